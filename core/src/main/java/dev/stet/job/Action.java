@@ -1,0 +1,37 @@
+package dev.stet.job;
+
+import java.nio.file.Path;
+import java.util.Map;
+
+/** Java code in place of a command. It is called on several threads at once. */
+@FunctionalInterface
+public interface Action {
+  /**
+   * Processes one input. Any exception fails that item alone. A timeout or a cancelled run
+   * interrupts the thread.
+   */
+  void run(Task task) throws Exception;
+
+  /** One item, as an action sees it. Only stet implements this. */
+  interface Task {
+    /** The input's path relative to {@code src}. */
+    String path();
+
+    /** The input, as an absolute path. */
+    Path in();
+
+    /**
+     * Where to write: the output's final name in an empty private folder. All that is left in that
+     * folder is published.
+     *
+     * @throws IllegalStateException if the job has no {@code out}
+     */
+    Path out();
+
+    /** The job's params. */
+    Map<String, String> params();
+
+    /** Notes a string, number or boolean for the lineage, such as a count of rows. */
+    void fact(String name, Object value);
+  }
+}

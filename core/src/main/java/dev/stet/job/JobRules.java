@@ -1,0 +1,91 @@
+package dev.stet.job;
+
+import java.time.Duration;
+import java.util.Optional;
+import java.util.regex.Pattern;
+import java.util.regex.PatternSyntaxException;
+
+/** The mistakes in a job that show without a look at the disk. */
+final class JobRules {
+  private static final int MOST_READERS = 1024;
+  private static final Duration LONGEST = Duration.ofDays(36_500);
+
+  private JobRules() {}
+
+  static void check(Job job) {
+    checkRanges(job);
+    checkWork(job);
+    for (String name : job.env().keySet()) {
+      require(
+          name.matches("[A-Za-z_][A-Za-z0-9_]*"),
+          "env",
+          "\"" + name + "\" is not a variable's name. Use letters, digits and _.");
+    }
+    try {
+      job.failOnStderr().ifPresent(Pattern::compile);
+    } catch (PatternSyntaxException e) {
+      throw StetException.invalid(
+          "fail-on-stderr", e.getPattern() + " is not a regular expression: " + e.getDescription());
+    }
+  }
+
+  private static void checkRanges(Job job) {
+    require(job.guard() >= 0 && job.guard() <= 1, "guard", "give a share from 0 to 1, such as 0.5");
+    require(job.jobs() >= 1, "jobs", "give 1 or more");
+    require(
+        job.readers() >= 0 && job.readers() <= MOST_READERS,
+        "readers",
+        "give 1 to " + MOST_READERS + ", or leave it out");
+    checkDuration("audit", Optional.of(job.audit()));
+    checkDuration("settle", Optional.of(job.settle()));
+    checkDuration("max-time", job.maxTime());
+    checkDuration("timeout", job.timeout());
+    require(
+        job.timeout().filter(Duration::isZero).isEmpty(),
+        "timeout",
+        "no command can finish in no time. Leave it out for no limit.");
+  }
+
+  private static void checkDuration(String setting, Optional<Duration> value) {
+    value.ifPresent(
+        time ->
+            require(
+                !time.isNegative() && time.compareTo(LONGEST) <= 0,
+                setting,
+                "give a time from 0s to " + LONGEST.toDays() + "d"));
+  }
+
+  private static void checkWork(Job job) {
+    Work work = job.work().orElse(null);
+    boolean hasOut = job.out().isPresent();
+    require(
+        !(work instanceof Work.Command command && command.words().isEmpty()),
+        "command",
+        "it is empty. Give a program and its arguments.");
+    require(
+        !(work instanceof Work.Shell shell && shell.line().isBlank()),
+        "shell",
+        "it is empty. Give a line for sh.");
+    require(!job.stdout() || hasOut, "stdout", "there is nowhere to save it. Set out.");
+    require(
+        !job.stdout() || !job.worker(),
+        "stdout",
+        "a worker answers on standard output. Have it write to the \"out\" of each item.");
+    require(!job.reuse() || hasOut, "reuse", "there are no outputs to copy. Set out.");
+    require(
+        !job.reuse() || job.undo().isEmpty(),
+        "reuse",
+        "a copied output would not redo what undo takes back. Remove one of the two.");
+    if (work instanceof Work.Lambda) {
+      require(!job.stdout(), "stdout", "it needs a command, not an action");
+      require(!job.worker(), "worker", "it needs a command, not an action");
+      require(job.failOnStderr().isEmpty(), "fail-on-stderr", "it needs a command, not an action");
+    }
+  }
+
+  private static void require(boolean holds, String setting, String otherwise) {
+    if (!holds) {
+      throw StetException.invalid(setting, otherwise);
+    }
+  }
+}

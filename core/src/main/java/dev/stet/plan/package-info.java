@@ -1,0 +1,5 @@
+/** Internal: facts in, plan out. Nothing here writes. */
+@NullMarked
+package dev.stet.plan;
+
+import org.jspecify.annotations.NullMarked;

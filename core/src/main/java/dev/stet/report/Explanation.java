@@ -1,0 +1,26 @@
+package dev.stet.report;
+
+import java.util.List;
+import java.util.Optional;
+
+/**
+ * Why an input is fresh or not.
+ *
+ * @param path the input, relative to {@code src}
+ * @param selected whether the job's globs select it; if not, it is left alone
+ * @param reason what {@code plan} says of it; empty if it would be skipped
+ * @param notes details: a missing output, a deferral, a change that the policy cannot see
+ * @param members the files of an input of several, relative to its folder
+ * @param current its facts today; empty if it is gone or cannot be read
+ * @param recipeChanges how today's recipe differs from the recorded one
+ */
+public record Explanation(
+    String path,
+    boolean selected,
+    Optional<Reason> reason,
+    List<String> notes,
+    List<String> members,
+    Optional<Lineage> recorded,
+    Optional<Fingerprint> current,
+    List<RecipeChange> recipeChanges,
+    Optional<Failing> failing) {}

@@ -1,0 +1,27 @@
+package dev.stet.report;
+
+import java.time.Duration;
+import java.util.List;
+import java.util.Optional;
+
+/**
+ * One input that was not skipped.
+ *
+ * <p>Here and in all reports, a byte of a name that is not UTF-8 is the lone surrogate U+DC00 plus
+ * its value, as in Python.
+ *
+ * @param path the input, relative to {@code src}
+ * @param size the input's bytes
+ * @param outputs its files, relative to {@code out}; before it has run, the one that it will make
+ * @param time how long it took
+ * @param note a detail of the reason or the result, such as which output is missing
+ */
+public record Item(
+    String path,
+    Reason reason,
+    Result result,
+    long size,
+    List<String> outputs,
+    Duration time,
+    Optional<String> note,
+    Optional<Failure> failure) {}

@@ -1,0 +1,28 @@
+package dev.stet.report;
+
+import java.time.Duration;
+import java.time.Instant;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+
+/**
+ * The record of an input's last good run.
+ *
+ * @param path the input, relative to {@code src}
+ * @param output the main output, relative to {@code out}; empty for a job without one
+ * @param outputs all files that it published, relative to {@code out}
+ * @param time how long its command took; zero if it was adopted
+ * @param current false if a later try failed, was cut off or is due by force or repair
+ * @param facts what its command reported: strings, booleans, {@link java.math.BigDecimal}s, lists
+ *     and maps. Nulls are left out. A name may be any text, including one of this record's.
+ */
+public record Lineage(
+    String path,
+    Fingerprint input,
+    Optional<String> output,
+    List<String> outputs,
+    Instant processedAt,
+    Duration time,
+    boolean current,
+    Map<String, Object> facts) {}

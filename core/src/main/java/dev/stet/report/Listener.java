@@ -1,0 +1,21 @@
+package dev.stet.report;
+
+/** Hears of an operation as it goes. Calls come one at a time, from any thread. */
+public interface Listener {
+  /** The recipe is known, and the inputs are about to be examined. */
+  default void started(String recipe, Progress progress) {}
+
+  /** Every input is examined, and nothing has been changed yet. */
+  default void planned(Plan plan) {}
+
+  /** An item's result is final. If it was processed, it is published and recorded. */
+  default void item(Item item) {}
+
+  /** Something that a person should know, and that fails nothing. */
+  default void warning(String message) {}
+
+  /**
+   * The last call after {@link #planned}, even if the guard, a fault or an interrupt ends the run.
+   */
+  default void finished(Summary summary) {}
+}

@@ -1,0 +1,21 @@
+package dev.stet.report;
+
+/** Why an item needs work: the first of these that holds. */
+public enum Reason {
+  /** The run, or one that was cut off, was forced. */
+  FORCED,
+  /** Its last try failed or was cut off. */
+  RETRY,
+  /** It has no record. */
+  NEW,
+  /** The recipe differs from the recorded one. */
+  RECIPE,
+  /** Its size differs. */
+  SIZE,
+  /** Its content differs, or could not be read. */
+  CONTENT,
+  /** An output is missing or altered. */
+  OUTPUT,
+  /** It has a record, but is no longer there. */
+  GONE
+}

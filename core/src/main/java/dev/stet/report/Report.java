@@ -1,0 +1,27 @@
+package dev.stet.report;
+
+import java.time.Instant;
+import java.util.List;
+import java.util.Optional;
+
+/**
+ * The state of a job, and its recent history.
+ *
+ * @param runs oldest first; a few hundred are kept
+ * @param lastItems the first 1,000 items of the last run, without their logs
+ * @param lastSuccess when the last run in which nothing failed ended, however long ago
+ * @param recorded how many inputs have a good run on record
+ * @param recordedBytes their size
+ * @param failingCount how many inputs' last try failed
+ * @param failing the 1,000 of them that have failed for longest
+ * @param slowest the 20 slowest inputs, slowest first
+ */
+public record Report(
+    List<Run> runs,
+    List<Item> lastItems,
+    Optional<Instant> lastSuccess,
+    long recorded,
+    long recordedBytes,
+    long failingCount,
+    List<Failing> failing,
+    List<Lineage> slowest) {}

@@ -1,0 +1,39 @@
+package dev.stet.report;
+
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+
+/**
+ * The counts of one operation.
+ *
+ * @param inputs those selected; the sum of {@code todo} and {@code skipped}
+ * @param todo those that need work, deferred ones included and gone ones left out
+ * @param gone recorded inputs that are no longer there
+ * @param reasons how many items had each reason
+ * @param guard whether the guard stopped the run, or would
+ * @param bytesRead input bytes hashed
+ * @param problems what went wrong apart from items: a folder that cannot be listed, a recipe that
+ *     changed during the run, a failed {@code after}
+ */
+public record Summary(
+    long inputs,
+    long todo,
+    long processed,
+    long reused,
+    long adopted,
+    long skipped,
+    long failed,
+    long deferred,
+    long gone,
+    long pruned,
+    Map<Reason, Long> reasons,
+    boolean guard,
+    long bytesRead,
+    Duration time,
+    List<Failure> problems) {
+  /** Whether nothing failed. */
+  public boolean ok() {
+    return failed == 0 && problems.isEmpty();
+  }
+}
