@@ -1,0 +1,58 @@
+package dev.stet;
+
+import dev.stet.fingerprint.Fingerprinter;
+import dev.stet.fingerprint.Stat;
+import dev.stet.fingerprint.Volume;
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import org.apache.commons.codec.binary.Hex;
+
+/** The digests that stet records, and ordinary BLAKE2b, in lower-case hex. Thread-safe. */
+public final class Digests {
+  private Digests() {}
+
+  /**
+   * The content digest of a file. A folder gives the digest of the set of all files under it, and a
+   * pipe or device is read to its end. Symbolic links are followed.
+   *
+   * @throws IOException if a file cannot be read, or changes while it is being read
+   */
+  public static String of(Path path) throws IOException {
+    Stat stat = Stat.of(path);
+    if (stat.isFile()) {
+      return new Fingerprinter(Volume.of(path), _ -> {}).digest(path, stat.stamp()).hex();
+    }
+    try (InputStream in = Files.newInputStream(path)) {
+      return of(in);
+    }
+  }
+
+  /** The content digest of all that is left in a stream, which stays open. */
+  public static String of(InputStream in) throws IOException {
+    return Fingerprinter.ofStream(in).hex();
+  }
+
+  /**
+   * Ordinary BLAKE2b of a file, as {@code b2sum -l BITS} prints it.
+   *
+   * @throws IllegalArgumentException unless {@code bits} is a multiple of 8 from 8 to 512
+   */
+  public static String plain(Path file, int bits) throws IOException {
+    return Hex.encodeHexString(Fingerprinter.plain(file, bytes(bits)));
+  }
+
+  /** As {@link #plain(Path, int)}, of all that is left in a stream, which stays open. */
+  public static String plain(InputStream in, int bits) throws IOException {
+    return Hex.encodeHexString(Fingerprinter.plain(in, bytes(bits)));
+  }
+
+  private static int bytes(int bits) {
+    if (bits < 8 || bits > 512 || bits % 8 != 0) {
+      throw new IllegalArgumentException(
+          "BLAKE2b's length must be a multiple of 8 from 8 to 512 bits, not " + bits);
+    }
+    return bits / 8;
+  }
+}

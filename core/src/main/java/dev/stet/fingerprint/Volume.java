@@ -1,0 +1,51 @@
+package dev.stet.fingerprint;
+
+import java.io.IOException;
+import java.nio.file.FileSystems;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Set;
+
+/** The kind of file system that files live on, which decides how they are best read. */
+public enum Volume {
+  /** A disk or memory of this machine, stamped by this machine's clock. */
+  LOCAL,
+  /** Anything else: each call may wait for a network, and stamps come from another clock. */
+  SHARE;
+
+  private static final Set<String> LOCAL_TYPES =
+      Set.of(
+          "apfs",
+          "bcachefs",
+          "btrfs",
+          "erofs",
+          "ext2",
+          "ext3",
+          "ext4",
+          "f2fs",
+          "jfs",
+          "nilfs2",
+          "overlay",
+          "ramfs",
+          "squashfs",
+          "tmpfs",
+          "xfs",
+          "zfs");
+
+  /** The volume that holds a path. Any doubt gives {@link #SHARE}, which is safe everywhere. */
+  public static Volume of(Path existing) {
+    if (!existing.getFileSystem().equals(FileSystems.getDefault())) {
+      return SHARE;
+    }
+    try {
+      return LOCAL_TYPES.contains(Files.getFileStore(existing).type()) ? LOCAL : SHARE;
+    } catch (IOException e) {
+      return SHARE;
+    }
+  }
+
+  /** The default number of threads that list, stat and read. On a share they mostly wait. */
+  public int readers() {
+    return this == LOCAL ? Math.clamp(Runtime.getRuntime().availableProcessors(), 2, 16) : 32;
+  }
+}
