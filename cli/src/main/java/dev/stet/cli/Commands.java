@@ -1,0 +1,32 @@
+package dev.stet.cli;
+
+import dev.stet.cli.flags.Spelling;
+import dev.stet.cli.flags.Syntax;
+import dev.stet.cli.flags.UsageException;
+import java.util.List;
+
+/** The commands by name. Only the one that is asked for is loaded. */
+final class Commands {
+  private static final List<String> NAMES = List.of("hash");
+
+  private Commands() {}
+
+  static Command named(String name) {
+    return switch (name) {
+      case "hash" -> new HashCommand();
+      default -> throw unknown(name);
+    };
+  }
+
+  static List<Syntax> all() {
+    return NAMES.stream().map(name -> named(name).syntax()).toList();
+  }
+
+  private static UsageException unknown(String name) {
+    String problem =
+        name.startsWith("-")
+            ? "the command comes before " + name + ", as in: stet apply -f job.toml."
+            : "there is no command \"" + name + "\"." + Spelling.suggest(name, NAMES);
+    return new UsageException(problem + " See stet --help.");
+  }
+}

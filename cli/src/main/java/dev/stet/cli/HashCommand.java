@@ -1,0 +1,67 @@
+package dev.stet.cli;
+
+import dev.stet.cli.flags.Arguments;
+import dev.stet.cli.flags.Flag;
+import dev.stet.cli.flags.Syntax;
+import dev.stet.cli.flags.UsageException;
+import dev.stet.cli.hash.Sums;
+import dev.stet.cli.text.Console;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.OptionalInt;
+
+final class HashCommand implements Command {
+  private static final int MOST_BITS = 512;
+  private static final Flag PLAIN =
+      Flag.optional(
+          "plain", "BITS", "512", "Ordinary BLAKE2b, as b2sum -l BITS prints. 512 by default.");
+  private static final Flag CHECK =
+      Flag.plain("check", "Reads lists of digests from the PATHs, and checks them.").or("-c");
+  private static final Flag QUIET =
+      Flag.plain("quiet", "With -c, prints only the files that fail.").or("-q");
+
+  @Override
+  public Syntax syntax() {
+    return new Syntax(
+        "hash",
+        "Prints the content digest of files and folders, or checks a list.",
+        "[FLAGS] [PATH...]",
+        Integer.MAX_VALUE,
+        """
+        A file's digest is the one that the manifest records. Lines are laid out as
+        b2sum's are. Without a PATH, or for -, standard input is read. Exits 1 if a
+        file cannot be read or does not match.
+        """,
+        """
+        stet hash data/*.gpkg > sums
+        stet hash -c sums
+        stet hash --plain=128 roads.gpkg    # equals b2sum -l 128
+        """,
+        List.of(PLAIN, CHECK, QUIET),
+        List.of());
+  }
+
+  @Override
+  public Exit run(Arguments arguments, Console console) throws InterruptedException {
+    List<String> names = new ArrayList<>(arguments.operands());
+    names.addAll(arguments.rest());
+    if (names.isEmpty()) {
+      names.add("-");
+    }
+    String bits = arguments.value(PLAIN).orElse(null);
+    Sums sums =
+        new Sums(
+            console,
+            bits == null ? OptionalInt.empty() : OptionalInt.of(bits(bits)),
+            arguments.has(QUIET));
+    return Exit.of(arguments.has(CHECK) ? sums.check(names) : sums.print(names));
+  }
+
+  private static int bits(String text) {
+    int bits = text.matches("[0-9]{1,3}") ? Integer.parseInt(text) : 0;
+    if (bits == 0 || bits > MOST_BITS || bits % Byte.SIZE != 0) {
+      throw new UsageException("--plain=" + text + ": give a multiple of 8, from 8 to 512");
+    }
+    return bits;
+  }
+}

@@ -1,0 +1,90 @@
+package dev.stet.cli.flags;
+
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A parsed command line.
+ *
+ * @param values those of each flag given, by its name
+ * @param rest what follows {@code --}
+ */
+public record Arguments(
+    Map<String, List<String>> values, List<String> operands, List<String> rest) {
+  /** Parses the words after a command's name. */
+  public static Arguments parse(Syntax syntax, List<String> words) {
+    int dashes = words.indexOf("--");
+    List<String> rest = dashes < 0 ? List.of() : words.subList(dashes + 1, words.size());
+    List<String> own = withImpliedValues(syntax, dashes < 0 ? words : words.subList(0, dashes));
+    Arguments plain = parsePlain(syntax, own, rest);
+    return plain != null ? plain : Picocli.parse(syntax, own, rest);
+  }
+
+  public boolean has(Flag flag) {
+    return values.containsKey(flag.name());
+  }
+
+  public List<String> all(Flag flag) {
+    return values.getOrDefault(flag.name(), List.of());
+  }
+
+  /** A flag's value. Of several, the last wins. */
+  public Optional<String> value(Flag flag) {
+    return has(flag) ? Optional.of(all(flag).getLast()) : Optional.empty();
+  }
+
+  static List<String> withImpliedValues(Syntax syntax, List<String> words) {
+    List<String> spelledOut = new ArrayList<>(words.size());
+    for (String word : words) {
+      Flag flag = word.startsWith("--") ? syntax.find(word) : null;
+      Flag negated = word.startsWith("--no-") ? syntax.find("--" + word.substring(5)) : null;
+      if (flag != null && (flag.form() == Flag.Form.TOGGLE || flag.form() == Flag.Form.OPTIONAL)) {
+        spelledOut.add(word + "=" + flag.implied());
+      } else if (negated != null && negated.form() == Flag.Form.TOGGLE) {
+        spelledOut.add(negated.spelling() + "=false");
+      } else {
+        spelledOut.add(word);
+      }
+    }
+    return spelledOut;
+  }
+
+  /**
+   * Reads a line of exactly spelled flags, or gives null. Picocli's class files are too old for the
+   * JVM's AOT cache, so loading it takes as long as a whole run with nothing to do. It is kept for
+   * the rest: joined short flags, values that start with a dash, and every mistake.
+   */
+  static @Nullable Arguments parsePlain(Syntax syntax, List<String> words, List<String> rest) {
+    Map<String, List<String>> values = new HashMap<>();
+    List<String> operands = new ArrayList<>();
+    for (int i = 0; i < words.size(); i++) {
+      String word = words.get(i);
+      if (!word.startsWith("-") || word.equals("-")) {
+        operands.add(word);
+        continue;
+      }
+      int equals = word.indexOf('=');
+      Flag flag = syntax.find(equals < 0 ? word : word.substring(0, equals));
+      if (flag == null) {
+        return null;
+      }
+      String value;
+      if (flag.form() == Flag.Form.SWITCH) {
+        value = equals < 0 && !values.containsKey(flag.name()) ? flag.implied() : null;
+      } else if (equals >= 0) {
+        value = word.substring(equals + 1);
+      } else {
+        value = ++i < words.size() ? words.get(i) : null;
+      }
+      if (value == null || value.startsWith("-")) {
+        return null;
+      }
+      values.computeIfAbsent(flag.name(), _ -> new ArrayList<>()).add(value);
+    }
+    return operands.size() > syntax.mostOperands() ? null : new Arguments(values, operands, rest);
+  }
+}

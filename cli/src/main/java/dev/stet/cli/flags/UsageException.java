@@ -1,0 +1,14 @@
+package dev.stet.cli.flags;
+
+/** The flags or the job file are wrong. The message says where, and what to write instead. */
+public final class UsageException extends RuntimeException {
+  private static final long serialVersionUID = 1;
+
+  public UsageException(String message) {
+    super(message);
+  }
+
+  public UsageException(String message, Throwable cause) {
+    super(message, cause);
+  }
+}

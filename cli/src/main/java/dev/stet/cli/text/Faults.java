@@ -1,0 +1,23 @@
+package dev.stet.cli.text;
+
+import java.io.IOException;
+import java.nio.file.AccessDeniedException;
+import java.nio.file.FileAlreadyExistsException;
+import java.nio.file.FileSystemException;
+import java.nio.file.NoSuchFileException;
+
+/** Words for what the operating system refused. */
+public final class Faults {
+  private Faults() {}
+
+  /** The cause alone. Java's own message for the commonest ones is only the path. */
+  public static String reason(IOException fault) {
+    return switch (fault) {
+      case NoSuchFileException _ -> "No such file or directory";
+      case AccessDeniedException _ -> "Permission denied";
+      case FileAlreadyExistsException _ -> "File exists";
+      case FileSystemException e when e.getReason() != null -> e.getReason();
+      default -> String.valueOf(fault.getMessage());
+    };
+  }
+}
