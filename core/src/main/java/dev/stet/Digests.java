@@ -1,6 +1,7 @@
 package dev.stet;
 
 import dev.stet.fingerprint.Fingerprinter;
+import dev.stet.fingerprint.Folders;
 import dev.stet.fingerprint.Stat;
 import dev.stet.fingerprint.Volume;
 import java.io.IOException;
@@ -21,7 +22,11 @@ public final class Digests {
    */
   public static String of(Path path) throws IOException {
     Stat stat = Stat.of(path);
-    if (stat.isFile()) {
+    if (stat.isFolder()) {
+      return Folders.digest(path).hex();
+    }
+    // The files under /proc claim to be empty, whatever they hold.
+    if (stat.isFile() && stat.stamp().size() > 0) {
       return new Fingerprinter(Volume.of(path), _ -> {}).digest(path, stat.stamp()).hex();
     }
     try (InputStream in = Files.newInputStream(path)) {

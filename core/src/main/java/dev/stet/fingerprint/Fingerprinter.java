@@ -1,15 +1,18 @@
 package dev.stet.fingerprint;
 
-import static dev.stet.fingerprint.ChunkHasher.CHUNK_BYTES;
+import static dev.stet.fingerprint.Lanes.CHUNK_BYTES;
 
+import java.io.EOFException;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.ByteBuffer;
+import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.LongConsumer;
 
 /** Takes the content digests of files. Thread-safe. */
@@ -18,10 +21,13 @@ public final class Fingerprinter {
   @SuppressWarnings("ArrayRecordComponent") // Names are bytes, and members are never compared.
   public record Member(byte[] name, Digest digest) {}
 
+  private final AtomicInteger callers = new AtomicInteger();
   private final Volume volume;
   private final LongConsumer bytesRead;
 
-  /** {@code bytesRead} is told of each further stretch that has been read, from any thread. */
+  /**
+   * {@code bytesRead} is told of each further stretch that has been read, on the caller's thread.
+   */
   public Fingerprinter(Volume volume, LongConsumer bytesRead) {
     this.volume = volume;
     this.bytesRead = bytesRead;
@@ -34,10 +40,15 @@ public final class Fingerprinter {
    */
   public Digest digest(Path file, Stamp before) throws IOException {
     Digest digest;
-    try (InputStream in = Files.newInputStream(file)) {
-      digest = ofStream(in);
+    Kernels.expect(before.size());
+    Reading reading = Reading.of(volume, before.size(), callers.incrementAndGet());
+    try (FileChannel channel = FileChannel.open(file)) {
+      digest = reading.digest(channel, before.size(), Kernels::fastest, bytesRead);
+    } catch (EOFException e) {
+      throw new ChangedWhileReadException(file);
+    } finally {
+      callers.decrementAndGet();
     }
-    bytesRead.accept(before.size());
     Stamp after = Stat.of(file).stamp();
     if (after.size() != before.size()
         || after.mtime() != before.mtime()
@@ -49,22 +60,21 @@ public final class Fingerprinter {
   }
 
   public static Digest ofBytes(byte[] content) {
-    byte[] lanes = new ChunkHasher(Kernels.SCALAR).laneDigests(ByteBuffer.wrap(content));
-    return Digest.of(root().update(lanes).updateLong(content.length).finish());
+    return new Root().add(laneDigests(content, content.length)).finish(content.length);
   }
 
   /** The digest of all that is left in a stream, which stays open. */
   public static Digest ofStream(InputStream in) throws IOException {
-    Blake2b root = root();
-    ChunkHasher hasher = new ChunkHasher(Kernels.SCALAR);
+    Root root = new Root();
+    byte[] chunk = new byte[CHUNK_BYTES];
     long length = 0;
-    byte[] chunk;
+    int count;
     do {
-      chunk = in.readNBytes(CHUNK_BYTES);
-      root.update(hasher.laneDigests(ByteBuffer.wrap(chunk)));
-      length += chunk.length;
-    } while (chunk.length == CHUNK_BYTES);
-    return Digest.of(root.updateLong(length).finish());
+      count = in.readNBytes(chunk, 0, CHUNK_BYTES);
+      root.add(laneDigests(chunk, count));
+      length += count;
+    } while (count == CHUNK_BYTES);
+    return root.finish(length);
   }
 
   /** The digest of an input of several files, given in any order. */
@@ -95,7 +105,10 @@ public final class Fingerprinter {
     return hash.finish();
   }
 
-  private static Blake2b root() {
-    return new Blake2b(Digest.BYTES, "stet.root.1");
+  private static byte[] laneDigests(byte[] content, int length) {
+    Kernels.expect(length);
+    return new Lanes(Kernels::fastest, length)
+        .absorb(ByteBuffer.wrap(content, 0, length))
+        .digests();
   }
 }

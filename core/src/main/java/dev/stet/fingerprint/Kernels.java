@@ -1,8 +1,123 @@
 package dev.stet.fingerprint;
 
-/** The door to the kernels. */
+import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.concurrent.locks.LockSupport;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The door to the kernels. Until C2 has compiled it, vector code is far slower than scalar code. So
+ * every process starts scalar, warms the vector kernel on the side once there is enough to hash,
+ * and changes over when that has become fast.
+ */
 final class Kernels {
+  /** Overrides the CPU's vector width, for tests and benchmarks: 512, 256, or 0 for none. */
+  static final String BITS_PROPERTY = "stet.vectorBits";
+
   static final Kernel SCALAR = new ScalarKernel();
 
+  private static final String MODULE = "jdk.incubator.vector";
+
+  /** The scalar kernel hashes this much in about the time that the warm-up takes. */
+  private static final long WORTH_WARMING_BYTES = 128L << 20;
+
+  /** A stripe takes 0.2 to 1.5 microseconds once compiled, and tens of them with boxed vectors. */
+  private static final long COMPILED_NANOS = 4_000;
+
+  private static final int EAGER_TRIALS = 1_500;
+  private static final int MOST_TRIALS = 10_000;
+  private static final long PAUSE_NANOS = 1_000_000;
+
+  /** With so few, scalar hashing meanwhile starves the compiler, and loses more than it gains. */
+  private static final boolean FEW_CORES = Runtime.getRuntime().availableProcessors() <= 4;
+
+  private static final long MOST_WAIT_MILLIS = 1_000;
+  private static final CountDownLatch WARM_UP_OVER = new CountDownLatch(1);
+  private static final AtomicLong EXPECTED = new AtomicLong();
+  private static volatile Kernel fastest = SCALAR;
+
   private Kernels() {}
+
+  /** The fastest kernel at this moment. All of them keep the same state. */
+  static Kernel fastest() {
+    if (FEW_CORES && EXPECTED.get() >= WORTH_WARMING_BYTES) {
+      makeWayForWarmUp();
+    }
+    return fastest;
+  }
+
+  /** Announces bytes that are about to be hashed. */
+  static void expect(long bytes) {
+    if (EXPECTED.get() >= WORTH_WARMING_BYTES) {
+      return;
+    }
+    long before = EXPECTED.getAndAdd(bytes);
+    if (before < WORTH_WARMING_BYTES && before + bytes >= WORTH_WARMING_BYTES) {
+      Thread.ofPlatform().daemon().name("stet-kernel-warm-up").start(Kernels::warmUp);
+    }
+  }
+
+  /** The vector kernel, or null if the JVM lacks its module or the CPU's vectors are too narrow. */
+  static @Nullable Kernel vector() {
+    if (ModuleLayer.boot().findModule(MODULE).isEmpty() && !loadModule()) {
+      return null;
+    }
+    int bits = Integer.getInteger(BITS_PROPERTY, VectorKernel.widestBits());
+    return bits >= 256 ? new VectorKernel() : null;
+  }
+
+  /**
+   * Naming the module with --add-modules prints a warning and slows every start, so the launcher
+   * exports the JDK's own loader of modules instead.
+   */
+  private static boolean loadModule() {
+    try {
+      Class.forName("jdk.internal.module.Modules")
+          .getMethod("loadModule", String.class)
+          .invoke(null, MODULE);
+      return true;
+    } catch (ReflectiveOperationException e) {
+      return false;
+    }
+  }
+
+  private static void warmUp() {
+    try {
+      Kernel vector = vector();
+      if (vector != null && becomesFast(vector)) {
+        fastest = vector;
+      }
+    } finally {
+      WARM_UP_OVER.countDown();
+    }
+  }
+
+  /** Runs a kernel until it is compiled, for some seconds at most: a JVM may have no C2. */
+  private static boolean becomesFast(Kernel kernel) {
+    long[] state = new long[Kernel.STATE_WORDS];
+    long[] stripe = new long[Kernel.STRIPE_WORDS];
+    for (int trial = 0; trial < MOST_TRIALS; trial++) {
+      long start = System.nanoTime();
+      kernel.compress(state, stripe, trial, 0);
+      if (System.nanoTime() - start < COMPILED_NANOS) {
+        return true;
+      }
+      if (trial >= EAGER_TRIALS) {
+        // By now the kernel is queued for C2, which needs the core more than we do.
+        LockSupport.parkNanos(PAUSE_NANOS);
+      }
+    }
+    return false;
+  }
+
+  private static void makeWayForWarmUp() {
+    try {
+      if (!WARM_UP_OVER.await(MOST_WAIT_MILLIS, TimeUnit.MILLISECONDS)) {
+        WARM_UP_OVER.countDown();
+      }
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+    }
+  }
 }

@@ -7,16 +7,22 @@ final class ScalarKernel implements Kernel {
     long[] laneState = new long[8];
     long[] block = new long[16];
     for (int lane = 0; lane < LANES; lane++) {
-      for (int word = 0; word < 8; word++) {
-        laneState[word] = state[word * LANES + lane];
-      }
-      for (int word = 0; word < 16; word++) {
-        block[word] = stripe[word * LANES + lane];
-      }
+      gather(state, lane, laneState);
+      gather(stripe, lane, block);
       Compression.compress(laneState, block, length, last);
-      for (int word = 0; word < 8; word++) {
-        state[word * LANES + lane] = laneState[word];
-      }
+      scatter(laneState, lane, state);
+    }
+  }
+
+  private static void gather(long[] lanes, int lane, long[] words) {
+    for (int word = 0; word < words.length; word++) {
+      words[word] = lanes[word * LANES + lane];
+    }
+  }
+
+  private static void scatter(long[] words, int lane, long[] lanes) {
+    for (int word = 0; word < words.length; word++) {
+      lanes[word * LANES + lane] = words[word];
     }
   }
 }

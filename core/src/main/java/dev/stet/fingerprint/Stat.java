@@ -16,6 +16,10 @@ public record Stat(int mode, long device, Stamp stamp) {
   private static final int TYPE = 0170000;
 
   public static Stat of(Path path, LinkOption... options) throws IOException {
+    return DirectStat.serves(path) ? DirectStat.of(path, options) : byNames(path, options);
+  }
+
+  static Stat byNames(Path path, LinkOption... options) throws IOException {
     Map<String, Object> read =
         Files.readAttributes(path, "unix:mode,dev,size,lastModifiedTime,ctime,ino", options);
     return new Stat(

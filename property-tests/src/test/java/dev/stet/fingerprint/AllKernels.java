@@ -1,0 +1,38 @@
+package dev.stet.fingerprint;
+
+import java.lang.reflect.Method;
+import java.net.URL;
+import java.net.URLClassLoader;
+
+/** Every kernel in one JVM, whatever the CPU: the Vector API emulates widths that it lacks. */
+final class AllKernels {
+  private AllKernels() {}
+
+  /** The width is a constant of the class, so each width needs a class loader of its own. */
+  static Kernel vector(int bits) {
+    URL core = Kernel.class.getProtectionDomain().getCodeSource().getLocation();
+    System.setProperty(Kernels.BITS_PROPERTY, Integer.toString(bits));
+    try {
+      ClassLoader loader = new URLClassLoader(new URL[] {core}, null);
+      Method door = loader.loadClass(Kernels.class.getName()).getDeclaredMethod("vector");
+      door.setAccessible(true);
+      Object kernel = door.invoke(null);
+      Method compress =
+          kernel
+              .getClass()
+              .getMethod("compress", long[].class, long[].class, long.class, long.class);
+      compress.setAccessible(true);
+      return (state, stripe, length, last) -> {
+        try {
+          compress.invoke(kernel, state, stripe, length, last);
+        } catch (ReflectiveOperationException e) {
+          throw new AssertionError(e);
+        }
+      };
+    } catch (ReflectiveOperationException e) {
+      throw new AssertionError(e);
+    } finally {
+      System.clearProperty(Kernels.BITS_PROPERTY);
+    }
+  }
+}
