@@ -1,0 +1,57 @@
+import dev.stet.cli.Main;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.attribute.FileTime;
+
+/**
+ * The run that the start-up cache is recorded from: a few nights of a small job, in the current
+ * folder. It hashes too little to load the vector module, which must stay out of the cache.
+ */
+public final class Training {
+  private static final int INPUTS = 200;
+
+  private Training() {}
+
+  public static void main(String[] args) throws IOException {
+    for (int n = 0; n < INPUTS; n++) {
+      write("data/d" + n % 4 + "/f" + n + ".bin", n == 0 ? 5 << 20 : 4000 + n);
+    }
+    Files.writeString(
+        Path.of("stet.toml"),
+        """
+        src = "data"
+        include = ["*.bin"]
+        out = "output"
+        command = ["cp", "{flag}", "{in}", "{out}"]
+        jobs = 2
+
+        [params]
+        flag = "-f"
+        """);
+    stet("hash", "data/d0/f0.bin", "data/d1/f1.bin");
+    stet("apply");
+    write("data/d1/f1.bin", 100);
+    write("data/d1/new.bin", 100);
+    Files.delete(Path.of("data/d2/f2.bin"));
+    stet("plan");
+    stet("apply", "--json");
+    for (int night = 0; night < 5; night++) {
+      stet("apply");
+      stet("apply", "--quiet", "--check", "stat");
+    }
+    stet("report");
+  }
+
+  private static void stet(String... args) {
+    Main.main(args);
+  }
+
+  /** Dated in the past, as a night's inputs are. */
+  private static void write(String name, int size) throws IOException {
+    Path file = Path.of(name);
+    Files.createDirectories(file.getParent());
+    Files.write(file, new byte[size]);
+    Files.setLastModifiedTime(file, FileTime.fromMillis(System.currentTimeMillis() - 3_600_000));
+  }
+}
