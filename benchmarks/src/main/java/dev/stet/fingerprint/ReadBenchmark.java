@@ -34,66 +34,71 @@ public class ReadBenchmark {
   public String path;
 
   private final Kernel kernel = Objects.requireNonNullElse(Kernels.vector(), Kernels.SCALAR);
-  private Path file;
 
   /** A file of each size. */
   @State(Scope.Thread)
-  public static class Sizes {
+  public static class Sizes extends Sample {
     @Param({"4", "256", "2048", "32768"})
     public int kib;
 
     @Setup
-    public void fill(ReadBenchmark benchmark) throws IOException {
-      benchmark.fill(kib);
+    public void create() throws IOException {
+      create(kib);
     }
   }
 
-  /** A large file, for each size of window. */
+  /** A file of 256 MiB, for each size of window. */
   @State(Scope.Thread)
-  public static class Windows {
+  public static class Windows extends Sample {
     @Param({"1", "4", "32"})
     public int windowMib;
 
     @Setup
-    public void fill(ReadBenchmark benchmark) throws IOException {
-      benchmark.fill(256 << 10);
+    public void create() throws IOException {
+      create(256 << 10);
     }
   }
 
-  @Setup
-  public void create() throws IOException {
-    file = Files.createTempFile("stet-benchmark", ".bin");
-  }
+  /** A file of random bytes. */
+  @State(Scope.Thread)
+  public abstract static class Sample {
+    @SuppressWarnings("NullAway.Init")
+    Path file;
 
-  @TearDown
-  public void delete() throws IOException {
-    Files.delete(file);
-  }
+    long size;
 
-  @Benchmark
-  public Digest oneThreadBySize(Sizes sizes) throws IOException {
-    return digest(new Reading(ReadPath.valueOf(path), 32, 0));
-  }
-
-  @Benchmark
-  public Digest allCoresByWindow(Windows windows) throws IOException {
-    int threads = 2 * Runtime.getRuntime().availableProcessors();
-    return digest(new Reading(ReadPath.valueOf(path), windows.windowMib, threads));
-  }
-
-  private Digest digest(Reading reading) throws IOException {
-    try (FileChannel channel = FileChannel.open(file)) {
-      return reading.digest(channel, channel.size(), () -> kernel, _ -> {});
-    }
-  }
-
-  private void fill(int kib) throws IOException {
-    byte[] block = new byte[Math.min(kib, 2048) << 10];
-    new Random(1).nextBytes(block);
-    try (OutputStream out = Files.newOutputStream(file)) {
-      for (long written = 0; written < (long) kib << 10; written += block.length) {
-        out.write(block);
+    void create(int kib) throws IOException {
+      file = Files.createTempFile("stet-benchmark", ".bin");
+      size = (long) kib << 10;
+      byte[] block = new byte[Math.min(kib, 2048) << 10];
+      new Random(1).nextBytes(block);
+      try (OutputStream out = Files.newOutputStream(file)) {
+        for (long written = 0; written < size; written += block.length) {
+          out.write(block);
+        }
       }
+    }
+
+    @TearDown
+    public void delete() throws IOException {
+      Files.delete(file);
+    }
+  }
+
+  @Benchmark
+  public Digest oneThreadBySize(Sizes sample) throws IOException {
+    return digest(sample, new Reading(ReadPath.valueOf(path), 32, 0));
+  }
+
+  @Benchmark
+  public Digest allCoresByWindow(Windows sample) throws IOException {
+    int threads = 2 * Runtime.getRuntime().availableProcessors();
+    return digest(sample, new Reading(ReadPath.valueOf(path), sample.windowMib, threads));
+  }
+
+  private Digest digest(Sample sample, Reading reading) throws IOException {
+    try (FileChannel channel = FileChannel.open(sample.file)) {
+      return reading.digest(channel, sample.size, () -> kernel, _ -> {});
     }
   }
 }
