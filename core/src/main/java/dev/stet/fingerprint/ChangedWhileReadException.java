@@ -1,13 +1,16 @@
 package dev.stet.fingerprint;
 
-import java.io.IOException;
+import java.nio.file.FileSystemException;
 import java.nio.file.Path;
 
 /** A file was written to, replaced or cut short during a read, so its digest is void. */
-public final class ChangedWhileReadException extends IOException {
+public final class ChangedWhileReadException extends FileSystemException {
   private static final long serialVersionUID = 1;
 
   public ChangedWhileReadException(Path file) {
-    super(file + " changed while it was being read; try again once its writer has finished");
+    super(
+        file.toString(),
+        null,
+        "changed while it was being read; try again once its writer has finished");
   }
 }

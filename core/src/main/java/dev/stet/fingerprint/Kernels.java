@@ -19,8 +19,8 @@ final class Kernels {
 
   private static final String MODULE = "jdk.incubator.vector";
 
-  /** The scalar kernel hashes this much in about the time that the warm-up takes. */
-  private static final long WORTH_WARMING_BYTES = 128L << 20;
+  /** The scalar kernel, itself cold, hashes this much in about the time that the warm-up takes. */
+  private static final long WORTH_WARMING_BYTES = 64L << 20;
 
   /** A stripe takes 0.2 to 1.5 microseconds once compiled, and tens of them with boxed vectors. */
   private static final long COMPILED_NANOS = 4_000;
