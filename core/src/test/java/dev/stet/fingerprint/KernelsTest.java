@@ -1,0 +1,36 @@
+package dev.stet.fingerprint;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+class KernelsTest {
+  private static final String EXPORT = "--add-exports=java.base/jdk.internal.module=ALL-UNNAMED";
+
+  /** Hashes enough to start the warm-up. */
+  public static void main(String[] args) {
+    System.out.print(Fingerprinter.ofBytes(new byte[80 << 20]) + " " + Kernels.vector());
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"-Xshare:auto", EXPORT + " -D" + Kernels.BITS_PROPERTY + "=128"})
+  void withoutTheModuleOrWideVectorsTheScalarKernelTakesOverInSilence(String flags)
+      throws Exception {
+    List<String> command = new ArrayList<>();
+    command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
+    command.addAll(List.of(flags.split(" ")));
+    command.addAll(List.of("-cp", System.getProperty("java.class.path"), getClass().getName()));
+    ProcessBuilder builder = new ProcessBuilder(command).redirectErrorStream(true);
+    builder.environment().keySet().removeAll(List.of("JAVA_TOOL_OPTIONS", "JDK_JAVA_OPTIONS"));
+    Process jvm = builder.start();
+
+    assertThat(new String(jvm.getInputStream().readAllBytes(), UTF_8))
+        .isEqualTo(Fingerprinter.ofBytes(new byte[80 << 20]) + " null");
+    assertThat(jvm.waitFor()).isZero();
+  }
+}
