@@ -1,0 +1,136 @@
+package dev.stet.recipe;
+
+import dev.stet.fingerprint.ChangedWhileReadException;
+import dev.stet.fingerprint.Digest;
+import dev.stet.fingerprint.Stamp;
+import dev.stet.fingerprint.Volume;
+import dev.stet.job.Job;
+import dev.stet.job.StetException;
+import dev.stet.scan.Causes;
+import dev.stet.scan.Companions;
+import dev.stet.scan.Input;
+import dev.stet.scan.Names;
+import dev.stet.scan.Reading;
+import dev.stet.scan.Source;
+import java.io.IOException;
+import java.nio.file.NoSuchFileException;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Consumer;
+
+/** Reads the files of a recipe, and tells whether they stay as they were during a run. */
+public final class RecipeWatch {
+  /** A file of the recipe is no longer what the recipe's id stands for. */
+  public static final class Changed extends Exception {
+    private static final long serialVersionUID = 1;
+
+    Changed(String name, String how) {
+      super(
+          name
+              + " "
+              + how
+              + " during the run. It is part of the recipe, so what was in flight is discarded. Run again; or, if it does not shape the outputs, take it out with a !GLOB: depends = [\"!"
+              + Names.normalize(name)
+              + "\"]");
+    }
+  }
+
+  private record Tracked(Input input, Reading reading) {}
+
+  private final RecipeFiles files;
+  private final Source source;
+  private final Map<String, Tracked> tracked = new TreeMap<>();
+  private final long began = System.nanoTime();
+  private Map<String, String> globbed;
+  private long globbingNanos;
+  private volatile int touches;
+
+  public RecipeWatch(Job job, RecipeFiles files, Consumer<String> warn) throws IOException {
+    this.files = files;
+    // They may lie on any volume, so nothing is assumed of its clock.
+    source = new Source(job.directory(), Volume.SHARE, Companions.BUILT_IN, job.clock(), _ -> {});
+    globbed =
+        files.globbed(
+            glob ->
+                warn.accept(
+                    "depends: " + glob + " matches no file, so it adds nothing to the recipe"));
+    for (Map.Entry<String, String> file : present().entrySet()) {
+      try {
+        Input input = source.lookAlone(file.getValue());
+        tracked.put(file.getKey(), new Tracked(input, source.read(input, null)));
+      } catch (IOException e) {
+        throw new StetException(
+            StetException.Kind.CANNOT_RUN,
+            "cannot read "
+                + file.getKey()
+                + ", which is part of the recipe: "
+                + Causes.of(e)
+                + ". If it does not shape the outputs, take it out: depends = [\"!"
+                + Names.normalize(file.getKey())
+                + "\"]",
+            e);
+      }
+    }
+  }
+
+  public synchronized Map<String, Digest> digests() {
+    Map<String, Digest> digests = new TreeMap<>();
+    tracked.forEach((name, file) -> digests.put(name, file.reading.digest()));
+    return digests;
+  }
+
+  /**
+   * How often a file was found written to, yet the same. It may have differed in between, so an
+   * item during which this count rose is not to be trusted.
+   */
+  public int touches() {
+    return touches;
+  }
+
+  /** Looks at every file again. */
+  public synchronized void check() throws Changed, IOException {
+    // A glob may walk a large tree. The next run sees a new file anyway, so this may lag.
+    long start = System.nanoTime();
+    if (globbingNanos < TimeUnit.SECONDS.toNanos(1) + (start - began) / 20) {
+      globbed = files.globbed(_ -> {});
+      globbingNanos += System.nanoTime() - start;
+    }
+    for (String name : present().keySet()) {
+      if (!tracked.containsKey(name)) {
+        throw new Changed(name, "appeared");
+      }
+    }
+    for (Map.Entry<String, Tracked> file : tracked.entrySet()) {
+      file.setValue(checked(file.getKey(), file.getValue()));
+    }
+  }
+
+  private synchronized Tracked checked(String name, Tracked before) throws Changed, IOException {
+    try {
+      Input now = source.lookAlone(before.input.path());
+      Stamp was = before.input.stamp();
+      boolean same = now.stamp().sameMtime(was) && now.stamp().ctime() == was.ctime();
+      if (same && !before.reading.mayHideWrite()) {
+        return before;
+      }
+      Input current = same ? before.input : now;
+      Reading reading = source.read(current, before.reading);
+      if (!reading.digest().equals(before.reading.digest())) {
+        throw new Changed(name, "changed");
+      }
+      if (!now.stamp().sameMtime(was)) {
+        touches = touches + 1;
+      }
+      return new Tracked(current, reading);
+    } catch (NoSuchFileException | ChangedWhileReadException _) {
+      throw new Changed(name, "changed");
+    }
+  }
+
+  private Map<String, String> present() {
+    Map<String, String> all = files.mentioned();
+    all.putAll(globbed);
+    return all;
+  }
+}

@@ -1,0 +1,93 @@
+package dev.stet.recipe;
+
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Collects the words of a shell line as the shell would see them, where that is known beforehand.
+ */
+final class ShellWords {
+  /**
+   * One word.
+   *
+   * @param written with quotes removed and params filled in
+   * @param value with variables filled in too; null if it depends on the item or on a command
+   * @param target whether it follows {@code >} or {@code >>}
+   */
+  record Word(String written, @Nullable String value, boolean hasPlaceholder, boolean target) {}
+
+  private final List<Word> words;
+  private final Map<String, String> variables;
+  private final StringBuilder written = new StringBuilder();
+  private final StringBuilder value = new StringBuilder();
+  private boolean started;
+  private boolean unknown;
+  private boolean hasPlaceholder;
+  private boolean target;
+
+  ShellWords(List<Word> words, Map<String, String> variables) {
+    this.words = words;
+    this.variables = variables;
+  }
+
+  /** A collector for a command that is substituted into the current word. */
+  ShellWords nested() {
+    addUnknown();
+    return new ShellWords(words, variables);
+  }
+
+  boolean isBetweenWords() {
+    return !started;
+  }
+
+  void add(String text) {
+    started = true;
+    written.append(text);
+    value.append(text);
+  }
+
+  void addPlaceholder(@Nullable String param) {
+    hasPlaceholder = true;
+    if (param == null) {
+      addUnknown();
+    } else {
+      add(param);
+    }
+  }
+
+  void addVariable(String asWritten, String name) {
+    started = true;
+    written.append(asWritten);
+    value.append(variables.getOrDefault(name, ""));
+    unknown |= !variables.containsKey(name);
+  }
+
+  void addUnknown() {
+    started = true;
+    unknown = true;
+  }
+
+  void expectTarget() {
+    end();
+    target = true;
+  }
+
+  void end() {
+    if (!started) {
+      return;
+    }
+    words.add(
+        new Word(written.toString(), unknown ? null : value.toString(), hasPlaceholder, target));
+    int equals = value.indexOf("=");
+    if (!unknown && equals > 0) {
+      variables.put(value.substring(0, equals), value.substring(equals + 1));
+    }
+    written.setLength(0);
+    value.setLength(0);
+    started = false;
+    unknown = false;
+    hasPlaceholder = false;
+    target = false;
+  }
+}

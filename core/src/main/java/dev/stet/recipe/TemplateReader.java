@@ -1,0 +1,162 @@
+package dev.stet.recipe;
+
+import dev.stet.job.Job;
+import dev.stet.job.StetException;
+import dev.stet.scan.Names;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+
+/** Parses and checks the templates of one job, and notes the words in them that may name a file. */
+final class TemplateReader {
+  private static final Set<String> SHELLS = Set.of("sh", "bash", "dash", "ash", "ksh", "zsh");
+
+  private final Job job;
+  private final Map<String, String> mentions = new TreeMap<>();
+
+  TemplateReader(Job job) {
+    this.job = job;
+    job.params()
+        .forEach(
+            (name, value) -> {
+              if (!Template.isWord(name) || Template.PER_ITEM.contains(name)) {
+                throw StetException.invalid(
+                    "params",
+                    "\""
+                        + name
+                        + "\" cannot be a param's name. Use a word other than "
+                        + String.join(", ", Template.PER_ITEM)
+                        + ".");
+              }
+              refuseNul("params", value);
+            });
+    job.env().values().forEach(value -> refuseNul("env", value));
+  }
+
+  /** Each word as it is written, and the path that it would be. */
+  Map<String, String> mentions() {
+    return mentions;
+  }
+
+  Template template(String setting, String text, List<String> allowed) {
+    refuseNul(setting, text);
+    Template template = Template.parse(text);
+    for (String name : template.placeholders()) {
+      if (job.params().containsKey(name)) {
+        continue;
+      }
+      List<String> known = new ArrayList<>(allowed);
+      known.addAll(job.params().keySet());
+      String choice =
+          known.isEmpty()
+              ? "It takes params only."
+              : "It takes {" + String.join("}, {", known) + "}.";
+      if (!Template.PER_ITEM.contains(name)) {
+        throw StetException.invalid(
+            setting,
+            "unknown placeholder {"
+                + name
+                + "}. "
+                + choice
+                + " Write {{"
+                + name
+                + "}} for the text itself.");
+      }
+      if (!allowed.contains(name)) {
+        String why =
+            job.worker() && allowed.isEmpty() && List.of("command", "shell").contains(setting)
+                ? "A worker reads its items from standard input."
+                : choice;
+        throw StetException.invalid(setting, "{" + name + "} has no value here. " + why);
+      }
+      if (name.startsWith("out") && job.out().isEmpty()) {
+        throw StetException.invalid(
+            setting, "{" + name + "} has no value, since the job has no output folder. Set out.");
+      }
+    }
+    return template;
+  }
+
+  Invocation program(List<String> texts, List<String> allowed) {
+    List<Template> templates = new ArrayList<>();
+    List<ShellWords.Word> words = new ArrayList<>();
+    for (String text : texts) {
+      Template template = template("command", text.equals("{}") ? "{in}" : text, allowed);
+      String value = template.constant(job.params()).orElse(null);
+      templates.add(template);
+      words.add(
+          new ShellWords.Word(
+              value == null ? text : value, value, !template.placeholders().isEmpty(), false));
+    }
+    note("command", words, true);
+    return new Invocation.Program(templates);
+  }
+
+  /** With {@code shapesOutput} the files that the line names are part of the recipe. */
+  Invocation script(String setting, String text, List<String> allowed, boolean shapesOutput) {
+    Template line = template(setting, text, allowed);
+    ShellLexer lexer = new ShellLexer(setting, line, job.params(), Environment.of(job));
+    note(setting, lexer.words(), shapesOutput);
+    return new Invocation.Script(line, lexer.script());
+  }
+
+  private void note(String setting, List<ShellWords.Word> words, boolean shapesOutput) {
+    for (int i = 0; i < words.size(); i++) {
+      ShellWords.Word word = words.get(i);
+      if (shapesOutput && !word.target() && word.value() != null) {
+        mention(word.written(), word.value());
+      }
+      int script = SHELLS.contains(Names.name(word.written())) ? scriptAfter(words, i) : -1;
+      if (script < 0) {
+        continue;
+      }
+      if (words.get(script).hasPlaceholder()) {
+        throw StetException.invalid(
+            setting,
+            "a placeholder inside the script of "
+                + word.written()
+                + " -c would run a file's name as code. Put the line itself in shell = \"...\", or pass the placeholder after the script and use \"$1\".");
+      }
+      Template inner = Template.literal(words.get(script).written());
+      note(
+          setting,
+          new ShellLexer(setting, inner, Map.of(), Environment.of(job)).words(),
+          shapesOutput);
+    }
+  }
+
+  /** The word, and each of its parts after an equals sign. */
+  private void mention(String written, String value) {
+    if (!value.isEmpty()) {
+      mentions.put(written, value);
+    }
+    if (value.contains("=")) {
+      mention(written.substring(written.indexOf('=') + 1), value.substring(value.indexOf('=') + 1));
+    }
+  }
+
+  /** The index of the script that the shell at {@code shell} gets with -c, or -1. */
+  private static int scriptAfter(List<ShellWords.Word> words, int shell) {
+    boolean inline = false;
+    int i = shell + 1;
+    while (i < words.size()) {
+      String option = words.get(i).written();
+      if (!option.startsWith("-") && !option.startsWith("+")) {
+        return inline ? i : -1;
+      }
+      boolean letters = !option.startsWith("--");
+      inline |= letters && option.contains("c");
+      i += letters && (option.endsWith("o") || option.endsWith("O")) ? 2 : 1;
+    }
+    return -1;
+  }
+
+  private static void refuseNul(String setting, String text) {
+    if (text.indexOf(0) >= 0) {
+      throw StetException.invalid(
+          setting, "it holds a NUL character, which no command can be given. Remove it.");
+    }
+  }
+}
