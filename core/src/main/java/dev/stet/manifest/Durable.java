@@ -1,0 +1,45 @@
+package dev.stet.manifest;
+
+import static java.nio.file.StandardOpenOption.READ;
+
+import dev.stet.scan.Causes;
+import java.io.IOException;
+import java.nio.channels.FileChannel;
+import java.nio.file.Files;
+import java.nio.file.Path;
+
+/** Makes changes to files and folders survive a loss of power. */
+public final class Durable {
+  private Durable() {}
+
+  public static void syncFile(Path file) throws IOException {
+    try (FileChannel channel = FileChannel.open(file, READ)) {
+      channel.force(true);
+    }
+  }
+
+  public static void syncFolder(Path folder) throws IOException {
+    try (FileChannel channel = FileChannel.open(folder, READ)) {
+      channel.force(true);
+    } catch (IOException e) {
+      // Some shares cannot sync a folder, because their server does so at each change.
+      String cause = Causes.of(e);
+      if (!cause.contains("Invalid argument")
+          && !cause.contains("not supported")
+          && !cause.contains("not implemented")) {
+        throw e;
+      }
+    }
+  }
+
+  /** Creates a folder and those above it. */
+  public static void createFolders(Path folder) throws IOException {
+    Path parent = folder.getParent();
+    if (parent == null || Files.isDirectory(folder)) {
+      return;
+    }
+    createFolders(parent);
+    Files.createDirectories(folder);
+    syncFolder(parent);
+  }
+}

@@ -1,0 +1,129 @@
+package dev.stet.manifest;
+
+import dev.stet.scan.Names;
+import dev.stet.scan.Reading;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What is recorded of one input.
+ *
+ * @param made its last good run, if it had one
+ * @param outputs every file that it owns. While it is unfinished that includes those it is about to
+ *     publish.
+ * @param forced whether a forced run has yet to get to it
+ * @param accepted the recipe under which the guard let its work pass, or 0
+ */
+public record Entry(
+    String path,
+    Status status,
+    @Nullable Made made,
+    List<Output> outputs,
+    boolean forced,
+    long accepted,
+    @Nullable Failures failures) {
+  /** Stored by ordinal: add to the end only. */
+  public enum Status {
+    /** Never tried. The entry is there for its marks. */
+    WAITING,
+    DONE,
+    /** Its last try failed or was cut off. */
+    UNFINISHED,
+    /** An output is known to be wrong, whatever its stamp says. */
+    DAMAGED
+  }
+
+  /**
+   * A good run.
+   *
+   * @param output the main output; empty for a job without one
+   * @param millis how long it took; 0 if that is unknown
+   * @param facts a JSON object, or empty
+   */
+  public record Made(
+      long recipe, Reading reading, String output, long at, long millis, String facts) {}
+
+  /** Failures in a row. */
+  public record Failures(long since, int count, String error) {}
+
+  public static Entry waiting(String path) {
+    return new Entry(path, Status.WAITING, null, List.of(), false, 0, null);
+  }
+
+  public static Entry done(String path, Made made, List<Output> outputs) {
+    return new Entry(path, Status.DONE, made, outputs, false, 0, null);
+  }
+
+  /** The intent: no longer fresh, and owner of both its old outputs and the coming ones. */
+  public Entry unfinished(List<Output> coming) {
+    Map<String, Output> owned = new TreeMap<>();
+    coming.forEach(output -> owned.put(output.name(), output));
+    outputs.forEach(output -> owned.put(output.name(), output));
+    return new Entry(
+        path, Status.UNFINISHED, made, List.copyOf(owned.values()), false, 0, failures);
+  }
+
+  public Entry failed(long now, String error) {
+    Failures next =
+        failures == null
+            ? new Failures(now, 1, error)
+            : new Failures(failures.since, failures.count + 1, error);
+    return new Entry(path, Status.UNFINISHED, made, outputs, false, 0, next);
+  }
+
+  public Entry damaged() {
+    return status == Status.DONE
+        ? new Entry(path, Status.DAMAGED, made, outputs, forced, accepted, failures)
+        : this;
+  }
+
+  public Entry marked(boolean force, long acceptedRecipe) {
+    return new Entry(path, status, made, outputs, force, acceptedRecipe, failures);
+  }
+
+  public Entry with(List<Output> owned) {
+    return new Entry(path, status, made, owned, forced, accepted, failures);
+  }
+
+  public Entry with(Reading reading) {
+    Made reread =
+        made == null
+            ? null
+            : new Made(made.recipe, reading, made.output, made.at, made.millis, made.facts);
+    return new Entry(path, status, reread, outputs, forced, accepted, failures);
+  }
+
+  /** The same, but sure to be read by the next run. */
+  public Entry distrusted() {
+    return made == null ? this : with(made.reading.distrusted());
+  }
+
+  public long size() {
+    return made == null ? 0 : made.reading.stamp().size();
+  }
+
+  public long millis() {
+    return made == null ? 0 : made.millis;
+  }
+
+  /** The outputs as a person counts them: the main one first, and as one even if it is a folder. */
+  public List<String> outputNames() {
+    String main = made == null ? "" : made.output;
+    List<String> names = new ArrayList<>();
+    boolean hasMain = false;
+    for (Output output : outputs) {
+      if (!main.isEmpty() && Names.isWithin(output.name(), main)) {
+        hasMain = true;
+      } else {
+        names.add(output.name());
+      }
+    }
+    if (hasMain) {
+      names.addFirst(main);
+    }
+    return names;
+  }
+}

@@ -1,0 +1,69 @@
+package dev.stet.manifest;
+
+import dev.stet.recipe.Recipe;
+import dev.stet.report.Failing;
+import dev.stet.report.Failure;
+import dev.stet.scan.Names;
+import dev.stet.scan.Trees;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.NoSuchFileException;
+import java.nio.file.Path;
+import java.time.Instant;
+import java.util.List;
+
+/** The command and log of each input's last failure, as text files. Losing one loses no more. */
+public final class FailureLogs {
+  private static final int MOST = 1000;
+  private static final char END_OF_COMMAND = '\f';
+
+  private final Path folder;
+  private int count = -1;
+
+  public FailureLogs(Path state) {
+    folder = state.resolve("failures.d");
+  }
+
+  public void save(String input, Failure failure) throws IOException {
+    Path file = fileOf(input);
+    if (count < 0) {
+      count = Trees.list(Files.createDirectories(folder)).size();
+    }
+    boolean known = Files.exists(file);
+    if (known || count < MOST) {
+      count += known ? 0 : 1;
+      Files.write(
+          file,
+          Names.bytes(
+              failure.command().replace(END_OF_COMMAND, ' ')
+                  + END_OF_COMMAND
+                  + "\n"
+                  + failure.log()));
+    }
+  }
+
+  public void remove(String input) throws IOException {
+    Files.deleteIfExists(fileOf(input));
+  }
+
+  public Failing load(String input, Entry.Failures failures) throws IOException {
+    String text;
+    try {
+      byte[] bytes = Files.readAllBytes(fileOf(input));
+      text = Names.decode(bytes, 0, bytes.length);
+    } catch (NoSuchFileException _) {
+      text = "";
+    }
+    int cut = text.indexOf(END_OF_COMMAND + "\n");
+    Failure failure =
+        new Failure(
+            failures.error(),
+            cut < 0 ? "" : text.substring(0, cut),
+            cut < 0 ? "" : text.substring(cut + 2));
+    return new Failing(input, Instant.ofEpochMilli(failures.since()), failures.count(), failure);
+  }
+
+  private Path fileOf(String input) {
+    return folder.resolve(Recipe.hex(Recipe.idOf(List.of(input))) + ".log");
+  }
+}

@@ -1,0 +1,133 @@
+package dev.stet.manifest;
+
+import static java.nio.file.StandardCopyOption.REPLACE_EXISTING;
+import static java.util.Objects.requireNonNull;
+
+import dev.stet.job.StetException;
+import dev.stet.report.Item;
+import dev.stet.report.Run;
+import dev.stet.scan.Names;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Iterator;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Consumer;
+
+/**
+ * Past runs: one LZ4 frame each, holding the time of the last success so far, the run, and its
+ * first items. No decision rests on it, so it is appended to without a sync.
+ */
+public record History(List<Run> runs, List<Item> lastItems, Optional<Instant> lastSuccess) {
+  public static final int MOST_ITEMS = 1000;
+
+  private static final String NAME = "history.lz4";
+  private static final String KIND = "stethist";
+  private static final int MOST_RUNS = 400;
+  private static final int TRIM_AT_BYTES = 1 << 18;
+
+  /** The whole frames of the file, and whether more than a torn tail follows them. */
+  private record Frames(List<byte[]> whole, long end, boolean damaged) {
+    long lastSuccess() {
+      return whole.isEmpty() ? 0 : new Unpacker(Lz4.decompress(whole.getLast())).word();
+    }
+
+    List<byte[]> recent() {
+      return whole.subList(Math.max(0, whole.size() - MOST_RUNS), whole.size());
+    }
+  }
+
+  public static History read(Path state, Consumer<String> warn) throws IOException {
+    Frames frames = frames(state.resolve(NAME));
+    if (frames.damaged) {
+      warn.accept(
+          Names.whole(state.resolve(NAME))
+              + " is damaged, so some runs are left out. The next apply sets it aside.");
+    }
+    List<Run> runs = new ArrayList<>();
+    List<Item> items = List.of();
+    for (Iterator<byte[]> rest = frames.recent().iterator(); rest.hasNext(); ) {
+      Unpacker from = afterLastSuccess(rest.next());
+      runs.add(RunCodec.run(from));
+      items = rest.hasNext() ? items : RunCodec.items(from);
+    }
+    long success = frames.lastSuccess();
+    return new History(
+        runs, items, success == 0 ? Optional.empty() : Optional.of(Instant.ofEpochMilli(success)));
+  }
+
+  /** Needs the lock. */
+  public static void append(Path state, Run run, List<Item> items, Consumer<String> warn)
+      throws IOException {
+    Path path = state.resolve(NAME);
+    Frames frames = frames(path);
+    long success =
+        run.outcome() == Run.Outcome.DONE
+            ? run.started().plus(run.summary().time()).toEpochMilli()
+            : frames.lastSuccess();
+    byte[] frame = encode(success, run, items);
+    if (frames.damaged) {
+      Path aside = state.resolve(NAME + ".damaged");
+      Files.copy(path, aside, REPLACE_EXISTING);
+      warn.accept("the run history was damaged, and is kept as " + Names.whole(aside));
+    }
+    if (frames.damaged || frames.whole.isEmpty() || frames.end > TRIM_AT_BYTES) {
+      FramedFile.replace(
+          path,
+          KIND,
+          0,
+          file -> {
+            long position = FramedFile.HEADER;
+            for (byte[] old : frames.recent()) {
+              position =
+                  file.writeFrame(
+                      position, encode(0, RunCodec.run(afterLastSuccess(old)), List.of()));
+            }
+            file.writeFrame(position, frame);
+          });
+      return;
+    }
+    try (FramedFile file = requireNonNull(FramedFile.open(path, KIND, true))) {
+      file.truncate(frames.end);
+      file.writeFrame(frames.end, frame);
+    }
+  }
+
+  private static byte[] encode(long lastSuccess, Run run, List<Item> items) {
+    Packer packer = new Packer().word(lastSuccess);
+    RunCodec.write(packer, run);
+    RunCodec.write(packer, items);
+    return Lz4.compress(packer.take());
+  }
+
+  private static Unpacker afterLastSuccess(byte[] frame) {
+    Unpacker from = new Unpacker(Lz4.decompress(frame));
+    from.word();
+    return from;
+  }
+
+  private static Frames frames(Path path) throws IOException {
+    List<byte[]> whole = new ArrayList<>();
+    try (FramedFile file = FramedFile.open(path, KIND, false)) {
+      if (file == null) {
+        return new Frames(whole, 0, false);
+      }
+      long size = file.size();
+      long end = FramedFile.HEADER;
+      for (byte[] frame = file.frame(end, size); frame != null; frame = file.frame(end, size)) {
+        whole.add(frame);
+        end += FramedFile.FRAMING + frame.length;
+      }
+      int claimed = size - end < FramedFile.FRAMING ? 0 : file.read(end, Integer.BYTES).getInt();
+      return new Frames(whole, end, claimed != 0 && end + FramedFile.FRAMING + claimed < size);
+    } catch (StetException e) {
+      if (e.kind() != StetException.Kind.DAMAGED_STATE) {
+        throw e;
+      }
+      return new Frames(whole, 0, true);
+    }
+  }
+}

@@ -1,0 +1,25 @@
+package dev.stet.manifest;
+
+import java.nio.ByteBuffer;
+import net.jpountz.lz4.LZ4Factory;
+
+/** One LZ4 block after its raw length, by the pure Java codec: the default one would load JNI. */
+final class Lz4 {
+  private Lz4() {}
+
+  static byte[] compress(byte[] raw) {
+    byte[] packed = LZ4Factory.safeInstance().fastCompressor().compress(raw);
+    return ByteBuffer.allocate(Integer.BYTES + packed.length)
+        .putInt(raw.length)
+        .put(packed)
+        .array();
+  }
+
+  static byte[] decompress(byte[] block) {
+    byte[] raw = new byte[ByteBuffer.wrap(block).getInt()];
+    LZ4Factory.safeInstance()
+        .safeDecompressor()
+        .decompress(block, Integer.BYTES, block.length - Integer.BYTES, raw, 0);
+    return raw;
+  }
+}

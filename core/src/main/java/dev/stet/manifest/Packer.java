@@ -1,0 +1,58 @@
+package dev.stet.manifest;
+
+import dev.stet.fingerprint.Digest;
+import dev.stet.scan.Names;
+import java.nio.ByteBuffer;
+import java.util.Arrays;
+
+/** Writes fields: numbers as LEB128 or as eight big-endian bytes, and text after its length. */
+public final class Packer {
+  private ByteBuffer bytes = ByteBuffer.allocate(512);
+
+  /** A number that is mostly small. */
+  public Packer count(long value) {
+    room(10);
+    long rest = value;
+    while ((rest & ~0x7FL) != 0) {
+      bytes.put((byte) (rest | 0x80));
+      rest >>>= 7;
+    }
+    bytes.put((byte) rest);
+    return this;
+  }
+
+  public Packer word(long value) {
+    room(Long.BYTES).putLong(value);
+    return this;
+  }
+
+  public Packer text(String value) {
+    byte[] encoded = Names.bytes(value);
+    count(encoded.length).room(encoded.length).put(encoded);
+    return this;
+  }
+
+  public Packer digest(Digest value) {
+    return word(value.first()).word(value.second()).word(value.third()).word(value.fourth());
+  }
+
+  public int size() {
+    return bytes.position();
+  }
+
+  /** Returns what was written, and starts again. */
+  public byte[] take() {
+    byte[] taken = Arrays.copyOf(bytes.array(), bytes.position());
+    bytes.clear();
+    return taken;
+  }
+
+  private ByteBuffer room(int more) {
+    if (bytes.remaining() < more) {
+      bytes =
+          ByteBuffer.allocate(Math.max(2 * bytes.capacity(), bytes.position() + more))
+              .put(bytes.flip());
+    }
+    return bytes;
+  }
+}
