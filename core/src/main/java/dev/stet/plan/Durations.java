@@ -1,0 +1,58 @@
+package dev.stet.plan;
+
+import dev.stet.manifest.Entry;
+import java.time.Duration;
+import java.util.List;
+import java.util.Optional;
+
+/** How long recorded items took, and what follows for items without a record. */
+public final class Durations {
+  private long count;
+  private long millis;
+  private long bytes;
+
+  void add(Entry entry) {
+    weigh(entry, 1);
+  }
+
+  void remove(Entry entry) {
+    weigh(entry, -1);
+  }
+
+  /** An item's own last time; else the mean, half of which is taken to grow with size. */
+  public long millisFor(Due due) {
+    if (due.entry().millis() > 0 || count == 0) {
+      return due.entry().millis();
+    }
+    double mean = (double) millis / count;
+    return Math.round(
+        bytes == 0 ? mean : (mean + (double) millis * due.input().stamp().size() / bytes) / 2);
+  }
+
+  Optional<Duration> estimate(List<Due> dues, int jobs) {
+    long total = 0;
+    long longest = 0;
+    for (Due due : dues) {
+      long each = due.deferred() ? 0 : millisFor(due);
+      total += each;
+      longest = Math.max(longest, each);
+    }
+    return count == 0
+        ? Optional.empty()
+        : Optional.of(Duration.ofMillis(Math.max(longest, total / jobs)));
+  }
+
+  Duration fullRun(long inputs, int jobs) {
+    return count <= 0 || inputs == 0
+        ? Duration.ZERO
+        : Duration.ofMillis(Math.round((double) millis / count * inputs / Math.min(jobs, inputs)));
+  }
+
+  private void weigh(Entry entry, int sign) {
+    if (entry.millis() > 0) {
+      count += sign;
+      millis += sign * entry.millis();
+      bytes += sign * entry.size();
+    }
+  }
+}

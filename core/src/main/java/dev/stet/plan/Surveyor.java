@@ -1,0 +1,217 @@
+package dev.stet.plan;
+
+import dev.stet.job.Check;
+import dev.stet.job.StetException;
+import dev.stet.manifest.Entries;
+import dev.stet.manifest.Entry;
+import dev.stet.manifest.Manifest;
+import dev.stet.manifest.Notes;
+import dev.stet.report.Progress;
+import dev.stet.scan.Blind;
+import dev.stet.scan.Causes;
+import dev.stet.scan.Found;
+import dev.stet.scan.Input;
+import dev.stet.scan.Names;
+import dev.stet.scan.Readers;
+import dev.stet.scan.Selection;
+import dev.stet.scan.Walk;
+import java.io.IOException;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.Deque;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.Future;
+import org.jspecify.annotations.Nullable;
+
+/** Merges the sorted walk with the sorted manifest, and has the pairs examined in parallel. */
+public final class Surveyor {
+  private static final long BATCH_BYTES = 4 << 20;
+
+  private record Pair(Input input, Entry entry) {}
+
+  private final Context context;
+  private final Manifest manifest;
+  private final Inquiry inquiry;
+  private final Examiner examiner;
+  private final Absences absences;
+  private final Audit audit;
+  private final Durations durations = new Durations();
+  private final Deque<Future<List<Finding>>> examining = new ArrayDeque<>();
+  private final List<Due> dues = new ArrayList<>();
+  private final List<Entry> refreshed = new ArrayList<>();
+  private final List<Entry> leftOut = new ArrayList<>();
+  private List<Pair> batch = new ArrayList<>();
+  private long batchBytes;
+  private long inputs;
+  private long selected;
+  private long recorded;
+
+  private Surveyor(Context context, Manifest manifest, Inquiry inquiry) {
+    this.context = context;
+    this.manifest = manifest;
+    this.inquiry = inquiry;
+    examiner = new Examiner(context, inquiry);
+    absences = new Absences(context, manifest.notes().mounts(), inquiry.allowDeletes());
+    boolean audits =
+        context.job().check() != Check.HASH
+            && !context.selection().isLimited()
+            && !inquiry.thorough();
+    audit =
+        new Audit(
+            manifest.roughCount(),
+            audits ? context.job().audit().toMillis() : 0,
+            manifest.notes().auditedAt(),
+            context.now());
+  }
+
+  public static Survey survey(Context context, Manifest manifest, Inquiry inquiry)
+      throws IOException, InterruptedException {
+    context
+        .tally()
+        .meter()
+        .begin(Progress.Phase.EXAMINING, manifest.roughCount(), manifest.roughBytes());
+    return new Surveyor(context, manifest, inquiry).survey();
+  }
+
+  static Walk walk(Context context, Selection selection, Set<String> mounts)
+      throws InterruptedException {
+    try {
+      return new Walk(
+          context.source(),
+          new Walk.Rules(selection, context.places().fenced(), mounts),
+          context.readers(),
+          context.tally()::warn);
+    } catch (IOException e) {
+      throw new StetException(
+          StetException.Kind.CANNOT_RUN,
+          "cannot list src "
+              + Names.whole(context.places().src())
+              + ": "
+              + Causes.of(e)
+              + ". Check its permissions, and that its volume is mounted.",
+          e);
+    }
+  }
+
+  private Survey survey() throws IOException, InterruptedException {
+    Walk walk =
+        walk(
+            context,
+            context.selection(),
+            inquiry.allowDeletes() ? Set.of() : manifest.notes().mounts());
+    merge(walk, manifest.entries());
+    submitBatch();
+    collect(0);
+    readAuditShare();
+    Set<String> mounts = absences.mounts(walk.mounts());
+    List<Entry> gone = context.selection().isLimited() ? List.of() : absences.gone();
+    dues.sort(
+        Comparator.comparing((Due due) -> due.entry().status() == Entry.Status.UNFINISHED)
+            .thenComparing(Due::path));
+    recorded += gone.stream().filter(entry -> entry.made() != null).count();
+    Notes notes =
+        new Notes(
+            context.selection().isLimited() ? union(mounts, manifest.notes().mounts()) : mounts,
+            manifest.notes().afterDone(),
+            audit.until());
+    return new Survey(dues, gone, refreshed, leftOut, inputs, selected, recorded, durations, notes);
+  }
+
+  private void merge(Walk walk, Entries entries) throws IOException, InterruptedException {
+    Entry entry = entries.next();
+    for (Found found = walk.next(); found != null; found = walk.next()) {
+      String key = found.key();
+      for (; entry != null && entry.path().compareTo(key) < 0; entry = entries.next()) {
+        absences.missing(entry);
+      }
+      if (found instanceof Blind blind) {
+        absences.enter(blind);
+      } else if (entry != null && entry.path().equals(key)) {
+        add((Input) found, entry);
+        entry = entries.next();
+      } else {
+        add((Input) found, Entry.waiting(key));
+      }
+    }
+    for (; entry != null; entry = entries.next()) {
+      absences.missing(entry);
+    }
+  }
+
+  private void add(Input input, Entry entry) throws IOException, InterruptedException {
+    selected++;
+    recorded += entry.made() == null ? 0 : 1;
+    durations.add(entry);
+    if (!context.selection().isWithinLimit(input.path())) {
+      if ((inquiry.yes() || inquiry.force() || !manifest.exists())
+          && examiner.isSuspect(input, entry)) {
+        leftOut.add(entry);
+      }
+      return;
+    }
+    inputs++;
+    batch.add(new Pair(input, entry));
+    batchBytes += examiner.cost(input, entry);
+    if (batch.size() >= context.readers().grain() || batchBytes >= BATCH_BYTES) {
+      submitBatch();
+      collect(4 * context.readers().count());
+    }
+  }
+
+  private void submitBatch() {
+    List<Pair> pairs = batch;
+    batch = new ArrayList<>();
+    batchBytes = 0;
+    examining.add(context.readers().submit(() -> examine(pairs)));
+  }
+
+  private List<Finding> examine(List<Pair> pairs) {
+    List<Finding> findings = new ArrayList<>(pairs.size());
+    long unread = 0;
+    for (Pair pair : pairs) {
+      Finding finding = examiner.examine(pair.input, pair.entry);
+      findings.add(finding);
+      boolean read =
+          finding instanceof Finding.Fresh fresh ? fresh.read() : ((Due) finding).reading() != null;
+      unread += read ? 0 : pair.input.stamp().size();
+    }
+    context.tally().meter().advance(pairs.size(), unread);
+    return findings;
+  }
+
+  /** Takes in findings until only so many batches are under way. */
+  private void collect(int underWay) throws IOException, InterruptedException {
+    while (examining.size() > underWay) {
+      for (Finding finding : Readers.await(examining.remove())) {
+        note(
+            finding instanceof Finding.Fresh fresh && !fresh.read() ? audit.offer(fresh) : finding);
+      }
+    }
+  }
+
+  private void readAuditShare() throws InterruptedException {
+    List<Finding.Fresh> picked = audit.picked();
+    Finding[] findings = new Finding[picked.size()];
+    context.readers().forEach(findings.length, 1, i -> findings[i] = examiner.audit(picked.get(i)));
+    for (Finding finding : findings) {
+      note(finding);
+    }
+  }
+
+  private void note(@Nullable Finding finding) {
+    if (finding instanceof Due due) {
+      dues.add(due);
+    } else if (finding instanceof Finding.Fresh fresh && fresh.refreshed()) {
+      refreshed.add(fresh.entry());
+    }
+  }
+
+  private static Set<String> union(Set<String> some, Set<String> more) {
+    Set<String> all = new HashSet<>(some);
+    all.addAll(more);
+    return all;
+  }
+}
