@@ -1,0 +1,233 @@
+package dev.stet;
+
+import dev.stet.apply.Adopter;
+import dev.stet.apply.Apply;
+import dev.stet.apply.HandWritten;
+import dev.stet.apply.Repair;
+import dev.stet.job.Job;
+import dev.stet.job.Option;
+import dev.stet.job.StetException;
+import dev.stet.manifest.Entries;
+import dev.stet.manifest.Entry;
+import dev.stet.manifest.History;
+import dev.stet.manifest.Lock;
+import dev.stet.manifest.Manifest;
+import dev.stet.plan.Agenda;
+import dev.stet.plan.Context;
+import dev.stet.plan.Inquiry;
+import dev.stet.plan.Survey;
+import dev.stet.report.Explanation;
+import dev.stet.report.Lineage;
+import dev.stet.report.Listener;
+import dev.stet.report.Plan;
+import dev.stet.report.Report;
+import dev.stet.report.Summary;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Runs a job on the inputs that changed since its last run.
+ *
+ * {@snippet :
+ * Job job = Job.from(Path.of("data"))
+ *     .include("*.txt")
+ *     .out(Path.of("output"))
+ *     .action("1", task -> Files.writeString(task.out(), Files.readString(task.in()).strip()))
+ *     .build();
+ * Summary summary = Stet.of(job).apply();
+ * }
+ *
+ * <p>Every operation throws {@link StetException} if it cannot start or go on. To cancel one,
+ * interrupt the thread that called it. Instances are immutable.
+ */
+public final class Stet {
+  private final Job job;
+  private final Listener listener;
+
+  private Stet(Job job, Listener listener) {
+    this.job = job;
+    this.listener = listener;
+  }
+
+  /** The operations on this job. */
+  public static Stet of(Job job) {
+    return new Stet(job, new Listener() {});
+  }
+
+  /** The same operations, telling this listener how they go. Without one, warnings are lost. */
+  public Stet listening(Listener other) {
+    return new Stet(job, other);
+  }
+
+  /** What {@link #apply} would do with these options. It writes nothing and takes no lock. */
+  public Plan plan(Option... options) {
+    Inquiry inquiry = Inquiry.of(options);
+    return Operation.run(
+        job,
+        listener,
+        operation -> {
+          try (Context context = operation.open(operation.check());
+              Manifest manifest =
+                  inquiry.force()
+                      ? Manifest.readOrEmpty(job.state())
+                      : Manifest.read(job.state())) {
+            Plan plan = operation.draw(context, manifest, inquiry, true).plan();
+            operation.tally.finish(plan.summary());
+            return plan;
+          }
+        });
+  }
+
+  /**
+   * Processes what needs work, publishes and records it, and prunes what is gone. Items that fail
+   * do not stop the others: see {@link Summary#ok}.
+   */
+  public Summary apply(Option... options) {
+    Inquiry inquiry = Inquiry.of(options);
+    return Operation.run(
+        job,
+        listener,
+        operation -> {
+          Setup setup = operation.check();
+          try (Lock _ = operation.lock()) {
+            return operation.chronicle(
+                () ->
+                    operation.write(
+                        setup,
+                        inquiry.force(),
+                        (context, manifest) -> {
+                          Agenda agenda = operation.draw(context, manifest, inquiry, true);
+                          if (agenda.plan().guard().isPresent()) {
+                            throw new StetException(
+                                StetException.Kind.GUARD, agenda.plan().guard().get());
+                          }
+                          new Apply(context, manifest, agenda, operation.cancellation).run();
+                        }));
+          }
+        });
+  }
+
+  /**
+   * Reads every input and output again. The listener gets an item for each difference from the
+   * manifest, and the summary counts them as {@code todo} and {@code gone}. It writes nothing.
+   */
+  public Summary verify() {
+    return Operation.run(
+        job,
+        listener,
+        operation -> {
+          try (Context context = operation.open(operation.check());
+              Manifest manifest = Manifest.read(job.state())) {
+            return operation.summarize(() -> differences(operation, context, manifest));
+          }
+        });
+  }
+
+  /** As {@link #verify}, and makes sure that the next {@link #apply} redoes what differs. */
+  public Summary repair() {
+    return write(
+        false,
+        operation ->
+            (context, manifest) ->
+                Repair.mark(context, manifest, differences(operation, context, manifest)));
+  }
+
+  /**
+   * Records existing outputs as current, without running anything. An input stays to do if its
+   * output is missing, it differs from its record, its last try failed, or it has no record and is
+   * newer than its output. Damaged state is set aside.
+   */
+  public Summary adopt() {
+    return adoptFrom(null);
+  }
+
+  /**
+   * As {@link #adopt()}, but an input without a record is judged by a hand-written job's JSON
+   * manifest instead of by file ages.
+   */
+  public Summary adopt(Path handWrittenManifest) {
+    return adoptFrom(handWrittenManifest);
+  }
+
+  /** Explains an input or an output, given as an absolute path or relative to its folder. */
+  public Explanation why(Path inputOrOutput) {
+    return Operation.run(
+        job,
+        listener,
+        operation -> {
+          try (Context context = operation.open(operation.check());
+              Manifest manifest = Manifest.read(job.state())) {
+            return operation.cancellation.interruptibly(
+                () -> new Explainer(context, manifest).explain(inputOrOutput));
+          }
+        });
+  }
+
+  /** Streams the record of each input that has had a good run, in path order. */
+  public void lineage(Consumer<Lineage> each) {
+    Operation.run(
+        job,
+        listener,
+        operation -> {
+          try (Manifest manifest = Manifest.read(job.state())) {
+            Entries entries = manifest.entries();
+            for (Entry entry = entries.next(); entry != null; entry = entries.next()) {
+              operation.cancellation.check();
+              Accounts.lineage(entry).ifPresent(each);
+            }
+            return true;
+          }
+        });
+  }
+
+  /** The last runs, what keeps failing, and what is slow. It reads only the job's state. */
+  public Report report() {
+    return Operation.run(
+        job,
+        listener,
+        operation -> {
+          try (Manifest manifest = Manifest.read(job.state())) {
+            return Accounts.report(
+                job.state(), manifest, History.read(job.state(), operation.tally::warn));
+          }
+        });
+  }
+
+  private Summary adoptFrom(@Nullable Path file) {
+    return write(
+        true,
+        operation ->
+            (context, manifest) -> {
+              HandWritten from = file == null ? null : HandWritten.read(file, context);
+              new Adopter(
+                      context,
+                      manifest,
+                      operation.draw(context, manifest, Inquiry.ORDINARY, false),
+                      from)
+                  .run(operation.cancellation);
+            });
+  }
+
+  private Summary write(boolean salvage, Function<Operation, Operation.Writing> work) {
+    return Operation.run(
+        job,
+        listener,
+        operation -> {
+          Setup setup = operation.check();
+          try (Lock _ = operation.lock()) {
+            return operation.summarize(
+                () -> operation.write(setup, salvage, work.apply(operation)));
+          }
+        });
+  }
+
+  private static Survey differences(Operation operation, Context context, Manifest manifest)
+      throws IOException, InterruptedException {
+    Agenda agenda = operation.draw(context, manifest, Inquiry.THOROUGH, false);
+    agenda.plan().items().forEach(operation.tally::item);
+    return agenda.survey();
+  }
+}
