@@ -1,0 +1,56 @@
+package dev.stet;
+
+import com.tngtech.archunit.core.domain.JavaClasses;
+import com.tngtech.archunit.core.importer.ClassFileImporter;
+import com.tngtech.archunit.core.importer.ImportOption;
+import com.tngtech.archunit.lang.syntax.ArchRuleDefinition;
+import com.tngtech.archunit.library.dependencies.SlicesRuleDefinition;
+import java.util.List;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+
+class ArchitectureTest {
+  /** Each package may use only those before it. The API's entry point, dev.stet, comes last. */
+  private static final List<String> ORDER =
+      List.of("fingerprint", "job", "report", "scan", "recipe", "manifest", "run", "plan", "apply");
+
+  private static final JavaClasses CORE =
+      new ClassFileImporter()
+          .withImportOption(new ImportOption.DoNotIncludeTests())
+          .importPackages("dev.stet");
+
+  @Test
+  void dependenciesPointOneWay() {
+    for (int i = 0; i < ORDER.size(); i++) {
+      String[] later =
+          Stream.concat(
+                  Stream.of("dev.stet"),
+                  ORDER.stream().skip(i + 1).map(name -> "dev.stet." + name + ".."))
+              .toArray(String[]::new);
+      ArchRuleDefinition.noClasses()
+          .that()
+          .resideInAPackage("dev.stet." + ORDER.get(i) + "..")
+          .should()
+          .dependOnClassesThat()
+          .resideInAnyPackage(later)
+          .check(CORE);
+    }
+  }
+
+  @Test
+  void noPackagesFormACycle() {
+    SlicesRuleDefinition.slices().matching("dev.(**)").should().beFreeOfCycles().check(CORE);
+  }
+
+  @Test
+  void coreNeverPrintsOrExits() {
+    ArchRuleDefinition.noClasses()
+        .should()
+        .accessField(System.class, "out")
+        .orShould()
+        .accessField(System.class, "err")
+        .orShould()
+        .callMethod(System.class, "exit", int.class)
+        .check(CORE);
+  }
+}

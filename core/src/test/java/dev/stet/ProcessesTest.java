@@ -1,0 +1,148 @@
+package dev.stet;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.stet.job.StetException;
+import dev.stet.report.Summary;
+import java.io.IOException;
+import java.math.BigDecimal;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import java.util.concurrent.FutureTask;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
+
+class ProcessesTest extends JobTest {
+  private static final String WORKER =
+      """
+      echo x >> starts
+      while read -r line; do
+        in=$(echo "$line" | cut -d'"' -f4) out=$(echo "$line" | cut -d'"' -f8)
+        case $(cat "$in") in
+          DIE) echo last words >&2; exit 9;;
+          HANG) sleep 600;;
+          NO) echo '{"ok":false,"error":"no CRS"}'; continue;;
+          WARN) echo ERROR 1 >&2;;
+        esac
+        tr a-z A-Z < "$in" > "$out"
+        echo '{"stray":true}'
+        echo '{"ok":true,"facts":{"rows":1}}'
+      done
+      echo x >> exits
+      """;
+
+  @BeforeEach
+  void fill() throws IOException {
+    job.fill(2, "input");
+    job.set(settings -> settings.jobs(1));
+  }
+
+  @Test
+  void aFailureShowsCommandStatusAndTheEndOfAHugeLog() {
+    job.shell("head -c 200000000 /dev/zero | tr '\\0' '\\377'; echo the end of {name}; exit 7")
+        .apply();
+    assertThat(job.failure().error()).contains("status 7");
+    assertThat(job.failure().command()).contains("the end of f00.txt");
+    assertThat(job.failure().log()).hasSize(1 << 16).endsWith("the end of f00.txt\n");
+  }
+
+  @Test
+  void aCommandIsAProgramNotABuiltInAndItsInputIsClosed() throws IOException {
+    job.with(settings -> settings.command("echo", "a\\nb", "{{in}}", "${x}", "{stem}").stdout(true))
+        .apply();
+    assertThat(job.read("output/f00.txt")).isEqualTo("a\\nb {in} ${x} f00\n");
+    job.with(settings -> settings.command("cat").stdout(true)).apply();
+    assertThat(job.read("output/f01.txt")).isEmpty();
+  }
+
+  @Test
+  void aTimeoutEndsGrandchildrenThatResist() throws Exception {
+    job.delete("data/f01.txt");
+    job.shell("trap '' TERM; setsid sleep 600 & echo $! > sleeper; sleep 600")
+        .set(settings -> settings.timeout(Duration.ofSeconds(1)))
+        .apply();
+    assertThat(job.failure().error()).contains("timed out after 1s");
+    job.awaitDeath("sleeper");
+  }
+
+  @Test
+  void whatACommandLeavesRunningIsEnded() throws Exception {
+    assertThat(job.shell("cp {in} {out}; sleep 600 & echo $! > sleeper").apply().processed())
+        .isEqualTo(2);
+    job.awaitDeath("sleeper");
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"kill 0", "kill -9 0", "kill -9 $PPID", "kill -HUP 0"})
+  void aCommandThatKillsItsGroupFailsAlone(String suicide) {
+    Summary summary =
+        job.shell("[ {stem} = f01 ] || { " + suicide + "; sleep 5; }; cp {in} {out}").apply();
+    assertThat(List.of(summary.failed(), summary.processed())).containsExactly(1L, 1L);
+  }
+
+  @Test
+  void anInterruptEndsTheChildrenKeepsFinishedItemsAndFreesTheLock() throws Exception {
+    job.shell("cp {in} {out}; [ {stem} = f00 ] || { echo $$ > waiting; sleep 600; }");
+    FutureTask<StetException> first = new FutureTask<>(job::refusal);
+    Thread thread = Thread.ofPlatform().start(first);
+    job.awaitFile("waiting");
+    assertThat(job.refusal()).hasMessageContaining("process " + ProcessHandle.current().pid());
+    thread.interrupt();
+    assertThat(first.get().kind()).isEqualTo(StetException.Kind.INTERRUPTED);
+    job.awaitDeath("waiting");
+    assertThat(job.tree("output")).containsOnlyKeys("f00.txt");
+    assertThat(job.at("output/.stet/staging.tmp")).doesNotExist();
+    assertThat(job.with(settings -> settings.maxTime(Duration.ZERO)).apply().skipped())
+        .isEqualTo(1);
+  }
+
+  @Test
+  void anActionCanBeTimedOut() {
+    job.set(
+        settings ->
+            settings.action("1", _ -> Thread.sleep(600_000)).timeout(Duration.ofMillis(50)));
+    assertThat(job.apply().failed()).isEqualTo(2);
+  }
+
+  @Test
+  void aWorkerStartsOnceAndExitsAtTheEndOfItsInput() throws IOException {
+    job.fill(20, "input");
+    job.script("worker.sh", WORKER);
+    assertThat(
+            job.set(settings -> settings.command("./worker.sh").worker(true)).apply().processed())
+        .isEqualTo(20);
+    assertThat(job.read("starts") + job.read("exits")).isEqualTo("x\nx\n");
+    assertThat(job.stet().why(Path.of("f03.txt")).recorded().orElseThrow().facts())
+        .containsEntry("rows", BigDecimal.ONE);
+    job.assertFresh();
+  }
+
+  @ParameterizedTest
+  @CsvSource({"DIE,status 9,2", "HANG,timed out,2", "NO,no CRS,1", "WARN,ERROR 1,1"})
+  void aWorkersFaultFailsOneItem(String content, String error, int starts) throws IOException {
+    job.write("data/f00.txt", content);
+    job.script("worker.sh", WORKER);
+    job.set(
+        settings ->
+            settings
+                .command("./worker.sh")
+                .worker(true)
+                .failOnStderr("^ERROR")
+                .timeout(Duration.ofSeconds(3)));
+    assertThat(job.apply().processed()).isEqualTo(1);
+    assertThat(job.failure().error()).contains(error);
+    assertThat(job.read("starts").lines()).hasSize(starts);
+    assertThat(job.failure().log().contains("last words")).isEqualTo(content.equals("DIE"));
+  }
+
+  @Test
+  void factsThatAreNotJsonCostAWarningNotTheOutput() {
+    assertThat(job.shell("cp {in} {out}; echo rows=3 > \"$STET_FACTS\"").apply().processed())
+        .isEqualTo(2);
+    assertThat(job.warnings).hasSize(2).allMatch(warning -> warning.contains("STET_FACTS"));
+  }
+}

@@ -1,0 +1,149 @@
+package dev.stet.manifest;
+
+import static java.nio.file.StandardOpenOption.APPEND;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.Assertions.catchThrowableOfType;
+
+import dev.stet.job.StetException;
+import dev.stet.report.Item;
+import dev.stet.report.Reason;
+import dev.stet.report.Result;
+import dev.stet.report.Run;
+import dev.stet.report.Summary;
+import java.io.IOException;
+import java.math.BigInteger;
+import java.nio.ByteBuffer;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Random;
+import java.util.zip.CRC32C;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+class ManifestTest {
+  @TempDir Path state;
+
+  private void put(boolean compact, String... paths) throws IOException {
+    try (Manifest manifest = Manifest.write(state)) {
+      for (String path : paths) {
+        manifest.put(Entry.waiting(path).failed(1, "error"));
+        manifest.sync();
+      }
+      manifest.finish();
+      if (compact) {
+        manifest.compact();
+      }
+    }
+  }
+
+  private List<String> paths() throws IOException {
+    List<String> paths = new ArrayList<>();
+    try (Manifest manifest = Manifest.read(state)) {
+      manifest.forEach(entry -> paths.add(entry.path()));
+    }
+    return paths;
+  }
+
+  private StetException.Kind refusal() {
+    return catchThrowableOfType(StetException.class, this::paths).kind();
+  }
+
+  @Test
+  void theJournalLiesOverTheSnapshot() throws IOException {
+    put(true, "b", "d", "caf\udce9");
+    put(false, "a", "d", "e");
+    try (Manifest manifest = Manifest.write(state)) {
+      manifest.remove("b");
+      manifest.finish();
+    }
+    assertThat(paths()).containsExactly("a", "caf\udce9", "d", "e");
+  }
+
+  @Test
+  void aTornTailIsDroppedAndWrittenOver() throws IOException {
+    put(false, "a");
+    Files.write(state.resolve(Journal.NAME), new byte[] {0, 0, 0, 99, 1, 2, 3}, APPEND);
+    put(false, "b");
+    assertThat(paths()).containsExactly("a", "b");
+  }
+
+  @Test
+  void everyCutOfWhatWasSyncedIsDamage() throws IOException {
+    put(true, "a");
+    put(false, "b", "c");
+    for (String name : List.of(Journal.NAME, Snapshot.NAME)) {
+      byte[] whole = Files.readAllBytes(state.resolve(name));
+      for (int length = 0; length < whole.length; length++) {
+        Files.write(state.resolve(name), Arrays.copyOf(whole, length));
+        assertThat(refusal()).isEqualTo(StetException.Kind.DAMAGED_STATE);
+      }
+      Files.delete(state.resolve(name));
+      assertThat(refusal()).isEqualTo(StetException.Kind.DAMAGED_STATE);
+      Files.write(state.resolve(name), whole);
+    }
+  }
+
+  @Test
+  void aCompactionCutOffAfterTheSnapshotLosesNothing() throws IOException {
+    put(false, "a");
+    byte[] journal = Files.readAllBytes(state.resolve(Journal.NAME));
+    put(true, "b");
+    Files.write(state.resolve(Journal.NAME), journal);
+    put(false, "c");
+    assertThat(paths()).containsExactly("a", "b", "c");
+  }
+
+  @Test
+  void aNewerFormatIsRefusedEvenBySalvage() throws IOException {
+    put(false, "a");
+    ByteBuffer file = ByteBuffer.wrap(Files.readAllBytes(state.resolve(Journal.NAME))).putInt(8, 2);
+    CRC32C crc = new CRC32C();
+    crc.update(file.array(), 0, 20);
+    Files.write(state.resolve(Journal.NAME), file.putInt(20, (int) crc.getValue()).array());
+    assertThat(refusal()).isEqualTo(StetException.Kind.NEWER_STATE);
+    assertThatThrownBy(() -> Manifest.salvage(state, 0, _ -> {})).hasMessageContaining("format 2");
+  }
+
+  @Test
+  void historyIsBoundedAndRemembersTheLastSuccess() throws IOException {
+    Summary summary =
+        new Summary(0, 0, 0, 0, 0, 0, 0, 0, 0, 0, Map.of(), false, 0, Duration.ZERO, List.of());
+    Random random = new Random(1);
+    for (int n = 1; n <= 700; n++) {
+      List<Item> items =
+          List.of(
+              new Item(
+                  new BigInteger(4000, random).toString(36),
+                  Reason.NEW,
+                  Result.FAILED,
+                  0,
+                  List.of(),
+                  Duration.ZERO,
+                  Optional.empty(),
+                  Optional.empty()));
+      History.append(
+          state,
+          new Run(
+              Instant.ofEpochSecond(n),
+              n == 1 ? Run.Outcome.DONE : Run.Outcome.FAILED,
+              "",
+              "",
+              summary,
+              Duration.ZERO),
+          items,
+          _ -> {});
+    }
+    History history = History.read(state, _ -> {});
+    assertThat(history.runs()).hasSize(400);
+    assertThat(history.lastSuccess()).contains(Instant.ofEpochSecond(1));
+    assertThat(Files.size(state.resolve("history.lz4"))).isLessThan(300_000);
+  }
+}
