@@ -6,7 +6,7 @@ import java.nio.file.attribute.FileTime;
 
 /**
  * The run that the start-up cache is recorded from: a few nights of a small job, in the current
- * folder. It hashes too little to load the vector module, which must stay out of the cache.
+ * folder.
  */
 public final class Training {
   private static final int INPUTS = 200;
@@ -15,7 +15,7 @@ public final class Training {
 
   public static void main(String[] args) throws IOException {
     for (int n = 0; n < INPUTS; n++) {
-      write("data/d" + n % 4 + "/f" + n + ".bin", n == 0 ? 5 << 20 : 4000 + n);
+      write("data/d" + n % 4 + "/f" + n + ".bin", n == 0 ? 3 << 20 : 4000 + n);
     }
     Files.writeString(
         Path.of("stet.toml"),

@@ -60,6 +60,9 @@ final class Kernels {
 
   /** The vector kernel, or null if the JVM lacks its module or the CPU's vectors are too narrow. */
   static @Nullable Kernel vector() {
+    if ("0".equals(System.getProperty(BITS_PROPERTY))) {
+      return null;
+    }
     if (ModuleLayer.boot().findModule(MODULE).isEmpty() && !loadModule()) {
       return null;
     }
