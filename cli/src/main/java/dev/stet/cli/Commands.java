@@ -7,13 +7,35 @@ import java.util.List;
 
 /** The commands by name. Only the one that is asked for is loaded. */
 final class Commands {
-  private static final List<String> NAMES = List.of("hash");
+  private static final List<String> NAMES =
+      List.of(
+          "init",
+          "plan",
+          "apply",
+          "report",
+          "why",
+          "lineage",
+          "verify",
+          "adopt",
+          "hash",
+          "completion",
+          "man");
 
   private Commands() {}
 
   static Command named(String name) {
     return switch (name) {
+      case "init" -> new InitCommand();
+      case "plan" -> new PlanCommand();
+      case "apply" -> new ApplyCommand();
+      case "report" -> new ReportCommand();
+      case "why" -> new WhyCommand();
+      case "lineage" -> new LineageCommand();
+      case "verify" -> new VerifyCommand();
+      case "adopt" -> new AdoptCommand();
       case "hash" -> new HashCommand();
+      case "completion" -> new CompletionCommand();
+      case "man" -> new ManCommand();
       default -> throw unknown(name);
     };
   }

@@ -14,7 +14,7 @@ import org.jspecify.annotations.Nullable;
  * remembered and not thrown, since a night's work must not end because its reader went away.
  */
 public final class Console {
-  private static final String ERASE_LINE = "\r\033[K";
+  private static final String ERASE_TO_END = "\033[J";
   private static final String WRAP_OFF = "\033[?7l";
   private static final String WRAP_ON = "\033[?7h";
 
@@ -76,8 +76,10 @@ public final class Console {
     if (statusShown) {
       flush();
     }
-    // A line that wrapped, because the window shrank, could not be erased.
-    String drawn = statusShown ? "\r" + WRAP_OFF + text + "\033[K" + WRAP_ON : ERASE_LINE;
+    // The cursor rests at the line's start, so that all of it is erased even after a shrinking
+    // window has folded it. Erasing never starts in the first column: from the top left corner,
+    // tmux would keep a copy of the screen.
+    String drawn = "\r" + WRAP_OFF + (statusShown ? text : " ") + ERASE_TO_END + WRAP_ON + "\r";
     err.writeBytes(drawn.getBytes(UTF_8));
     err.flush();
   }

@@ -1,0 +1,53 @@
+package dev.stet.cli;
+
+import dev.stet.cli.flags.Arguments;
+import dev.stet.cli.flags.Flag;
+import dev.stet.cli.flags.Syntax;
+import dev.stet.cli.settings.Key;
+import dev.stet.cli.settings.Settings;
+import dev.stet.cli.text.Console;
+import dev.stet.cli.text.Names;
+import dev.stet.cli.view.RunView.Operation;
+import dev.stet.report.Summary;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Optional;
+
+final class AdoptCommand extends JobCommand {
+  private static final Flag FROM =
+      Flag.valued("from", "FILE", "Takes the JSON manifest of a hand-written job as the record.");
+
+  @Override
+  public Syntax syntax() {
+    return new Syntax(
+        "adopt",
+        "Records existing outputs as current, and runs nothing.",
+        SYNOPSIS,
+        0,
+        """
+        Use it on the first day, after losing the manifest, or after a change of recipe
+        that changes no output. It lists what stays to do: an input whose output is
+        missing, that differs from its record, whose last try failed, or that has no
+        record and is newer than its output.
+        """,
+        """
+        stet adopt
+        stet adopt --from state/manifest.json
+        """,
+        List.of(Settings.FILE, FROM, ONLY, JSON, QUIET, VERBOSE),
+        Key.flags());
+  }
+
+  @Override
+  Exit run(Settings settings, Arguments arguments, Console console) {
+    Optional<Path> from = arguments.value(FROM).map(name -> Names.path(name).toAbsolutePath());
+    Summary summary =
+        show(
+            Operation.ADOPT,
+            settings,
+            arguments,
+            console,
+            stet -> from.isPresent() ? stet.adopt(from.get()) : stet.adopt());
+    return Exit.of(summary.ok());
+  }
+}

@@ -1,0 +1,61 @@
+package dev.stet.cli;
+
+import dev.stet.cli.flags.Arguments;
+import dev.stet.cli.flags.Flag;
+import dev.stet.cli.flags.Syntax;
+import dev.stet.cli.settings.Key;
+import dev.stet.cli.settings.Settings;
+import dev.stet.cli.text.Console;
+import dev.stet.cli.view.RunView.Operation;
+import dev.stet.job.Option;
+import java.util.List;
+
+final class ApplyCommand extends JobCommand {
+  private static final Flag DRY_RUN = Flag.plain("dry-run", "Only plans.").or("-n");
+
+  @Override
+  public Syntax syntax() {
+    return new Syntax(
+        "apply",
+        "Runs the command on each input that changed.",
+        SYNOPSIS,
+        0,
+        """
+        Each result is published whole and then recorded, so a run that is cut off loses
+        only what was in flight. A failed item keeps its last good output, and the next
+        run tries it again.
+
+        Placeholders: {in} and {out} are absolute paths, and {outdir} holds {out}. For
+        a/b.tar.gz, {path} is all of it, {dir} is a, {name} is b.tar.gz, {stem} is b.tar
+        and {ext} is gz. Each param is one too.
+        """,
+        """
+        stet apply                        # the job in ./stet.toml
+        stet apply -f /srv/maps/stet.toml --quiet    # from cron
+        stet apply --yes --max-time 6h    # spread a rebuild over nights
+        stet apply --src data --include '*.csv' --out zipped --out-name '{path}.gz' \\
+            --stdout -- gzip -c {in}
+        """,
+        List.of(
+            Settings.FILE,
+            DRY_RUN,
+            ONLY,
+            PlanCommand.YES,
+            PlanCommand.FORCE,
+            PlanCommand.ALLOW_DELETES,
+            JSON,
+            QUIET,
+            VERBOSE),
+        Key.flags());
+  }
+
+  @Override
+  Exit run(Settings settings, Arguments arguments, Console console) {
+    if (arguments.has(DRY_RUN)) {
+      return new PlanCommand().run(settings, arguments, console);
+    }
+    Option[] options = PlanCommand.options(arguments);
+    return Exit.of(
+        show(Operation.APPLY, settings, arguments, console, stet -> stet.apply(options)).ok());
+  }
+}

@@ -1,0 +1,62 @@
+package dev.stet.cli;
+
+import dev.stet.cli.flags.Arguments;
+import dev.stet.cli.flags.Flag;
+import dev.stet.cli.flags.Syntax;
+import dev.stet.cli.flags.UsageException;
+import dev.stet.cli.settings.Key;
+import dev.stet.cli.settings.Settings;
+import dev.stet.cli.settings.Starter;
+import dev.stet.cli.text.Console;
+import dev.stet.cli.text.Faults;
+import dev.stet.job.StetException;
+import java.io.IOException;
+import java.nio.file.FileAlreadyExistsException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
+import java.util.List;
+
+final class InitCommand implements Command {
+  private static final Flag FILE =
+      Flag.valued(Settings.FILE.name(), "FILE", "The file to write. By default stet.toml.")
+          .or("-f");
+
+  @Override
+  public Syntax syntax() {
+    return new Syntax(
+        "init",
+        "Writes a commented job file from the flags given.",
+        JobCommand.SYNOPSIS,
+        0,
+        """
+        It adds what the command calls for: fail-on-stderr for GDAL, and depends for the
+        modules beside a Python script. It never overwrites a file.
+        """,
+        """
+        stet init --src data --include '*.gpkg' --out output --param crs=EPSG:3857 \\
+            -- ogr2ogr -t_srs {crs} {out} {in}
+        stet init -f load.toml --src incoming -- python3 load.py {in}
+        """,
+        List.of(FILE),
+        Key.flags());
+  }
+
+  @Override
+  public Exit run(Arguments arguments, Console console) {
+    Settings settings = Settings.ofFlags(arguments);
+    Path file = settings.file();
+    try {
+      Files.writeString(file, Starter.write(settings), StandardOpenOption.CREATE_NEW);
+    } catch (FileAlreadyExistsException e) {
+      throw new UsageException(file + " already exists. Edit it, or name another with -f.", e);
+    } catch (IOException e) {
+      throw new StetException(
+          StetException.Kind.CANNOT_RUN, "cannot write " + file + ": " + Faults.reason(e), e);
+    }
+    String which = arguments.has(FILE) ? " -f " + file : "";
+    console.line("Wrote " + file + ". Look it over, then: stet plan" + which);
+    console.line("If the outputs exist already, this saves remaking them: stet adopt" + which);
+    return Exit.DONE;
+  }
+}

@@ -1,0 +1,62 @@
+package dev.stet.cli;
+
+import dev.stet.Stet;
+import dev.stet.cli.flags.Arguments;
+import dev.stet.cli.flags.Flag;
+import dev.stet.cli.settings.Settings;
+import dev.stet.cli.text.Console;
+import dev.stet.cli.view.RunView;
+import dev.stet.cli.view.RunView.Detail;
+import dev.stet.cli.view.RunView.Operation;
+import dev.stet.job.Job;
+import dev.stet.job.StetException;
+import dev.stet.report.Summary;
+import java.util.function.Function;
+
+/** A command that acts on the job that the job file and the flags describe. */
+abstract class JobCommand implements Command {
+  static final String SYNOPSIS = "[FLAGS] [-- PROGRAM ARGUMENT...]";
+  static final Flag JSON = Flag.plain("json", "Prints one JSON object a line.");
+  static final Flag QUIET = Flag.plain("quiet", "Prints only what went wrong.").or("-q");
+  static final Flag VERBOSE = Flag.plain("verbose", "Prints a line for each item.").or("-v");
+  static final Flag ONLY =
+      Flag.valued("only", "GLOB", "Limits it to these inputs. Prunes nothing.");
+
+  abstract Exit run(Settings settings, Arguments arguments, Console console);
+
+  @Override
+  public final Exit run(Arguments arguments, Console console) {
+    Settings settings = Settings.load(arguments);
+    for (String warning : settings.warnings()) {
+      console.message("stet: warning: " + warning);
+    }
+    try {
+      return run(settings, arguments, console);
+    } catch (StetException e) {
+      throw settings.locate(e);
+    }
+  }
+
+  /** Calls an operation, and shows it as the flags ask. */
+  static Summary show(
+      Operation operation,
+      Settings settings,
+      Arguments arguments,
+      Console console,
+      Function<Stet, Summary> call) {
+    Job job = settings.job().only(arguments.all(ONLY).toArray(new String[0])).build();
+    Detail detail =
+        arguments.has(QUIET)
+            ? Detail.QUIET
+            : arguments.has(VERBOSE) ? Detail.VERBOSE : Detail.NORMAL;
+    RunView view = RunView.of(console, operation, detail, arguments.has(JSON));
+    boolean completed = false;
+    try {
+      Summary summary = call.apply(Stet.of(job).listening(view));
+      completed = true;
+      return summary;
+    } finally {
+      view.end(completed);
+    }
+  }
+}

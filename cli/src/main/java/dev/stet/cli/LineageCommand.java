@@ -1,0 +1,50 @@
+package dev.stet.cli;
+
+import dev.stet.Stet;
+import dev.stet.cli.flags.Arguments;
+import dev.stet.cli.flags.Flag;
+import dev.stet.cli.flags.Syntax;
+import dev.stet.cli.flags.UsageException;
+import dev.stet.cli.settings.Key;
+import dev.stet.cli.settings.Settings;
+import dev.stet.cli.text.Console;
+import dev.stet.cli.view.LineageView;
+import java.util.List;
+
+final class LineageCommand extends JobCommand {
+  private static final Flag CSV = Flag.plain("csv", "Prints a sheet, with one row an input.");
+  private static final Flag AS_JSON = Flag.plain("json", "Prints one JSON object. The default.");
+
+  @Override
+  public Syntax syntax() {
+    return new Syntax(
+        "lineage",
+        "Prints what each output was made from, when and how.",
+        SYNOPSIS,
+        0,
+        """
+        Each input has its digest, size and mtime, its recipe and outputs, and the facts
+        that its command reported, such as rows.
+        """,
+        """
+        stet lineage | jq '."north/roads.gpkg".rows'
+        stet lineage --csv > lineage.csv
+        """,
+        List.of(Settings.FILE, CSV, AS_JSON),
+        Key.flags());
+  }
+
+  @Override
+  Exit run(Settings settings, Arguments arguments, Console console) {
+    if (arguments.has(CSV) && arguments.has(AS_JSON)) {
+      throw new UsageException("give --csv or --json, not both");
+    }
+    Stet stet = Stet.of(settings.jobForState().build());
+    if (arguments.has(CSV)) {
+      LineageView.csv(stet::lineage, console);
+    } else {
+      LineageView.json(stet::lineage, console);
+    }
+    return Exit.DONE;
+  }
+}

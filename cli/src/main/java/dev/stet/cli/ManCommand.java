@@ -1,0 +1,48 @@
+package dev.stet.cli;
+
+import dev.stet.cli.flags.Arguments;
+import dev.stet.cli.flags.Flag;
+import dev.stet.cli.flags.Manual;
+import dev.stet.cli.flags.Syntax;
+import dev.stet.cli.text.Console;
+import dev.stet.cli.text.Names;
+import java.nio.file.Path;
+import java.util.List;
+
+final class ManCommand implements Command {
+  private static final Flag DIR = Flag.valued("dir", "DIR", "Writes all pages into this folder.");
+
+  @Override
+  public Syntax syntax() {
+    return new Syntax(
+        "man",
+        "Prints a man page, or writes them all.",
+        "[FLAGS] [COMMAND]",
+        1,
+        "Without a COMMAND it prints the page of stet itself.\n",
+        """
+        stet man apply | man -l -
+        stet man --dir ~/.local/share/man/man1
+        """,
+        List.of(DIR),
+        List.of());
+  }
+
+  @Override
+  public Exit run(Arguments arguments, Console console) {
+    Manual manual = new Manual(Version.current());
+    if (arguments.value(DIR).isPresent()) {
+      Path folder = Names.path(arguments.value(DIR).get());
+      WholeFile.write(folder.resolve("stet.1"), manual.page(Commands.all()), WholeFile.Readers.ALL);
+      for (Syntax command : Commands.all()) {
+        Path file = folder.resolve("stet-" + command.name() + ".1");
+        WholeFile.write(file, manual.page(command), WholeFile.Readers.ALL);
+      }
+    } else if (arguments.operands().isEmpty()) {
+      console.print(manual.page(Commands.all()));
+    } else {
+      console.print(manual.page(Commands.named(arguments.operands().getFirst()).syntax()));
+    }
+    return Exit.DONE;
+  }
+}

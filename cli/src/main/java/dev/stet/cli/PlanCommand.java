@@ -1,0 +1,66 @@
+package dev.stet.cli;
+
+import dev.stet.cli.flags.Arguments;
+import dev.stet.cli.flags.Flag;
+import dev.stet.cli.flags.Syntax;
+import dev.stet.cli.settings.Key;
+import dev.stet.cli.settings.Settings;
+import dev.stet.cli.text.Console;
+import dev.stet.cli.view.RunView.Operation;
+import dev.stet.job.Option;
+import java.util.ArrayList;
+import java.util.List;
+
+final class PlanCommand extends JobCommand {
+  static final Flag YES =
+      Flag.plain("yes", "Accepts a plan in which most inputs need work.").or("-y");
+  static final Flag FORCE = Flag.plain("force", "Redoes everything, fresh or not.");
+  static final Flag ALLOW_DELETES =
+      Flag.plain("allow-deletes", "Accepts that most inputs, or a mount, are gone for good.");
+
+  @Override
+  public Syntax syntax() {
+    return new Syntax(
+        "plan",
+        "Lists what apply would do, and why.",
+        SYNOPSIS,
+        0,
+        """
+        It also names the files that the recipe tracks, estimates the time from earlier
+        runs, and says whether the guard would stop apply. It writes nothing, takes no
+        lock, and exits 0 whatever the guard says.
+        """,
+        """
+        stet plan
+        stet plan --param crs=EPSG:4326    # what would this change redo?
+        stet plan --json | jq -r 'select(.type == "item").path'
+        """,
+        List.of(Settings.FILE, ONLY, YES, FORCE, ALLOW_DELETES, JSON, QUIET, VERBOSE),
+        Key.flags());
+  }
+
+  @Override
+  Exit run(Settings settings, Arguments arguments, Console console) {
+    show(
+        Operation.PLAN,
+        settings,
+        arguments,
+        console,
+        stet -> stet.plan(options(arguments)).summary());
+    return Exit.DONE;
+  }
+
+  static Option[] options(Arguments arguments) {
+    List<Option> options = new ArrayList<>();
+    if (arguments.has(YES)) {
+      options.add(Option.YES);
+    }
+    if (arguments.has(FORCE)) {
+      options.add(Option.FORCE);
+    }
+    if (arguments.has(ALLOW_DELETES)) {
+      options.add(Option.ALLOW_DELETES);
+    }
+    return options.toArray(new Option[0]);
+  }
+}

@@ -1,0 +1,45 @@
+package dev.stet.cli;
+
+import dev.stet.Stet;
+import dev.stet.cli.flags.Arguments;
+import dev.stet.cli.flags.Flag;
+import dev.stet.cli.flags.Syntax;
+import dev.stet.cli.settings.Key;
+import dev.stet.cli.settings.Settings;
+import dev.stet.cli.text.Console;
+import dev.stet.cli.view.RunView.Operation;
+import dev.stet.report.Summary;
+import java.util.List;
+
+final class VerifyCommand extends JobCommand {
+  private static final Flag REPAIR =
+      Flag.plain("repair", "Also makes the next apply redo what differs.");
+
+  @Override
+  public Syntax syntax() {
+    return new Syntax(
+        "verify",
+        "Reads every input and output again, and compares.",
+        SYNOPSIS,
+        0,
+        """
+        No stamp is trusted, whatever the job's check is. Exits 1 if anything differs,
+        with or without --repair.
+        """,
+        """
+        stet verify
+        stet verify --repair; stet apply
+        """,
+        List.of(Settings.FILE, REPAIR, ONLY, JSON, QUIET),
+        Key.flags());
+  }
+
+  @Override
+  Exit run(Settings settings, Arguments arguments, Console console) {
+    Summary summary =
+        arguments.has(REPAIR)
+            ? show(Operation.REPAIR, settings, arguments, console, Stet::repair)
+            : show(Operation.VERIFY, settings, arguments, console, Stet::verify);
+    return Exit.of(summary.ok() && summary.todo() + summary.gone() == 0);
+  }
+}

@@ -1,0 +1,72 @@
+package dev.stet.cli;
+
+import dev.stet.Stet;
+import dev.stet.cli.flags.Arguments;
+import dev.stet.cli.flags.Syntax;
+import dev.stet.cli.flags.UsageException;
+import dev.stet.cli.settings.Key;
+import dev.stet.cli.settings.Settings;
+import dev.stet.cli.text.Console;
+import dev.stet.cli.text.Names;
+import dev.stet.cli.view.WhyView;
+import dev.stet.job.Job;
+import dev.stet.report.Explanation;
+import java.nio.file.Files;
+import java.nio.file.LinkOption;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.stream.Stream;
+
+final class WhyCommand extends JobCommand {
+  @Override
+  public Syntax syntax() {
+    return new Syntax(
+        "why",
+        "Says why an input or an output is fresh, or not.",
+        "[FLAGS] PATH... [-- PROGRAM ARGUMENT...]",
+        Integer.MAX_VALUE,
+        """
+        It shows the recorded facts beside today's, the parts of the recipe that differ,
+        and the log of a failure. PATH may start at the current folder, src or out.
+        """,
+        """
+        stet why data/north/roads.gpkg
+        stet why output/north/roads.gpkg --json
+        """,
+        List.of(Settings.FILE, JSON),
+        Key.flags());
+  }
+
+  @Override
+  Exit run(Settings settings, Arguments arguments, Console console) {
+    if (arguments.operands().isEmpty()) {
+      throw new UsageException("name an input or an output, as in: stet why data/roads.gpkg");
+    }
+    Job job = settings.job().build();
+    String gap = "";
+    for (String name : arguments.operands()) {
+      Explanation why = Stet.of(job).why(meant(Names.path(name), job));
+      if (arguments.has(JSON)) {
+        WhyView.json(why, console);
+      } else {
+        console.print(gap);
+        WhyView.text(why, console);
+        gap = "\n";
+      }
+    }
+    return Exit.DONE;
+  }
+
+  /** A path starts at the current folder, unless it makes more sense under src or out. */
+  private static Path meant(Path typed, Job job) {
+    Path here = typed.toAbsolutePath().normalize();
+    List<Path> roots = Stream.concat(Stream.of(job.src()), job.out().stream()).toList();
+    boolean inside = roots.stream().anyMatch(root -> here.startsWith(root.normalize()));
+    boolean underRoot = roots.stream().anyMatch(root -> exists(root.resolve(typed)));
+    return (underRoot ? inside && exists(here) : inside || exists(here)) ? here : typed;
+  }
+
+  private static boolean exists(Path path) {
+    return Files.exists(path, LinkOption.NOFOLLOW_LINKS);
+  }
+}

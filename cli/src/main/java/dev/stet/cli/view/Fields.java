@@ -1,0 +1,71 @@
+package dev.stet.cli.view;
+
+import dev.stet.cli.text.Amounts;
+import dev.stet.report.Failing;
+import dev.stet.report.Failure;
+import dev.stet.report.Item;
+import dev.stet.report.Reason;
+import dev.stet.report.Summary;
+import java.util.Map;
+
+/** The JSON fields of the API's records. Scripts rely on these names: add, but never rename. */
+final class Fields {
+  private static final int SCHEMA = 1;
+
+  private Fields() {}
+
+  static Json start() {
+    return Json.line("start").with("schema", SCHEMA);
+  }
+
+  static Json item(Item item) {
+    Json json =
+        Json.line("item")
+            .with("path", item.path())
+            .with("reason", item.reason())
+            .with("result", item.result())
+            .with("outputs", item.outputs())
+            .with("seconds", item.time())
+            .with("size", item.size());
+    item.note().ifPresent(note -> json.with("note", note));
+    item.failure().ifPresent(failure -> json.withAll(failure(failure)));
+    return json;
+  }
+
+  static Json counts(Summary summary) {
+    Json reasons = new Json();
+    for (Map.Entry<Reason, Long> reason : Wording.reasons(summary)) {
+      reasons.with(Amounts.word(reason.getKey()), reason.getValue());
+    }
+    return new Json()
+        .with("inputs", summary.inputs())
+        .with("todo", summary.todo())
+        .with("processed", summary.processed())
+        .with("reused", summary.reused())
+        .with("adopted", summary.adopted())
+        .with("skipped", summary.skipped())
+        .with("failed", summary.failed())
+        .with("deferred", summary.deferred())
+        .with("gone", summary.gone())
+        .with("pruned", summary.pruned())
+        .with("guard", summary.guard())
+        .with("bytes_read", summary.bytesRead())
+        .with("seconds", summary.time())
+        .with("reasons", reasons)
+        .with("problems", summary.problems().stream().map(Fields::failure).toList());
+  }
+
+  static Json failing(Failing failing) {
+    return new Json()
+        .with("since", failing.since())
+        .with("runs", failing.runs())
+        .withAll(failure(failing.failure()));
+  }
+
+  private static Json failure(Failure failure) {
+    return new Json()
+        .with("error", failure.error())
+        .with("command", failure.command())
+        .with("log", failure.log());
+  }
+}

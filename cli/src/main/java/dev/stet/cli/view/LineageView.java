@@ -1,0 +1,125 @@
+package dev.stet.cli.view;
+
+import dev.stet.cli.flags.UsageException;
+import dev.stet.cli.text.Console;
+import dev.stet.cli.text.Names;
+import dev.stet.report.Lineage;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.TreeSet;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.Consumer;
+import org.apache.commons.csv.CSVFormat;
+import org.apache.commons.csv.QuoteMode;
+
+/** The manifest as JSON or as a sheet. Both are streamed, so that memory does not grow with it. */
+public final class LineageView {
+  private static final List<String> FIXED =
+      List.of(
+          "path",
+          "hash",
+          "size",
+          "mtime",
+          "recipe",
+          "output",
+          "outputs",
+          "processed_at",
+          "seconds",
+          "current");
+  private static final String RENAMED = "fact_";
+  private static final int MOST_FACT_COLUMNS = 1000;
+
+  /** Calls its argument for each record, in path order. */
+  @FunctionalInterface
+  public interface Source {
+    void forEach(Consumer<Lineage> each);
+  }
+
+  private LineageView() {}
+
+  public static void json(Source source, Console console) {
+    AtomicBoolean any = new AtomicBoolean();
+    source.forEach(
+        record -> {
+          Map<String, Object> fields = fields(record);
+          fields.remove("path");
+          String before = any.getAndSet(true) ? ",\n" : "{\n";
+          console.print(before + Json.text(record.path()) + ":" + Json.text(fields));
+        });
+    console.print(any.get() ? "\n}\n" : "{}\n");
+  }
+
+  public static void csv(Source source, Console console) {
+    Set<String> facts = new TreeSet<>();
+    source.forEach(
+        record -> {
+          record.facts().keySet().forEach(name -> facts.add(column(name)));
+          if (facts.size() > MOST_FACT_COLUMNS) {
+            throw new UsageException(
+                "the facts have more than 1000 names, too many for a sheet. Leave out --csv.");
+          }
+        });
+    List<String> columns = new ArrayList<>(FIXED);
+    columns.addAll(facts);
+    // Quotes keep a name whole in a sheet that splits at semicolons.
+    CSVFormat format = CSVFormat.RFC4180.builder().setQuoteMode(QuoteMode.NON_NUMERIC).get();
+    console.print(format.format(columns.stream().map(LineageView::cell).toArray()) + "\n");
+    source.forEach(
+        record -> {
+          Map<String, Object> fields = fields(record);
+          Object[] cells = columns.stream().map(n -> cell(fields.getOrDefault(n, ""))).toArray();
+          console.print(format.format(cells) + "\n");
+        });
+  }
+
+  private static Map<String, Object> fields(Lineage record) {
+    List<Object> values =
+        Arrays.asList(
+            record.path(),
+            record.input().hash(),
+            record.input().size(),
+            record.input().mtime(),
+            record.input().recipe(),
+            record.output(),
+            record.outputs(),
+            record.processedAt(),
+            Json.seconds(record.time()),
+            record.current());
+    Map<String, Object> fields = new LinkedHashMap<>();
+    for (int i = 0; i < FIXED.size(); i++) {
+      fields.put(FIXED.get(i), values.get(i));
+    }
+    new TreeMap<>(record.facts()).forEach((name, value) -> fields.put(column(name), value));
+    return fields;
+  }
+
+  /** A fact named "size" becomes "fact_size", and one of that name "fact_fact_size". */
+  private static String column(String fact) {
+    int start = 0;
+    while (fact.startsWith(RENAMED, start)) {
+      start += RENAMED.length();
+    }
+    return FIXED.contains(fact.substring(start)) ? RENAMED + fact : fact;
+  }
+
+  /** Text that a sheet would run as a formula gets an apostrophe before it. */
+  private static Object cell(Object value) {
+    if (value instanceof Optional<?> optional) {
+      return optional.isPresent() ? cell(optional.get()) : "";
+    }
+    if (value instanceof Number) {
+      return value;
+    }
+    boolean nested = value instanceof List<?> || value instanceof Map<?, ?>;
+    String text = Names.shownLines(nested ? Json.text(value) : value.toString());
+    String visible = text.stripLeading();
+    boolean formula = !visible.isEmpty() && "=+-@＝＋－＠".indexOf(visible.charAt(0)) >= 0;
+    return formula || text.startsWith("\t") ? "'" + text : text;
+  }
+}

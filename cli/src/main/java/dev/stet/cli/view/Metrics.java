@@ -1,0 +1,91 @@
+package dev.stet.cli.view;
+
+import dev.stet.cli.text.Amounts;
+import dev.stet.cli.text.Names;
+import dev.stet.report.Reason;
+import dev.stet.report.Report;
+import dev.stet.report.Run;
+import dev.stet.report.Summary;
+import java.nio.file.Path;
+import java.time.Instant;
+
+/** A report in the text format of Prometheus, for node_exporter's textfile collector. */
+public final class Metrics {
+  private final StringBuilder text = new StringBuilder();
+  private final String labels;
+  private String metric = "";
+
+  /** The label "job" is Prometheus's own. The state folder tells apart jobs of one name. */
+  private Metrics(String name, Path state) {
+    labels = "name=" + quoted(name) + ",state=" + quoted(state.normalize().toString());
+  }
+
+  public static String of(Report report, String name, Path state) {
+    Metrics metrics = new Metrics(name, state);
+    metrics.job(report);
+    if (!report.runs().isEmpty()) {
+      metrics.lastRun(report.runs().getLast());
+    }
+    return metrics.text.toString();
+  }
+
+  private void job(Report report) {
+    gauge(
+        "last_success_timestamp_seconds",
+        "When the last run in which nothing failed ended. 0 if there was none.",
+        report.lastSuccess().map(Instant::getEpochSecond).orElse(0L));
+    gauge("recorded_inputs", "Inputs with a good run on record.", report.recorded());
+    gauge("recorded_bytes", "The size of those inputs.", report.recordedBytes());
+    gauge("failing_inputs", "Inputs whose last try failed.", report.failingCount());
+  }
+
+  private void lastRun(Run run) {
+    Summary summary = run.summary();
+    gauge(
+        "last_run_timestamp_seconds", "When the last run started.", run.started().getEpochSecond());
+    gauge("last_run_duration_seconds", "How long it took.", Json.seconds(summary.time()));
+    gauge(
+        "last_run_saved_seconds",
+        "The time that it saved against a full run.",
+        Json.seconds(run.saved()));
+    gauge("last_run_read_bytes", "The input bytes that it hashed.", summary.bytesRead());
+    gauge("last_run_inputs", "The inputs that it selected.", summary.inputs());
+    gauge(
+        "last_run_success",
+        "1 if nothing failed in it.",
+        run.outcome() == Run.Outcome.DONE ? 1 : 0);
+    declare("last_run_outcome", "1 for the way in which it ended.");
+    for (Run.Outcome outcome : Run.Outcome.values()) {
+      sample("outcome", Amounts.word(outcome), outcome == run.outcome() ? 1 : 0);
+    }
+    declare("last_run_items", "Its items by result.");
+    sample("result", "processed", summary.processed());
+    sample("result", "reused", summary.reused());
+    sample("result", "skipped", summary.skipped());
+    sample("result", "failed", summary.failed());
+    sample("result", "deferred", summary.deferred());
+    sample("result", "pruned", summary.pruned());
+    declare("last_run_reasons", "Its items by the reason that they needed work.");
+    for (Reason reason : Reason.values()) {
+      sample("reason", Amounts.word(reason), summary.reasons().getOrDefault(reason, 0L));
+    }
+  }
+
+  private void gauge(String name, String help, Number value) {
+    declare(name, help);
+    text.append(metric + "{" + labels + "} " + value + "\n");
+  }
+
+  private void declare(String name, String help) {
+    metric = "stet_" + name;
+    text.append("# HELP " + metric + " " + help + "\n# TYPE " + metric + " gauge\n");
+  }
+
+  private void sample(String label, String which, long value) {
+    text.append(metric + "{" + labels + "," + label + "=" + quoted(which) + "} " + value + "\n");
+  }
+
+  private static String quoted(String value) {
+    return "\"" + Names.shown(value).replace("\\", "\\\\").replace("\"", "\\\"") + "\"";
+  }
+}

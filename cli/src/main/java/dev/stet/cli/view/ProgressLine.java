@@ -1,0 +1,94 @@
+package dev.stet.cli.view;
+
+import dev.stet.cli.text.Amounts;
+import dev.stet.cli.text.Names;
+import dev.stet.report.Progress.Moment;
+import dev.stet.report.Progress.Phase;
+import java.time.Duration;
+import java.util.List;
+
+/** Lays out one moment in a given width. The narrower it is, the less is said. */
+final class ProgressLine {
+  private static final int SHORTEST_BAR = 8;
+  private static final int LONGEST_BAR = 30;
+  private static final int SHORTEST_NAME = 12;
+  private static final int LEFT_WIDTH = "59 min left".length();
+  private static final String GAP = "  ";
+
+  private ProgressLine() {}
+
+  /** At most {@code columns - 1} wide, since writing to the last column scrolls some terminals. */
+  static String of(Moment now, int columns) {
+    int width = columns - 1;
+    if (now.phase() == Phase.AFTER) {
+      String time = Amounts.time(now.elapsed());
+      return widest(width, List.of("running the after line: " + time, "after: " + time, "after"));
+    }
+    double share = share(now);
+    String label = now.phase() == Phase.EXAMINING ? "checking " : "working  ";
+    String percent = "%3d%%".formatted((int) (share * 100));
+    String total = Long.toString(now.totalItems());
+    String items = padded(now.items() + "/" + total, 2 * total.length() + 1);
+    String all = Amounts.bytes(now.totalBytes());
+    String bytes = padded(Amounts.bytes(now.bytes(), now.totalBytes()), all.length() + 4);
+    String left = left(now, share);
+    String figures = String.join(GAP, percent, items, bytes, padded(left, LEFT_WIDTH));
+    int bar = Math.min(LONGEST_BAR, width - label.length() - 1 - figures.length());
+    if (bar < SHORTEST_BAR) {
+      return widest(
+          width,
+          List.of(
+              label + figures,
+              figures,
+              String.join(" ", percent, items, bytes, left).strip(),
+              String.join(" ", percent, items, left).strip(),
+              String.join(" ", percent, items).strip(),
+              percent.strip()));
+    }
+    int full = (int) (share * bar);
+    String line = label + "█".repeat(full) + "░".repeat(bar - full) + " " + figures;
+    int room = width - line.length() - GAP.length();
+    return now.running().isEmpty() || room < SHORTEST_NAME
+        ? line.stripTrailing()
+        : line + GAP + endOf(Names.shown(now.running().getFirst()), room);
+  }
+
+  /** An item costs something whatever its size, so both counts have a say. */
+  private static double share(Moment now) {
+    double items = now.totalItems() == 0 ? 0 : (double) now.items() / (double) now.totalItems();
+    double bytes = now.totalBytes() == 0 ? items : (double) now.bytes() / (double) now.totalBytes();
+    return Math.clamp((items + bytes) / 2, 0, 1);
+  }
+
+  private static String left(Moment now, double share) {
+    if (share == 0 || share == 1 || now.elapsed().compareTo(Duration.ofSeconds(1)) < 0) {
+      return "";
+    }
+    long seconds = (long) Math.ceil((double) now.elapsed().toMillis() / 1e3 * (1 - share) / share);
+    if (seconds < 100) {
+      return seconds + " s left";
+    }
+    return (seconds < 99 * 60 ? (seconds + 30) / 60 + " min" : (seconds + 1800) / 3600 + " h")
+        + " left";
+  }
+
+  private static String widest(int width, List<String> choices) {
+    return choices.stream().filter(text -> text.length() <= width).findFirst().orElse("");
+  }
+
+  private static String padded(String text, int width) {
+    return " ".repeat(Math.max(0, width - text.length())) + text;
+  }
+
+  /** The end of a path says most. Characters from Hangul upwards may take two columns. */
+  private static String endOf(String name, int room) {
+    int start = name.length();
+    for (int used = 1; start > 0; start = name.offsetByCodePoints(start, -1)) {
+      used += name.codePointBefore(start) >= 0x1100 ? 2 : 1;
+      if (used > room) {
+        return "…" + name.substring(start);
+      }
+    }
+    return name;
+  }
+}

@@ -1,0 +1,170 @@
+package dev.stet.cli.view;
+
+import dev.stet.cli.text.Amounts;
+import dev.stet.cli.text.Console;
+import dev.stet.cli.text.Names;
+import dev.stet.cli.text.Table;
+import dev.stet.report.Failing;
+import dev.stet.report.Failure;
+import dev.stet.report.Item;
+import dev.stet.report.Lineage;
+import dev.stet.report.Report;
+import dev.stet.report.Run;
+import dev.stet.report.Summary;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+
+/** A job's state and recent history, in text or JSON. */
+public final class ReportView {
+  private static final int RUNS = 10;
+  private static final int ITEMS = 10;
+  private static final int FAILURES = 20;
+  private static final int SLOWEST = 5;
+
+  private ReportView() {}
+
+  public static void text(Report report, Path state, Console console) {
+    if (report.runs().isEmpty()) {
+      console.line("No run is recorded in " + state);
+    } else {
+      lastRun(report, console);
+    }
+    failing(report, console);
+    recentRuns(report.runs(), console);
+    slowest(report.slowest(), console);
+    console.line("");
+    console.line(
+        "On record: %s, %s"
+            .formatted(
+                Amounts.count(report.recorded(), "input"), Amounts.bytes(report.recordedBytes())));
+    console.line("Last success: " + report.lastSuccess().map(Amounts::date).orElse("never"));
+    Duration saved = Wording.saved(report);
+    if (saved.isPositive()) {
+      console.line(
+          "Time saved against full runs: %s in %s"
+              .formatted(Amounts.time(saved), Amounts.count(report.runs().size(), "run")));
+    }
+  }
+
+  public static void json(Report report, Console console) {
+    Fields.start().print(console);
+    report.runs().forEach(run -> Json.line("run").withAll(run(run)).print(console));
+    report.lastItems().forEach(item -> Fields.item(item).print(console));
+    for (Failing failing : report.failing()) {
+      Json.line("failing")
+          .with("path", failing.path())
+          .withAll(Fields.failing(failing))
+          .print(console);
+    }
+    for (Lineage slow : report.slowest()) {
+      Json.line("slow")
+          .with("path", slow.path())
+          .with("seconds", slow.time())
+          .with("size", slow.input().size())
+          .print(console);
+    }
+    Json.line("summary")
+        .withAll(report.runs().isEmpty() ? new Json() : run(report.runs().getLast()))
+        .with("runs", report.runs().size())
+        .with("last_success", report.lastSuccess())
+        .with("recorded", report.recorded())
+        .with("recorded_bytes", report.recordedBytes())
+        .with("failing", report.failingCount())
+        .with("total_saved_seconds", Wording.saved(report))
+        .print(console);
+  }
+
+  private static Json run(Run run) {
+    return new Json()
+        .with("started", run.started())
+        .with("outcome", run.outcome())
+        .with("recipe", run.recipe())
+        .with("message", run.message())
+        .withAll(Fields.counts(run.summary()))
+        .with("full_run_seconds", run.fullRun())
+        .with("saved_seconds", run.saved());
+  }
+
+  private static void lastRun(Report report, Console console) {
+    Run run = report.runs().getLast();
+    Summary summary = run.summary();
+    console.line(
+        "Last run: %s, %s (%s)"
+            .formatted(
+                Amounts.date(run.started(), "uuuu-MM-dd HH:mm z"),
+                Wording.outcome(run.outcome()),
+                Amounts.time(summary.time())));
+    console.line("  " + Wording.plan(summary));
+    console.line("  " + Wording.results(summary));
+    console.print(Names.shownLines(run.message()).indent(2));
+    for (Failure problem : summary.problems()) {
+      console.print(
+          Names.shownLines("  " + problem.error() + Wording.details(problem, "    ") + "\n"));
+    }
+    List<Item> items = report.lastItems();
+    if (!items.isEmpty()) {
+      console.line("");
+      Table table = new Table("llrl");
+      for (Item item : items.subList(0, Math.min(ITEMS, items.size()))) {
+        String time = item.time().isZero() ? "" : Amounts.time(item.time());
+        table.add(Amounts.word(item.result()), Amounts.word(item.reason()), time, item.path());
+      }
+      table.print(console);
+      more(items.size() > ITEMS ? summary.todo() + summary.gone() - ITEMS : 0, console);
+    }
+  }
+
+  private static void failing(Report report, Console console) {
+    List<Failing> shown = report.failing().stream().limit(FAILURES).toList();
+    if (!shown.isEmpty()) {
+      console.print("\nFailing: " + Amounts.count(report.failingCount(), "input") + "\n");
+    }
+    for (Failing failing : shown) {
+      String heading =
+          "  %s (%s): %s"
+              .formatted(failing.path(), Wording.since(failing), failing.failure().error());
+      console.print(Names.shown(heading) + Wording.details(failing.failure(), "    ") + "\n");
+    }
+    more(report.failingCount() - shown.size(), console);
+  }
+
+  private static void recentRuns(List<Run> runs, Console console) {
+    if (runs.size() < 2) {
+      return;
+    }
+    console.print("\nRecent runs:\n");
+    Table table = new Table("llrrrrr");
+    table.add("started", "outcome", "processed", "skipped", "failed", "time", "saved");
+    for (Run run : runs.reversed().subList(0, Math.min(RUNS, runs.size()))) {
+      Summary summary = run.summary();
+      table.add(
+          Amounts.date(run.started()),
+          Amounts.word(run.outcome()),
+          summary.processed(),
+          summary.skipped(),
+          summary.failed(),
+          Amounts.time(summary.time()),
+          run.saved().isZero() ? "-" : Amounts.time(run.saved()));
+    }
+    table.print(console);
+  }
+
+  private static void slowest(List<Lineage> slowest, Console console) {
+    List<Lineage> timed =
+        slowest.stream().filter(s -> s.time().isPositive()).limit(SLOWEST).toList();
+    if (!timed.isEmpty()) {
+      console.print("\nSlowest:\n");
+      Table table = new Table("rrl");
+      timed.forEach(
+          s -> table.add(Amounts.time(s.time()), Amounts.bytes(s.input().size()), s.path()));
+      table.print(console);
+    }
+  }
+
+  private static void more(long count, Console console) {
+    if (count > 0) {
+      console.line("  and " + count + " more");
+    }
+  }
+}

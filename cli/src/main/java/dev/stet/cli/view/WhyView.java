@@ -1,0 +1,144 @@
+package dev.stet.cli.view;
+
+import dev.stet.cli.text.Amounts;
+import dev.stet.cli.text.Console;
+import dev.stet.cli.text.Table;
+import dev.stet.report.Explanation;
+import dev.stet.report.Fingerprint;
+import dev.stet.report.Lineage;
+import dev.stet.report.RecipeChange;
+import java.time.Instant;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Function;
+
+/** Why an input is fresh or not: its record beside today's facts, and how the recipe differs. */
+public final class WhyView {
+  private static final int DIGITS_SHOWN = 16;
+
+  private WhyView() {}
+
+  public static void text(Explanation why, Console console) {
+    console.line(why.path() + ": " + verdict(why));
+    why.notes().forEach(note -> console.line("  " + note));
+    console.line("");
+    Table facts = new Table("llll");
+    facts.add("", "recorded", "now", "");
+    compare(facts, why, "size", input -> input.size() + " bytes");
+    compare(facts, why, "hash", input -> abridged(input.hash()));
+    compare(facts, why, "mtime", input -> precise(input.mtime()));
+    compare(facts, why, "ctime", input -> precise(input.ctime()));
+    compare(facts, why, "inode", input -> Long.toUnsignedString(input.inode()));
+    compare(facts, why, "recipe", Fingerprint::recipe);
+    facts.print(console);
+    if (!why.members().isEmpty()) {
+      console.line("");
+      console.line("made of " + String.join(", ", why.members()));
+    }
+    why.recorded().ifPresent(record -> lastRun(record, console));
+    if (!why.recipeChanges().isEmpty()) {
+      console.print("\nthe recipe differs (- recorded, + now):\n");
+      why.recipeChanges().forEach(change -> diff(change, console));
+    }
+    why.failing()
+        .ifPresent(
+            failing -> {
+              console.line("");
+              console.line("failing " + Wording.since(failing) + ": " + failing.failure().error());
+              console.print((Wording.details(failing.failure(), "  ") + "\n").substring(1));
+            });
+  }
+
+  public static void json(Explanation why, Console console) {
+    List<Json> changes =
+        why.recipeChanges().stream()
+            .map(
+                change ->
+                    new Json()
+                        .with("part", change.part())
+                        .with("recorded", change.recorded())
+                        .with("current", change.current()))
+            .toList();
+    Json.line("why")
+        .with("path", why.path())
+        .with("fresh", why.selected() && why.reason().isEmpty())
+        .with("selected", why.selected())
+        .with("reason", why.reason())
+        .with("notes", why.notes())
+        .with("members", why.members())
+        .with("recorded", why.recorded().map(WhyView::recorded))
+        .with("current", why.current().map(WhyView::fingerprint))
+        .with("recipe_changes", changes)
+        .with("failing", why.failing().map(Fields::failing))
+        .print(console);
+  }
+
+  private static String verdict(Explanation why) {
+    if (!why.selected()) {
+      return "not selected by the job's globs, so it is left alone";
+    }
+    return why.reason()
+        .map(reason -> "stale (" + Amounts.word(reason) + "): " + Wording.meaning(reason))
+        .orElse("fresh");
+  }
+
+  private static void compare(
+      Table table, Explanation why, String name, Function<Fingerprint, String> fact) {
+    Optional<String> then = why.recorded().map(Lineage::input).map(fact);
+    Optional<String> now = why.current().map(fact);
+    boolean differs = then.isPresent() && now.isPresent() && !then.equals(now);
+    table.add(name, then.orElse("-"), now.orElse("-"), differs ? "differs" : "");
+  }
+
+  private static void lastRun(Lineage record, Console console) {
+    String took = record.time().isZero() ? "" : ", in " + Amounts.time(record.time());
+    console.line("");
+    console.line("last good run: " + Amounts.date(record.processedAt()) + took);
+    record.outputs().forEach(output -> console.line("  made " + output));
+    record.facts().forEach((name, value) -> console.line("  " + name + " = " + value));
+  }
+
+  /** Of a value with several lines, only those that the other side lacks, unless that is none. */
+  private static void diff(RecipeChange change, Console console) {
+    List<String> then = change.recorded().map(WhyView::lines).orElse(List.of());
+    List<String> now = change.current().map(WhyView::lines).orElse(List.of());
+    boolean reordered = then.containsAll(now) && now.containsAll(then);
+    console.line("  " + change.part());
+    then.stream()
+        .filter(l -> reordered || !now.contains(l))
+        .forEach(l -> console.line("    - " + l));
+    now.stream()
+        .filter(l -> reordered || !then.contains(l))
+        .forEach(l -> console.line("    + " + l));
+  }
+
+  private static List<String> lines(String value) {
+    return List.of(value.split("\n", -1));
+  }
+
+  private static String abridged(String hash) {
+    return hash.substring(0, Math.min(hash.length(), DIGITS_SHOWN));
+  }
+
+  private static String precise(Instant time) {
+    return Amounts.date(time, "uuuu-MM-dd HH:mm:ss.SSSSSS");
+  }
+
+  private static Json recorded(Lineage record) {
+    return fingerprint(record.input())
+        .with("outputs", record.outputs())
+        .with("processed_at", record.processedAt())
+        .with("seconds", record.time())
+        .with("facts", record.facts());
+  }
+
+  private static Json fingerprint(Fingerprint input) {
+    return new Json()
+        .with("hash", input.hash())
+        .with("size", input.size())
+        .with("mtime", input.mtime())
+        .with("ctime", input.ctime())
+        .with("inode", input.inode())
+        .with("recipe", input.recipe());
+  }
+}

@@ -1,0 +1,143 @@
+package dev.stet.cli.view;
+
+import dev.stet.cli.text.Amounts;
+import dev.stet.cli.text.Names;
+import dev.stet.report.Failing;
+import dev.stet.report.Failure;
+import dev.stet.report.Item;
+import dev.stet.report.Reason;
+import dev.stet.report.Report;
+import dev.stet.report.Run;
+import dev.stet.report.Summary;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.regex.Pattern;
+
+/** The phrases that several views share. */
+final class Wording {
+  private static final int LOG_LINES = 10;
+  private static final int EARLIER_ERRORS = 3;
+  private static final int LONGEST_LINE = 500;
+
+  private Wording() {}
+
+  /** Such as "900 inputs, 4 to process (3 content, 1 new), 2 gone". */
+  static String plan(Summary summary) {
+    List<String> reasons = new ArrayList<>();
+    for (Map.Entry<Reason, Long> reason : reasons(summary)) {
+      if (reason.getKey() != Reason.GONE) {
+        reasons.add(reason.getValue() + " " + Amounts.word(reason.getKey()));
+      }
+    }
+    return Amounts.count(summary.inputs(), "input")
+        + (", " + summary.todo() + " to process")
+        + (reasons.isEmpty() ? "" : " (" + String.join(", ", reasons) + ")")
+        + ifAny(summary.gone(), "gone");
+  }
+
+  /** Such as "4 processed, 896 skipped, 0 failed". */
+  static String results(Summary summary) {
+    return (summary.processed() + " processed")
+        + ifAny(summary.reused(), "reused")
+        + (", " + summary.skipped() + " skipped, " + summary.failed() + " failed")
+        + ifAny(summary.deferred(), "deferred")
+        + ifAny(summary.pruned(), "pruned");
+  }
+
+  static String ifAny(long count, String what) {
+    return count == 0 ? "" : ", " + count + " " + what;
+  }
+
+  /** The reasons that occur, commonest first. */
+  static List<Map.Entry<Reason, Long>> reasons(Summary summary) {
+    List<Map.Entry<Reason, Long>> reasons = new ArrayList<>();
+    for (Reason reason : Reason.values()) {
+      long count = summary.reasons().getOrDefault(reason, 0L);
+      if (count > 0) {
+        reasons.add(Map.entry(reason, count));
+      }
+    }
+    reasons.sort((a, b) -> Long.compare(b.getValue(), a.getValue()));
+    return reasons;
+  }
+
+  static String meaning(Reason reason) {
+    return switch (reason) {
+      case FORCED -> "a run was forced";
+      case RETRY -> "its last try failed or was cut off";
+      case NEW -> "it has no record";
+      case RECIPE -> "the recipe changed";
+      case SIZE -> "its size changed";
+      case CONTENT -> "its content changed";
+      case OUTPUT -> "an output is missing or altered";
+      case GONE -> "it is no longer there";
+    };
+  }
+
+  static String outcome(Run.Outcome outcome) {
+    return switch (outcome) {
+      case DONE -> "done";
+      case FAILED -> "done, with failures";
+      case GUARD -> "stopped by the guard";
+      case ERROR -> "stopped by an error";
+      case INTERRUPTED -> "interrupted";
+    };
+  }
+
+  /** A line of a list: a short word in its own column, the input and any note. */
+  static String item(Enum<?> label, int width, Item item) {
+    String word = Amounts.word(label);
+    return ("  " + word + " ".repeat(width + 2 - word.length()) + item.path())
+        + item.note().map(note -> "  (" + note + ")").orElse("");
+  }
+
+  static String since(Failing failing) {
+    return "since " + Amounts.date(failing.since()) + ", " + Amounts.count(failing.runs(), "run");
+  }
+
+  /** The command and the end of its log, each on an indented line after a line end. */
+  static String details(Failure failure, String indent) {
+    StringBuilder text = new StringBuilder();
+    if (!failure.command().isEmpty()) {
+      text.append('\n').append(indent).append("$ ").append(Names.shown(failure.command()));
+    }
+    for (String line : excerpt(failure.log(), LOG_LINES, LONGEST_LINE)) {
+      text.append('\n').append(indent).append("| ").append(line);
+    }
+    return text.toString();
+  }
+
+  /**
+   * A log's last lines, safe to show and without their colours. Earlier lines that tell of an error
+   * come first: GDAL follows its complaint with a list of eighty drivers.
+   */
+  static List<String> excerpt(String log, int most, int longest) {
+    List<String> lines = log.stripTrailing().lines().toList();
+    int start = Math.max(0, lines.size() - most);
+    List<String> kept = new ArrayList<>();
+    if (start > 0) {
+      Pattern alarm = Pattern.compile("(?i)\\b(error|fatal|failure|failed|unable|cannot)\\b");
+      lines.subList(0, start).stream()
+          .filter(alarm.asPredicate())
+          .limit(EARLIER_ERRORS)
+          .forEach(kept::add);
+      kept.add("...");
+    }
+    kept.addAll(lines.subList(start, lines.size()));
+    return kept.stream()
+        .map(line -> line.replaceAll("\033\\[[0-9;]*m", ""))
+        .map(line -> line.length() <= longest ? line : shorten(line, longest))
+        .map(Names::shownLines)
+        .toList();
+  }
+
+  static Duration saved(Report report) {
+    return report.runs().stream().map(Run::saved).reduce(Duration.ZERO, Duration::plus);
+  }
+
+  private static String shorten(String line, int longest) {
+    return line.substring(0, longest / 2) + " ... " + line.substring(line.length() - longest / 2);
+  }
+}
