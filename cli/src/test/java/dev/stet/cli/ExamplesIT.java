@@ -1,0 +1,83 @@
+package dev.stet.cli;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.nio.file.Path;
+import org.junit.jupiter.api.Test;
+
+/** Runs a copy of each example in fixtures/. */
+class ExamplesIT extends InProject {
+  private void copy(String... examples) throws Exception {
+    for (String example : examples) {
+      ok("cp -R '%s/fixtures/%s' . && rm -rf %2$s/output".formatted(CHECKOUT, example));
+    }
+  }
+
+  @Test
+  void theDemoSummarisesEachContinentOnce() throws Exception {
+    copy("demo");
+    assertThat(ok("stet apply -f demo/stet.toml --json").counts("processed", 6).err()).isEmpty();
+    assertThat(read("demo/output/south-america.txt"))
+        .isEqualTo("13 countries, 427 million people\n  Brazil\n  Colombia\n");
+    assertThat(ok("stet lineage -f demo").entry("europe.csv"))
+        .containsEntry("rows", 39)
+        .containsEntry("hash", ok("stet hash demo/data/europe.csv").out().substring(0, 64));
+    ok("stet apply -f demo/stet.toml --json").counts("processed", 0);
+  }
+
+  @Test
+  void theGeoPandasWorkerReportsRowsAndFailsOnAMissingCrs() throws Exception {
+    Outside.need("python3-geopandas", "/usr/bin/python3 -c 'import geopandas'");
+    Outside.need("ogr2ogr");
+    copy("geopandas");
+    ok("cd geopandas/data; ogr2ogr -a_srs None lost.gpkg oceania.gpkg");
+    Ran ran =
+        sh("stet apply -f geopandas -j 1 --json")
+            .exits(1)
+            .counts("processed", 2)
+            .counts("failed", 1);
+    assertThat(ran.lines("item").getFirst().get("error")).asString().contains("has no CRS");
+    assertThat(ok("stet lineage -f geopandas").entry("south-america.gpkg"))
+        .containsEntry("rows", 13);
+    assertThat(ok("ogrinfo -so geopandas/output/oceania.gpkg countries").out())
+        .contains("Pseudo-Mercator", "Feature Count: 7");
+  }
+
+  @Test
+  void theMosaicFollowsItsTiles() throws Exception {
+    Outside.need("gdalbuildvrt");
+    copy("cogs");
+    ok("stet apply -f cogs --json").counts("processed", 4);
+    assertThat(ok("gdalinfo cogs/output/mosaic.vrt").out()).contains("Size is 1440, 720");
+    ok("rm cogs/data/south-*; stet apply -f cogs --json")
+        .counts("processed", 0)
+        .counts("pruned", 2);
+    assertThat(ok("gdalinfo cogs/output/mosaic.vrt").out()).contains("Size is 1440, 360");
+  }
+
+  @Test
+  void oneEditRedoesOneItemOfEachStage() throws Exception {
+    copy("demo", "pipeline");
+    String both =
+        "stet apply --json -f pipeline/derive.toml && stet apply --json -f pipeline/rank.toml";
+    assertThat(ok(both).lines("item")).hasSize(12);
+    ok("echo 'Atlantis,ATL,1000,900' >> demo/data/europe.csv");
+    assertThat(ok(both).lines("item"))
+        .extracting(item -> item.get("path"))
+        .containsExactly("europe.csv", "europe.csv");
+    assertThat(read("pipeline/output/ranked/europe.csv"))
+        .startsWith("Atlantis,900000\nLuxembourg,");
+  }
+
+  @Test
+  void aJavaProgramRunsAJobWithALambda() throws Exception {
+    copy("demo", "java-api");
+    String java =
+        "'%s/bin/java' -XX:TieredStopAtLevel=1 -cp '%s/../lib/*' java-api/CountRows.java demo/data counts"
+            .formatted(System.getProperty("java.home"), Path.of(LAUNCHER).getParent());
+    assertThat(ok(java).out()).isEqualTo("6 processed, 0 skipped\n");
+    assertThat(ok("echo 'Atlantis,ATL,1,1' >> demo/data/oceania.csv; " + java).out())
+        .isEqualTo("1 processed, 5 skipped\n");
+    assertThat(read("counts/oceania.count")).isEqualTo("8\n");
+  }
+}

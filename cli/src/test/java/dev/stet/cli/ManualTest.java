@@ -1,0 +1,67 @@
+package dev.stet.cli;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.stet.cli.flags.Syntax;
+import dev.stet.cli.settings.Key;
+import dev.stet.cli.text.Console;
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.io.PrintStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+
+class ManualTest {
+  private static String reference() throws IOException {
+    return Files.readString(Path.of("../docs/reference.md"));
+  }
+
+  private static Ran run(String... words) {
+    ByteArrayOutputStream out = new ByteArrayOutputStream();
+    ByteArrayOutputStream err = new ByteArrayOutputStream();
+    Exit exit = new Main(new Console(out, new PrintStream(err))).run(List.of(words));
+    return new Ran(exit.status, out.toString(UTF_8), err.toString(UTF_8));
+  }
+
+  @Test
+  void theReferenceHasARowForEveryKeyAndExitStatus() throws IOException {
+    String reference = reference();
+    assertThat(Key.values())
+        .allSatisfy(key -> assertThat(reference).contains("| `" + key.key() + "` |"));
+    assertThat(Exit.values())
+        .allSatisfy(exit -> assertThat(reference).contains("| " + exit.status));
+  }
+
+  @Test
+  void theReferenceNamesEveryCommandAndFlag() throws IOException {
+    String reference = reference();
+    for (Syntax command : Commands.all()) {
+      assertThat(reference).contains("`stet " + command.name());
+      assertThat(command.flags())
+          .allSatisfy(flag -> assertThat(reference).contains("`" + flag.spelling()));
+    }
+  }
+
+  @Test
+  void everyCommandsHelpHasExamplesAndFits80Columns() {
+    for (Syntax command : Commands.all()) {
+      String help = run(command.name(), "--help").exits(0).out();
+      assertThat(help.substring(help.indexOf("Examples:"))).contains("stet " + command.name());
+      assertThat(help.lines()).allMatch(line -> line.length() <= 80);
+    }
+    assertThat(run("--help").exits(0).out().lines()).allMatch(line -> line.length() <= 80);
+  }
+
+  @Test
+  void anUnknownCommandNamesTheNearest() {
+    assertThat(run("aply").exits(2).err()).contains("Did you mean apply?");
+  }
+
+  @Test
+  void theVersionComesFromTheBuild() {
+    assertThat(run("--version").exits(0).out()).matches("stet \\d+\\.\\d+\\.\\d+.*\n");
+  }
+}

@@ -1,0 +1,131 @@
+package dev.stet.cli;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.nio.file.Files;
+import java.nio.file.attribute.PosixFilePermissions;
+import org.junit.jupiter.api.Test;
+
+class OperateIT extends InProject {
+  @Test
+  void initWritesAJobThatTracksPythonModulesAndNeverOverwrites() throws Exception {
+    Outside.need("python3");
+    fill(1, "input");
+    write("job.py", "import sys, helper\nopen(sys.argv[1], 'w').write(helper.TEXT)\n");
+    write("helper.py", "TEXT = 'one'\n");
+    String init = "stet init --src data --out output -- python3 -B job.py {out}";
+    sh(init).exits(2);
+    assertThat(read("stet.toml")).isEqualTo(JOB);
+    ok("rm stet.toml; " + init + " && stet apply");
+    write("helper.py", "TEXT = 'another'\n");
+    ok("stet apply");
+    assertThat(read("output/f00.txt")).isEqualTo("another");
+  }
+
+  @Test
+  void whyShowsFactsSideBySideAndHowTheRecipeDiffers() throws Exception {
+    fill(2, "input");
+    ok("stet apply --param crs=EPSG:27700");
+    write("data/f00.txt", "longer input\n");
+    assertThat(ok("stet why --param crs=EPSG:3857 data/f00.txt").out())
+        .startsWith("f00.txt: stale (recipe)")
+        .containsPattern("size +9 bytes +13 bytes +differs")
+        .contains("crs\n    - EPSG:27700\n    + EPSG:3857\n");
+    assertThat(ok("stet why --json --param crs=EPSG:27700 output/f01.txt f01.txt").lines("why"))
+        .hasSize(2)
+        .allSatisfy(
+            why -> assertThat(why).containsEntry("path", "f01.txt").containsEntry("fresh", true));
+    sh("stet why work.sh").exits(2);
+  }
+
+  @Test
+  void verifyExits1OnSilentDamageAndRepairHasItRedone() throws Exception {
+    fill(2, "input");
+    assertThat(ok("stet apply -q; stet verify").out()).contains("0 differences");
+    editKeepingMtime("output/f01.txt", "WRONG 01\n");
+    assertThat(sh("stet verify").exits(1).out()).contains("f01.txt", "1 difference", "--repair");
+    assertThat(sh("stet verify --repair --json").exits(1).counts("todo", 1).reasons())
+        .containsOnlyKeys("f01.txt");
+    ok("stet apply --json").counts("processed", 1);
+  }
+
+  @Test
+  void adoptListsWhatStaysToDo() throws Exception {
+    fill(3, "input");
+    ok("stet apply; rm -r output/.stet output/f00.txt");
+    assertThat(ok("stet adopt").out()).contains("f00.txt", "2 adopted", "1 left to do");
+    ok("stet apply --json").counts("processed", 1);
+  }
+
+  @Test
+  void adoptReadsAHandWrittenManifestNamedFromTheCurrentFolder() throws Exception {
+    write("data/a.txt", "abc");
+    write("output/a.txt", "ABC");
+    write(
+        "old/manifest.json",
+        """
+        {"data/a.txt": {"hash": "cf4ab791c62b8d2b2109c90275287816", "size": 3, "recipe": "1",
+                        "processed_at": "2026-08-01T02:00:00+00:00", "rows": 1}}
+        """);
+    ok("cd old; stet adopt -f .. --from manifest.json --json").counts("adopted", 1);
+    ok("stet apply --json").counts("processed", 0);
+  }
+
+  @Test
+  void metricsPassPromtoolAndAreReadableByAllWhateverTheUmask() throws Exception {
+    Outside.need("promtool");
+    fill(2, "input");
+    write("we\"ird\\.toml", JOB);
+    String report =
+        "umask 077; stet report -f we*.toml --prometheus out/a.prom && promtool check metrics < out/a.prom";
+    ok(report);
+    assertThat(read("out/a.prom"))
+        .containsPattern("(?m)^stet_last_success_timestamp_seconds\\{.*} 0$");
+    sh("stet apply -f we*.toml; echo FAIL > data/f00.txt; stet apply -f we*.toml").exits(1);
+    assertThat(ok(report).out()).isEmpty();
+    assertThat(read("out/a.prom"))
+        .containsPattern("(?m)^stet_last_success_timestamp_seconds\\{.*} \\d{10}$")
+        .containsPattern("(?m)^stet_last_run_success\\{.*} 0$")
+        .containsPattern("(?m)^stet_last_run_items\\{.*result=\"failed\"} 1$");
+    assertThat(Files.getPosixFilePermissions(root.resolve("out/a.prom")))
+        .isEqualTo(PosixFilePermissions.fromString("rw-r--r--"));
+    assertThat(ok("ls -A out").out()).isEqualTo("a.prom\n");
+  }
+
+  @Test
+  void aReportHasTheHistoryAndNeedsNoSource() throws Exception {
+    fill(2, "input");
+    ok("stet apply; stet apply; rm -r data");
+    assertThat(ok("stet report").out())
+        .contains("Last run", "Recent runs", "Slowest", "On record: 2 inputs");
+    Ran report =
+        ok("stet report --json --html report.html").counts("recorded", 2).counts("skipped", 2);
+    assertThat(report.lines("run")).extracting(run -> run.get("processed")).containsExactly(2, 0);
+    assertThat(read("report.html")).contains("f01.txt");
+  }
+
+  @Test
+  void bashCompletesCommandsFlagsAndChoices() throws Exception {
+    Outside.need("bash");
+    write(
+        "complete.sh",
+        """
+        source <(stet completion)
+        try() { COMP_WORDS=("$@"); COMP_CWORD=$(($# - 1)); COMP_LINE="$*"; _complete_stet 2>/dev/null; echo "${COMPREPLY[*]}"; }
+        try stet lin
+        try stet apply --allow-d
+        try stet plan --check m
+        """);
+    assertThat(ok("bash complete.sh").out().replaceAll("['\"]", ""))
+        .isEqualTo("lineage\n--allow-deletes\nmtime\n");
+  }
+
+  @Test
+  void manReadsEveryPageWithoutAWarning() throws Exception {
+    Outside.need("groff");
+    Ran pages = ok("stet man --dir man1 && cat man1/* | groff -man -ww -Tascii -P-cbou");
+    assertThat(pages.err()).isEmpty();
+    assertThat(pages.out())
+        .contains("STET-APPLY(1)", "--allow-deletes", "--include '*.csv'", "EXIT STATUS");
+  }
+}

@@ -1,0 +1,151 @@
+package dev.stet.cli.view;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.stet.cli.Outside;
+import dev.stet.cli.Ran;
+import dev.stet.report.Failing;
+import dev.stet.report.Failure;
+import dev.stet.report.Item;
+import dev.stet.report.Reason;
+import dev.stet.report.Report;
+import dev.stet.report.Result;
+import dev.stet.report.Run;
+import dev.stet.report.Summary;
+import java.net.URLDecoder;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+/** Opens the page in a real browser, and asks it what it shows. */
+class ReportPageIT {
+  private static final String HOSTILE = "<img src=x onerror=alert(1)>\"{{title}}</pre></script>";
+  private static final String PROBE =
+      """
+      <script>
+      const box = document.querySelector("#failing input");
+      box.value = "SHEET-999.";
+      box.dispatchEvent(new Event("input"));
+      const seen = {
+        injected: document.querySelectorAll("img, link, [src], [href]").length,
+        name: document.querySelector("#failing .path").textContent,
+        bars: [...document.querySelectorAll(".bar i.processed")].filter(i => i.offsetHeight > 20).length,
+        matches: [...document.querySelectorAll("#failing .row")].filter(row => row.offsetHeight).length,
+        overflows: document.documentElement.scrollWidth > innerWidth,
+        background: getComputedStyle(document.body).backgroundColor,
+      };
+      document.body.textContent = "SEEN" + encodeURIComponent(JSON.stringify(seen)) + "SEEN";
+      </script>
+      """;
+
+  @TempDir Path folder;
+
+  @ParameterizedTest
+  @CsvSource({"1, 1280, 'rgb(245, 246, 248)'", "0, 500, 'rgb(17, 20, 24)'"})
+  void aLargeJobsPageIsSmallShowsTextAsTextAndFitsItsWindow(
+      int scheme, int width, String background) throws Exception {
+    Outside.need("chromium");
+    String page = ReportPage.of(largeReport(), HOSTILE, Instant.EPOCH);
+    assertThat(page).hasSizeLessThan(2_000_000).contains("And 99,000 more");
+    Path file = Files.writeString(folder.resolve("report.html"), page + PROBE);
+    Ran browser =
+        Outside.run(
+            new ProcessBuilder(
+                "chromium",
+                "--headless",
+                "--no-sandbox",
+                "--disable-gpu",
+                "--disable-background-networking",
+                "--host-resolver-rules=MAP * ~NOTFOUND",
+                "--user-data-dir=" + folder.resolve("profile"),
+                "--blink-settings=preferredColorScheme=" + scheme,
+                "--window-size=" + width + ",900",
+                "--dump-dom",
+                file.toUri().toString()));
+    String seen = URLDecoder.decode(browser.exits(0).out().split("SEEN")[1], UTF_8);
+    assertThat(Ran.object(seen))
+        .isEqualTo(
+            Map.of(
+                "injected",
+                0,
+                "name",
+                HOSTILE,
+                "bars",
+                30,
+                "matches",
+                1,
+                "overflows",
+                false,
+                "background",
+                background));
+  }
+
+  /** A rebuild of 100,000 inputs, 29 ordinary nights, and one in which everything fails. */
+  private static Report largeReport() {
+    List<Run> runs = new ArrayList<>();
+    for (int night = 0; night <= 30; night++) {
+      long failed = night == 30 ? 100_000 : 0;
+      long done = night == 0 ? 100_000 : night == 30 ? 0 : 20 + night;
+      Summary summary =
+          new Summary(
+              100_000,
+              done + failed,
+              done,
+              0,
+              0,
+              100_000 - done - failed,
+              failed,
+              0,
+              0,
+              0,
+              Map.of(Reason.CONTENT, done + failed),
+              false,
+              1L << 40,
+              Duration.ofSeconds(60 + done),
+              List.of());
+      Run.Outcome outcome = failed > 0 ? Run.Outcome.FAILED : Run.Outcome.DONE;
+      runs.add(
+          new Run(
+              Instant.EPOCH.plus(Duration.ofDays(night)),
+              outcome,
+              "ab",
+              "",
+              summary,
+              Duration.ofHours(9)));
+    }
+    Failure failure = new Failure(HOSTILE, HOSTILE, (HOSTILE + "\n").repeat(1000));
+    List<Failing> failing =
+        IntStream.range(0, 1000)
+            .mapToObj(
+                n ->
+                    new Failing(
+                        n == 0 ? HOSTILE : "sheet-" + n + ".gpkg", Instant.EPOCH, 1, failure))
+            .toList();
+    List<Item> items =
+        failing.stream()
+            .map(
+                f ->
+                    new Item(
+                        f.path(),
+                        Reason.CONTENT,
+                        Result.FAILED,
+                        9,
+                        List.of(),
+                        Duration.ZERO,
+                        Optional.empty(),
+                        Optional.empty()))
+            .toList();
+    return new Report(
+        runs, items, Optional.empty(), 100_000, 1L << 40, 100_000, failing, List.of());
+  }
+}
