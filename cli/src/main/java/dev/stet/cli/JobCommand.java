@@ -28,7 +28,7 @@ abstract class JobCommand implements Command {
   public final Exit run(Arguments arguments, Console console) {
     Settings settings = Settings.load(arguments);
     for (String warning : settings.warnings()) {
-      console.message("stet: warning: " + warning);
+      console.warn(warning);
     }
     try {
       return run(settings, arguments, console);

@@ -19,7 +19,7 @@ public record Arguments(
   public static Arguments parse(Syntax syntax, List<String> words) {
     int dashes = words.indexOf("--");
     List<String> rest = dashes < 0 ? List.of() : words.subList(dashes + 1, words.size());
-    List<String> own = withImpliedValues(syntax, dashes < 0 ? words : words.subList(0, dashes));
+    List<String> own = spelledOut(syntax, dashes < 0 ? words : words.subList(0, dashes));
     Arguments plain = parsePlain(syntax, own, rest);
     return plain != null ? plain : Picocli.parse(syntax, own, rest);
   }
@@ -37,20 +37,30 @@ public record Arguments(
     return has(flag) ? Optional.of(all(flag).getLast()) : Optional.empty();
   }
 
-  static List<String> withImpliedValues(Syntax syntax, List<String> words) {
-    List<String> spelledOut = new ArrayList<>(words.size());
+  static List<String> spelledOut(Syntax syntax, List<String> words) {
+    List<String> plain = new ArrayList<>(words.size());
     for (String word : words) {
       Flag flag = word.startsWith("--") ? syntax.find(word) : null;
       Flag negated = word.startsWith("--no-") ? syntax.find("--" + word.substring(5)) : null;
       if (flag != null && (flag.form() == Flag.Form.TOGGLE || flag.form() == Flag.Form.OPTIONAL)) {
-        spelledOut.add(word + "=" + flag.implied());
+        plain.add(word + "=" + flag.implied());
       } else if (negated != null && negated.form() == Flag.Form.TOGGLE) {
-        spelledOut.add(negated.spelling() + "=false");
+        plain.add(negated.spelling() + "=false");
+      } else if (isShortWithNumber(syntax, word)) {
+        plain.add(word.substring(0, 2) + "=" + word.substring(2));
       } else {
-        spelledOut.add(word);
+        plain.add(word);
       }
     }
-    return spelledOut;
+    return plain;
+  }
+
+  /** As in -j4, which is too common to leave to the slow path. */
+  private static boolean isShortWithNumber(Syntax syntax, String word) {
+    boolean shaped =
+        word.length() > 2 && word.charAt(0) == '-' && Character.isDigit(word.charAt(2));
+    Flag flag = shaped ? syntax.find(word.substring(0, 2)) : null;
+    return flag != null && flag.form() == Flag.Form.VALUE;
   }
 
   /**

@@ -110,14 +110,15 @@ final class JobFile {
   }
 
   private String scalar(Key key, TomlValue value) {
-    return switch (value.get()) {
-      case String string -> checked(key, string);
-      case TomlArray _ -> throw new BadValue("give one value, not a list");
-      case TomlTable _ -> throw new BadValue("give a value, not a table");
-      case Long number -> number.toString();
-      case Boolean truth -> truth.toString();
-      default -> asWritten(requireNonNull(value.position()));
-    };
+    Object held = value.get();
+    if (held instanceof String string) {
+      return checked(key, string);
+    }
+    if (held instanceof TomlArray || held instanceof TomlTable) {
+      throw new BadValue("give one value, not a " + (held instanceof TomlArray ? "list" : "table"));
+    }
+    boolean exact = held instanceof Long || held instanceof Boolean;
+    return exact ? held.toString() : asWritten(requireNonNull(value.position()));
   }
 
   /** A decimal or a date keeps its spelling: version 1.10 is not version 1.1. */

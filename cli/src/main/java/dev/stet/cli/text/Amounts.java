@@ -33,7 +33,7 @@ public final class Amounts {
   public static String time(Duration time) {
     long millis = time.toMillis();
     long seconds = (millis + 500) / 1000;
-    if (millis < 100) {
+    if (millis < 1000) {
       return millis + " ms";
     }
     if (millis < 9_950) {

@@ -67,6 +67,10 @@ public final class Console {
     err.flush();
   }
 
+  public void warn(String text) {
+    message("stet: warning: " + text);
+  }
+
   /** Replaces the terminal's last line, until anything else is written. Empty text removes it. */
   public synchronized void status(String text) {
     if (text.isEmpty() && !statusShown) {

@@ -27,8 +27,8 @@ public final class ReportPage {
   private static final int LISTED_RUNS = 14;
   private static final int OPEN_FAILURES = 3;
   private static final int LONG_LOGS = 50;
-  private static final int LONG_LOG_LINES = 60;
-  private static final int SHORT_LOG_LINES = 5;
+  private static final int LONG_LOG_LINES = 100;
+  private static final int SHORT_LOG_LINES = 4;
   private static final int LONGEST_LINE = 300;
 
   private ReportPage() {}
@@ -79,7 +79,7 @@ public final class ReportPage {
     last.put("inputs", number(summary.inputs()));
     last.put("read", Amounts.bytes(summary.bytesRead()));
     last.put("message", Names.shownLines(run.message()));
-    last.put("problems", summary.problems().stream().map(p -> failure(p, LONG_LOG_LINES)).toList());
+    last.put("problems", summary.problems().stream().map(p -> failure(p, true)).toList());
     last.put("items", report.lastItems().stream().map(ReportPage::item).toList());
     last.put("anyItems", !report.lastItems().isEmpty());
     last.put("moreItems", more(all, report.lastItems().size()));
@@ -123,8 +123,7 @@ public final class ReportPage {
   private static List<Map<String, Object>> failing(List<Failing> all) {
     List<Map<String, Object>> rows = new ArrayList<>();
     for (Failing failing : all) {
-      int lines = rows.size() < LONG_LOGS ? LONG_LOG_LINES : SHORT_LOG_LINES;
-      Map<String, Object> row = new HashMap<>(failure(failing.failure(), lines));
+      Map<String, Object> row = new HashMap<>(failure(failing.failure(), rows.size() < LONG_LOGS));
       row.put("path", Names.shown(failing.path()));
       row.put("since", when(failing.since()));
       row.put("tries", Amounts.count(failing.runs(), "run"));
@@ -134,11 +133,22 @@ public final class ReportPage {
     return rows;
   }
 
-  private static Map<String, String> failure(Failure failure, int lines) {
+  private static Map<String, String> failure(Failure failure, boolean withLongLog) {
+    String log = log(failure, SHORT_LOG_LINES);
+    String longLog = withLongLog ? log(failure, LONG_LOG_LINES) : log;
     return Map.of(
-        "error", Names.shown(failure.error()),
-        "command", Names.shownLines(failure.command()),
-        "log", String.join("\n", Wording.excerpt(failure.log(), lines, LONGEST_LINE)));
+        "error",
+        Names.shown(failure.error()),
+        "command",
+        Names.shownLines(failure.command()),
+        "log",
+        log,
+        "longLog",
+        longLog.equals(log) ? "" : longLog);
+  }
+
+  private static String log(Failure failure, int lines) {
+    return String.join("\n", Wording.excerpt(failure.log(), lines, LONGEST_LINE));
   }
 
   private static List<Map<String, String>> slowest(List<Lineage> slowest) {

@@ -1,7 +1,6 @@
 package dev.stet.cli.view;
 
 import dev.stet.cli.text.Console;
-import dev.stet.report.Failure;
 import dev.stet.report.Item;
 import dev.stet.report.Plan;
 import dev.stet.report.Progress;
@@ -50,14 +49,12 @@ final class RunJson implements RunView {
 
   @Override
   public void warning(String message) {
-    console.message("stet: warning: " + message);
+    console.warn(message);
   }
 
   @Override
   public void finished(Summary summary) {
-    for (Failure problem : summary.problems()) {
-      console.message("stet: " + problem.error() + Wording.details(problem, "  "));
-    }
+    Wording.tellProblems(summary, console);
     Json.line("summary")
         .withAll(Fields.counts(summary))
         .with("planned", planned)

@@ -81,15 +81,13 @@ final class RunText implements RunView {
 
   @Override
   public void warning(String message) {
-    console.message("stet: warning: " + message);
+    console.warn(message);
   }
 
   @Override
   public void finished(Summary last) {
     summary = last;
-    for (Failure problem : last.problems()) {
-      console.message("stet: " + problem.error() + Wording.details(problem, "  "));
-    }
+    Wording.tellProblems(last, console);
   }
 
   @Override

@@ -1,6 +1,7 @@
 package dev.stet.cli.view;
 
 import dev.stet.cli.text.Amounts;
+import dev.stet.cli.text.Console;
 import dev.stet.cli.text.Names;
 import dev.stet.report.Failing;
 import dev.stet.report.Failure;
@@ -95,6 +96,12 @@ final class Wording {
 
   static String since(Failing failing) {
     return "since " + Amounts.date(failing.since()) + ", " + Amounts.count(failing.runs(), "run");
+  }
+
+  static void tellProblems(Summary summary, Console console) {
+    for (Failure problem : summary.problems()) {
+      console.message("stet: " + problem.error() + details(problem, "  "));
+    }
   }
 
   /** The command and the end of its log, each on an indented line after a line end. */

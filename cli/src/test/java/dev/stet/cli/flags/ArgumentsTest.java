@@ -49,7 +49,7 @@ class ArgumentsTest {
     for (int n = 0; n < 3000; n++) {
       List<String> typed =
           random.ints(random.nextInt(5), 0, words.size()).mapToObj(words::get).toList();
-      List<String> line = Arguments.withImpliedValues(SYNTAX, typed);
+      List<String> line = Arguments.spelledOut(SYNTAX, typed);
       Arguments quick = Arguments.parsePlain(SYNTAX, line, List.of());
       if (quick != null) {
         accepted++;
@@ -64,6 +64,7 @@ class ArgumentsTest {
     Arguments arguments = parse("--jobs 2 -yj4");
     assertThat(arguments.has(YES)).isTrue();
     assertThat(arguments.value(JOBS)).contains("4");
+    assertThat(parse("-j16").value(JOBS)).contains("16");
   }
 
   @Test
