@@ -53,6 +53,14 @@ public final class Digests {
     return Hex.encodeHexString(Fingerprinter.plain(in, bytes(bits)));
   }
 
+  /**
+   * The width of the vectors that this JVM hashes large amounts with: 512, 256, or 0 for the scalar
+   * kernel. Vectors need {@code --add-modules jdk.incubator.vector}. The digests are the same.
+   */
+  public static int vectorBits() {
+    return Fingerprinter.vectorBits();
+  }
+
   private static int bytes(int bits) {
     if (bits < 8 || bits > 512 || bits % 8 != 0) {
       throw new IllegalArgumentException(

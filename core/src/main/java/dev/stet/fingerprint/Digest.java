@@ -2,6 +2,7 @@ package dev.stet.fingerprint;
 
 import java.nio.ByteBuffer;
 import org.apache.commons.codec.binary.Hex;
+import org.jspecify.annotations.Nullable;
 
 /** The 32 bytes of a digest, as four big-endian words so that it compares by value. */
 public record Digest(long first, long second, long third, long fourth) {
@@ -29,6 +30,21 @@ public record Digest(long first, long second, long third, long fourth) {
 
   public String hex() {
     return Hex.encodeHexString(bytes());
+  }
+
+  /** Written out because the generated one takes a new JVM milliseconds to link. */
+  @Override
+  public boolean equals(@Nullable Object other) {
+    return other instanceof Digest that
+        && first == that.first
+        && second == that.second
+        && third == that.third
+        && fourth == that.fourth;
+  }
+
+  @Override
+  public int hashCode() {
+    return Long.hashCode(first);
   }
 
   @Override

@@ -50,13 +50,21 @@ public final class Fingerprinter {
       callers.decrementAndGet();
     }
     Stamp after = Stat.of(file).stamp();
-    if (after.size() != before.size()
-        || after.mtime() != before.mtime()
-        || after.ctime() != before.ctime()
-        || (volume == Volume.LOCAL && after.inode() != before.inode())) {
+    // A share may invent ctimes and inodes. Where it does not, the next stamp shows the change.
+    if (volume == Volume.LOCAL ? !after.sameStat(before) : !after.sameMtime(before)) {
       throw new ChangedWhileReadException(file);
     }
     return digest;
+  }
+
+  /** Says that about this much is going to be read, so that the vector kernel can warm up first. */
+  public static void expect(long bytes) {
+    Kernels.expect(bytes);
+  }
+
+  /** The width of the kernel that large reads use: 512, 256, or 0 for the scalar one. */
+  public static int vectorBits() {
+    return Kernels.vector() == null ? 0 : VectorKernel.bits();
   }
 
   public static Digest ofBytes(byte[] content) {

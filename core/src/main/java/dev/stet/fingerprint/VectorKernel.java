@@ -39,6 +39,10 @@ final class VectorKernel implements Kernel {
     }
   }
 
+  static int bits() {
+    return SPECIES.vectorBitSize();
+  }
+
   static int widestBits() {
     return LongVector.SPECIES_PREFERRED.vectorBitSize();
   }

@@ -89,7 +89,7 @@ class FingerprinterTest {
   }
 
   @Test
-  void aShareMayInventInodesButNotCtimes() throws IOException {
+  void onlyAShareMayInventInodesAndCtimes() throws IOException {
     Path file = sparse(5000);
     Stamp real = Stat.of(file).stamp();
     Stamp otherInode = new Stamp(real.size(), real.mtime(), real.ctime(), real.inode() + 1, 0);
@@ -97,7 +97,8 @@ class FingerprinterTest {
     Fingerprinter share = new Fingerprinter(Volume.SHARE, _ -> {});
 
     assertThat(share.digest(file, otherInode)).isEqualTo(Fingerprinter.ofBytes(new byte[5000]));
-    assertThatThrownBy(() -> share.digest(file, otherCtime))
+    assertThat(share.digest(file, otherCtime)).isEqualTo(Fingerprinter.ofBytes(new byte[5000]));
+    assertThatThrownBy(() -> new Fingerprinter(Volume.LOCAL, _ -> {}).digest(file, otherCtime))
         .isInstanceOf(ChangedWhileReadException.class);
     assertThatThrownBy(() -> new Fingerprinter(Volume.LOCAL, _ -> {}).digest(file, otherInode))
         .isInstanceOf(ChangedWhileReadException.class);
