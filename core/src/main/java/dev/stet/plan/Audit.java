@@ -2,7 +2,6 @@ package dev.stet.plan;
 
 import static java.util.Objects.requireNonNull;
 
-import java.util.Comparator;
 import java.util.List;
 import java.util.PriorityQueue;
 import org.jspecify.annotations.Nullable;
@@ -10,7 +9,7 @@ import org.jspecify.annotations.Nullable;
 /** Picks the share of unread inputs that this run reads: those that have gone longest unread. */
 final class Audit {
   private final PriorityQueue<Finding.Fresh> newestFirst =
-      new PriorityQueue<>(Comparator.comparingLong(Audit::readAt).reversed());
+      new PriorityQueue<>((one, other) -> Long.compare(readAt(other), readAt(one)));
   private final long share;
   private final long until;
 

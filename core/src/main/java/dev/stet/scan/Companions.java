@@ -16,9 +16,12 @@ import java.util.function.UnaryOperator;
 public final class Companions {
   public static final Companions BUILT_IN = new Companions(List.of());
 
+  /** The extensions of the files without which a shapefile cannot be read. */
+  static final List<String> SHAPEFILE_NEEDS = List.of("shx", "dbf");
+
   private static final String WAL = "-wal";
   private static final List<String> AFTER_ANY_NAME = List.of(".aux.xml", ".ovr", ".msk", WAL);
-  private static final List<String> SHAPEFILE_NEEDS = List.of("shx", "dbf");
+
   private static final Map<String, List<String>> BY_EXTENSION = byExtension();
   private static final Set<String> LAST_EXTENSIONS = lastExtensions();
 
@@ -60,11 +63,6 @@ public final class Companions {
 
   public static boolean isLog(String name) {
     return name.endsWith(WAL);
-  }
-
-  /** The extensions of the files without which this one cannot be read. */
-  static List<String> required(String name) {
-    return lowerExtension(name).equals("shp") ? SHAPEFILE_NEEDS : List.of();
   }
 
   boolean hasNamed() {

@@ -4,6 +4,7 @@ import dev.stet.job.StetException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
+import org.jspecify.annotations.Nullable;
 
 /**
  * One glob over relative paths. Without a slash it matches a name at any depth, and an
@@ -17,6 +18,9 @@ public final class Glob {
   private final boolean foldersOnly;
   private final boolean ignoresCase;
   private final boolean skipsDotNames;
+
+  /** For the usual glob, a star and then plain ASCII: that ending. It spares the general match. */
+  private final @Nullable String ending;
 
   private Glob(String setting, String text, boolean ignoresCase, boolean skipsDotNames) {
     this.ignoresCase = ignoresCase;
@@ -35,6 +39,7 @@ public final class Glob {
           setting,
           "\"" + text + "\" is not a glob of 1 to " + MOST_PARTS + " parts, such as *.gpkg");
     }
+    ending = text.startsWith("*") && isPlain(text.substring(1)) ? text.substring(1) : null;
   }
 
   /** Globs that choose files. Their wildcards pass over names that start with a dot. */
@@ -76,6 +81,11 @@ public final class Glob {
 
   /** Whether it matches the path, be that a file or a folder. */
   public boolean matches(String path) {
+    if (ending != null && Names.isAscii(path)) {
+      return path.regionMatches(
+              ignoresCase, path.length() - ending.length(), ending, 0, ending.length())
+          && !(skipsDotNames && (path.startsWith(".") || path.contains("/.")));
+    }
     return (reached(path) >>> parts.size() & 1) != 0;
   }
 
@@ -88,6 +98,15 @@ public final class Glob {
     String extension = Names.extension("_" + parts.getLast());
     return foldersOnly
         || (!extension.isEmpty() && extension.indexOf('*') < 0 && extension.indexOf('?') < 0);
+  }
+
+  private static boolean isPlain(String text) {
+    for (int i = 0; i < text.length(); i++) {
+      if ("*?[\\/".indexOf(text.charAt(i)) >= 0) {
+        return false;
+      }
+    }
+    return Names.isAscii(text);
   }
 
   /** Bit n says that the path can use up exactly the first n parts. */

@@ -10,7 +10,6 @@ import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Collections;
-import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -63,7 +62,7 @@ final class Lister {
         found.add(each);
       }
     }
-    found.sort(Comparator.comparing(Found::key));
+    found.sort((one, other) -> one.key().compareTo(other.key()));
     return found;
   }
 

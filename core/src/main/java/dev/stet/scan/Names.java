@@ -159,7 +159,7 @@ public final class Names {
         || (JVM_SPEAKS_UTF8 && name.indexOf(REPLACEMENT) < 0 && !hasSurrogate(name));
   }
 
-  private static boolean isAscii(String name) {
+  static boolean isAscii(String name) {
     for (int i = 0; i < name.length(); i++) {
       if (name.charAt(i) > 0x7F) {
         return false;

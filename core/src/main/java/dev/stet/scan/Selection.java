@@ -57,8 +57,7 @@ public final class Selection {
   }
 
   boolean takesFile(String path) {
-    return any(include, glob -> glob.matchesFile(path))
-        && !any(exclude, glob -> glob.matchesFile(path));
+    return anyMatchesFile(include, path) && !anyMatchesFile(exclude, path);
   }
 
   boolean takesFolder(String path) {
@@ -75,6 +74,15 @@ public final class Selection {
 
   private boolean excludesFolder(String path) {
     return any(exclude, glob -> glob.matches(path));
+  }
+
+  private static boolean anyMatchesFile(List<Glob> globs, String path) {
+    for (int i = 0; i < globs.size(); i++) {
+      if (globs.get(i).matchesFile(path)) {
+        return true;
+      }
+    }
+    return false;
   }
 
   private static boolean any(List<Glob> globs, Predicate<Glob> test) {

@@ -192,7 +192,10 @@ public final class Source {
   }
 
   private static @Nullable String missingPart(String path, List<Input.Member> members) {
-    for (String extension : Companions.required(path)) {
+    if (!path.regionMatches(true, path.length() - ".shp".length(), ".shp", 0, ".shp".length())) {
+      return null;
+    }
+    for (String extension : Companions.SHAPEFILE_NEEDS) {
       if (members.stream()
           .noneMatch(member -> Companions.lowerExtension(member.name()).equals(extension))) {
         return "the shapefile lacks "
