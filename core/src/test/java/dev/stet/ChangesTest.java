@@ -54,6 +54,15 @@ class ChangesTest extends JobTest {
   }
 
   @Test
+  void aGlobThatSelectsNothingIsPointedOut() throws IOException {
+    job.fill(3, "input");
+    job.with(settings -> settings.include("*.txr")).apply();
+    assertThat(job.warnings).singleElement().asString().contains("*.txr");
+    job.with(settings -> settings.only("data/f00.txt")).apply();
+    assertThat(job.warnings).singleElement().asString().contains("data/f00.txt");
+  }
+
+  @Test
   void aPlanWritesNothing() throws IOException {
     job.fill(3, "input");
     assertThat(job.stet().plan().summary().todo()).isEqualTo(3);

@@ -1,5 +1,7 @@
 package dev.stet.plan;
 
+import dev.stet.fingerprint.Fingerprinter;
+import dev.stet.job.Check;
 import dev.stet.job.Job;
 import dev.stet.manifest.Entry;
 import dev.stet.manifest.Manifest;
@@ -7,6 +9,8 @@ import dev.stet.recipe.Recipe;
 import dev.stet.report.Item;
 import dev.stet.report.Plan;
 import dev.stet.report.Result;
+import dev.stet.scan.Names;
+import dev.stet.scan.Trees;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.util.ArrayList;
@@ -24,7 +28,11 @@ public record Agenda(Survey survey, Targets targets, Inquiry inquiry, boolean ac
   /** Surveys, judges, and tells the listener the plan. */
   public static Agenda draw(Context context, Manifest manifest, Inquiry inquiry, boolean guarded)
       throws IOException, InterruptedException {
+    if (inquiry.thorough() || context.job().check() == Check.HASH) {
+      Fingerprinter.expect(context.selection().isLimited() ? 0 : manifest.roughBytes());
+    }
     Survey survey = Surveyor.survey(context, manifest, inquiry);
+    warnOfIdleGlobs(context, manifest, survey);
     Targets targets = Targets.of(context, manifest, survey);
     boolean accepted = inquiry.yes() || inquiry.force() || isFirstRun(context, manifest, survey);
     boolean idle = survey.dues().isEmpty() && survey.gone().isEmpty();
@@ -76,6 +84,33 @@ public record Agenda(Survey survey, Targets targets, Inquiry inquiry, boolean ac
               }
             });
     return job.after().isEmpty() ? 0 : Recipe.idOf(fields);
+  }
+
+  /** A mistyped glob would otherwise look like a night with nothing to do. */
+  private static void warnOfIdleGlobs(Context context, Manifest manifest, Survey survey)
+      throws IOException {
+    Job job = context.job();
+    if (survey.selected() > 0 && survey.inputs() == 0) {
+      context
+          .tally()
+          .warn(
+              "--only "
+                  + String.join(" ", job.only())
+                  + " matches none of the "
+                  + survey.selected()
+                  + " inputs. Give paths from src, or globs.");
+    } else if (survey.selected() == 0
+        && !manifest.exists()
+        && !job.include().isEmpty()
+        && !Trees.list(context.places().src()).isEmpty()) {
+      context
+          .tally()
+          .warn(
+              "include "
+                  + String.join(" ", job.include())
+                  + " selects nothing in "
+                  + Names.whole(context.places().src()));
+    }
   }
 
   private static boolean isFirstRun(Context context, Manifest manifest, Survey survey) {
