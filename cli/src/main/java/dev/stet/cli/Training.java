@@ -1,4 +1,7 @@
-import dev.stet.cli.Main;
+package dev.stet.cli;
+
+import static java.util.Objects.requireNonNull;
+
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -8,12 +11,12 @@ import java.nio.file.attribute.FileTime;
  * The run that the start-up cache is recorded from: a few nights of a small job, in the current
  * folder.
  */
-public final class Training {
-  private static final int INPUTS = 200;
+final class Training {
+  private static final int INPUTS = 300;
 
   private Training() {}
 
-  public static void main(String[] args) throws IOException {
+  static void main() throws IOException {
     for (int n = 0; n < INPUTS; n++) {
       write("data/d" + n % 4 + "/f" + n + ".bin", n == 0 ? 3 << 20 : 4000 + n);
     }
@@ -50,7 +53,7 @@ public final class Training {
   /** Dated in the past, as a night's inputs are. */
   private static void write(String name, int size) throws IOException {
     Path file = Path.of(name);
-    Files.createDirectories(file.getParent());
+    Files.createDirectories(requireNonNull(file.getParent()));
     Files.write(file, new byte[size]);
     Files.setLastModifiedTime(file, FileTime.fromMillis(System.currentTimeMillis() - 3_600_000));
   }
