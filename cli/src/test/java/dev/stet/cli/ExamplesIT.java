@@ -75,9 +75,9 @@ class ExamplesIT extends InProject {
     String java =
         "'%s/bin/java' -XX:TieredStopAtLevel=1 -cp '%s/../lib/*' java-api/CountRows.java demo/data counts"
             .formatted(System.getProperty("java.home"), Path.of(LAUNCHER).getParent());
-    assertThat(ok(java).out()).isEqualTo("6 processed, 0 skipped\n");
+    assertThat(ok(java).out()).isEqualTo("6 processed, 0 skipped\nkernel: scalar\n");
     assertThat(ok("echo 'Atlantis,ATL,1,1' >> demo/data/oceania.csv; " + java).out())
-        .isEqualTo("1 processed, 5 skipped\n");
+        .isEqualTo("1 processed, 5 skipped\nkernel: scalar\n");
     assertThat(read("counts/oceania.count")).isEqualTo("8\n");
   }
 }
