@@ -17,9 +17,11 @@ import dev.stet.report.Summary;
 import dev.stet.run.Cancellation;
 import dev.stet.scan.Causes;
 import dev.stet.scan.Readers;
+import dev.stet.slurm.Submission;
 import java.io.Closeable;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.nio.file.Files;
 import java.time.Instant;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.FutureTask;
@@ -99,6 +101,14 @@ final class Operation {
 
   /** Needs the lock. What was recorded is kept, however the work ends. */
   void write(Setup setup, boolean salvage, Writing work) throws IOException, InterruptedException {
+    // Whatever today's runner is: a killed run's tasks must not work beside this one.
+    if (Files.exists(job.state().resolve(Submission.FILE))) {
+      cancellation.interruptibly(
+          () -> {
+            Submission.cancelLeftover(job, tally::warn);
+            return true;
+          });
+    }
     try (Context context = open(setup);
         Manifest manifest =
             salvage

@@ -12,7 +12,17 @@ import org.junit.jupiter.api.Test;
 class ArchitectureTest {
   /** Each package may use only those before it. The API's entry point, dev.stet, comes last. */
   private static final List<String> ORDER =
-      List.of("fingerprint", "job", "report", "scan", "recipe", "manifest", "run", "plan", "apply");
+      List.of(
+          "fingerprint",
+          "job",
+          "report",
+          "scan",
+          "recipe",
+          "manifest",
+          "run",
+          "slurm",
+          "plan",
+          "apply");
 
   private static final JavaClasses CORE =
       new ClassFileImporter()

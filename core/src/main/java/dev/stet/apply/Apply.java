@@ -1,5 +1,6 @@
 package dev.stet.apply;
 
+import dev.stet.job.Runner;
 import dev.stet.job.StetException;
 import dev.stet.manifest.Entry;
 import dev.stet.manifest.Manifest;
@@ -99,10 +100,7 @@ public final class Apply {
             .toList());
     Set<String> copied = copies.stream().map(made -> made.due().path()).collect(Collectors.toSet());
     ready.removeIf(due -> copied.contains(due.path()));
-    Throwable stop =
-        ready.isEmpty()
-            ? null
-            : supervise(new Crew(context, staging, ready, maxTime), recorder, staging);
+    Throwable stop = ready.isEmpty() ? null : supervise(start(ready, staging), recorder, staging);
     switch (stop) {
       case null -> {}
       case RecipeWatch.Changed changed ->
@@ -117,8 +115,14 @@ public final class Apply {
     return stop == null;
   }
 
+  private Shift start(List<Due> dues, Staging staging) {
+    return context.job().runner() == Runner.SLURM
+        ? new SlurmCrew(context, staging, dues, agenda.survey().durations(), maxTime)
+        : new Crew(context, staging, dues, maxTime);
+  }
+
   /** Records outcomes until the crew has ended, come what may. Returns what stopped it early. */
-  private @Nullable Throwable supervise(Crew crew, Recorder recorder, Staging staging) {
+  private @Nullable Throwable supervise(Shift crew, Recorder recorder, Staging staging) {
     Throwable stop = null;
     boolean recording = true;
     boolean ended = false;

@@ -20,7 +20,9 @@ import java.util.concurrent.atomic.AtomicInteger;
  * Runs items on this machine, {@code jobs} at once. Outputs are read and synced on further threads,
  * so that the next command need not wait for the disk.
  */
-final class Crew {
+final class Crew implements Shift {
+  static final String TIME_IS_UP = "max-time is up";
+
   /**
    * Finished items that may wait to be recorded: the most that a kill can lose beyond {@code jobs}.
    */
@@ -53,8 +55,8 @@ final class Crew {
     lanes.forEach(Thread::start);
   }
 
-  /** Waits for one outcome, and returns all that have come. The last is {@link Outcome.End}. */
-  List<Outcome> take() throws InterruptedException {
+  @Override
+  public List<Outcome> take() throws InterruptedException {
     List<Outcome> batch = new ArrayList<>(List.of(outcomes.take()));
     outcomes.drainTo(batch);
     room.release(
@@ -62,8 +64,8 @@ final class Crew {
     return batch;
   }
 
-  /** Ends the commands in flight, and starts no more. What has finished still comes. */
-  void stop() {
+  @Override
+  public void stop() {
     if (!stopped) {
       stopped = true;
       lanes.forEach(Thread::interrupt);
@@ -74,8 +76,7 @@ final class Crew {
     try (Bench bench = new Bench(context, staging)) {
       for (Due due = waiting.poll(); due != null && !stopped; due = waiting.poll()) {
         room.acquire();
-        deliver(
-            maxTime.isOver() ? new Outcome.Deferred(due, "max-time is up") : process(bench, due));
+        deliver(maxTime.isOver() ? new Outcome.Deferred(due, TIME_IS_UP) : process(bench, due));
       }
     } catch (InterruptedException _) {
       // The run is stopping, and the item in flight stays as it was recorded.

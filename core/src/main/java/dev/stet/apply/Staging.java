@@ -12,6 +12,7 @@ import java.nio.file.FileStore;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.atomic.AtomicLong;
 import org.jspecify.annotations.Nullable;
 
@@ -41,6 +42,17 @@ final class Staging implements Closeable {
                     + ".tmp")
             : state.resolve("staging.tmp");
     Tree.delete(root);
+  }
+
+  private Staging(Path root) {
+    this.root = root;
+    borrowsFolder = false;
+  }
+
+  /** A Slurm task's own part of a run's staging, which that run deletes. */
+  static Staging within(Path root) throws IOException {
+    String name = "task-" + Recipe.hex(ThreadLocalRandom.current().nextLong());
+    return new Staging(Files.createDirectory(root.resolve(name)));
   }
 
   Path root() throws IOException {

@@ -49,6 +49,8 @@ public final class Job {
   private final @Nullable String validate;
   private final @Nullable String failOnStderr;
   private final boolean reuse;
+  private final Runner runner;
+  private final List<String> slurmArgs;
   private final InstantSource clock;
 
   Job(JobBuilder from) {
@@ -87,6 +89,8 @@ public final class Job {
     validate = from.validate;
     failOnStderr = from.failOnStderr;
     reuse = from.reuse;
+    runner = from.runner;
+    slurmArgs = List.copyOf(from.slurmArgs);
     clock = from.clock;
   }
 
@@ -229,6 +233,14 @@ public final class Job {
 
   public boolean reuse() {
     return reuse;
+  }
+
+  public Runner runner() {
+    return runner;
+  }
+
+  public List<String> slurmArgs() {
+    return slurmArgs;
   }
 
   public InstantSource clock() {

@@ -46,6 +46,8 @@ public final class JobBuilder {
   @Nullable String validate;
   @Nullable String failOnStderr;
   boolean reuse;
+  Runner runner = Runner.LOCAL;
+  final List<String> slurmArgs = new ArrayList<>();
   InstantSource clock = InstantSource.system();
   String name = "";
 
@@ -280,6 +282,18 @@ public final class JobBuilder {
   /** Whether a renamed or copied input gets a copy of the existing output. */
   public JobBuilder reuse(boolean value) {
     reuse = value;
+    return this;
+  }
+
+  /** Where items run. On Slurm, {@code jobs} is how many tasks run at once. */
+  public JobBuilder runner(Runner value) {
+    runner = value;
+    return this;
+  }
+
+  /** Adds arguments for {@code sbatch}, such as {@code --partition=long} or {@code --mem=8G}. */
+  public JobBuilder slurmArgs(String... values) {
+    Collections.addAll(slurmArgs, values);
     return this;
   }
 

@@ -15,6 +15,9 @@ final class JobRules {
   static void check(Job job) {
     checkRanges(job);
     checkWork(job);
+    if (job.runner() == Runner.SLURM) {
+      checkSlurm(job);
+    }
     for (String name : job.env().keySet()) {
       require(
           name.matches("[A-Za-z_][A-Za-z0-9_]*"),
@@ -81,6 +84,46 @@ final class JobRules {
       require(!job.worker(), "worker", "it needs a command, not an action");
       require(job.failOnStderr().isEmpty(), "fail-on-stderr", "it needs a command, not an action");
     }
+  }
+
+  private static void checkSlurm(Job job) {
+    require(
+        !(job.work().orElse(null) instanceof Work.Lambda),
+        "runner",
+        "an action lives in this JVM, and cannot go to Slurm. Give a command, or run it locally.");
+    for (String word : job.slurmArgs()) {
+      String flag =
+          word.startsWith("--")
+              ? word.replaceFirst("(?s)=.*", "")
+              : word.replaceFirst("(?s)^(-.).*", "$1");
+      String objection =
+          switch (flag) {
+            case "--array", "-a" -> "stet makes the array. Set jobs to cap the tasks at once.";
+            case "--job-name", "-J" -> "stet finds its tasks by their name. Use --comment.";
+            case "--clusters", "--cluster", "-M" ->
+                "stet could not follow its tasks there. Set the variable SLURM_CLUSTERS.";
+            case "--export" ->
+                word.matches("(?s)--export=ALL(,.*)?")
+                    ? ""
+                    : "commands get stet's variables, as in a local run. Add to them with [env].";
+            case "--wrap",
+                "--wait",
+                "-W",
+                "--test-only",
+                "--quiet",
+                "-Q",
+                "--export-file",
+                "--",
+                ":" ->
+                "stet runs sbatch itself. Leave it out.";
+            default -> "";
+          };
+      require(objection.isEmpty(), "slurm-args", word + " cannot be used: " + objection);
+    }
+    require(
+        job.slurmArgs().isEmpty() || job.slurmArgs().getFirst().startsWith("-"),
+        "slurm-args",
+        "give flags of sbatch, such as --mem=8G");
   }
 
   private static void require(boolean holds, String setting, String otherwise) {

@@ -38,6 +38,7 @@ public final class Manifest implements Closeable {
   private @Nullable Journal journal;
   private Notes notes = Notes.NONE;
   private long journalled;
+  private boolean writable;
 
   private Manifest(Path state) {
     this.state = state;
@@ -107,7 +108,8 @@ public final class Manifest implements Closeable {
   private static Manifest open(Path state, boolean writable) throws IOException {
     Manifest manifest = new Manifest(state);
     try {
-      manifest.load(writable);
+      manifest.writable = writable;
+      manifest.load();
       return manifest;
     } catch (IOException | RuntimeException e) {
       manifest.close();
@@ -115,7 +117,12 @@ public final class Manifest implements Closeable {
     }
   }
 
-  private void load(boolean writable) throws IOException {
+  /** Whether it was opened under the lock. */
+  public boolean isWritable() {
+    return writable;
+  }
+
+  private void load() throws IOException {
     journal = Journal.open(state, writable);
     snapshot = Snapshot.open(state);
     if (snapshot != null) {

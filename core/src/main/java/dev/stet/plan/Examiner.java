@@ -28,15 +28,20 @@ public final class Examiner {
   }
 
   public Finding examine(Input input, Entry entry) {
+    return examine(input, entry, null);
+  }
+
+  /** {@code known} is a reading of it that has just been taken, if there is one. */
+  Finding examine(Input input, Entry entry, @Nullable Reading known) {
     Reason reason = Verdicts.withoutReading(entry, input, context.recipe().id(), inquiry.force());
     return reason != null
         ? due(input, entry, reason, null, input.problem())
-        : compare(input, entry, mustRead(input, entry));
+        : compare(input, entry, mustRead(input, entry), known);
   }
 
   /** Examines a fresh input again, by reading it. */
-  Finding audit(Finding.Fresh fresh) {
-    return compare(fresh.input(), fresh.entry(), true);
+  Finding audit(Finding.Fresh fresh, @Nullable Reading known) {
+    return compare(fresh.input(), fresh.entry(), true, known);
   }
 
   /** About how many bytes examining it will read. */
@@ -61,12 +66,12 @@ public final class Examiner {
         requireNonNull(entry.made()).reading(), input.stamp(), check, auditMillis, now);
   }
 
-  private Finding compare(Input input, Entry entry, boolean read) {
+  private Finding compare(Input input, Entry entry, boolean read, @Nullable Reading known) {
     Reading recorded = requireNonNull(entry.made()).reading();
     Reading reading = null;
     if (read) {
       try {
-        reading = context.source().read(input, recorded);
+        reading = known != null ? known : context.source().read(input, recorded);
       } catch (IOException e) {
         return due(input, entry, Reason.CONTENT, null, "cannot read " + Causes.describe(e));
       }

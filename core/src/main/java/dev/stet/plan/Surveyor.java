@@ -1,6 +1,9 @@
 package dev.stet.plan;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.stet.job.Check;
+import dev.stet.job.Runner;
 import dev.stet.job.StetException;
 import dev.stet.manifest.Entries;
 import dev.stet.manifest.Entry;
@@ -13,6 +16,7 @@ import dev.stet.scan.Found;
 import dev.stet.scan.Input;
 import dev.stet.scan.Names;
 import dev.stet.scan.Readers;
+import dev.stet.scan.Reading;
 import dev.stet.scan.Selection;
 import dev.stet.scan.Walk;
 import java.io.IOException;
@@ -22,6 +26,7 @@ import java.util.Comparator;
 import java.util.Deque;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.Future;
 import org.jspecify.annotations.Nullable;
@@ -30,7 +35,11 @@ import org.jspecify.annotations.Nullable;
 public final class Surveyor {
   private static final long BATCH_BYTES = 4 << 20;
 
-  private record Pair(Input input, Entry entry) {}
+  /** The most inputs that are held back for Slurm's nodes at a time, which bounds memory. */
+  private static final int MOST_HELD = 200_000;
+
+  /** {@code known} is a reading that has just been taken. */
+  private record Pair(Input input, Entry entry, @Nullable Reading known) {}
 
   private final Context context;
   private final Manifest manifest;
@@ -43,6 +52,8 @@ public final class Surveyor {
   private final List<Due> dues = new ArrayList<>();
   private final List<Entry> refreshed = new ArrayList<>();
   private final List<Entry> leftOut = new ArrayList<>();
+  private final boolean spreads;
+  private final List<Pair> held = new ArrayList<>();
   private List<Pair> batch = new ArrayList<>();
   private long batchBytes;
   private long inputs;
@@ -54,6 +65,8 @@ public final class Surveyor {
     this.manifest = manifest;
     this.inquiry = inquiry;
     examiner = new Examiner(context, inquiry);
+    // Tasks need files, and an operation without the lock writes none.
+    spreads = context.job().runner() == Runner.SLURM && manifest.isWritable();
     absences = new Absences(context, manifest.notes().mounts(), inquiry.allowDeletes());
     boolean audits =
         context.job().check() != Check.HASH
@@ -103,6 +116,7 @@ public final class Surveyor {
             context.selection(),
             inquiry.allowDeletes() ? Set.of() : manifest.notes().mounts());
     merge(walk, manifest.entries());
+    releaseHeld();
     submitBatch();
     collect(0);
     readAuditShare();
@@ -153,8 +167,41 @@ public final class Surveyor {
       return;
     }
     inputs++;
-    batch.add(new Pair(input, entry));
-    batchBytes += examiner.cost(input, entry);
+    Pair pair = new Pair(input, entry, null);
+    if (!spreads || examiner.cost(input, entry) == 0) {
+      enqueue(pair);
+    } else {
+      held.add(pair);
+      if (held.size() == MOST_HELD) {
+        releaseHeld();
+      }
+    }
+  }
+
+  private void releaseHeld() throws IOException, InterruptedException {
+    Map<String, Reading> readings = readOnNodes(held);
+    for (Pair pair : held) {
+      enqueue(new Pair(pair.input, pair.entry, readings.get(pair.input.path())));
+    }
+    held.clear();
+  }
+
+  /** The readings that Slurm's nodes took, by path: none if there is too little to read. */
+  private Map<String, Reading> readOnNodes(List<Pair> pairs)
+      throws IOException, InterruptedException {
+    if (!spreads) {
+      return Map.of();
+    }
+    List<SpreadReading.Wanted> wanted = new ArrayList<>();
+    for (Pair pair : pairs) {
+      wanted.add(new SpreadReading.Wanted(pair.input, requireNonNull(pair.entry.made()).reading()));
+    }
+    return SpreadReading.read(context, wanted);
+  }
+
+  private void enqueue(Pair pair) throws IOException, InterruptedException {
+    batch.add(pair);
+    batchBytes += pair.known == null ? examiner.cost(pair.input, pair.entry) : 0;
     if (batch.size() >= context.readers().grain() || batchBytes >= BATCH_BYTES) {
       submitBatch();
       collect(4 * context.readers().count());
@@ -172,7 +219,7 @@ public final class Surveyor {
     List<Finding> findings = new ArrayList<>(pairs.size());
     long unread = 0;
     for (Pair pair : pairs) {
-      Finding finding = examiner.examine(pair.input, pair.entry);
+      Finding finding = examiner.examine(pair.input, pair.entry, pair.known);
       findings.add(finding);
       boolean read =
           finding instanceof Finding.Fresh fresh ? fresh.read() : ((Due) finding).reading() != null;
@@ -192,10 +239,22 @@ public final class Surveyor {
     }
   }
 
-  private void readAuditShare() throws InterruptedException {
+  private void readAuditShare() throws IOException, InterruptedException {
     List<Finding.Fresh> picked = audit.picked();
+    List<Pair> pairs = new ArrayList<>();
+    for (Finding.Fresh fresh : picked) {
+      pairs.add(new Pair(fresh.input(), fresh.entry(), null));
+    }
+    Map<String, Reading> readings = readOnNodes(pairs);
     Finding[] findings = new Finding[picked.size()];
-    context.readers().forEach(findings.length, 1, i -> findings[i] = examiner.audit(picked.get(i)));
+    context
+        .readers()
+        .forEach(
+            findings.length,
+            1,
+            i ->
+                findings[i] =
+                    examiner.audit(picked.get(i), readings.get(pairs.get(i).input.path())));
     for (Finding finding : findings) {
       note(finding);
     }

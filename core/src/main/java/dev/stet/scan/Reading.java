@@ -24,7 +24,7 @@ public record Reading(
    * disk the stamp's age tells. A server's clock may be off by any amount, so there only time that
    * has passed here since the stamp was first seen counts.
    */
-  static Reading of(Input input, Digest digest, long readAt, @Nullable Reading earlier) {
+  public static Reading of(Input input, Digest digest, long readAt, @Nullable Reading earlier) {
     Stamp stamp = input.stamp();
     long mtimeSince = input.seenAt();
     long statSince = input.seenAt();

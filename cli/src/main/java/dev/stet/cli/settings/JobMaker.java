@@ -5,8 +5,10 @@ import dev.stet.job.Check;
 import dev.stet.job.Job;
 import dev.stet.job.JobBuilder;
 import dev.stet.job.OnDelete;
+import dev.stet.job.Runner;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.function.BiConsumer;
 
@@ -58,6 +60,8 @@ final class JobMaker {
       case FAIL_ON_STDERR -> one.isEmpty() ? job : job.failOnStderr(one);
       case REUSE -> job.reuse(Values.truth(one));
       case STATE -> job.state(path(given));
+      case RUNNER -> job.runner(Values.choice(one, Runner.values()));
+      case SLURM_ARGS -> job.slurmArgs(sbatchWords(given.values()));
       case PARAMS -> entries(job, given, job::param);
       case ENV -> entries(job, given, job::env);
     };
@@ -84,6 +88,20 @@ final class JobMaker {
     return given.values().stream()
         .map(glob -> glob.matches("(?s)!?/.*") ? glob : insert(way, glob))
         .toList();
+  }
+
+  /** People write "-p long --mem 8G" as one text. A value after = keeps its spaces. */
+  private static String[] sbatchWords(List<String> texts) {
+    List<String> words = new ArrayList<>();
+    for (String text : texts) {
+      for (String flag : text.strip().split("\\s+(?=--?[A-Za-z])", -1)) {
+        words.addAll(
+            List.of(
+                flag.matches("(?s)-[^\\s=]+\\s.*") ? flag.split("\\s+", 2) : new String[] {flag}));
+      }
+    }
+    words.removeIf(String::isEmpty);
+    return words.toArray(new String[0]);
   }
 
   private static String insert(String way, String glob) {

@@ -42,6 +42,8 @@ public enum Key {
   FAIL_ON_STDERR(Shape.TEXT, "REGEX", "Fails an item if a line of its standard error matches."),
   REUSE(Shape.BOOLEAN, "", "Copies the existing output for a renamed or copied input."),
   STATE(Shape.PATH, "DIR", "The folder of the manifest and logs. By default OUT/.stet."),
+  RUNNER(Shape.TEXT, "local|slurm", "Where commands run. On Slurm, jobs caps the tasks at once."),
+  SLURM_ARGS(Shape.LIST, "FLAG", "Flags for sbatch, such as --mem=8G or --time=2:00:00."),
   PARAMS(Shape.TABLE, "NAME=VALUE", "Values for placeholders: {NAME} in a command."),
   ENV(Shape.TABLE, "NAME=VALUE", "Variables set for the command.");
 

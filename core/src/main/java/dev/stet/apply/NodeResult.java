@@ -1,0 +1,82 @@
+package dev.stet.apply;
+
+import dev.stet.manifest.Output;
+import dev.stet.manifest.Packer;
+import dev.stet.manifest.Unpacker;
+import dev.stet.report.Failure;
+import dev.stet.scan.Names;
+import dev.stet.slurm.Sighting;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** What a node tells the coordinator of one item. Paths are relative to the staging folder. */
+sealed interface NodeResult {
+  record Made(
+      Sighting sighting,
+      @Nullable Path folder,
+      List<Outcome.Piece> pieces,
+      long millis,
+      String facts)
+      implements NodeResult {}
+
+  record Failed(Failure failure, long millis, boolean diskFull) implements NodeResult {}
+
+  record Deferred(String why) implements NodeResult {}
+
+  /** The node does not see the input as the coordinator did, and ran nothing. */
+  record Unseen() implements NodeResult {}
+
+  default void pack(Packer to, Path staging) {
+    switch (this) {
+      case Made made -> {
+        made.sighting.pack(to.count(0));
+        to.text(made.folder == null ? "" : Names.under(staging, made.folder));
+        to.count(made.pieces.size());
+        for (Outcome.Piece piece : made.pieces) {
+          Output output = piece.output();
+          to.text(output.name()).word(output.size()).word(output.mtime()).digest(output.digest());
+          to.text(Names.under(staging, piece.staged())).count(piece.unchanged() ? 1 : 0);
+        }
+        to.count(made.millis).text(made.facts);
+      }
+      case Failed(Failure failure, long millis, boolean diskFull) -> {
+        to.count(1).text(failure.error()).text(failure.command()).text(failure.log());
+        to.count(millis).count(diskFull ? 1 : 0);
+      }
+      case Deferred(String why) -> to.count(2).text(why);
+      case Unseen _ -> to.count(3);
+    }
+  }
+
+  static NodeResult unpack(Unpacker from, Path staging) {
+    return switch (from.smallCount()) {
+      case 0 -> unpackMade(from, staging);
+      case 1 ->
+          new Failed(
+              new Failure(from.text(), from.text(), from.text()), from.count(), from.count() == 1);
+      case 2 -> new Deferred(from.text());
+      default -> new Unseen();
+    };
+  }
+
+  private static Made unpackMade(Unpacker from, Path staging) {
+    Sighting sighting = Sighting.unpack(from);
+    String folder = from.text();
+    List<Outcome.Piece> pieces = new ArrayList<>();
+    for (int left = from.smallCount(); left > 0; left--) {
+      pieces.add(
+          new Outcome.Piece(
+              new Output(from.text(), from.word(), from.word(), from.digest()),
+              Names.resolve(staging, from.text()),
+              from.count() == 1));
+    }
+    return new Made(
+        sighting,
+        folder.isEmpty() ? null : Names.resolve(staging, folder),
+        pieces,
+        from.count(),
+        from.text());
+  }
+}
