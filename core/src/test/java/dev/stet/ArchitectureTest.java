@@ -22,6 +22,7 @@ class ArchitectureTest {
           "run",
           "slurm",
           "plan",
+          "tune",
           "apply");
 
   private static final JavaClasses CORE =

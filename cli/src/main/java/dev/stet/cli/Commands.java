@@ -18,6 +18,7 @@ final class Commands {
           "verify",
           "adopt",
           "hash",
+          "tune",
           "completion",
           "man");
 
@@ -34,6 +35,7 @@ final class Commands {
       case "verify" -> new VerifyCommand();
       case "adopt" -> new AdoptCommand();
       case "hash" -> new HashCommand();
+      case "tune" -> new TuneCommand();
       case "completion" -> new CompletionCommand();
       case "man" -> new ManCommand();
       default -> throw unknown(name);

@@ -1,0 +1,57 @@
+package dev.stet.cli;
+
+import dev.stet.Tuner;
+import dev.stet.cli.flags.Arguments;
+import dev.stet.cli.flags.Syntax;
+import dev.stet.cli.settings.Key;
+import dev.stet.cli.settings.Settings;
+import dev.stet.cli.text.Console;
+import dev.stet.cli.view.TuneView;
+import dev.stet.job.Job;
+import dev.stet.report.Listener;
+import dev.stet.report.Tuning;
+import java.util.List;
+
+final class TuneCommand extends JobCommand {
+  @Override
+  public Syntax syntax() {
+    return new Syntax(
+        "tune",
+        "Measures the job's volume, and recommends check and readers.",
+        "[FLAGS]",
+        0,
+        """
+        In at most a minute it samples how fast src can be listed, stamped and read, and
+        finds what its stamps are worth. It prints the time that each policy would take
+        a night, what each can miss there, and the lines for the job file. It writes
+        nothing, and needs no command. The files that it samples are first put out of
+        the page cache.
+        """,
+        """
+        stet tune
+        stet tune --src /mnt/survey --include '*.gpkg' --json
+        """,
+        List.of(Settings.FILE, JSON),
+        Key.flags());
+  }
+
+  @Override
+  Exit run(Settings settings, Arguments arguments, Console console) {
+    Job job = settings.job().build();
+    Tuning tuning =
+        Tuner.tune(
+            job,
+            new Listener() {
+              @Override
+              public void warning(String text) {
+                console.message("stet: warning: " + text);
+              }
+            });
+    if (arguments.has(JSON)) {
+      TuneView.json(tuning, console);
+    } else {
+      TuneView.text(tuning, console);
+    }
+    return Exit.DONE;
+  }
+}
