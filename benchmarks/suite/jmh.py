@@ -1,0 +1,100 @@
+"""Runs the JMH benchmarks, and lays out their scores."""
+import functools
+import json
+import subprocess
+import sys
+
+from .bench import ROOT, TOOLS, Skipped, call, installed
+from .pages import Section, figure, table
+
+KERNELS = {
+    "vector512": "stet's digest, 512-bit vectors",
+    "vector256": "stet's digest, 256-bit vectors",
+    "scalar": "stet's digest, scalar",
+    "plainBlake2b": "stet's plain BLAKE2b",
+    "peerBouncyCastleBlake2b": "Bouncy Castle's BLAKE2b",
+    "peerJdkSha256": "The JDK's SHA-256",
+    "peerCommonsCodecBlake3": "commons-codec's BLAKE3",
+    "peerLz4XxHash64": "lz4-java's xxHash64, which is not cryptographic",
+}
+IO = {
+    "oneThread": "Hash one file on one thread",
+    "allCores": "Hash 128 MiB on all cores",
+    "hash": "Hash a set of files",
+    "walk": "List and stamp many files",
+    "stamp": "Stamp many files",
+    "load": "Load a manifest",
+    "append": "Record 256 items, with 16 syncs",
+    "plan": "Plan many unchanged files",
+}
+PROFILES = ["WARM", "COLD", "SHARE"]
+ONCE = ["-wi", "0", "-i", "1", "-r", "10ms"]
+
+
+@functools.cache
+def java():
+    """Builds the benchmarks, and gives a JVM with the launcher's options."""
+    build = "mvn -B -q -pl benchmarks -am -Dmaven.test.skip=true package >&2"
+    program = call(["sh", "-ec", f". .mvn/find-jdk.sh; find_jdk; {build}; command -v java"]).strip()
+    target = ROOT / "benchmarks/target"
+    return [program, f"@{ROOT}/cli/src/main/sh/jvm.options", "--sun-misc-unsafe-memory-access=allow",
+            "-cp", f"{target}/classes:{(target / 'runtime.classpath').read_text()}"]
+
+
+def jmh(bench, places, words):
+    # JMH's lock only keeps two runs from disturbing each other's times.
+    properties = {"jmh.ignoreLock": bench.brief, "stet.benchmark.brief": bench.brief, "stet.benchmark.dropCaches": bench.options.drop_caches}
+    properties.update({f"stet.benchmark.{name}": path for name, path in places.items()})
+    return [*java(), *(f"-D{name}={value}" for name, value in properties.items()), "org.openjdk.jmh.Main", "-foe", "true", *words]
+
+
+def folders(bench):
+    """The profiles' folders, and the options that leave out a share which cannot be had."""
+    try:
+        share, backing = bench.share()
+        return {"local": bench.scratch, "share": share, "backing": backing}, []
+    except Skipped as missing:
+        print(f"skipped the share: {missing}", flush=True)
+        return {"local": bench.scratch}, ["-p", "profile=WARM,COLD"]
+
+
+def scores(bench, places, words):
+    saved = bench.scratch / "scores.json"
+    call(jmh(bench, places, [*words, "-rf", "json", "-rff", saved]))
+    return [(each["benchmark"].split(".")[-1], each.get("params", {}), each["primaryMetric"]["score"]) for each in json.loads(saved.read_text())]
+
+
+def direct(bench, words):
+    places, limits = folders(bench)
+    if subprocess.call(jmh(bench, places, limits + ONCE * bench.brief + words)):
+        sys.exit("JMH failed")
+
+
+def kernels(bench):
+    rounds = bench.size(["-wi", "2", "-w", "700ms", "-i", "3", "-r", "400ms"], ONCE)
+    speeds = {name: score for name, _, score in scores(bench, {}, ["KernelBenchmark", *rounds])}
+    rows = [(title, speeds[name]) for name, title in KERNELS.items()]
+    if installed("cc"):
+        call(["cc", "-O3", "-march=native", TOOLS / "limit.c", "-o", bench.scratch / "limit"])
+        rows.insert(0, ("stet's digest in C, the limit for this CPU", float(call([bench.scratch / "limit"]))))
+    return Section("### Kernels\n\nOne core, on one cached MiB, once compiled.\n\n" + table(
+        ["Hash", "GB/s", "Against the first"], [(title, figure(speed, 3), figure(speed / rows[0][1])) for title, speed in rows]))
+
+
+def io(bench):
+    places, limits = folders(bench)
+    few = [word for each in ["kib=256", "windowMib=4", "path=MAPPED", "readers=8", "files=small", "grain=4", "entries=1000"] for word in ("-p", each)]
+    rounds = bench.size(["-wi", "1", "-w", "300ms", "-i", "2", "-r", "250ms"], ONCE + few)
+    common = ["-e", "KernelBenchmark", "-f", "0", *limits, *rounds]
+    rows = {}
+    for name, params, score in scores(bench, places, common):
+        profile = params.pop("profile")
+        setting = ", ".join(f"{key} = {value.lower()}" for key, value in params.items())
+        rows.setdefault((name, setting), {})[profile] = figure(score, 3 if score >= 10 else 2)
+    ordered = sorted(rows, key=lambda row: list(IO).index(row[0]))
+    return Section(
+        "### Reads, scans and the manifest\n\n"
+        "Milliseconds a call, as the mean of two short rounds in one JVM, so small differences are noise. \"Many\" is 10,000 files of 4 KiB,\n"
+        "or 500 on the share. A small set is a fifth of those, and a large one is 32 files of 4 MiB.\n" + bench.coldness() + "\n\n" + table(
+            ["Benchmark", "Setting", "Local, warm", "Local, cold", "Share"],
+            [(IO[name], setting, *(rows[name, setting].get(each, "-") for each in PROFILES)) for name, setting in ordered], left=2))

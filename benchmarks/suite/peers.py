@@ -1,0 +1,114 @@
+"""One small job, written for each tool as carefully as its manual teaches.
+
+Each turns data/NAME.shp and its .shx and .dbf into output/NAME.txt by `sh work.sh IN OUT LEVEL`, where LEVEL is a parameter.
+"""
+import os
+import sys
+from typing import NamedTuple
+
+from .bench import TOOLS, stet
+
+
+class Tool(NamedTuple):
+    name: str
+    command: list
+    files: dict  # Its job files, in which @LEVEL@ stands for the parameter.
+    setup: list = []  # Run once, before the first run.
+    unlock: list = []  # What its manual says to run after a crash.
+    trusts_ctime: bool = False
+
+
+def quiet_environment(scratch):
+    """Keeps the tools' caches in the scratch folder, and DVC off the network."""
+    config = scratch / "dvc-config"
+    if not config.exists():
+        config.mkdir()
+        (config / "config").write_text("[core]\nanalytics = false\ncheck_update = false\n")
+    return {**os.environ, "DVC_NO_ANALYTICS": "1", "DVC_GLOBAL_CONFIG_DIR": str(config),
+            "DVC_SITE_CACHE_DIR": str(scratch / "dvc-site"), "XDG_CACHE_HOME": str(scratch / "cache")}
+
+
+STET = """
+src = "data"
+include = ["*.shp"]
+out = "output"
+out-name = "{stem}.txt"
+on-delete = "delete"
+command = ["sh", "work.sh", "{in}", "{out}", "{level}"]
+params = { level = "@LEVEL@" }
+"""
+
+MAKEFILE = """
+LEVEL = @LEVEL@
+.DELETE_ON_ERROR:
+all: $(patsubst data/%.shp,output/%.txt,$(wildcard data/*.shp))
+output/%.txt: data/%.shp data/%.shx data/%.dbf work.sh Makefile
+\tsh work.sh $< $@.tmp $(LEVEL)
+\tmv $@.tmp $@
+"""
+
+SNAKEFILE = """
+rule all:
+    input: expand("output/{name}.txt", name=glob_wildcards("data/{name}.shp").name)
+rule one:
+    input: multiext("data/{name}", ".shp", ".shx", ".dbf"), "work.sh"
+    output: "output/{name}.txt"
+    params: level="@LEVEL@"
+    shell: "sh work.sh {input[0]} {output} {params.level}"
+"""
+
+DVC_STAGES = """
+vars:
+  - names.yaml
+stages:
+  one:
+    foreach: ${names}
+    do:
+      cmd: sh work.sh data/${item}.shp output/${item}.txt ${level}
+      deps:
+        - data/${item}.shp
+        - data/${item}.shx
+        - data/${item}.dbf
+        - work.sh
+      outs:
+        - output/${item}.txt
+"""
+
+# DVC has no globs, so a nightly job lists the inputs for it.
+DVC_NIGHT = """
+echo "names: [$(ls data | sed -n 's/[.]shp$//p' | paste -sd, -)]" > names.yaml
+exec dvc repro
+"""
+
+DODO = """
+from pathlib import Path
+from doit.tools import config_changed
+LEVEL = "@LEVEL@"
+def task_one():
+    for shp in sorted(Path("data").glob("*.shp")):
+        out = f"output/{shp.stem}.txt"
+        yield {
+            "name": shp.stem,
+            "file_dep": [shp, shp.with_suffix(".shx"), shp.with_suffix(".dbf"), "work.sh"],
+            "targets": [out],
+            "uptodate": [config_changed(LEVEL)],
+            "actions": [f"sh work.sh {shp} {out}.tmp {LEVEL} && mv {out}.tmp {out}"],
+        }
+"""
+
+
+def tools():
+    """Each tool, with the program that it needs."""
+    def ours(name, check):
+        return stet(), Tool(name, [stet(), "apply", "--yes", "--check", check], {"stet.toml": STET}, trusts_ctime=check == "stat")
+
+    snakemake = ["snakemake", "--cores", "1"]
+    return [
+        ours("stet", "hash"), ours("stet, `stat`", "stat"), ours("stet, `mtime`", "mtime"),
+        ("make", Tool("make", ["make", "-r"], {"Makefile": MAKEFILE})),
+        ("snakemake", Tool("Snakemake", [*snakemake, "--rerun-incomplete"], {"Snakefile": SNAKEFILE}, unlock=[*snakemake, "--unlock"])),
+        ("dvc", Tool("DVC", ["sh", "night.sh"], {"dvc.yaml": DVC_STAGES, "params.yaml": "level: @LEVEL@\n", "night.sh": DVC_NIGHT},
+                     setup=["dvc", "init", "--no-scm"])),
+        ("doit", Tool("doit", ["doit"], {"dodo.py": DODO})),
+        (sys.executable, Tool("A script", [sys.executable, TOOLS / "careful_job.py"], {"level": "@LEVEL@"})),
+    ]

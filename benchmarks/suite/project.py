@@ -1,0 +1,98 @@
+"""One tool's copy of the job in peers.py, and the judge of what a run leaves there."""
+import os
+import signal
+import subprocess
+import sys
+import time
+
+from .bench import call
+from .peers import quiet_environment
+
+NAMES = {"a", "b", "c"}
+
+# The hook lets a situation act once, after the command has read its input and begun its output.
+WORK = """
+basename "$1" .shp >> "$RUN_LOG"
+text=$(cat "$1" "${1%.shp}.dbf")
+echo "first version, level $3" > "$2"
+if [ -e "$HOOK" ]; then mv "$HOOK" "$HOOK.taken"; . "$HOOK.taken"; fi
+echo "$text" >> "$2"
+"""
+
+
+class Project:
+    def __init__(self, bench, tool, home):
+        """Lays out the job, with files a day old, and runs it for the first time."""
+        self.tool, self.home, self.root = tool, home, home / "job"
+        self.log, self.hook = home / "log", home / "hook"
+        self.env = {**quiet_environment(bench.scratch), "RUN_LOG": str(self.log), "HOOK": str(self.hook)}
+        (self.root / "data").mkdir(parents=True)
+        (self.root / "output").mkdir()
+        for name in NAMES:
+            for extension in "shp", "shx", "dbf":
+                self.write(f"data/{name}.{extension}", f"{name}.{extension} as it was\n" * 10_000)
+        self.write("work.sh", WORK)
+        self.set_level("low")
+        for file in self.root.rglob("*"):
+            os.utime(file, (time.time() - 86400,) * 2)
+        if tool.setup:
+            call(tool.setup, self.root, self.env)
+        if tool.trusts_ctime:
+            # Or it would read the files again for being so new, and be right by luck.
+            bench.let_stamps_settle()
+        if (first := self.judge(NAMES)) != "right":
+            sys.exit(f"{tool.name}'s first run: {first}\n{(home / 'said').read_text()}")
+
+    def write(self, path, text):
+        # File systems stamp by a coarse clock, and no person is quicker than this.
+        time.sleep(0.02)
+        (self.root / path).write_text(text)
+
+    def edit(self, path, old, new):
+        self.write(path, (self.root / path).read_text().replace(old, new))
+
+    def set_level(self, level):
+        self.level = level
+        for name, text in self.tool.files.items():
+            if "@LEVEL@" in text or not (self.root / name).exists():
+                self.write(name, text.replace("@LEVEL@", level))
+
+    def start(self):
+        self.log.write_text("")
+        with open(self.home / "said", "w") as said:
+            return subprocess.Popen(
+                self.tool.command, cwd=self.root, env=self.env, stdin=subprocess.DEVNULL, stdout=said, stderr=said, start_new_session=True)
+
+    def run(self):
+        """Whether the tool reported success."""
+        return self.start().wait() == 0
+
+    def run_and_kill(self):
+        """Kills the tool and its children while the command is half way through its output."""
+        waiting = self.home / "waiting"
+        self.hook.write_text(f"touch '{waiting}'; sleep 60")
+        process = self.start()
+        while not waiting.exists():
+            if process.poll() is not None:
+                sys.exit(f"{self.tool.name} never ran the command")
+            time.sleep(0.05)
+        os.killpg(process.pid, signal.SIGKILL)
+        process.wait()
+
+    def output(self, name):
+        file = self.root / f"output/{name}.txt"
+        return file.read_text() if file.exists() else None
+
+    def judge(self, needed):
+        """Runs the tool, and compares its outputs with a full rebuild's. Only the inputs named need the command."""
+        if not self.run():
+            return "fails"
+        ran = set(self.log.read_text().split())
+        if any(self.output(shp.stem) != self._rebuilt(shp) for shp in self.root.glob("data/*.shp")):
+            return "**stale**"
+        return "redoes needlessly" if ran - set(needed) else "right"
+
+    def _rebuilt(self, shp):
+        fresh = self.home / "rebuilt"
+        call(["sh", "work.sh", shp, fresh, self.level], self.root, {**self.env, "RUN_LOG": os.devnull, "HOOK": ""})
+        return fresh.read_text()

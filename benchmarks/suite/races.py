@@ -1,0 +1,191 @@
+"""Whole processes against their peers, in turns, on a warm cache."""
+import hashlib
+import json
+import os
+import shutil
+import sys
+from typing import NamedTuple
+
+from . import chart
+from .bench import TOOLS, Skipped, call, fill, installed, stet, timed, version
+from .pages import Section, figure, seconds, size, table
+from .peers import quiet_environment
+
+SCRIPT = [sys.executable, TOOLS / "by_hand.py"]
+
+# Where nothing has changed the command is `false`, so a tool that does any work fails the race.
+MAKEFILE = "all: $(patsubst data/%,output/%,$(wildcard data/*/*.bin))\noutput/%: data/%\n\t{command} $< $@\n"
+SNAKEFILE = """
+rule all:
+    input: expand("output/{name}.bin", name=glob_wildcards("data/{name}.bin").name)
+rule one:
+    input: "data/{name}.bin"
+    output: "output/{name}.bin"
+    shell: "false {input} {output}"
+"""
+DODO = """
+from glob import glob
+def task_one():
+    for name in glob("data/*/*.bin"):
+        yield {"name": name, "file_dep": [name], "targets": ["output" + name[4:]], "actions": ["false"]}
+"""
+
+# A peer that takes this long is timed once: its noise is small beside its time.
+SLOW_SECONDS = 3
+
+
+class Result(NamedTuple):
+    race: str
+    peer: str
+    ours: float
+    theirs: float
+
+    @property
+    def ratio(self):
+        return self.theirs / self.ours
+
+
+def race(bench, title, folder, ours, peers, rounds=3, before=lambda: None):
+    """Takes each command's best time. A peer that is not installed is left out."""
+    entrants = {"stet": ours, **{name: command for name, command in peers.items() if installed(command[0])}}
+    best = {}
+    os.sync()
+    for _ in range(bench.size(rounds, 1)):
+        for name, command in entrants.items():
+            if name == "stet" or best.get(name, 0) < SLOW_SECONDS:
+                before()
+                took = timed(command, folder, quiet_environment(bench.scratch)).seconds
+                best[name] = min(took, best.get(name, took))
+    return [Result(title, name, best["stet"], best[name]) for name in entrants if name != "stet"]
+
+
+def apply(check):
+    return [stet(), "apply", "--quiet", "--check", check]
+
+
+def adopted(bench, folder, count, each, folders, check, src=None, backing=None):
+    """A job whose outputs exist and are known to stet."""
+    fill(backing or folder / "data", count, each, folders)
+    fill(folder / "output", count, 8, folders, age=1800)
+    if src:
+        (folder / "data").symlink_to(src)
+    (folder / "stet.toml").write_text('src = "data"\nout = "output"\ncommand = ["false", "{in}", "{out}"]\n')
+    (folder / "Makefile").write_text(MAKEFILE.format(command="false"))
+    bench.let_stamps_settle()
+    call([stet(), "adopt", "--quiet", "--check", check], folder)
+    if src:
+        bench.let_stamps_settle()
+    call(apply(check), folder)
+
+
+def big_file(bench, folder):
+    block, blocks = os.urandom(1 << 24), bench.size(512, 1)
+    with open(folder / "big", "wb") as file:
+        for _ in range(blocks):
+            file.write(block)
+    peers = {"`b2sum`": ["b2sum", "big"], "`b3sum`": ["b3sum", "big"]}
+    return race(bench, f"Hash one file of {size(blocks << 24)}", folder, [stet(), "hash", "big"], peers)
+
+
+def all_read(bench, folder):
+    count = bench.size(900, 3)
+    adopted(bench, folder, count, 9 << 20, 6, "hash")
+    title = f"{count} unchanged files, {size(count * (9 << 20))}, all read"
+    return race(bench, title, folder, apply("hash"), {"the script": [*SCRIPT, "hash", "data"]})
+
+
+def record_for_dvc(folder, env):
+    """Writes the lock file that a first run would. `dvc commit` rewrites it for each stage, which takes many minutes."""
+    def record(path):
+        content = (folder / path).read_bytes()
+        return [{"path": path, "hash": "md5", "md5": hashlib.md5(content).hexdigest(), "size": len(content)}]
+
+    names = {file.stem: str(file.relative_to(folder / "data")) for file in sorted(folder.glob("data/*/*.bin"))}
+    stage = {"cmd": "false", "deps": ["data/${item}"], "outs": [{"output/${item}": {"cache": False}}]}
+    done = {f"one@{key}": {"cmd": "false", "deps": record(f"data/{name}"), "outs": record(f"output/{name}")} for key, name in names.items()}
+    call(["dvc", "init", "--no-scm"], folder, env)
+    (folder / "dvc.yaml").write_text(json.dumps({"stages": {"one": {"foreach": names, "do": stage}}}, indent=1))
+    (folder / "dvc.lock").write_text(json.dumps({"schema": "2.0", "stages": done}, indent=1))
+    call(["dvc", "status"], folder, env)
+
+
+def few_files(bench, folder):
+    count, env = bench.size(900, 3), quiet_environment(bench.scratch)
+    adopted(bench, folder, count, 4096, 6, "stat")
+    (folder / "Snakefile").write_text(SNAKEFILE)
+    (folder / "dodo.py").write_text(DODO)
+    call([*SCRIPT, "mtime", "data"], folder)
+    if shutil.which("doit"):
+        call(["doit", "reset-dep"], folder)
+    if shutil.which("dvc"):
+        record_for_dvc(folder, env)
+    peers = {
+        "`make -r`": ["make", "-r"], "the script": [*SCRIPT, "mtime", "data"], "doit": ["doit"],
+        "Snakemake": ["snakemake", "--cores", "all", "--quiet"], "DVC": ["dvc", "status", "--quiet"]}
+    return race(bench, f"{count} unchanged files, by `stat`", folder, apply("stat"), peers)
+
+
+def many_files(bench, folder):
+    count = bench.size(100_000, 50)
+    adopted(bench, folder, count, 4096, 100, "stat")
+    title = f"{count:,} unchanged files of 4 KiB, "
+    read = race(bench, title + "all read", folder, apply("hash"), {"the script": [*SCRIPT, "hash", "data"]})
+    peers = {"`make -r`": ["make", "-r"], "the script": [*SCRIPT, "mtime", "data"]}
+    return race(bench, title + "by `stat`", folder, apply("stat"), peers) + read
+
+
+def on_a_share(bench, folder):
+    count, (share, backing) = bench.size(2000, 20), bench.share()
+    adopted(bench, folder, count, 4096, 40, "mtime", share, backing)
+    # The script's first run is on what the share serves, where that is quicker.
+    with bench.folder() as other:
+        (other / "data").symlink_to(backing)
+        call([*SCRIPT, "mtime", "data"], other)
+        shutil.move(other / "manifest.json", folder)
+    peers = {"`make -r`": ["make", "-r"], "the script": [*SCRIPT, "mtime", "data"]}
+    return race(bench, f"{count:,} unchanged files on a share, by `mtime`", folder, apply("mtime"), peers, 2, bench.let_stamps_lapse)
+
+
+def tiny_commands(bench, folder):
+    count, jobs = bench.size(3000, 10), len(os.sched_getaffinity(0))
+    fill(folder / "data", count, 4096, 1)
+    (folder / "stet.toml").write_text('src = "data"\nout = "output"\ncommand = ["cp", "{in}", "{out}"]\n')
+    (folder / "Makefile").write_text(MAKEFILE.format(command="cp"))
+
+    def empty():
+        shutil.rmtree(folder / "output", ignore_errors=True)
+        (folder / "output/d0").mkdir(parents=True)
+
+    peers = {"`xargs -P`": ["sh", "-c", f"ls data/d0 | xargs -P{jobs} -I@ cp data/d0/@ output/d0/@"], "`make -rj`": ["make", "-r", f"-j{jobs}"]}
+    return race(bench, f"{count:,} new files, each through `cp`", folder, apply("hash"), peers, 2, empty)
+
+
+def peers(bench):
+    results = []
+    for each in big_file, all_read, few_files, many_files, on_a_share, tiny_commands:
+        try:
+            with bench.folder() as folder:
+                results += each(bench, folder)
+        except Skipped as missing:
+            print(f"skipped {each.__name__}: {missing}", flush=True)
+    programs = [name for name in ("b2sum", "b3sum", "make", "doit", "snakemake", "dvc", "python3") if shutil.which(name)]
+    versions = ", ".join(f"{name} {version(name, quiet_environment(bench.scratch))}" for name in programs)
+    image = "images/races.svg"
+    return Section(
+        f"### Against its peers\n\n![The last column of the table below, as bars]({image})\n\n" + table(
+            ["Race", "Peer", "stet", "Peer's time", "Peer's over stet's"],
+            [(each.race, each.peer, seconds(each.ours), seconds(each.theirs), figure(each.ratio)) for each in results], left=2)
+        + f"\nWhole processes on a warm cache. Each time is the best of two or three turns; a peer that takes over {SLOW_SECONDS} s has one.\n"
+        f"The script is `benchmarks/tools/by_hand.py`. DVC runs `dvc status`, with a stage for each file. Versions: {versions}.\n",
+        images={image: chart.draw(results)})
+
+
+def scale(bench):
+    rows = []
+    for count in bench.size([100_000, 1_000_000], [10, 100]):
+        with bench.folder() as folder:
+            adopted(bench, folder, count, 64, 1000, "stat")
+            os.sync()
+            turns = [timed(apply("stat"), folder) for _ in range(bench.size(3, 1))]
+            rows.append((f"{count:,}", seconds(min(turns).seconds), f"{max(turn.mib for turn in turns):.0f} MiB"))
+    return Section("### Scale\n\nUnchanged inputs and their outputs, by `stat`, on a warm cache.\n\n" + table(["Inputs", "Time", "Peak memory"], rows, left=0))

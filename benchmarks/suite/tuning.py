@@ -1,0 +1,39 @@
+"""Sets the forecasts of `stet tune` beside real runs."""
+import json
+
+from .bench import Skipped, call, stet, timed
+from .pages import Section, figure, seconds, size, table
+from .races import adopted
+
+
+def compare(bench, where, count, each, share=None, backing=None):
+    quick = "mtime" if share else "stat"
+    with bench.folder() as folder:
+        adopted(bench, folder, count, each, 40, quick, share, backing)
+
+        def chill():
+            bench.chill(backing or folder)
+            if share:
+                bench.let_stamps_lapse()
+
+        chill()
+        lines = [json.loads(line) for line in call([stet(), "tune", "--json", "--audit", "off"], folder).splitlines()]
+        forecasts = {line["check"]: line["seconds"] for line in lines if line["type"] == "policy"}
+        for check in "hash", quick:
+            chill()
+            real = timed([stet(), "apply", "--check", check, "--audit", "off", "--readers", str(lines[-1]["readers"])], folder).seconds
+            yield f"{where}, {count:,} files, {size(count * each)}", f"`{check}`", seconds(forecasts[check]), seconds(real), figure(forecasts[check] / real)
+
+
+def run(bench):
+    rows = []
+    for count, each in bench.size([(200, 12 << 20), (30_000, 4096)], [(3, 2 << 20)]):
+        rows += compare(bench, "Local", count, each)
+    try:
+        for count, each in bench.size([(64, 6 << 20), (2000, 4096)], [(3, 4096)]):
+            rows += compare(bench, "Share", count, each, *bench.share())
+    except Skipped as missing:
+        print(f"skipped the share: {missing}", flush=True)
+    return Section(
+        f"### How close `stet tune` comes\n\nEach forecast beside one cold run with the recommended readers and no audit.\n{bench.coldness()}\n\n"
+        + table(["Volume", "`check`", "Forecast", "Real run", "Forecast over real"], rows, left=2))
