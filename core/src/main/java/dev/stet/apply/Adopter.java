@@ -20,6 +20,7 @@ import dev.stet.scan.Input;
 import dev.stet.scan.Names;
 import dev.stet.scan.Reading;
 import java.io.IOException;
+import java.nio.file.FileSystemException;
 import java.nio.file.Files;
 import java.util.ArrayList;
 import java.util.List;
@@ -102,7 +103,11 @@ public final class Adopter {
     if (agenda.targets().contested().contains(main)) {
       return new Stays(main + " is recorded as the output of another input");
     }
-    owners.claim(due.entry(), own);
+    try {
+      owners.claim(due.entry(), own);
+    } catch (FileSystemException e) {
+      return new Stays(Causes.describe(e));
+    }
     return new Adopted(entry.with(own));
   }
 

@@ -88,7 +88,7 @@ final class Bench implements AutoCloseable {
     // The digest comes first: one taken afterwards could mark as done an edit the command never
     // saw.
     Reading before =
-        due.reading() != null && due.reading().stamp().sameStat(input.stamp())
+        !last && due.reading() != null && due.reading().stamp().sameStat(input.stamp())
             ? due.reading()
             : read(input, due.lastReading());
     if (before == null) {

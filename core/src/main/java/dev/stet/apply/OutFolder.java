@@ -48,10 +48,33 @@ final class OutFolder {
     }
   }
 
+  /**
+   * The piece, marked as changed if the identical output that it was compared with has since gone.
+   */
+  Outcome.Piece comparedAgain(Outcome.Piece piece) throws IOException {
+    Output output = piece.output();
+    if (!piece.unchanged()) {
+      return piece;
+    }
+    Stat published = Stat.orNull(places.output(output.name()), NOFOLLOW_LINKS);
+    if (published != null
+        && output.fits(published)
+        && (output.isFolder() || published.stamp().mtime() == output.mtime())) {
+      return piece;
+    }
+    long mtime =
+        output.isFolder()
+            ? output.mtime()
+            : Stat.of(piece.staged(), NOFOLLOW_LINKS).stamp().mtime();
+    return new Outcome.Piece(
+        new Output(output.name(), output.size(), mtime, output.digest()), piece.staged(), false);
+  }
+
   /** Deletes a recorded output, and the folders that this leaves empty. */
   void delete(Output output) throws IOException {
     check(output.name());
     Path path = places.output(output.name());
+    removeStrayCopy(path);
     Stat stat = Stat.orNull(path, NOFOLLOW_LINKS);
     if (stat != null && stat.isFolder() != output.isFolder()) {
       return;
@@ -75,6 +98,7 @@ final class OutFolder {
     Path target = places.output(name);
     prepare(name);
     if (piece.unchanged()) {
+      removeStrayCopy(target);
       return;
     }
     if (piece.output().isFolder()) {
@@ -110,6 +134,7 @@ final class OutFolder {
       }
     }
     Tree.unlock(staged);
+    Tree.syncFolders(staged);
     boolean existed = Files.exists(target, NOFOLLOW_LINKS);
     try {
       if (existed) {
@@ -126,9 +151,6 @@ final class OutFolder {
       throw e;
     }
     anchored.removeIf(folder -> Names.isWithin(folder, name));
-    for (Outcome.Piece piece : pieces) {
-      prepare(piece.output().name());
-    }
     Tree.delete(aside);
     return true;
   }
@@ -147,6 +169,9 @@ final class OutFolder {
    * A dead run may have made a folder without syncing its parent, so that is done once each run.
    */
   private void prepare(String name) throws IOException {
+    if (anchored.isEmpty()) {
+      Durable.syncFoldersAbove(places.output(""));
+    }
     String folder = Names.folder(name);
     changed.add(folder);
     if (!anchored.contains(folder)) {
@@ -171,13 +196,22 @@ final class OutFolder {
     }
   }
 
-  /**
-   * For a subfolder of {@code out} that is another file system. A retry takes over a stray copy.
-   */
+  /** A run that died in {@link #copyAcross} leaves one. */
+  private static void removeStrayCopy(Path target) throws IOException {
+    Path copy = copyFor(target);
+    if (Files.exists(copy, NOFOLLOW_LINKS)) {
+      Files.delete(copy);
+    }
+  }
+
+  private static Path copyFor(Path target) {
+    return target.resolveSibling(
+        ".stet-" + Recipe.hex(Recipe.idOf(List.of(Names.last(target)))) + ".tmp");
+  }
+
+  /** For a subfolder of {@code out} that is another file system. */
   private static void copyAcross(Path staged, Path target) throws IOException {
-    Path copy =
-        target.resolveSibling(
-            ".stet-" + Recipe.hex(Recipe.idOf(List.of(Names.last(target)))) + ".tmp");
+    Path copy = copyFor(target);
     try {
       Files.copy(staged, copy, REPLACE_EXISTING, COPY_ATTRIBUTES, NOFOLLOW_LINKS);
       if (!Files.isSymbolicLink(copy)) {

@@ -41,7 +41,8 @@ record Pruner(
   }
 
   private void prune(List<Entry> batch, Shell shell) throws IOException, InterruptedException {
-    if (context.templates().undo() != null && maxTime.isOver()) {
+    // Under reuse, a renamed input that was deferred will want its old outputs.
+    if ((context.templates().undo() != null || context.job().reuse()) && maxTime.isOver()) {
       batch.forEach(entry -> context.tally().item(Due.gone(entry, Result.DEFERRED, null)));
       return;
     }

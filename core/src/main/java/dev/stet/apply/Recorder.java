@@ -22,7 +22,7 @@ import java.util.List;
 final class Recorder {
   private static final int LONGEST_ERROR = 500;
 
-  private record Admitted(Outcome.Made made, Entry before, List<Output> obsolete) {}
+  private record Admitted(Outcome.Made made, Entry before) {}
 
   private final Context context;
   private final Manifest manifest;
@@ -114,32 +114,40 @@ final class Recorder {
     recorded.forEach(context.tally()::item);
   }
 
-  private void admit(Outcome.Made made, List<Admitted> admitted) throws IOException {
-    Entry before = manifest.latest(made.due().entry());
-    List<Output> obsolete;
-    try {
-      for (Outcome.Piece piece : made.pieces()) {
-        out.check(piece.output().name());
-      }
-      owners.claim(before, made.outputs());
-      obsolete = made.folder() == null ? List.of() : replacement.obsolete(before, made);
-    } catch (IOException e) {
-      fail(Outcome.Failed.by(made.due(), "cannot publish", e));
+  private void admit(Outcome.Made harvested, List<Admitted> admitted) throws IOException {
+    Entry before = manifest.latest(harvested.due().entry());
+    if (harvested.folder() == null) {
+      admitted.add(new Admitted(harvested, before));
       return;
     }
-    if (!obsolete.isEmpty() || made.pieces().stream().anyMatch(piece -> !piece.unchanged())) {
+    Outcome.Made made;
+    try {
+      List<Outcome.Piece> pieces = new ArrayList<>();
+      for (Outcome.Piece piece : harvested.pieces()) {
+        out.check(piece.output().name());
+        pieces.add(out.comparedAgain(piece));
+      }
+      made = harvested.with(pieces);
+      before = owners.claim(before, made.outputs());
+    } catch (IOException e) {
+      fail(Outcome.Failed.by(harvested.due(), "cannot publish", e));
+      return;
+    }
+    if (!replacement.obsolete(before, made).isEmpty()
+        || made.pieces().stream().anyMatch(piece -> !piece.unchanged())) {
       intend(before, made.outputs());
-    } else if (made.folder() != null) {
+    } else {
       // Nothing will move, but later items of this batch must see whose files these are.
       manifest.put(before.unfinished(made.outputs()));
     }
-    admitted.add(new Admitted(made, before, obsolete));
+    admitted.add(new Admitted(made, before));
   }
 
   private boolean publish(Admitted item) throws IOException {
     try {
       if (item.made.folder() != null) {
-        replacement.carryOut(item.before, item.made, item.obsolete);
+        // A later item of the batch may have taken over some of its old files.
+        replacement.carryOut(manifest.latest(item.before), item.made);
       }
       return true;
     } catch (IOException e) {

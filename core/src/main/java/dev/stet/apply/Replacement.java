@@ -3,6 +3,7 @@ package dev.stet.apply;
 import static java.nio.file.LinkOption.NOFOLLOW_LINKS;
 import static java.util.Objects.requireNonNull;
 
+import dev.stet.fingerprint.Stat;
 import dev.stet.manifest.Entry;
 import dev.stet.manifest.Output;
 import dev.stet.plan.Context;
@@ -13,6 +14,7 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 
 /** Puts what one item staged in the place of what it published before. */
@@ -36,7 +38,8 @@ record Replacement(Context context, Owners owners, OutFolder out) {
   }
 
   /** Old sidecars go first and the main output comes last, so that it never lacks its new ones. */
-  void carryOut(Entry entry, Outcome.Made made, List<Output> obsolete) throws IOException {
+  void carryOut(Entry entry, Outcome.Made made) throws IOException {
+    List<Output> obsolete = obsolete(entry, made);
     String main = context.outputOf(entry.path());
     List<Outcome.Piece> mainPieces =
         made.pieces().stream()
@@ -48,10 +51,9 @@ record Replacement(Context context, Owners owners, OutFolder out) {
         mainPieces.stream().anyMatch(piece -> !piece.unchanged())
             || obsolete.stream().anyMatch(output -> Names.isWithin(output.name(), main));
     boolean replaces = differs && Files.exists(context.places().output(main), NOFOLLOW_LINKS);
-    boolean whole =
-        differs
-            && Files.isDirectory(staged, NOFOLLOW_LINKS)
-            && (!replaces || isAllOwn(main, entry, made));
+    boolean isFolder = Files.isDirectory(staged, NOFOLLOW_LINKS);
+    List<String> foreign = replaces && isFolder ? foreign(main, entry) : List.of();
+    boolean whole = differs && isFolder && foreign.isEmpty();
     delete(
         obsolete.stream()
             .filter(output -> !whole || !Names.isWithin(output.name(), main))
@@ -75,6 +77,14 @@ record Replacement(Context context, Owners owners, OutFolder out) {
     if (replaces) {
       warnOfStrays(main);
     }
+    if (!foreign.isEmpty()) {
+      context
+          .tally()
+          .warn(
+              Names.whole(context.places().output(foreign.getFirst()))
+                  + (foreign.size() > 1 ? ", with " + (foreign.size() - 1) + " more," : "")
+                  + " lies in the output folder that was just replaced, and stet has no record of it, so it stays. If it is left from an older output, delete it.");
+    }
   }
 
   private void delete(List<Output> outputs) throws IOException {
@@ -83,11 +93,12 @@ record Replacement(Context context, Owners owners, OutFolder out) {
     }
   }
 
-  /** Whether exchanging the published folder would take nothing that stet did not put there. */
-  private boolean isAllOwn(String main, Entry entry, Outcome.Made made) throws IOException {
-    Set<String> own = new HashSet<>();
-    entry.unfinished(made.outputs()).outputs().forEach(output -> own.add(output.name()));
-    return own.containsAll(Tree.leaves(context.places().output(main), main).keySet());
+  /** What exchanging the published folder would take, though stet did not put it there. */
+  private List<String> foreign(String main, Entry entry) throws IOException {
+    Map<String, Stat> leaves = Tree.leaves(context.places().output(main), main);
+    leaves.values().removeIf(Stat::isFolder);
+    entry.outputs().forEach(output -> leaves.remove(output.name()));
+    return List.copyOf(leaves.keySet());
   }
 
   private void warnOfStrays(String main) throws IOException {

@@ -79,9 +79,17 @@ record Reuse(Context context, Staging staging) {
         && (context.job().allowEmpty() || !due.input().isEmpty());
   }
 
+  private boolean isOutOfTime() {
+    return context
+        .job()
+        .maxTime()
+        .filter(most -> context.tally().elapsed().compareTo(most) >= 0)
+        .isPresent();
+  }
+
   /** Null if there is nothing sound to copy: the command then runs, and meets any fault itself. */
   private Outcome.@Nullable Made copy(Due due, Map<Digest, List<Entry>> donors) {
-    if (donors.isEmpty()) {
+    if (donors.isEmpty() || isOutOfTime()) {
       return null;
     }
     try {
@@ -148,11 +156,18 @@ record Reuse(Context context, Staging staging) {
   private static @Nullable String renamed(String output, String oldMain, String newMain) {
     String folder = Names.folder(oldMain);
     String name = output.substring(folder.isEmpty() ? 0 : folder.length() + 1);
-    if (name.startsWith(Names.name(oldMain))) {
+    if (isNamedAfter(name, Names.name(oldMain))) {
       return Names.name(newMain) + name.substring(Names.name(oldMain).length());
     }
-    return name.startsWith(Names.stem(oldMain))
+    return isNamedAfter(name, Names.stem(oldMain))
         ? Names.stem(newMain) + name.substring(Names.stem(oldMain).length())
         : null;
+  }
+
+  /** "a.prj" and "a_thumb.png" are named after "a", and "all.json" is not. */
+  private static boolean isNamedAfter(String name, String start) {
+    return name.startsWith(start)
+        && (name.length() == start.length()
+            || !Character.isLetterOrDigit(name.codePointAt(start.length())));
   }
 }

@@ -3,6 +3,7 @@ package dev.stet.apply;
 import static java.nio.file.LinkOption.NOFOLLOW_LINKS;
 
 import dev.stet.fingerprint.Stat;
+import dev.stet.manifest.Durable;
 import dev.stet.scan.Names;
 import dev.stet.scan.Trees;
 import java.io.IOException;
@@ -41,6 +42,16 @@ final class Tree {
     for (Path child : children) {
       collect(child, Names.join(name, Names.last(child)), leaves);
     }
+  }
+
+  /** Makes the names in a folder, and in all below it, survive a loss of power. */
+  static void syncFolders(Path folder) throws IOException {
+    for (Path child : Trees.list(folder)) {
+      if (Files.isDirectory(child, NOFOLLOW_LINKS)) {
+        syncFolders(child);
+      }
+    }
+    Durable.syncFolder(folder);
   }
 
   static void delete(Path path) throws IOException {

@@ -32,6 +32,15 @@ public final class Durable {
     }
   }
 
+  /** A run that was killed may have made any folder on the way here, and not synced its parent. */
+  public static void syncFoldersAbove(Path folder) throws IOException {
+    for (Path above = folder.toRealPath().getParent();
+        above != null && Files.isWritable(above) && Files.isReadable(above);
+        above = above.getParent()) {
+      syncFolder(above);
+    }
+  }
+
   /** Creates a folder and those above it. */
   public static void createFolders(Path folder) throws IOException {
     Path parent = folder.getParent();

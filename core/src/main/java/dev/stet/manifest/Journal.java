@@ -76,10 +76,7 @@ final class Journal implements Closeable {
   }
 
   void append(byte[] frame) throws IOException {
-    // After a failed sync the kernel may have dropped the pages, and would call the next one good.
-    if (failedSync != null) {
-      throw failedSync;
-    }
+    refuseAfterFailedSync();
     if (!appended && file.size() > end) {
       file.truncate(end);
       file.sync();
@@ -111,10 +108,15 @@ final class Journal implements Closeable {
     file.close();
   }
 
-  private void force() throws IOException {
+  /** The kernel may have dropped the pages, and would call the next sync good. */
+  private void refuseAfterFailedSync() throws IOException {
     if (failedSync != null) {
-      throw failedSync;
+      throw new IOException(failedSync.getMessage(), failedSync);
     }
+  }
+
+  private void force() throws IOException {
+    refuseAfterFailedSync();
     try {
       file.sync();
     } catch (IOException e) {

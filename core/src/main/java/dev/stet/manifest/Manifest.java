@@ -39,6 +39,7 @@ public final class Manifest implements Closeable {
   private Notes notes = Notes.NONE;
   private long journalled;
   private boolean writable;
+  private boolean anchored;
 
   private Manifest(Path state) {
     this.state = state;
@@ -80,8 +81,12 @@ public final class Manifest implements Closeable {
         Durable.syncFolder(state);
       }
       if (Files.exists(state.resolve(Journal.NAME))) {
-        Files.copy(
-            state.resolve(Journal.NAME), state.resolve(Journal.NAME + suffix), REPLACE_EXISTING);
+        Durable.syncFile(
+            Files.copy(
+                state.resolve(Journal.NAME),
+                state.resolve(Journal.NAME + suffix),
+                REPLACE_EXISTING));
+        Durable.syncFolder(state);
       }
       Journal.create(state, 0).close();
       warn.accept(
@@ -235,6 +240,7 @@ public final class Manifest implements Closeable {
   /** Makes what was put survive the death of this process. */
   public void flush() throws IOException {
     if (unwritten.size() > 0) {
+      anchor();
       if (journal == null) {
         journal = Journal.create(state, generation());
       }
@@ -267,6 +273,7 @@ public final class Manifest implements Closeable {
 
   void compact() throws IOException {
     finish();
+    anchor();
     Snapshot.write(state, generation() + 1, entries(), notes, recipes);
     Journal.create(state, generation() + 1).close();
   }
@@ -278,6 +285,19 @@ public final class Manifest implements Closeable {
         journal.close();
       }
     }
+  }
+
+  /** What this run records must not hang on a rename that a killed run never synced. */
+  private void anchor() throws IOException {
+    if (anchored) {
+      return;
+    }
+    if (exists()) {
+      Durable.syncFolder(state);
+    } else {
+      Durable.syncFoldersAbove(state);
+    }
+    anchored = true;
   }
 
   private long generation() {
