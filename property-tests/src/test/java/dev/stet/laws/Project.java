@@ -1,0 +1,271 @@
+package dev.stet.laws;
+
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.stet.Stet;
+import dev.stet.disk.Disk;
+import dev.stet.job.Action;
+import dev.stet.job.Job;
+import dev.stet.job.JobBuilder;
+import dev.stet.job.OnDelete;
+import dev.stet.job.Option;
+import dev.stet.job.StetException;
+import dev.stet.report.Plan;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Random;
+import java.util.Set;
+import java.util.SortedMap;
+import java.util.TreeMap;
+import java.util.TreeSet;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Consumer;
+import java.util.stream.Stream;
+
+/** A job on a {@link Disk}, with the hands of the person who owns it. */
+final class Project {
+  static final Duration AUDIT = Duration.ofDays(7);
+
+  final World world;
+  final Disk disk;
+
+  /** The inputs for which the action writes half an output and then fails. */
+  final Set<String> broken = new TreeSet<>();
+
+  /** What happens, once, when the action for an input is about to read it, or has just done so. */
+  final Map<String, Runnable> beforeReading = new ConcurrentHashMap<>();
+
+  final Map<String, Runnable> afterReading = new ConcurrentHashMap<>();
+
+  Path home;
+  Method method = Method.FIRST;
+  List<String> include = List.of("*.txt");
+  Consumer<JobBuilder> settings = _ -> {};
+  Random luck = new Random(1);
+
+  Project(World world) {
+    this(world, "/job");
+  }
+
+  Project(World world, String folder) {
+    this.world = world;
+    disk = new Disk(world.stamps());
+    home = disk.path(folder);
+    disk.byHand(() -> Files.createDirectories(at("data")));
+    if (world.kind() == World.Kind.SPREAD) {
+      disk.byHand(() -> disk.setMounted(Files.createDirectories(at("out/d")), true));
+    }
+    use(method);
+  }
+
+  Project(Project original) {
+    world = original.world;
+    disk = original.disk.copy();
+    home = disk.path(original.home.toString());
+    broken.addAll(original.broken);
+    method = original.method;
+    include = original.include;
+    settings = original.settings;
+  }
+
+  Path at(String path) {
+    return home.resolve(path);
+  }
+
+  Path state() {
+    return at(
+        switch (world.kind()) {
+          case LOADING -> ".stet";
+          case SPREAD -> "var/state";
+          default -> "out/.stet";
+        });
+  }
+
+  void write(String path, String text) {
+    disk.byHand(
+        () -> {
+          Files.createDirectories(at(path).getParent());
+          Files.writeString(at(path), text, ISO_8859_1);
+        });
+  }
+
+  void delete(String path) {
+    disk.byHand(
+        () -> {
+          for (Path each : walk(at(path)).reversed()) {
+            Files.delete(each);
+          }
+        });
+  }
+
+  void use(Method next) {
+    method = next;
+    write("lookup.csv", next.lookup());
+  }
+
+  /** The bytes of each file under a folder, one to a character. Out's own folder is left out. */
+  SortedMap<String, String> files(String folder) {
+    SortedMap<String, String> files = new TreeMap<>();
+    disk.byHand(
+        () -> {
+          for (Path each : walk(at(folder))) {
+            if (Files.isRegularFile(each)
+                && !(folder.equals("out") && each.startsWith(at("out/.stet")))) {
+              files.put(
+                  at(folder).relativize(each).toString(),
+                  new String(Files.readAllBytes(each), ISO_8859_1));
+            }
+          }
+        });
+    return files;
+  }
+
+  SortedMap<String, String> stored() {
+    return files(state().toString());
+  }
+
+  /** Each input's content, followed by that of its companion. */
+  SortedMap<String, String> inputs() {
+    SortedMap<String, String> files = files("data");
+    SortedMap<String, String> inputs = new TreeMap<>();
+    files.forEach(
+        (path, text) -> {
+          if (path.endsWith(".txt")) {
+            inputs.put(path, text + files.getOrDefault(path + ".meta", ""));
+          }
+        });
+    return inputs;
+  }
+
+  SortedMap<String, String> outputs() {
+    return files(world.kind() == World.Kind.LOADING ? "database" : "out");
+  }
+
+  /** What a full rebuild makes of one input. */
+  Map<String, String> rebuilt(String input, String content) {
+    String main = world.kind() == World.Kind.LOADING ? input : method.outputOf(input);
+    Map<String, String> files = new TreeMap<>();
+    method
+        .make(content, world.isMirror())
+        .forEach((suffix, text) -> files.put(main + suffix, text));
+    return files;
+  }
+
+  Map<String, String> rebuilt() {
+    Map<String, String> files = new TreeMap<>();
+    inputs().forEach((input, content) -> files.putAll(rebuilt(input, content)));
+    return files;
+  }
+
+  Heard apply(Option... options) {
+    return run(_ -> {}, stet -> stet.apply(options));
+  }
+
+  /** Runs one operation, with one more setting, and then lets the disk recover from any fault. */
+  Heard run(Consumer<JobBuilder> once, Consumer<Stet> operation) {
+    Heard heard = attempt(once, operation);
+    disk.recover(luck);
+    return heard;
+  }
+
+  Heard attempt(Consumer<JobBuilder> once, Consumer<Stet> operation) {
+    Heard heard = new Heard();
+    try {
+      operation.accept(Stet.of(job(once, heard)).listening(heard));
+    } catch (StetException e) {
+      heard.stop = e;
+    }
+    return heard;
+  }
+
+  Plan plan(Consumer<JobBuilder> once, Option... options) {
+    return Stet.of(job(once, new Heard())).plan(options);
+  }
+
+  /** The one law. Returns what the clean run did. */
+  Heard assertConverges() {
+    broken.clear();
+    beforeReading.clear();
+    afterReading.clear();
+    Heard clean = apply().ok();
+    assertRebuilt();
+    assertThat(apply().ok().items).as("the work of the run after a clean one").isEmpty();
+    return clean;
+  }
+
+  void assertRebuilt() {
+    Map<String, String> outputs = outputs();
+    Map<String, String> rebuilt = rebuilt();
+    if (!world.isMirror()) {
+      outputs.keySet().retainAll(rebuilt.keySet());
+    }
+    assertThat(outputs).as("the outputs, beside a full rebuild's").isEqualTo(rebuilt);
+  }
+
+  private Job job(Consumer<JobBuilder> once, Heard heard) {
+    JobBuilder job =
+        Job.from(at("data"))
+            .directory(home)
+            .state(state())
+            .clock(disk::now)
+            .include(include.toArray(String[]::new))
+            .companions("{name}.meta")
+            .depends("lookup.csv")
+            .param("p", method.param())
+            .action(method.version(), task -> work(task, heard))
+            .check(world.check())
+            .audit(AUDIT)
+            .checkOutputs(world.kind() != World.Kind.UNCHECKED)
+            .onDelete(world.isMirror() ? OnDelete.DELETE : OnDelete.KEEP)
+            .reuse(world.kind() == World.Kind.REUSING)
+            .guard(1)
+            .jobs(world.jobs())
+            .readers(world.jobs());
+    if (world.kind() != World.Kind.LOADING) {
+      job.out(at("out")).outName(method.outName());
+    }
+    settings.andThen(once).accept(job);
+    return job.build();
+  }
+
+  private void work(Action.Task task, Heard heard) throws IOException {
+    heard.ran.add(task.path());
+    Optional.ofNullable(beforeReading.remove(task.path())).ifPresent(Runnable::run);
+    Path companion = task.in().resolveSibling(task.in().getFileName() + ".meta");
+    String content =
+        Files.readString(task.in()) + (Files.exists(companion) ? Files.readString(companion) : "");
+    Method seen =
+        new Method(
+            method.version(),
+            task.params().get("p"),
+            Files.readString(at("lookup.csv")),
+            method.outName());
+    Optional.ofNullable(afterReading.remove(task.path())).ifPresent(Runnable::run);
+    boolean fails = broken.contains(task.path());
+    for (Map.Entry<String, String> file : seen.make(content, world.isMirror()).entrySet()) {
+      String text = fails ? "half" : file.getValue();
+      if (world.kind() == World.Kind.LOADING) {
+        write("database/" + task.path(), text);
+      } else {
+        Path path = task.out().resolveSibling(task.out().getFileName() + file.getKey());
+        Files.createDirectories(path.getParent());
+        Files.writeString(path, text);
+      }
+    }
+    if (fails) {
+      throw new IOException("this input is broken");
+    }
+  }
+
+  private static List<Path> walk(Path top) throws IOException {
+    try (Stream<Path> tree = Files.exists(top) ? Files.walk(top) : Stream.empty()) {
+      return tree.toList();
+    }
+  }
+}

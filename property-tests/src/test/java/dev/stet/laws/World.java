@@ -1,0 +1,51 @@
+package dev.stet.laws;
+
+import dev.stet.disk.Stamps;
+import dev.stet.job.Check;
+import java.time.Duration;
+import net.jqwik.api.Arbitraries;
+import net.jqwik.api.Arbitrary;
+import net.jqwik.api.Combinators;
+
+/** What stays the same throughout one case: the kind of job, its policy, and its disk's stamps. */
+record World(Kind kind, Check check, Stamps stamps, int jobs) {
+  enum Kind {
+    MIRROR,
+    /** A mirror without check-outputs, which would mend some faults before they were seen. */
+    UNCHECKED,
+    /** A mirror with reuse. */
+    REUSING,
+    /** A mirror in which one subfolder of out is another file system, and state lies elsewhere. */
+    SPREAD,
+    /** Keeps the outputs of inputs that are gone. Each is a single file. */
+    ARCHIVE,
+    /** Has no out, and writes straight to a folder that stands for a database. */
+    LOADING
+  }
+
+  static Arbitrary<World> any() {
+    return of(Kind.values());
+  }
+
+  static Arbitrary<World> of(Kind... kinds) {
+    Arbitrary<Stamps> stamps =
+        Combinators.combine(
+                Arbitraries.of(Stamps.Kind.class),
+                Arbitraries.of(Duration.ofNanos(1), Duration.ofSeconds(1), Duration.ofSeconds(2)),
+                Arbitraries.of(Duration.ZERO, Duration.ofHours(3), Duration.ofHours(-3)))
+            .as(Stamps::new);
+    return Combinators.combine(
+            Arbitraries.of(kinds), Arbitraries.of(Check.class), stamps, Arbitraries.of(1, 3))
+        .as(World::new)
+        .withoutEdgeCases();
+  }
+
+  boolean isMirror() {
+    return kind != Kind.ARCHIVE && kind != Kind.LOADING;
+  }
+
+  /** Whether the manual lets this policy miss an edit that keeps both size and mtime. */
+  boolean goesByMtime() {
+    return check == Check.MTIME || (check == Check.STAT && stamps.kind() == Stamps.Kind.NO_CTIME);
+  }
+}
