@@ -92,6 +92,27 @@ class OperatingTest extends JobTest {
   }
 
   @Test
+  void aRenamedInputKeepsAnOutputWhoseNameStaysTheSame() throws IOException {
+    job.set(settings -> settings.reuse(true).onDelete(OnDelete.DELETE).outName("{stem}.out"))
+        .apply();
+    Files.move(job.at("data/f00.txt"), job.at("data/f00.text"));
+    assertThat(job.apply().reused()).isEqualTo(1);
+    assertThat(job.read("output/f00.out")).isEqualTo("INPUT 00");
+    assertThat(job.reasons()).isEmpty();
+  }
+
+  @Test
+  void reuseDoesNotRenameASidecarThatMerelyBeginsLikeItsOutput() throws IOException {
+    Files.move(job.at("data/f00.txt"), Files.createDirectory(job.at("data/old")).resolve("a.txt"));
+    job.shell("cp {in} {out}; echo > {outdir}/about")
+        .set(settings -> settings.reuse(true).include("a.txt", "b.txt"))
+        .apply();
+    Files.copy(job.at("data/old/a.txt"), job.at("data/b.txt"));
+    job.apply();
+    assertThat(job.tree("output")).containsOnlyKeys("old/a.txt", "old/about", "b.txt", "about");
+  }
+
+  @Test
   void verifyFindsWhatStampsHideAndRepairMakesItDue() throws IOException {
     job.set(settings -> settings.check(Check.MTIME)).pass(Duration.ofSeconds(3));
     job.apply();

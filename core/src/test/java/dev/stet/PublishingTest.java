@@ -60,6 +60,7 @@ class PublishingTest extends JobTest {
     job.write("data/a", "two");
     job.apply();
     assertThat(job.tree("output")).containsOnlyKeys("a/notes", "a/two");
+    assertThat(job.warnings).singleElement().asString().contains("output/a/notes", "no record");
   }
 
   @Test
@@ -102,6 +103,19 @@ class PublishingTest extends JobTest {
     job.set(settings -> settings.outName("{stem}").jobs(1)).apply();
     assertThat(job.set(settings -> settings.outName("{ext}")).apply().ok()).isTrue();
     assertThat(job.tree("output")).isEqualTo(Map.of("b", "ONE", "a", "TWO"));
+    assertThat(job.reasons()).isEmpty();
+  }
+
+  @Test
+  void outputsMaySwapNamesAfterBothItemsFailedAndThoughOneIsAFolder() throws IOException {
+    job.write("data/a.b", "one");
+    job.write("data/b.a", "two");
+    job.shell("if grep one {in}; then mkdir {out}; cp {in} {out}/part; else cp {in} {out}; fi");
+    job.set(settings -> settings.outName("{stem}")).apply();
+    job.set(settings -> settings.outName("{ext}"));
+    assertThat(job.with(settings -> settings.shell("false")).apply().failed()).isEqualTo(2);
+    assertThat(job.apply().processed()).isEqualTo(2);
+    assertThat(job.tree("output")).isEqualTo(Map.of("b/part", "one", "a", "two"));
     assertThat(job.reasons()).isEmpty();
   }
 

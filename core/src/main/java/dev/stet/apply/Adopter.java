@@ -2,6 +2,7 @@ package dev.stet.apply;
 
 import static java.nio.file.LinkOption.NOFOLLOW_LINKS;
 
+import dev.stet.fingerprint.Stamp;
 import dev.stet.fingerprint.Stat;
 import dev.stet.manifest.Entry;
 import dev.stet.manifest.Manifest;
@@ -41,6 +42,9 @@ public final class Adopter {
   private final Agenda agenda;
   private final @Nullable HandWritten from;
 
+  /** For a job without outputs, when its command last ran, in milliseconds; 0 if it never has. */
+  private long lastRan;
+
   public Adopter(Context context, Manifest manifest, Agenda agenda, @Nullable HandWritten from) {
     this.context = context;
     this.manifest = manifest;
@@ -58,6 +62,13 @@ public final class Adopter {
     Owners owners = new Owners(context, manifest, agenda);
     if (manifest.roughCount() == 0 && !dues.isEmpty()) {
       manifest.put(agenda.survey().notes().withAfterDone(Agenda.afterId(context.job())));
+    }
+    if (context.places().out() == null) {
+      manifest.forEach(
+          entry -> {
+            Entry.Made made = entry.made();
+            lastRan = made == null || made.millis() == 0 ? lastRan : Math.max(lastRan, made.at());
+          });
     }
     int step = 64 * context.readers().count();
     for (int start = 0; start < dues.size(); start += step) {
@@ -194,12 +205,20 @@ public final class Adopter {
       facts = record.facts();
     } else if (reading.stamp().mtime() > written) {
       return new Stays("it is newer than its output");
+    } else if (arrivedSinceLastRun(reading.stamp())) {
+      return new Stays("it has no record, and arrived after the command last ran");
     }
     return new Adopted(
         Entry.done(
             due.path(),
             new Entry.Made(context.recipe().id(), reading, main, at, 0, facts),
             outputs));
+  }
+
+  /** Without an output, this is the only sign that an input was never processed. */
+  private boolean arrivedSinceLastRun(Stamp stamp) {
+    return lastRan > 0
+        && TimeUnit.NANOSECONDS.toMillis(Math.max(stamp.mtime(), stamp.ctime())) > lastRan;
   }
 
   /** The main output, and the sidecars that its format is known to have. */

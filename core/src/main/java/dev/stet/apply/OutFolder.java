@@ -14,6 +14,7 @@ import dev.stet.recipe.Recipe;
 import dev.stet.scan.Names;
 import java.io.IOException;
 import java.nio.file.AtomicMoveNotSupportedException;
+import java.nio.file.FileStore;
 import java.nio.file.FileSystemException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -29,6 +30,7 @@ import java.util.concurrent.TimeUnit;
 final class OutFolder {
   private final Places places;
   private final Set<String> allowed = new HashSet<>();
+  private final Set<String> near = new HashSet<>();
   private final Set<String> anchored = new HashSet<>();
   private final Set<String> changed = new HashSet<>();
 
@@ -68,6 +70,35 @@ final class OutFolder {
             : Stat.of(piece.staged(), NOFOLLOW_LINKS).stamp().mtime();
     return new Outcome.Piece(
         new Output(output.name(), output.size(), mtime, output.digest()), piece.staged(), false);
+  }
+
+  /**
+   * Refuses pieces that must be copied to another file system, and would fill it when old files are
+   * already gone.
+   */
+  void checkRoom(String main, Path staging, List<Outcome.Piece> pieces) throws IOException {
+    String folder = Names.folder(main);
+    if (folder.isEmpty() || near.contains(folder)) {
+      return;
+    }
+    Path target = places.output(folder);
+    while (!Files.isDirectory(target)) {
+      target = requireNonNull(target.getParent());
+    }
+    if (Stat.of(target).device() == Stat.of(staging).device()) {
+      near.add(folder);
+      return;
+    }
+    long bytes =
+        pieces.stream()
+            .filter(piece -> !piece.unchanged())
+            .mapToLong(piece -> piece.output().size())
+            .sum();
+    FileStore store = Files.getFileStore(target);
+    // Some shares report no size at all.
+    if (store.getTotalSpace() > 0 && store.getUsableSpace() < bytes) {
+      throw new FileSystemException(Names.whole(target), null, "No space left on device");
+    }
   }
 
   /** Deletes a recorded output, and the folders that this leaves empty. */

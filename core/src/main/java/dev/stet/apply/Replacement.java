@@ -51,6 +51,7 @@ record Replacement(Context context, Owners owners, OutFolder out) {
         mainPieces.stream().anyMatch(piece -> !piece.unchanged())
             || obsolete.stream().anyMatch(output -> Names.isWithin(output.name(), main));
     boolean replaces = differs && Files.exists(context.places().output(main), NOFOLLOW_LINKS);
+    out.checkRoom(main, folder, made.pieces());
     boolean isFolder = Files.isDirectory(staged, NOFOLLOW_LINKS);
     List<String> foreign = replaces && isFolder ? foreign(main, entry) : List.of();
     boolean whole = differs && isFolder && foreign.isEmpty();

@@ -35,9 +35,13 @@ class OperatingLawsTest extends Cases {
     Set<String> failed = project.apply(Option.FORCE).ended().paths(Result.FAILED);
     Map<String, String> before = project.inputs();
     before.keySet().removeAll(failed);
+    project.disk.pass(Duration.ofSeconds(3));
     edits.forEach(edit -> edit.applyTo(project));
     Set<String> due = changed(before, project.inputs());
-    Assume.that(world.kind() != World.Kind.LOADING || before.keySet().containsAll(due));
+    // Without outputs only its stamp tells that an input is new, so that must be right.
+    boolean datable =
+        !world.stamps().skew().isNegative() && world.stamps().kind() != Stamps.Kind.NO_CTIME;
+    Assume.that(world.kind() != World.Kind.LOADING || datable);
     project.settings = job -> job.recipeVersion("a comment was added");
 
     Heard adoption = project.run(_ -> {}, Stet::adopt).ok();

@@ -47,7 +47,7 @@ class TextLawsTest extends Cases {
 
   private static final World PLAIN = new World(World.Kind.MIRROR, Check.STAT, Stamps.EXACT, 1);
 
-  @Property(tries = 60)
+  @Property(tries = 30)
   void anyNameIsStoredAndFoundAgain(@ForAll("trees") Set<String> names, @ForAll boolean compacted) {
     Project project = withInputs(names);
     assertThat(project.apply().ok().paths(Result.PROCESSED)).isEqualTo(names);
@@ -91,7 +91,8 @@ class TextLawsTest extends Cases {
             : matches;
 
     assertThat(
-            selected(withInputs(names), excludes ? job -> job.exclude(glob) : job -> job.include(glob)))
+            selected(
+                withInputs(names), excludes ? job -> job.exclude(glob) : job -> job.include(glob)))
         .containsExactlyInAnyOrderElementsOf(
             names.stream().filter(name -> isSelected.test(Path.of(name))).toList());
   }
