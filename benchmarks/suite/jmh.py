@@ -84,7 +84,7 @@ def kernels(bench):
 def io(bench):
     places, limits = folders(bench)
     few = [word for each in ["kib=256", "windowMib=4", "path=MAPPED", "readers=8", "files=small", "grain=4", "entries=1000"] for word in ("-p", each)]
-    rounds = bench.size(["-wi", "1", "-w", "300ms", "-i", "2", "-r", "250ms"], ONCE + few)
+    rounds = bench.size(["-wi", "1", "-w", "200ms", "-i", "2", "-r", "200ms", "-p", "kib=4,2048,32768", "-p", "windowMib=4,32", "-p", "readers=2,8,32"], ONCE + few)
     common = ["-e", "KernelBenchmark", "-f", "0", *limits, *rounds]
     rows = {}
     for name, params, score in scores(bench, places, common):

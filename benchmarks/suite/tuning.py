@@ -27,10 +27,10 @@ def compare(bench, where, count, each, share=None, backing=None):
 
 def run(bench):
     rows = []
-    for count, each in bench.size([(200, 12 << 20), (30_000, 4096)], [(3, 2 << 20)]):
+    for count, each in bench.size([(150, 12 << 20), (30_000, 4096)], [(3, 2 << 20)]):
         rows += compare(bench, "Local", count, each)
     try:
-        for count, each in bench.size([(64, 6 << 20), (2000, 4096)], [(3, 4096)]):
+        for count, each in bench.size([(40, 6 << 20), (2000, 4096)], [(3, 4096)]):
             rows += compare(bench, "Share", count, each, *bench.share())
     except Skipped as missing:
         print(f"skipped the share: {missing}", flush=True)

@@ -1,16 +1,19 @@
 package dev.stet.tune;
 
+import dev.stet.fingerprint.Stat;
 import dev.stet.scan.Input;
 import dev.stet.scan.Names;
+import dev.stet.scan.Readers;
 import dev.stet.scan.Selection;
 import dev.stet.scan.Source;
 import dev.stet.scan.Trees;
 import java.io.IOException;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Collections;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.function.Consumer;
 
 /**
@@ -23,32 +26,41 @@ final class Descents {
 
   private final Site site;
   private final Source source;
+  private final Readers readers;
   private final Consumer<Input> found;
+  private final Map<Path, List<Path>> listings = new HashMap<>();
   private volatile Load mean = Load.NONE;
 
-  private Descents(Site site, Consumer<Input> found) throws IOException {
+  private Descents(Site site, Readers readers, Consumer<Input> found) throws IOException {
     this.site = site;
     this.source = site.source(_ -> {});
+    this.readers = readers;
     this.found = found;
   }
 
-  static Load estimate(Site site, Deadline deadline, Consumer<Input> found)
+  /** Stops at {@code enough} if it has found an input by then, and else at {@code last}. */
+  static Load estimate(Site site, Deadline enough, Deadline last, Consumer<Input> found)
       throws IOException, InterruptedException {
-    Descents descents = new Descents(site, found);
-    deadline.allows(descents::repeat);
-    return descents.mean;
+    try (Readers readers = new Readers(site.volume(), 0)) {
+      Descents descents = new Descents(site, readers, found);
+      last.allows(() -> descents.repeat(enough));
+      return descents.mean;
+    }
   }
 
-  private Load repeat() {
+  private Load repeat(Deadline enough) throws InterruptedException {
     Load sum = Load.NONE;
-    for (int count = 1; count <= MOST_DESCENTS && !Thread.interrupted(); count++) {
+    for (int count = 1;
+        count <= MOST_DESCENTS && (sum.inputs() == 0 || !enough.passed());
+        count++) {
       sum = descend("", 1, sum, List.of());
       mean = sum.over(count);
     }
     return sum;
   }
 
-  private Load descend(String folder, double weight, Load before, List<Path> above) {
+  private Load descend(String folder, double weight, Load before, List<Path> above)
+      throws InterruptedException {
     List<Path> entries;
     List<Path> way = new ArrayList<>(above);
     try {
@@ -57,31 +69,43 @@ final class Descents {
         return before;
       }
       way.add(real);
-      entries = Trees.list(real);
+      entries = listings.containsKey(real) ? listings.get(real) : Trees.list(real);
+      listings.put(real, entries);
     } catch (IOException _) {
       return before;
     }
     Collections.shuffle(entries);
-    List<Path> picked = entries.subList(0, Math.min(entries.size(), ENTRIES_LOOKED_AT));
-    double each = weight * entries.size() / Math.max(1, picked.size());
-    Selection selection = site.rules().selection();
-    List<String> subfolders = new ArrayList<>();
+    int picked = Math.min(entries.size(), ENTRIES_LOOKED_AT);
+    double each = weight * entries.size() / Math.max(1, picked);
+    List<String> subfolders = Collections.synchronizedList(new ArrayList<>());
+    List<Input> inputs = Collections.synchronizedList(new ArrayList<>());
+    readers.forEach(
+        picked, 1, i -> sort(Names.join(folder, Names.last(entries.get(i))), subfolders, inputs));
     Load sum = before;
-    for (Path entry : picked) {
-      String path = Names.join(folder, Names.last(entry));
-      boolean isFolder = Files.isDirectory(entry);
-      if (isFolder && selection.reaches(path)) {
-        subfolders.add(path);
-      } else if (selection.selects(path) && !(isFolder && Names.extension(path).isEmpty())) {
-        Input input = source.look(path);
-        if (input.problem() == null) {
-          found.accept(input);
-          sum = sum.plus(input.stamp().size(), each);
-        }
-      }
+    for (Input input : inputs) {
+      found.accept(input);
+      sum = sum.plus(input.stamp().size(), each);
     }
+    Collections.shuffle(subfolders);
     return subfolders.isEmpty()
         ? sum
         : descend(subfolders.getFirst(), each * subfolders.size(), sum, way);
+  }
+
+  /** Companions are left out: without a listing each would cost several guesses. */
+  private void sort(String path, List<String> subfolders, List<Input> inputs) {
+    Selection selection = site.rules().selection();
+    try {
+      Stat stat = Stat.of(source.locate(path));
+      if (stat.isFolder() && selection.reaches(path)) {
+        subfolders.add(path);
+      } else if (stat.isFile() && selection.selects(path)) {
+        inputs.add(source.lookAlone(path));
+      } else if (stat.isFolder() && selection.selects(path) && !Names.extension(path).isEmpty()) {
+        inputs.add(source.look(path));
+      }
+    } catch (IOException _) {
+      // A run would not read it either.
+    }
   }
 }

@@ -24,6 +24,9 @@ final class Trials {
   private static final long MOST_BYTES = 768L << 20;
   private static final Duration FOR_STAMPS = Duration.ofMillis(250);
 
+  /** One folder or one window can take this long, since neither can be cut short. */
+  private static final double TOO_SLOW_TO_REPEAT_SECONDS = 4;
+
   /** FUSE keeps a stamp for a second. */
   private static final Duration STAMPS_CACHED = Duration.ofMillis(1100);
 
@@ -70,6 +73,7 @@ final class Trials {
   private final AtomicBoolean warned = new AtomicBoolean();
   private List<Input> small = List.of();
   private List<Input> large = List.of();
+  private Pace names = new Pace(0, 0);
   private boolean cutOff;
 
   Trials(Site site, Census census, Deadline end, Consumer<String> warn) throws IOException {
@@ -94,7 +98,8 @@ final class Trials {
     }
     List<Speed> speeds = new ArrayList<>();
     for (int readers : counts) {
-      speed(readers).ifPresent(speeds::add);
+      boolean slow = first.small.seconds + first.large.seconds > TOO_SLOW_TO_REPEAT_SECONDS;
+      speed(readers, readers == 1 && slow ? first : null).ifPresent(speeds::add);
     }
     if (cutOff) {
       warn.accept(
@@ -112,7 +117,8 @@ final class Trials {
   }
 
   /** Empty if time ran out. */
-  private Optional<Speed> speed(int readers) throws IOException, InterruptedException {
+  private Optional<Speed> speed(int readers, @Nullable Reads known)
+      throws IOException, InterruptedException {
     if (!local && !end.passed()) {
       Thread.sleep(STAMPS_CACHED);
     }
@@ -128,9 +134,11 @@ final class Trials {
             });
     List<String> folders =
         inputs.stream().map(each -> Names.folder(each.path())).distinct().toList();
-    Pace names =
-        race(readers, folders, FOR_STAMPS, folder -> Trees.list(source.locate(folder)).size());
-    Reads reads = cold(readers);
+    if (names.seconds < TOO_SLOW_TO_REPEAT_SECONDS / 2) {
+      names =
+          race(readers, folders, FOR_STAMPS, folder -> Trees.list(source.locate(folder)).size());
+    }
+    Reads reads = known == null ? cold(readers) : known;
     return cutOff
         ? Optional.empty()
         : Optional.of(

@@ -117,7 +117,7 @@ public final class Tune {
     Load sampled =
         census.isWhole()
             ? Load.NONE
-            : Descents.estimate(site, Deadline.in(FOR_ASIDE), census::offer);
+            : Descents.estimate(site, Deadline.in(FOR_ASIDE), Deadline.in(FOR_WALK), census::offer);
     Load load =
         Stream.of(census.load(), sampled)
             .max(Comparator.comparingDouble(Load::inputs))

@@ -43,7 +43,8 @@ class CensusTest {
 
     assertThat(Census.take(site, 2, ample, _ -> {}).load()).isEqualTo(new Load(15, 75, 15, 0));
     // One descent in four ends at the fence. The mean's standard error is 0.14.
-    assertThat(Descents.estimate(site, Deadline.in(ample), _ -> {}).inputs()).isBetween(14.0, 16.0);
+    assertThat(Descents.estimate(site, Deadline.in(ample), Deadline.in(ample), _ -> {}).inputs())
+        .isBetween(14.0, 16.0);
   }
 
   @Test
