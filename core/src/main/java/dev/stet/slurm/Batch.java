@@ -27,6 +27,7 @@ final class Batch<T> {
   private @Nullable T current;
   private @Nullable Deadline givenUpAt;
   private String fate = "";
+  private boolean doubted;
   private boolean finished;
   private boolean over;
 
@@ -74,13 +75,15 @@ final class Batch<T> {
   void heard(@Nullable Status status) {
     if (status == null) {
       giveUp(fate.isEmpty() ? "is no longer in Slurm's queue" : fate, LAST_WORDS);
-    } else if (status.state().equals("COMPLETED") && !status.isLost()) {
+    } else if (status.state().equals("COMPLETED") && !status.isRequeued()) {
       giveUp("ended as COMPLETED, but its results did not arrive", Spool.LAG);
-    } else if (status.isOver() || status.isLost()) {
+    } else if (status.isOver() || status.isRequeued() || (doubted && status.isHopeless())) {
       giveUp(status.describe(), LAST_WORDS);
     } else if (status.isCompleting()) {
       giveUp(status.describe(), COMPLETING);
     }
+    // A reason for waiting may pass, so it must be given twice running.
+    doubted = status != null && status.isHopeless();
   }
 
   /** Unless the task finishes within the grace, its other items fail for this reason. */

@@ -143,7 +143,7 @@ public final class JobArray<T> implements AutoCloseable {
     Thread.sleep(pause);
   }
 
-  /** Takes in what has come from tasks that have started, without asking the controller. */
+  /** Takes in what has come, without asking the controller. */
   public void drain() throws IOException, InterruptedException {
     for (Batch<T> batch : batches) {
       if (!batch.isOver()) {
@@ -152,15 +152,13 @@ public final class JobArray<T> implements AutoCloseable {
     }
   }
 
-  /** Takes back the tasks that have not started. False if Slurm could not be told. */
-  public boolean withdrawPending() throws InterruptedException {
+  /** Takes back the tasks that have not started. */
+  public void withdrawPending() throws InterruptedException {
     try {
       Controller.cancelPending(submission.name());
       nextPoll = Deadline.after(Duration.ZERO);
-      return true;
     } catch (IOException e) {
       warnOnce("Slurm's waiting tasks could not be cancelled: " + Causes.of(e));
-      return false;
     }
   }
 

@@ -11,14 +11,14 @@ import java.util.regex.Pattern;
  * @param task its index, or {@link #REST}
  * @param exit as {@code wait} gives it: the status in the second byte, a signal in the first
  */
-record Status(int task, String state, int restarts, long exit, String node, String reason) {
+record Status(int task, String state, int restarts, long exit, String node, String partitions, String reason) {
   /** Tasks that were cancelled while they waited share one line, without an index. */
   static final int REST = -1;
 
-  static final String FORMAT = "ArrayTaskID:|,State:|,RestartCnt:|,exit_code:|,NodeList:|,Reason:";
+  static final String FORMAT = "ArrayTaskID:|,State:|,RestartCnt:|,exit_code:|,NodeList:|,Partition:|,Reason:";
 
   private static final Pattern LINE =
-      Pattern.compile("(?:(\\d{1,9})|[^|]*)\\|(\\w+)\\|(\\d{1,9})\\|(-?\\d{1,18})\\|(.*?)\\|(.*)");
+      Pattern.compile("(?:(\\d{1,9})|[^|]*)\\|(\\w+)\\|(\\d{1,9})\\|(-?\\d{1,18})\\|(.*?)\\|(.*?)\\|(.*)");
 
   private static final Set<String> FINAL_STATES =
       Set.of(
@@ -32,10 +32,13 @@ record Status(int task, String state, int restarts, long exit, String node, Stri
           "PREEMPTED",
           "TIMEOUT");
 
-  /** Slurm accepts such a job, and keeps it pending until a person changes it or the cluster. */
+  /**
+   * Slurm accepts such a job, and keeps it pending until a person changes it or the cluster. Not
+   * InvalidAccount: a cluster without accounting may give that to jobs that it then runs.
+   */
   private static final Pattern HOPELESS =
       Pattern.compile(
-          "BadConstraints|DependencyNeverSatisfied|Invalid(Account|QOS)|(Account|QOS)NotAllowed"
+          "BadConstraints|DependencyNeverSatisfied|InvalidQOS|(Account|QOS)NotAllowed"
               + "|Partition(Config|TimeLimit)|(QOS|Assoc)Max\\w*Per(Job|Node)(Limit)?|QOSMin\\w*");
 
   private static final Pattern OUT_OF_THE_ORDINARY =
@@ -54,7 +57,7 @@ record Status(int task, String state, int restarts, long exit, String node, Stri
             Integer.parseInt(fields.group(3)),
             Long.parseLong(fields.group(4)),
             fields.group(5),
-            fields.group(6)));
+            fields.group(6), fields.group(7)));
   }
 
   boolean isOver() {
@@ -70,9 +73,9 @@ record Status(int task, String state, int restarts, long exit, String node, Stri
     return state.equals("PENDING");
   }
 
-  /** Whether it will do no more items, though Slurm still holds it. */
-  boolean isLost() {
-    return isRequeued() || (isPending() && HOPELESS.matcher(reason).matches());
+  /** Whether it can never start. With several partitions, the reason may hold for only one. */
+  boolean isHopeless() {
+    return isPending() && !partitions.contains(",") && HOPELESS.matcher(reason).matches();
   }
 
   /** Whether it waits for something else than its turn. */
@@ -116,7 +119,7 @@ record Status(int task, String state, int restarts, long exit, String node, Stri
     };
   }
 
-  private boolean isRequeued() {
+  boolean isRequeued() {
     return restarts > 0 || state.startsWith("REQUEUE") || state.equals("SPECIAL_EXIT");
   }
 }

@@ -1,6 +1,8 @@
 package dev.stet.slurm;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import static java.nio.file.StandardOpenOption.APPEND;
+import static java.nio.file.StandardOpenOption.CREATE;
 
 import dev.stet.job.Job;
 import dev.stet.job.StetException;
@@ -16,6 +18,8 @@ import java.util.HexFormat;
 import java.util.List;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.function.Consumer;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 
 /**
  * The record of an array that may be in Slurm's queue. It holds the array's name, which is unique
@@ -27,6 +31,8 @@ public final class Submission {
 
   /** Slurm's default KillWait is 30 s. */
   private static final Duration DYING = Duration.ofSeconds(45);
+
+  private static final Pattern NAME = Pattern.compile("stet-[0-9a-f]{16}");
 
   private final Job job;
   private final String name;
@@ -40,12 +46,16 @@ public final class Submission {
   public static void cancelLeftover(Job job, Consumer<String> warn)
       throws IOException, InterruptedException {
     Path file = job.state().resolve(FILE);
-    String name = Files.readString(file, ISO_8859_1).strip();
-    if (!name.matches("stet-[0-9a-f]{16}")) {
-      // It was cut off before its sync, and so before sbatch.
-      Files.delete(file);
-      return;
+    // A name that is not whole was cut off before its sync, and so before sbatch.
+    for (Matcher names = NAME.matcher(Files.readString(file, ISO_8859_1)); names.find(); ) {
+      cancel(file, names.group(), warn);
+      new Submission(job, names.group()).forget();
     }
+    Files.deleteIfExists(file);
+  }
+
+  private static void cancel(Path file, String name, Consumer<String> warn)
+      throws InterruptedException {
     List<Status> left;
     try {
       left = Controller.cancel(name, DYING);
@@ -61,13 +71,12 @@ public final class Submission {
               + left.getFirst().node()
               + " has not confirmed that. Nothing that it makes will be published.");
     }
-    new Submission(job, name).forget();
   }
 
   static Submission record(Job job) throws IOException {
     String name = "stet-" + HexFormat.of().toHexDigits(ThreadLocalRandom.current().nextLong());
     Path file = job.state().resolve(FILE);
-    Files.writeString(file, name + "\n");
+    Files.writeString(file, name + "\n", CREATE, APPEND);
     Durable.syncFile(file);
     Durable.syncFolder(job.state());
     return new Submission(job, name);
@@ -88,7 +97,11 @@ public final class Submission {
     if (Files.isDirectory(home()) && Trees.list(home()).isEmpty()) {
       Files.delete(home());
     }
-    Files.deleteIfExists(job.state().resolve(FILE));
+    // An earlier array of this run may be listed too, if its end was not seen.
+    Path file = job.state().resolve(FILE);
+    if (Files.readString(file, ISO_8859_1).strip().equals(name)) {
+      Files.delete(file);
+    }
   }
 
   private Path home() {

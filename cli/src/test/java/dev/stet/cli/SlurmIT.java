@@ -1,0 +1,206 @@
+package dev.stet.cli;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Map;
+import org.junit.jupiter.api.Test;
+
+class SlurmIT extends OnCluster {
+  @Test
+  void slurmAndLocalRunsGiveTheSameOutputsAndEntriesAndLeakNoVariable() throws Exception {
+    fill(5, "input");
+    ok("echo odd > \"data/it's 100% $(printf 'n\\377\\nx').txt\"; echo side > data/f00.xmp");
+    job(
+        """
+        src = "data"
+        include = ["*.txt"]
+        companions = ["{stem}.xmp"]
+        shell = '''
+          ! grep -rqsF "$TOKEN" output/.stet || exit 9
+          echo "$SLURM_ARRAY_TASK_ID" >> tasks
+          mkdir {out}.d; echo ${#TOKEN} {tag} > {out}.d/side
+          tr a-z A-Z < {in} > {out}; echo '{"rows": 3}' > "$STET_FACTS"'''
+        validate = "test -s {out}"
+        params = { tag = "x y" }
+        """);
+    String flags = " --json --env 'TOKEN=open sesame' --out ";
+    ok("stet apply -j 8" + flags + "output").counts("processed", 6);
+    assertThat(read("tasks").lines().distinct()).as("MaxArraySize").containsOnly("0", "1", "2");
+    ok("stet apply --runner local" + flags + "local").counts("processed", 6);
+    ok("diff -r -x .stet output local");
+    String lineage = "stet lineage --out %s | sed -E 's/\"(processed_at|seconds)\": ?[^,}]*//g'";
+    assertThat(ok(lineage.formatted("output")).out())
+        .contains("rows")
+        .isEqualTo(ok(lineage.formatted("local")).out());
+    ok("stet apply --runner local" + flags + "output").counts("todo", 0);
+    ok("stet apply" + flags + "local").counts("todo", 0);
+    assertThat(ok("ls output/.stet").out()).doesNotContain("slurm", ".tmp");
+  }
+
+  @Test
+  void aWorkerStartsOnceATaskAndItsFailuresAndTimeoutsAreThoseOfALocalRun() throws Exception {
+    fill(4, "input");
+    write(
+        "worker.sh",
+        """
+        echo >> starts
+        while read -r item; do
+          case $item in
+            *f02*) echo "no good" >&2; echo '{"ok":false,"error":"cannot read it"}';;
+            *f03*) sleep 60;;
+            *) echo '{"ok":true}';;
+          esac
+        done
+        """);
+    job("src = 'data'\ncommand = ['sh', 'worker.sh']\nworker = true\ntimeout = '2s'");
+    Ran ran = sh("stet apply --json -j 1").exits(1).counts("processed", 2).counts("failed", 2);
+    assertThat(ran.out()).contains("cannot read it", "timed out after 2s");
+    assertThat(read("starts")).isEqualTo("\n");
+  }
+
+  @Test
+  void aCancelledTaskFailsOnlyItsUnfinishedItems() throws Exception {
+    Process run = startATaskThatWaitsAtItsSecondItem("");
+    ok("read id node < task; scancel $id");
+    assertOnlyTheFirstIsDone(end(run), "CANCELLED");
+  }
+
+  @Test
+  void aRequeuedTaskFailsOnlyItsUnfinishedItemsAndDoesNotRunAgain() throws Exception {
+    Process run = startATaskThatWaitsAtItsSecondItem("--slurm-args=--requeue");
+    ok("read id node < task; scontrol requeue $id");
+    assertOnlyTheFirstIsDone(end(run), "REQUEUED");
+  }
+
+  @Test
+  void aTaskOnANodeThatGoesDownFailsOnlyItsUnfinishedItems() throws Exception {
+    Process run = startATaskThatWaitsAtItsSecondItem("");
+    ok("read id node < task; scontrol update nodename=$node state=down reason=test");
+    try {
+      assertOnlyTheFirstIsDone(end(run), "NODE_FAIL");
+    } finally {
+      sh("scontrol update nodename=n1,n2 state=resume");
+    }
+  }
+
+  @Test
+  void anInterruptCancelsTheTasksAndKeepsWhatIsFinished() throws Exception {
+    Process run = startATaskThatWaitsAtItsSecondItem("");
+    ok("kill -INT " + run.pid());
+    end(run).exits(130);
+    assertThat(queue()).isEmpty();
+    ok("touch go; stet apply --json --runner local").counts("processed", 2);
+  }
+
+  @Test
+  void theRunAfterAKilledOneCancelsItsTasksFirstAndRedoesWhatMayHaveHadEffects() throws Exception {
+    write("data/a.txt", "good");
+    job("src = 'data'\ncommand = ['./work.sh', '{in}', '/dev/null']");
+    ok("stet apply --runner local");
+    write("data/a.txt", "WAIT");
+    startWaiting("apply").destroyForcibly().waitFor();
+    assertThat(queue()).hasSize(1);
+    write("data/a.txt", "good");
+    assertThat(
+            sh("PATH=/nowhere " + LAUNCHER + " apply --runner local -- /bin/true").exits(5).err())
+        .contains("cannot be cancelled", "slurm.submitted");
+    Ran next = ok("stet apply --json --runner local --after '[ -z \"$(squeue -h -t r,pd)\" ]'");
+    assertThat(next.reasons()).isEqualTo(Map.of("a.txt", "retry"));
+    assertThat(ok("ls .stet").out()).doesNotContain("slurm", ".tmp");
+  }
+
+  @Test
+  void aRefusalIsShownInSlurmsWordsAndATaskThatCanNeverStartFails() throws Exception {
+    fill(1, "input");
+    assertThat(sh("stet apply --slurm-args '-p nowhere --mem 1G'").exits(5).err())
+        .contains("invalid partition specified: nowhere");
+    assertThat(sh("stet apply --json --slurm-args=-pshort --slurm-args --time=5").exits(1).out())
+        .contains("PartitionTimeLimit");
+    assertThat(queue()).isEmpty();
+  }
+
+  @Test
+  void tasksThatStillWaitWhenMaxTimeIsUpAreDeferred() throws Exception {
+    fill(3, "input");
+    ok("stet apply --json --max-time 2s --slurm-args=--hold").counts("deferred", 3);
+    assertThat(queue()).isEmpty();
+  }
+
+  @Test
+  void aNodeWithAnotherRecipeRunsNothing() throws Exception {
+    fill(1, "input");
+    assertThat(sh("stet apply --json --probe 'echo $SLURMD_NODENAME'").exits(1).out())
+        .contains("What differs: probe");
+    assertThat(root.resolve("task")).doesNotExist();
+  }
+
+  @Test
+  void aNodeMaySeeOtherInodesAndLateFilesButNotOtherContent() throws Exception {
+    // Each JVM finds src in its own working folder, so the node sees a copy.
+    fill(2, "input");
+    ok("mv data view; ln -s /proc/self/cwd/view data; mkdir -p node/view");
+    String apply = "apply --json -j 1 --check stat --slurm-args=--chdir=" + root.resolve("node");
+    Process run = start(apply);
+    Outside.until("a task runs", () -> !ok("squeue -h -t running").out().isEmpty());
+    ok("sleep 1; cp -p view/* node/view");
+    end(run).exits(0).counts("processed", 2);
+    ok("stet " + apply).counts("todo", 0);
+    ok("stet " + apply).counts("bytes_read", 0);
+
+    editKeepingMtime("view/f00.txt", "other 00\n");
+    assertThat(sh("stet " + apply).exits(1).out()).contains("did not see it as this machine does");
+    assertThat(read("output/f00.txt")).isEqualTo("INPUT 00\n");
+  }
+
+  @Test
+  void largeAmountsAreReadByTheNodesButNotForAPlan() throws Exception {
+    job("src = 'data'\ncommand = ['true']");
+    ok("truncate -s 520M data/a data/b; stet apply --runner local");
+    ok("touch -r data/b was; printf x | dd of=data/b conv=notrunc; touch -r was data/b");
+    String jobs = "squeue -h -r -t all | wc -l";
+    int before = Integer.parseInt(ok(jobs).out().strip());
+    ok("stet plan --json").counts("todo", 1);
+    assertThat(Integer.parseInt(ok(jobs).out().strip())).isEqualTo(before);
+    Ran ran = ok("stet apply --json --settle 1h").counts("bytes_read", 1040 << 20);
+    assertThat(ran.reasons()).isEqualTo(Map.of("b", "content"));
+    assertThat(ran.err()).isEmpty();
+    assertThat(Integer.parseInt(ok(jobs).out().strip())).isEqualTo(before + 2);
+  }
+
+  @Test
+  void aJavaProgramRunsItsJobOnSlurm() throws Exception {
+    fill(1, "input");
+    write(
+        "Program.java",
+        """
+        import dev.stet.job.*;
+        void main() {
+          dev.stet.Stet.of(Job.from(Path.of("data")).out(Path.of("output")).runner(Runner.SLURM)
+              .shell("echo $SLURMD_NODENAME > {out}").build()).apply();
+        }
+        """);
+    Path home = Path.of(LAUNCHER).getParent().getParent();
+    ok("cp -r '" + home + "/lib' lib");
+    ok("'" + home + "/runtime/bin/java' -cp 'lib/*' Program.java");
+    assertThat(read("output/f00.txt")).matches("n[12]\n");
+  }
+
+  private Process startATaskThatWaitsAtItsSecondItem(String flags) throws Exception {
+    fill(3, "input");
+    write("data/f01.txt", "WAIT");
+    Process run = startWaiting("apply --json -j 1 " + flags);
+    Outside.until("the first is published", () -> Files.exists(root.resolve("output/f00.txt")));
+    return run;
+  }
+
+  private void assertOnlyTheFirstIsDone(Ran ran, String reason) throws Exception {
+    ran.exits(1).counts("processed", 1).counts("failed", 2);
+    assertThat(ran.lines("item").subList(1, 3))
+        .allSatisfy(item -> assertThat(item.get("error").toString()).contains(reason));
+    assertThat(ok("ls output").out()).isEqualTo("f00.txt\n");
+    assertThat(queue()).isEmpty();
+    ok("touch go; stet apply --json --runner local").counts("processed", 2);
+  }
+}
