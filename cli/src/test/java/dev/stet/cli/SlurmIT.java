@@ -26,7 +26,8 @@ class SlurmIT extends OnCluster {
         params = { tag = "x y" }
         """);
     String flags = " --json --env 'TOKEN=open sesame' --out ";
-    ok("stet apply -j 8" + flags + "output").counts("processed", 6);
+    // As when stet itself runs in a Slurm job that was requeued.
+    ok("SLURM_RESTART_COUNT=1 stet apply -j 8" + flags + "output").counts("processed", 6);
     assertThat(read("tasks").lines().distinct()).as("MaxArraySize").containsOnly("0", "1", "2");
     ok("stet apply --runner local" + flags + "local").counts("processed", 6);
     ok("diff -r -x .stet output local");
@@ -114,6 +115,7 @@ class SlurmIT extends OnCluster {
   @Test
   void aRefusalIsShownInSlurmsWordsAndATaskThatCanNeverStartFails() throws Exception {
     fill(1, "input");
+    assertThat(sh("PATH=/nowhere " + LAUNCHER + " apply").exits(2).err()).contains("scontrol");
     assertThat(sh("stet apply --slurm-args '-p nowhere --mem 1G'").exits(5).err())
         .contains("invalid partition specified: nowhere");
     assertThat(sh("stet apply --json --slurm-args=-pshort --slurm-args --time=5").exits(1).out())

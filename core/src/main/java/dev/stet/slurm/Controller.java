@@ -21,6 +21,22 @@ final class Controller {
   private static final Duration LONGEST_CALL = Duration.ofMinutes(3);
   private static final int MOST_TASKS = 1000;
 
+  /**
+   * Variables that would hide tasks, make a call wait, or have a task take a requeue of the
+   * coordinator's own Slurm job for its own.
+   */
+  private static final Pattern MISLEADING =
+      Pattern.compile("SQUEUE_.*|SCANCEL_.*|SBATCH_(WAIT|CLUSTERS)|SLURM_RESTART_COUNT");
+
+  /** One of Slurm's programs is not installed. */
+  static final class Missing extends IOException {
+    private static final long serialVersionUID = 1;
+
+    Missing(String program, IOException cause) {
+      super("Slurm's program " + program + " cannot be started. Is it on PATH?", cause);
+    }
+  }
+
   private Controller() {}
 
   /** The most tasks that one array may have here, and that leave room for other people's jobs. */
@@ -86,8 +102,7 @@ final class Controller {
     ProcessBuilder builder = new ProcessBuilder(words);
     Map<String, String> environment = builder.environment();
     Environment.restoreLocale(environment);
-    // A user's own defaults would hide tasks, or make a call wait.
-    environment.keySet().removeIf(name -> name.matches("SQUEUE_.*|SCANCEL_.*|SBATCH_WAIT"));
+    environment.keySet().removeIf(name -> MISLEADING.matcher(name).matches());
     environment.putAll(variables);
     Process process = start(builder);
     try {
@@ -117,9 +132,7 @@ final class Controller {
     try {
       return builder.start();
     } catch (IOException e) {
-      throw new IOException(
-          "Slurm's program " + builder.command().getFirst() + " cannot be started. Is it on PATH?",
-          e);
+      throw new Missing(builder.command().getFirst(), e);
     }
   }
 

@@ -225,6 +225,10 @@ public final class JobArray<T> implements AutoCloseable {
 
   private static StetException refused(String what, IOException cause, String wayOn) {
     return new StetException(
-        StetException.Kind.CANNOT_RUN, what + ":\n" + Causes.of(cause) + "\n" + wayOn, cause);
+        cause instanceof Controller.Missing
+            ? StetException.Kind.INVALID_JOB
+            : StetException.Kind.CANNOT_RUN,
+        what + ":\n" + Causes.of(cause) + "\n" + wayOn,
+        cause);
   }
 }

@@ -11,14 +11,23 @@ import java.util.regex.Pattern;
  * @param task its index, or {@link #REST}
  * @param exit as {@code wait} gives it: the status in the second byte, a signal in the first
  */
-record Status(int task, String state, int restarts, long exit, String node, String partitions, String reason) {
+record Status(
+    int task,
+    String state,
+    int restarts,
+    long exit,
+    String node,
+    String partitions,
+    String reason) {
   /** Tasks that were cancelled while they waited share one line, without an index. */
   static final int REST = -1;
 
-  static final String FORMAT = "ArrayTaskID:|,State:|,RestartCnt:|,exit_code:|,NodeList:|,Partition:|,Reason:";
+  static final String FORMAT =
+      "ArrayTaskID:|,State:|,RestartCnt:|,exit_code:|,NodeList:|,Partition:|,Reason:";
 
   private static final Pattern LINE =
-      Pattern.compile("(?:(\\d{1,9})|[^|]*)\\|(\\w+)\\|(\\d{1,9})\\|(-?\\d{1,18})\\|(.*?)\\|(.*?)\\|(.*)");
+      Pattern.compile(
+          "(?:(\\d{1,9})|[^|]*)\\|(\\w+)\\|(\\d{1,9})\\|(-?\\d{1,18})\\|(.*?)\\|(.*?)\\|(.*)");
 
   private static final Set<String> FINAL_STATES =
       Set.of(
@@ -57,7 +66,8 @@ record Status(int task, String state, int restarts, long exit, String node, Stri
             Integer.parseInt(fields.group(3)),
             Long.parseLong(fields.group(4)),
             fields.group(5),
-            fields.group(6), fields.group(7)));
+            fields.group(6),
+            fields.group(7)));
   }
 
   boolean isOver() {

@@ -15,7 +15,8 @@ class StatusTest {
         .isEqualTo("ended as TIMEOUT on n1 (TimeLimit). Raise --time in slurm-args.");
     assertThat(of("3|FAILED|0|768|n2|main|NonZeroExitCode").describe()).endsWith("with status 3");
     assertThat(of("3|FAILED|0|9|n2|main|JobLaunchFailure").describe()).endsWith("by signal 9");
-    assertThat(of("3|FAILED|0|16896|n2|main|NonZeroExitCode").describe()).contains("shared file system");
+    assertThat(of("3|FAILED|0|16896|n2|main|NonZeroExitCode").describe())
+        .contains("shared file system");
     assertThat(of("1|PREEMPTED|0|0|n1|main|None").isOver()).isTrue();
   }
 
