@@ -132,6 +132,26 @@ class PublishingTest extends JobTest {
   }
 
   @Test
+  void theOnlyCopyOfAnInputThatItsCommandMovedIsKept() throws IOException {
+    job.write("data/a.txt", "precious");
+    assertThat(job.shell("mv {in} {out}").apply().failed()).isEqualTo(1);
+    String kept = job.warnings.getFirst().replaceFirst(".* kept in (.*)\\. A command.*", "$1");
+    job.apply(Option.ALLOW_DELETES);
+    assertThat(job.read(kept + "/a.txt")).isEqualTo("precious");
+  }
+
+  @Test
+  void anArchivedFileThatStandsInTheWayOfAFolderIsNamed() throws IOException {
+    job.write("data/a", "file");
+    job.apply();
+    job.delete("data/a");
+    job.write("data/a/b/c", "below");
+    job.apply(Option.ALLOW_DELETES);
+    assertThat(job.failure().error()).contains("output/a: a file stands", "Move it");
+    assertThat(job.read("output/a")).isEqualTo("FILE");
+  }
+
+  @Test
   void aCommandThatMakesNoOutputFails() throws IOException {
     job.write("data/a.txt", "a");
     job.shell("cp {in} {outdir}/other").apply();

@@ -1,11 +1,13 @@
 package dev.stet.apply;
 
 import static java.nio.file.LinkOption.NOFOLLOW_LINKS;
+import static java.nio.file.StandardCopyOption.ATOMIC_MOVE;
 import static java.util.Objects.requireNonNull;
 
 import dev.stet.fingerprint.ChangedWhileReadException;
 import dev.stet.plan.Context;
 import dev.stet.plan.Due;
+import dev.stet.plan.Places;
 import dev.stet.recipe.Invocation;
 import dev.stet.recipe.RecipeWatch;
 import dev.stet.report.Failure;
@@ -23,6 +25,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.UUID;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
@@ -129,9 +132,28 @@ final class Bench implements AutoCloseable {
               due, failure, millis, full || Causes.isFullDisk(failure.error() + failure.log()));
     } finally {
       if (!keep) {
-        Tree.delete(place);
+        discard(due, place);
       }
     }
+  }
+
+  /** A command such as mv may have left the only copy of its input there. */
+  private void discard(Due due, Path place) throws IOException {
+    if (!Files.isDirectory(place)
+        || Files.exists(context.source().locate(due.path()))
+        || Trees.list(place).isEmpty()) {
+      Tree.delete(place);
+      return;
+    }
+    Path kept = context.places().output(Places.OWN_FOLDER).resolve("rescued-" + UUID.randomUUID());
+    Files.move(place, kept, ATOMIC_MOVE);
+    context
+        .tally()
+        .warn(
+            due.path()
+                + " vanished while its command ran, so what the command made is kept in "
+                + Names.whole(kept)
+                + ". A command must leave its input in place.");
   }
 
   private @Nullable Failure judge(Call call, Ran ran) throws IOException, InterruptedException {

@@ -206,12 +206,26 @@ final class OutFolder {
     String folder = Names.folder(name);
     changed.add(folder);
     if (!anchored.contains(folder)) {
-      Files.createDirectories(places.output(folder));
+      createFolder(folder);
     }
     while (anchored.add(folder) && !folder.isEmpty()) {
       folder = Names.folder(folder);
       changed.add(folder);
     }
+  }
+
+  private void createFolder(String folder) throws IOException {
+    for (String each = folder;
+        !each.isEmpty() && !Files.isDirectory(places.output(each));
+        each = Names.folder(each)) {
+      if (Files.exists(places.output(each), NOFOLLOW_LINKS)) {
+        throw new FileSystemException(
+            Names.whole(places.output(each)),
+            null,
+            "a file stands where this output needs a folder. Move it.");
+      }
+    }
+    Files.createDirectories(places.output(folder));
   }
 
   private static boolean remove(Path path) throws IOException {
