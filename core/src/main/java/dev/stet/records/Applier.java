@@ -1,0 +1,105 @@
+package dev.stet.records;
+
+import dev.stet.job.Option;
+import dev.stet.job.StetException;
+import dev.stet.records.load.Step;
+import dev.stet.records.map.Shape;
+import dev.stet.records.store.Delivery;
+import dev.stet.records.store.Store;
+import dev.stet.records.store.Swap;
+import dev.stet.records.store.Tally;
+import java.sql.SQLException;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Consumer;
+
+/** One run of apply. */
+final class Applier {
+  private final RecordJob job;
+  private final Feed feed;
+  private final Target target;
+  private final List<Option> options;
+  private final Instant started = Instant.now();
+  private final Tally total = new Tally();
+  private boolean rebuild;
+
+  Applier(RecordJob job, Feed feed, Target target, List<Option> options) {
+    this.job = job;
+    this.feed = feed;
+    this.target = target;
+    this.options = options;
+  }
+
+  RecordRun apply() throws SQLException {
+    try {
+      load();
+    } catch (StetException e) {
+      recordStop(String.valueOf(e.getMessage()), e);
+      throw e;
+    } catch (SQLException e) {
+      recordStop(job.target.describe(e), e);
+      throw e;
+    }
+    if (total.rejected > 0) {
+      feed.warn(total.rejected + " rejected. The table _stet_rejects holds each such record, and the reason.");
+    }
+    return record(feed.errors());
+  }
+
+  private void load() throws SQLException {
+    Planner planner = new Planner(job, feed, target, options);
+    Optional<String> guard = planner.guard();
+    if (guard.isPresent()) {
+      throw new StetException(StetException.Kind.GUARD, guard.get());
+    }
+    rebuild = planner.rebuilds();
+    if (rebuild) {
+      rebuild();
+    } else if (feed.isDatabase() && job.rules.cursor() == null && target.isLoaded()) {
+      total.add(new Reconciler(job, feed, target).mirror(options));
+    } else {
+      feed.catchUp(target, this::count);
+    }
+  }
+
+  private void count(Step step) {
+    total.add(step.tally());
+    feed.tell(step);
+  }
+
+  private void rebuild() throws SQLException {
+    Store scratch = target.scratch(Shape.NONE);
+    List<Step> loaded = new ArrayList<>();
+    feed.replay(target, scratch, false, step -> (step.error() == null ? (Consumer<Step>) loaded::add : (Consumer<Step>) this::count).accept(step));
+    if (total.failed > 0) {
+      loaded.forEach(step -> total.read += step.tally().read);
+      feed.warn("the rebuild was given up, and " + job.table + " keeps its old rows");
+    } else if (!scratch.shape().isEmpty() || target.isLoaded()) {
+      target.store().ledger().begin();
+      for (Delivery gone : feed.survey(target).gone()) {
+        target.store().ledger().save(gone.at(gone.path(), gone.state() == Delivery.State.PRESENT ? Delivery.State.REMOVED : gone.state()));
+      }
+      target.store().commit();
+      new Swap(target.store(), scratch).run();
+      loaded.forEach(this::count);
+    }
+  }
+
+  private RecordRun record(List<String> errors) throws SQLException {
+    RecordRun run = new RecordRun(started, Duration.between(started, Instant.now()), Counts.of(total), rebuild, errors);
+    History.add(target.store(), run);
+    return run;
+  }
+
+  private void recordStop(String why, Exception stop) {
+    try {
+      target.store().rollback();
+      record(List.of(why));
+    } catch (SQLException e) {
+      stop.addSuppressed(new IllegalStateException(job.target.describe(e)));
+    }
+  }
+}

@@ -1,0 +1,72 @@
+package dev.stet.records;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.stet.job.StetException;
+import dev.stet.records.store.Delivery;
+import dev.stet.records.store.Ledger;
+import dev.stet.records.store.Store;
+import dev.stet.records.value.JsonText;
+import java.sql.SQLException;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Function;
+
+/** The runs that the target's database remembers, each as one JSON object. */
+final class History {
+  private History() {}
+
+  static void add(Store store, RecordRun run) throws SQLException {
+    Counts counts = run.counts();
+    Map<String, Object> stored = new LinkedHashMap<>();
+    stored.put("started", run.started());
+    stored.put("millis", run.time().toMillis());
+    stored.put("read", counts.read());
+    stored.put("inserted", counts.inserted());
+    stored.put("updated", counts.updated());
+    stored.put("deleted", counts.deleted());
+    stored.put("unchanged", counts.unchanged());
+    stored.put("rejected", counts.rejected());
+    stored.put("failed", counts.failed());
+    stored.put("rebuild", run.rebuild());
+    stored.put("errors", run.errors());
+    store.ledger().begin();
+    store.ledger().addRun(JsonText.write(stored));
+    store.commit();
+  }
+
+  static RecordReport report(RecordJob job, Target target, RecordListener listener) throws SQLException {
+    if (!target.hasLedger()) {
+      return new RecordReport(Optional.empty(), 0, 0, List.of());
+    }
+    Ledger ledger = target.store().ledger();
+    Optional<String> checkpoint = target.checkpoint().shown();
+    if (checkpoint.isPresent() && job.query != null && target.changes().isEmpty()) {
+      try (Feed feed = new Feed(job, listener)) {
+        feed.checkSource(target);
+      } catch (StetException e) {
+        listener.warning("cannot hold the checkpoint against the source: " + e.getMessage());
+      }
+    }
+    return new RecordReport(
+        checkpoint,
+        target.deliveries().stream().filter(file -> file.state() == Delivery.State.PRESENT).count(),
+        ledger.rejectCount(),
+        ledger.runs().stream().map(History::run).toList());
+  }
+
+  private static RecordRun run(String text) {
+    Map<?, ?> stored = (Map<?, ?>) requireNonNull(JsonText.parse(text));
+    Function<String, Long> number = name -> Long.valueOf(String.valueOf(stored.get(name)));
+    return new RecordRun(
+        Instant.parse(String.valueOf(stored.get("started"))),
+        Duration.ofMillis(number.apply("millis")),
+        new Counts(number.apply("read"), number.apply("inserted"), number.apply("updated"), number.apply("deleted"), number.apply("unchanged"), number.apply("rejected"), number.apply("failed")),
+        stored.get("rebuild") instanceof Boolean rebuild && rebuild,
+        ((List<?>) requireNonNull(stored.get("errors"))).stream().map(String::valueOf).toList());
+  }
+}

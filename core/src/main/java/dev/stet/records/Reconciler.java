@@ -1,0 +1,151 @@
+package dev.stet.records;
+
+import dev.stet.job.Option;
+import dev.stet.job.StetException;
+import dev.stet.records.load.Checkpoint;
+import dev.stet.records.map.Shape;
+import dev.stet.records.store.Comparison;
+import dev.stet.records.store.Store;
+import dev.stet.records.store.Tally;
+import java.math.BigDecimal;
+import java.sql.SQLException;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.Collections;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+
+/** Loads the whole source into a twin of the target, compares the two, and mends on request. */
+final class Reconciler {
+  private static final int ALWAYS_DELETABLE = 10;
+
+  private final RecordJob job;
+  private final Feed feed;
+  private final Target target;
+  private final Instant started = Instant.now();
+  private final Tally replayed = new Tally();
+  private final Tally caughtUp = new Tally();
+
+  Reconciler(RecordJob job, Feed feed, Target target) {
+    this.job = job;
+    this.feed = feed;
+    this.target = target;
+  }
+
+  Reconciliation verify() throws SQLException {
+    refuseMisfit();
+    Store live = target.isLoaded() ? target.store() : null;
+    Comparison comparison = new Comparison(live, replay(live == null ? Shape.NONE : live.shape()), orphaned());
+    comparison.run(false);
+    return result(comparison);
+  }
+
+  /** Files that are due are loaded first, so that every row can name the load that brought it. */
+  Reconciliation repair(List<Option> options) throws SQLException {
+    refuseMisfit();
+    if (feed.isDatabase()) {
+      target.ensureTable();
+    } else {
+      feed.catchUp(target, step -> caughtUp.add(step.tally()));
+      feed.surveyAgain(target.store());
+      target.reread();
+    }
+    return result(mend(options));
+  }
+
+  /** What apply does for a database without a cursor. */
+  Tally mirror(List<Option> options) throws SQLException {
+    Comparison comparison = mend(options);
+    Tally tally = new Tally();
+    tally.read = replayed.read;
+    tally.failed = replayed.failed;
+    if (replayed.failed == 0) {
+      tally.inserted = comparison.count(Comparison.Kind.MISSING);
+      tally.updated = comparison.count(Comparison.Kind.DIFFERING);
+      tally.deleted = comparison.count(Comparison.Kind.EXTRA);
+      tally.rejected = replayed.rejected;
+      tally.unchanged = tally.read - tally.rejected - tally.inserted - tally.updated;
+    }
+    return tally;
+  }
+
+  private void refuseMisfit() throws SQLException {
+    Optional<String> misfit = new Planner(job, feed, target, List.of()).misfit();
+    if (misfit.isPresent()) {
+      throw new StetException(StetException.Kind.GUARD, misfit.get() + "\nThere is nothing to compare until apply --yes has rebuilt it.");
+    }
+  }
+
+  private Set<Long> orphaned() throws SQLException {
+    return feed.survey(target).orphanedLoads();
+  }
+
+  private Store replay(Shape known) throws SQLException {
+    Store scratch = target.scratch(known);
+    feed.replay(
+        target,
+        scratch,
+        true,
+        step -> {
+          replayed.add(step.tally());
+          if (step.error() != null) {
+            feed.tell(step);
+          }
+        });
+    return scratch;
+  }
+
+  private Comparison mend(List<Option> options) throws SQLException {
+    Store live = target.store();
+    Store fresh = replay(live.shape());
+    boolean whole = replayed.failed == 0;
+    if (whole && fresh.shape().isInferred() && !fresh.shape().stored().equals(live.shape().stored())) {
+      live.grow(fresh.shape());
+    }
+    Comparison comparison = new Comparison(live.shape().isEmpty() ? null : live, fresh, orphaned());
+    live.ledger().begin();
+    comparison.run(whole);
+    if (!whole) {
+      feed.warn("nothing was mended in " + job.table + ", since part of the source could not be read");
+      return comparison;
+    }
+    long extra = comparison.count(Comparison.Kind.EXTRA);
+    long rows = comparison.target().rows();
+    if (extra > ALWAYS_DELETABLE && extra > rows / 2 && !options.contains(Option.ALLOW_DELETES)) {
+      throw new StetException(
+          StetException.Kind.GUARD,
+          "%d of the %d rows of %s are not in the source, and would be deleted. Nothing was. If the source is right, add --allow-deletes."
+              .formatted(extra, rows, job.table));
+    }
+    if (feed.isDatabase()) {
+      new Checkpoint(fresh.ledger().facts()).saveTo(live.ledger());
+      live.ledger().copyRejects(fresh.ledger());
+    }
+    live.commit();
+    return comparison;
+  }
+
+  private Reconciliation result(Comparison comparison) {
+    return new Reconciliation(
+        totals(comparison.source()),
+        totals(comparison.target()),
+        comparison.count(Comparison.Kind.MISSING) + caughtUp.inserted,
+        comparison.count(Comparison.Kind.EXTRA) + caughtUp.deleted,
+        comparison.count(Comparison.Kind.DIFFERING) + caughtUp.updated,
+        replayed.failed,
+        comparison.findings().stream()
+            .map(each -> new Reconciliation.Difference(Reconciliation.Kind.valueOf(each.kind().name()), each.key(), each.columns()))
+            .toList(),
+        Duration.between(started, Instant.now()));
+  }
+
+  /** Without the zeros with which some databases pad a decimal. */
+  private static Reconciliation.Totals totals(Comparison.Totals totals) {
+    Map<String, BigDecimal> sums = new LinkedHashMap<>();
+    totals.sums().forEach((column, sum) -> sums.put(column, new BigDecimal(sum.stripTrailingZeros().toPlainString())));
+    return new Reconciliation.Totals(totals.rows(), Collections.unmodifiableMap(sums));
+  }
+}

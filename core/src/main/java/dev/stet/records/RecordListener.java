@@ -1,0 +1,12 @@
+package dev.stet.records;
+
+/** Hears how an operation on a record job goes, on the thread that called it. */
+public interface RecordListener {
+  /** The job's recipe has this id. */
+  default void started(String recipe) {}
+
+  /** An item was loaded, or failed. */
+  default void item(RecordItem item) {}
+
+  default void warning(String message) {}
+}

@@ -1,0 +1,102 @@
+package dev.stet.records;
+
+import dev.stet.job.Option;
+import dev.stet.job.StetException;
+import dev.stet.records.store.Interrupts;
+import dev.stet.scan.Causes;
+import java.io.IOException;
+import java.sql.SQLException;
+import java.util.List;
+
+/**
+ * The operations on a record job. Each throws a {@link StetException} if it cannot start or go on.
+ *
+ * {@snippet :
+ * RecordJob job = RecordJob.builder("events-*.jsonl", "warehouse.db", "events")
+ *     .key("event_id").cursor("arrived_at").build();
+ * RecordRun run = Records.of(job).apply();
+ * }
+ */
+public final class Records {
+  private final RecordJob job;
+  private final RecordListener listener;
+
+  @FunctionalInterface
+  private interface Work<T> {
+    T in(Target target) throws SQLException;
+  }
+
+  private Records(RecordJob job, RecordListener listener) {
+    this.job = job;
+    this.listener = listener;
+  }
+
+  public static Records of(RecordJob job) {
+    return new Records(job, new RecordListener() {});
+  }
+
+  public Records listening(RecordListener other) {
+    return new Records(job, other);
+  }
+
+  /** What {@link #apply} would do. It writes nothing and takes no lock. */
+  public RecordPlan plan(Option... options) {
+    return with(Target.Access.LOOK, (feed, target) -> new Planner(job, feed, target, List.of(options)).plan());
+  }
+
+  /**
+   * Loads what is new. After a change of source or recipe it needs {@link Option#YES}, and then
+   * rebuilds, as {@link Option#FORCE} does at any time.
+   */
+  public RecordRun apply(Option... options) {
+    return with(Target.Access.WRITE, (feed, target) -> new Applier(job, feed, target, List.of(options)).apply());
+  }
+
+  /** Reads the whole source, and compares the target with it. It changes nothing. */
+  public Reconciliation verify() {
+    return with(Target.Access.COMPARE, (feed, target) -> new Reconciler(job, feed, target).verify());
+  }
+
+  /**
+   * As {@link #verify}, and mends what differs. Deleting more than half the rows, and more than 10,
+   * needs {@link Option#ALLOW_DELETES}.
+   */
+  public Reconciliation repair(Option... options) {
+    return with(Target.Access.WRITE, (feed, target) -> new Reconciler(job, feed, target).repair(List.of(options)));
+  }
+
+  /** The checkpoint and recent runs. It warns if a database has fallen behind the checkpoint. */
+  public RecordReport report() {
+    listener.started(job.recipe.hex());
+    return in(Target.Access.LOOK, target -> History.report(job, target, listener));
+  }
+
+  @FunctionalInterface
+  private interface Operation<T> {
+    T run(Feed feed, Target target) throws SQLException;
+  }
+
+  private <T> T with(Target.Access access, Operation<T> operation) {
+    try (Feed feed = new Feed(job, listener)) {
+      return in(
+          access,
+          target -> {
+            listener.started(job.recipe.hex());
+            return operation.run(feed, target);
+          });
+    }
+  }
+
+  private <T> T in(Target.Access access, Work<T> work) {
+    try (Target target = new Target(job)) {
+      target.open(access);
+      return work.in(target);
+    } catch (SQLException e) {
+      Interrupts.check();
+      throw job.target.failure(e);
+    } catch (IOException e) {
+      Interrupts.check();
+      throw new StetException(StetException.Kind.CANNOT_RUN, "cannot use " + job.target + ": " + Causes.describe(e), e);
+    }
+  }
+}

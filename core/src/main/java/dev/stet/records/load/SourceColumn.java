@@ -1,0 +1,107 @@
+package dev.stet.records.load;
+
+import dev.stet.records.sql.Dialect;
+import dev.stet.records.sql.Postgres;
+import dev.stet.records.sql.Sqlite;
+import dev.stet.records.value.BadRecord;
+import dev.stet.records.value.JsonText;
+import dev.stet.records.value.Type;
+import java.math.BigDecimal;
+import java.sql.ResultSet;
+import java.sql.ResultSetMetaData;
+import java.sql.SQLException;
+import java.sql.Types;
+import java.time.DateTimeException;
+import java.time.LocalDate;
+import java.time.LocalDateTime;
+import java.time.ZoneOffset;
+import java.util.HexFormat;
+import java.util.Locale;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** A column of a source's table or query, and how its values are read without loss. */
+record SourceColumn(String name, Kind kind) {
+  /** How the database holds it. */
+  enum Kind {
+    TEXT,
+    INTEGER,
+    DECIMAL,
+    REAL,
+    BOOLEAN,
+    DATE,
+    LOCAL_TIME,
+    INSTANT,
+    JSON,
+    BYTES,
+    /** In SQLite each value has a type of its own. */
+    ANY
+  }
+
+  static SourceColumn of(ResultSetMetaData columns, int index, Dialect dialect) throws SQLException {
+    String name = columns.getColumnLabel(index);
+    if (dialect instanceof Sqlite) {
+      return new SourceColumn(name, Kind.ANY);
+    }
+    String type = columns.getColumnTypeName(index).toLowerCase(Locale.ROOT);
+    boolean instant = type.equals(dialect instanceof Postgres ? "timestamptz" : "timestamp");
+    return new SourceColumn(
+        name,
+        switch (columns.getColumnType(index)) {
+          case Types.BIGINT -> type.contains("unsigned") ? Kind.DECIMAL : Kind.INTEGER;
+          case Types.TINYINT, Types.SMALLINT, Types.INTEGER -> Kind.INTEGER;
+          case Types.NUMERIC, Types.DECIMAL -> Kind.DECIMAL;
+          case Types.REAL, Types.FLOAT, Types.DOUBLE -> type.equals("money") ? Kind.TEXT : Kind.REAL;
+          case Types.BOOLEAN, Types.BIT -> columns.getPrecision(index) > 1 ? Kind.TEXT : Kind.BOOLEAN;
+          case Types.DATE -> Kind.DATE;
+          case Types.TIMESTAMP, Types.TIMESTAMP_WITH_TIMEZONE -> instant ? Kind.INSTANT : Kind.LOCAL_TIME;
+          case Types.BINARY, Types.VARBINARY, Types.LONGVARBINARY, Types.BLOB -> Kind.BYTES;
+          default -> type.startsWith("json") ? Kind.JSON : Kind.TEXT;
+        });
+  }
+
+  boolean isTime() {
+    return kind == Kind.DATE || kind == Kind.LOCAL_TIME || kind == Kind.INSTANT;
+  }
+
+  /** The type of a target column that takes it as it is, if its values need not show that. */
+  @Nullable Type type() {
+    return switch (kind) {
+      case ANY -> null;
+      case BYTES -> Type.TEXT;
+      case LOCAL_TIME, INSTANT -> Type.TIMESTAMP;
+      default -> Type.valueOf(kind.name());
+    };
+  }
+
+  /** A value such as infinity or 0000-00-00 is given as text, for its column to refuse. */
+  @Nullable Object read(ResultSet row, int index) throws SQLException {
+    if (kind == Kind.ANY || kind == Kind.BYTES) {
+      Object value = kind == Kind.ANY ? row.getObject(index) : row.getBytes(index);
+      return value instanceof byte[] bytes ? HexFormat.of().formatHex(bytes) : value;
+    }
+    if (kind == Kind.BOOLEAN) {
+      boolean truth = row.getBoolean(index);
+      return row.wasNull() ? null : truth;
+    }
+    String text = row.getString(index);
+    try {
+      return text == null ? null : typed(text);
+    } catch (DateTimeException | NumberFormatException | BadRecord e) {
+      return text;
+    }
+  }
+
+  private @Nullable Object typed(String text) {
+    return switch (kind) {
+      case INTEGER -> Long.valueOf(text);
+      case DECIMAL -> new BigDecimal(text);
+      case REAL -> Double.valueOf(text);
+      case DATE -> LocalDate.parse(text);
+      case LOCAL_TIME -> LocalDateTime.parse(text.replace(' ', 'T'));
+      case INSTANT -> LocalDateTime.parse(text.replace(' ', 'T').replace("+00", "")).toInstant(ZoneOffset.UTC);
+      case JSON -> JsonText.parse(text) instanceof Map<?, ?> object ? object : text;
+      default -> text;
+    };
+  }
+}

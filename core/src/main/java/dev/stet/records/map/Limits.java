@@ -1,0 +1,13 @@
+package dev.stet.records.map;
+
+/** What a target cannot hold unchanged. Each check throws a {@link BadRecord}. */
+public interface Limits {
+  void checkName(String name);
+
+  /**
+   * Checks a value of a column.
+   *
+   * @param keyColumns how many columns the key has, if this is one of them; else 0
+   */
+  void checkValue(Object value, int keyColumns);
+}

@@ -1,0 +1,100 @@
+package dev.stet.records.read;
+
+import dev.stet.scan.Names;
+import java.io.Closeable;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Optional;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/** Steps through a file's records. Finding one and parsing it are apart, so a bad one can be kept. */
+public abstract sealed class RecordReader implements Closeable permits JsonLines, Delimited {
+  private static final Pattern JSON_NAME = Pattern.compile("(?is).*\\.(jsonl?|ndjson)(\\.gz)?");
+  private static final Pattern CSV_NAME = Pattern.compile("(?is).*\\.(csv|tsv)(\\.gz)?");
+
+  final Lines lines;
+
+  /** The start of a last record that no newline ends. */
+  @Nullable Position unfinished;
+
+  RecordReader(Lines lines) {
+    this.lines = lines;
+  }
+
+  /**
+   * Opens a file's first {@code length} bytes.
+   *
+   * @param needed the fields that a header must name
+   */
+  public static RecordReader open(Path file, long length, Position from, List<String> needed)
+      throws IOException {
+    String name = Names.last(file);
+    boolean json =
+        JSON_NAME.matcher(name).matches()
+            || (!CSV_NAME.matcher(name).matches() && startsAsJson(file, length));
+    Lines lines = new Lines(Content.text(Content.prefix(file, length)));
+    try {
+      RecordReader reader = json ? new JsonLines(lines) : new Delimited(lines, needed);
+      lines.skipTo(from);
+      return reader;
+    } catch (IOException | RuntimeException e) {
+      lines.close();
+      throw e;
+    }
+  }
+
+  private static boolean startsAsJson(Path file, long length) throws IOException {
+    try (Lines lines = new Lines(Content.text(Content.prefix(file, length)))) {
+      while (lines.next()) {
+        if (lines.firstByte() >= 0) {
+          return lines.firstByte() == '{';
+        }
+      }
+      return false;
+    }
+  }
+
+  /** Moves to the next record, past what is blank. */
+  public abstract boolean next() throws IOException;
+
+  /** The current record. Throws {@link BadRecord} if it is malformed. */
+  public abstract Raw parse();
+
+  /** The current record as it was written. */
+  public abstract String text();
+
+  /** The number of its first line. */
+  public abstract long line();
+
+  /** The offset of its first byte. */
+  public abstract long start();
+
+  /** Whether a record that parses is sure to have all its values whole. */
+  public abstract boolean marksItsEnd();
+
+  /** Why the file's header is not usable yet, if it may still be growing. */
+  public Optional<String> awaited() {
+    return Optional.empty();
+  }
+
+  /** The offset after the record's last byte, without the newline. */
+  public long end() {
+    return lines.endOffset();
+  }
+
+  public boolean isTerminated() {
+    return unfinished == null;
+  }
+
+  /** Once all is read: where to go on when the file has grown. */
+  public Position resume() {
+    return unfinished != null ? unfinished : lines.after();
+  }
+
+  @Override
+  public void close() throws IOException {
+    lines.close();
+  }
+}

@@ -1,0 +1,155 @@
+package dev.stet.records.sql;
+
+import java.sql.Connection;
+import java.sql.PreparedStatement;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.sql.Statement;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.Collectors;
+
+/** One connection, always within a transaction that the caller ends. */
+public final class Database implements AutoCloseable {
+  private static final int MOST_STATEMENTS = 200;
+
+  /** What a connection is for. */
+  public enum Use {
+    SOURCE,
+    /** A target that is only looked at, or compared with temporary tables. */
+    INSPECT,
+    WRITE
+  }
+
+  /** Reads the current row of a result. */
+  @FunctionalInterface
+  public interface RowReader<T> {
+    T read(ResultSet row) throws SQLException;
+  }
+
+  private final Address address;
+  private final Dialect dialect;
+  private final Connection connection;
+  private final Map<String, PreparedStatement> statements = new HashMap<>();
+
+  public Database(Address address, Use use) throws SQLException {
+    this.address = address;
+    dialect = address.dialect();
+    connection = address.connect(dialect.settings(use));
+    try {
+      dialect.prepare(this, use);
+      connection.setAutoCommit(false);
+    } catch (SQLException | RuntimeException e) {
+      connection.close();
+      throw e;
+    }
+  }
+
+  public Address address() {
+    return address;
+  }
+
+  public Dialect dialect() {
+    return dialect;
+  }
+
+  public Connection connection() {
+    return connection;
+  }
+
+  public String quote(String name) {
+    return dialect.quote(name);
+  }
+
+  public String quoteAll(List<String> names) {
+    return names.stream().map(this::quote).collect(Collectors.joining(", "));
+  }
+
+  /** A statement that is kept for the next time. */
+  public PreparedStatement prepared(String sql) throws SQLException {
+    PreparedStatement statement = statements.get(sql);
+    if (statement == null) {
+      if (statements.size() == MOST_STATEMENTS) {
+        forgetStatements();
+      }
+      statement = connection.prepareStatement(sql);
+      statements.put(sql, statement);
+    }
+    return statement;
+  }
+
+  private void forgetStatements() throws SQLException {
+    for (PreparedStatement statement : statements.values()) {
+      statement.close();
+    }
+    statements.clear();
+  }
+
+  /** Runs a statement that has no parameters, and may change the schema. */
+  public void execute(String sql) throws SQLException {
+    forgetStatements();
+    try (Statement statement = connection.createStatement()) {
+      statement.execute(sql);
+    }
+  }
+
+  public int update(String sql, Object... values) throws SQLException {
+    return bound(sql, values).executeUpdate();
+  }
+
+  public <T> List<T> query(String sql, RowReader<T> reader, Object... values) throws SQLException {
+    List<T> results = new ArrayList<>();
+    try (ResultSet rows = bound(sql, values).executeQuery()) {
+      while (rows.next()) {
+        results.add(reader.read(rows));
+      }
+    }
+    return results;
+  }
+
+  /** The first column of a query's rows, without NULLs. */
+  public List<String> texts(String sql, Object... values) throws SQLException {
+    return query(sql, row -> Optional.ofNullable(row.getString(1)), values).stream()
+        .flatMap(Optional::stream)
+        .toList();
+  }
+
+  public long number(String sql, Object... values) throws SQLException {
+    return query(sql, row -> row.getLong(1), values).getFirst();
+  }
+
+  private PreparedStatement bound(String sql, Object... values) throws SQLException {
+    PreparedStatement statement = prepared(sql);
+    for (int i = 0; i < values.length; i++) {
+      dialect.bind(statement, i + 1, values[i]);
+    }
+    return statement;
+  }
+
+  /** The names of a table's columns. None if there is no such table. */
+  public List<String> columnsOf(String table) throws SQLException {
+    return texts(dialect.columnsQuery(), table);
+  }
+
+  public boolean has(String table) throws SQLException {
+    return !columnsOf(table).isEmpty();
+  }
+
+  public void commit() throws SQLException {
+    connection.commit();
+  }
+
+  public void rollback() throws SQLException {
+    forgetStatements(); // SQLite's driver closes one that has failed.
+    connection.rollback();
+  }
+
+  /** What was not committed is dropped. */
+  @Override
+  public void close() throws SQLException {
+    connection.close();
+  }
+}

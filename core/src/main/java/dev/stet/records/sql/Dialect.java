@@ -1,0 +1,162 @@
+package dev.stet.records.sql;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.stet.job.StetException;
+import dev.stet.records.map.Limits;
+import dev.stet.records.map.Shape;
+import dev.stet.records.value.BadRecord;
+import dev.stet.records.value.Numbers;
+import dev.stet.records.value.Times;
+import dev.stet.records.value.Type;
+import java.io.Closeable;
+import java.io.IOException;
+import java.math.BigDecimal;
+import java.sql.PreparedStatement;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.sql.Types;
+import java.time.DateTimeException;
+import java.time.Instant;
+import java.time.ZoneOffset;
+import java.util.Collections;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Properties;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/** What one kind of database needs said its own way. */
+public abstract sealed class Dialect implements Limits permits Sqlite, Postgres, MariaDb {
+  /** Every database here takes a name of this many bytes whole. PostgreSQL would cut a longer one. */
+  public static final int LONGEST_NAME = 63;
+
+  abstract Properties settings(Database.Use use) throws SQLException;
+
+  /** Sets up a new connection, before its first transaction. */
+  abstract void prepare(Database db, Database.Use use) throws SQLException;
+
+  /** A query for the columns of the table that its one parameter names. */
+  abstract String columnsQuery();
+
+  /** The type of a column in a table of this shape. */
+  public abstract String typeOf(Type type, Shape shape, boolean key);
+
+  /** Takes the table's lock, which lasts until it is closed or the connection ends. */
+  public abstract Closeable lock(Database db, String table) throws SQLException, IOException;
+
+  /** Gives a column of a table that holds rows a wider type. */
+  public abstract void widen(Database db, String table, String column, String type) throws SQLException;
+
+  /** Gives an empty table these types, in these columns, and this key if that is not empty. */
+  public abstract void retype(Database db, String table, Map<String, String> types, List<String> key) throws SQLException;
+
+  public String quote(String name) {
+    return '"' + name.replace("\"", "\"\"") + '"';
+  }
+
+  /** Moves the connection to the schema that a name such as sales.events has, and gives the rest. */
+  public String enter(Database db, String table) throws SQLException {
+    return table;
+  }
+
+  /** Whether a change of the schema is part of the transaction, and does not commit it. */
+  public boolean hasTransactionalSchema() {
+    return true;
+  }
+
+  /** How to ask for a column of timestamps. */
+  public String selectTime(String quotedColumn) {
+    return quotedColumn;
+  }
+
+  /** What follows the columns of a table. */
+  public String tableOptions() {
+    return "";
+  }
+
+  /** What makes an insert pass over the rows whose key is there. */
+  public String unlessPresent(List<String> quotedKey) {
+    return " ON CONFLICT (" + String.join(", ", quotedKey) + ") DO NOTHING";
+  }
+
+  /** Whether such an insert tells how many rows were new. */
+  public boolean countsNewRows() {
+    return true;
+  }
+
+  /** Starts a transaction that will write, and that may create stet's own tables. */
+  public void beginSetup(Database db) throws SQLException {}
+
+  /** Whether the fault lies in the rows, such as a broken constraint, and not in the database. */
+  public boolean blamesRows(SQLException fault) {
+    String state = String.valueOf(fault.getSQLState());
+    return state.startsWith("22") || state.startsWith("23") || state.equals("P0001") || state.equals("45000");
+  }
+
+  /** The condition for rows after a key, and for each of its parameters the part of the key. */
+  public String after(List<String> quotedKey, List<Integer> parts) {
+    IntStream.range(0, quotedKey.size()).forEach(parts::add);
+    return "(%s) > (%s)".formatted(String.join(", ", quotedKey), String.join(", ", Collections.nCopies(quotedKey.size(), "?")));
+  }
+
+  @Override
+  public void checkName(String name) {
+    if (name.toLowerCase(Locale.ROOT).startsWith("_stet_")) {
+      throw BadRecord.of(name, "cannot be a name in the target: _stet_ starts stet's own");
+    }
+    if (name.isBlank() || name.indexOf(0) >= 0 || name.getBytes(UTF_8).length > longestName()) {
+      throw BadRecord.of(name, "cannot be a name in the target, which takes 1 to " + longestName() + " bytes of text");
+    }
+  }
+
+  int longestName() {
+    return LONGEST_NAME;
+  }
+
+  public void bind(PreparedStatement statement, int index, @Nullable Object value) throws SQLException {
+    if (value instanceof String text) {
+      statement.setString(index, text);
+    } else if (value instanceof Long number) {
+      statement.setLong(index, number);
+    } else if (value == null) {
+      statement.setNull(index, Types.NULL);
+    } else {
+      statement.setObject(index, stored(value));
+    }
+  }
+
+  /** A value as the driver is to be given it. */
+  abstract Object stored(Object value);
+
+  /** A value of a target's column. What does not fit the type is given as it is, and so differs. */
+  public @Nullable Object read(ResultSet row, int index, Type type) throws SQLException {
+    String text = row.getString(index);
+    if (text == null) {
+      return null;
+    }
+    try {
+      return switch (type) {
+        case BOOLEAN -> text.matches("[t1f0]") ? (Object) text.matches("[t1]") : text;
+        case TIMESTAMP -> new Times(ZoneOffset.UTC, null).instant(text.endsWith("+00") ? text + ":00" : text);
+        case INTEGER -> Numbers.isLong(text) ? Long.parseLong(text) : new BigDecimal(text).longValueExact();
+        default -> type.restore(text);
+      };
+    } catch (BadRecord | IllegalArgumentException | DateTimeException | ArithmeticException e) {
+      return text;
+    }
+  }
+
+  static void checkMicroseconds(Object value, String database) {
+    if (value instanceof Instant instant && instant.getNano() % 1000 != 0) {
+      throw BadRecord.of(value, "is finer than the microseconds of " + database + ", and is never rounded. Use type text");
+    }
+  }
+
+  static StetException locked(String table, String holder) {
+    return new StetException(
+        StetException.Kind.LOCKED,
+        "another run holds the lock of the table " + table + ": " + holder + ". Wait for it, or end it.");
+  }
+}

@@ -1,0 +1,180 @@
+package dev.stet.records.sql;
+
+import dev.stet.recipe.Recipe;
+import dev.stet.records.map.Shape;
+import dev.stet.records.value.BadRecord;
+import dev.stet.records.value.Type;
+import java.io.Closeable;
+import java.math.BigDecimal;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.time.Instant;
+import java.time.LocalDate;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Properties;
+import java.util.StringJoiner;
+
+/** MariaDB and MySQL. Any change of the schema commits the transaction. */
+public final class MariaDb extends Dialect {
+  /** InnoDB indexes 3072 bytes, and a character may take four. */
+  private static final int KEY_CHARACTERS = 760;
+
+  private static final int WHOLE_DIGITS = 35;
+  private static final int FRACTION_DIGITS = 30;
+
+  /** The default would take a, A and "a " for one key. */
+  private String collation = "utf8mb4_nopad_bin";
+
+  @Override
+  Properties settings(Database.Use use) {
+    Properties settings = new Properties();
+    settings.setProperty("tinyInt1isBit", "false"); // Or a 2 would be read as true.
+    settings.setProperty("yearIsDateType", "false");
+    settings.setProperty("allowLocalInfile", "false");
+    return settings;
+  }
+
+  @Override
+  void prepare(Database db, Database.Use use) throws SQLException {
+    db.execute("SET time_zone = '+00:00', net_write_timeout = 86400, wait_timeout = 604800");
+    if (use == Database.Use.SOURCE) {
+      db.execute("SET SESSION TRANSACTION READ ONLY");
+      return;
+    }
+    db.execute("SET sql_mode = 'STRICT_ALL_TABLES,NO_ENGINE_SUBSTITUTION'");
+    db.connection().setTransactionIsolation(Connection.TRANSACTION_READ_COMMITTED);
+    if (!db.texts("SELECT version()").getFirst().contains("MariaDB")) {
+      collation = "utf8mb4_0900_bin";
+    }
+  }
+
+  @Override
+  String columnsQuery() {
+    return "SELECT column_name FROM information_schema.columns WHERE table_schema = database() AND table_name = ? ORDER BY ordinal_position";
+  }
+
+  @Override
+  public String quote(String name) {
+    return '`' + name.replace("`", "``") + '`';
+  }
+
+  @Override
+  public String typeOf(Type type, Shape shape, boolean key) {
+    return switch (type) {
+      case TEXT, JSON ->
+          (key ? "varchar(" + KEY_CHARACTERS / shape.keyNames().size() + ")" : "longtext") + " COLLATE " + collation;
+      case INTEGER -> "bigint";
+      case DECIMAL -> "decimal(" + (WHOLE_DIGITS + FRACTION_DIGITS) + ", " + FRACTION_DIGITS + ")";
+      case REAL -> "double";
+      case BOOLEAN -> "boolean";
+      case DATE -> "date";
+      case TIMESTAMP -> "datetime(6)";
+    };
+  }
+
+  @Override
+  public String tableOptions() {
+    return " ENGINE = InnoDB DEFAULT CHARSET = utf8mb4 COLLATE = " + collation;
+  }
+
+  @Override
+  public String enter(Database db, String table) throws SQLException {
+    int dot = table.indexOf('.');
+    if (dot > 0) {
+      db.connection().setCatalog(table.substring(0, dot));
+    }
+    String name = table.substring(dot + 1);
+    return db.number("SELECT @@lower_case_table_names") == 0 ? name : name.toLowerCase(Locale.ROOT);
+  }
+
+  @Override
+  public boolean hasTransactionalSchema() {
+    return false;
+  }
+
+  /** INSERT IGNORE would also let values be cut to fit. */
+  @Override
+  public String unlessPresent(List<String> quotedKey) {
+    return " ON DUPLICATE KEY UPDATE " + quotedKey.getFirst() + " = VALUES(" + quotedKey.getFirst() + ")";
+  }
+
+  @Override
+  public boolean countsNewRows() {
+    return false;
+  }
+
+  /** It uses no index to compare rows of values. */
+  @Override
+  public String after(List<String> quotedKey, List<Integer> parts) {
+    StringJoiner any = new StringJoiner(" OR ");
+    for (int last = 0; last < quotedKey.size(); last++) {
+      StringJoiner all = new StringJoiner(" AND ", "(", ")");
+      for (int i = 0; i <= last; i++) {
+        all.add(quotedKey.get(i) + (i == last ? " > ?" : " = ?"));
+        parts.add(i);
+      }
+      any.add(all.toString());
+    }
+    return any.toString();
+  }
+
+  @Override
+  public Closeable lock(Database db, String table) throws SQLException {
+    String name = "stet-" + Recipe.hex(Recipe.idOf(List.of(String.join("", db.texts("SELECT database()")), table)));
+    if (db.number("SELECT get_lock(?, 2)", name) != 1) {
+      long holder = db.number("SELECT is_used_lock(?)", name);
+      List<String> host = db.texts("SELECT concat(' from ', host) FROM information_schema.processlist WHERE id = ?", holder);
+      throw locked(table, "connection " + holder + String.join("", host));
+    }
+    return () -> {};
+  }
+
+  @Override
+  public void widen(Database db, String table, String column, String type) throws SQLException {
+    retype(db, table, Map.of(column, type), List.of());
+  }
+
+  @Override
+  public void retype(Database db, String table, Map<String, String> types, List<String> key) throws SQLException {
+    StringJoiner changes = new StringJoiner(", ", "ALTER TABLE " + quote(table) + " ", "");
+    types.forEach((column, type) -> changes.add("MODIFY " + quote(column) + " " + type));
+    if (!key.isEmpty()) {
+      String primary = "SELECT count(*) FROM information_schema.statistics WHERE table_schema = database() AND table_name = ? AND index_name = 'PRIMARY'";
+      if (db.number(primary, table) > 0) {
+        changes.add("DROP PRIMARY KEY");
+      }
+      changes.add("ADD PRIMARY KEY (" + db.quoteAll(key) + ")");
+    }
+    db.execute(changes.toString());
+  }
+
+  @Override
+  public void checkValue(Object value, int keyColumns) {
+    checkMicroseconds(value, "MariaDB");
+    if (value instanceof BigDecimal written) {
+      BigDecimal number = written.stripTrailingZeros();
+      if (number.scale() > FRACTION_DIGITS || number.precision() - number.scale() > WHOLE_DIGITS) {
+        throw BadRecord.of(value, "has more than MariaDB's " + WHOLE_DIGITS + " digits before the point or " + FRACTION_DIGITS + " after it. Use type text");
+      }
+    }
+    if (keyColumns > 0 && value instanceof String text && text.codePointCount(0, text.length()) > KEY_CHARACTERS / keyColumns) {
+      throw BadRecord.of(text, "is longer than the " + KEY_CHARACTERS / keyColumns + " characters that MariaDB can index");
+    }
+  }
+
+  @Override
+  Object stored(Object value) {
+    if (value instanceof Instant instant) {
+      return instant.toString().replace('T', ' ').replace("Z", "");
+    }
+    return value instanceof LocalDate ? value.toString() : value;
+  }
+
+  /** The driver's own text for a time has passed through the JVM's zone, which lacks some hours. */
+  @Override
+  public String selectTime(String quotedColumn) {
+    return "CAST(" + quotedColumn + " AS char)";
+  }
+}

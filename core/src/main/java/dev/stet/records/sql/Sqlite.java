@@ -1,0 +1,165 @@
+package dev.stet.records.sql;
+
+import dev.stet.fingerprint.Volume;
+import dev.stet.manifest.Lock;
+import dev.stet.recipe.Recipe;
+import dev.stet.records.map.Shape;
+import dev.stet.records.value.Type;
+import dev.stet.scan.Names;
+import java.io.Closeable;
+import java.io.IOException;
+import java.math.BigDecimal;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.time.Instant;
+import java.time.LocalDate;
+import java.util.List;
+import java.util.Map;
+import java.util.Properties;
+import org.jspecify.annotations.Nullable;
+
+/** SQLite. Decimals and timestamps are text, since it has no exact type for either. */
+public final class Sqlite extends Dialect {
+  static final int BUSY = 5;
+  private static final int CONSTRAINT = 19;
+  private static final int READ_WRITE = 2;
+  private static final int CREATE = 4;
+  private static final int URI = 0x40;
+
+  private final Path file;
+
+  Sqlite(Path file) {
+    this.file = file;
+  }
+
+  /** Even a reader opens it for writing, or it would leave the WAL's files behind. */
+  @Override
+  Properties settings(Database.Use use) throws SQLException {
+    if (use != Database.Use.WRITE && !Files.isRegularFile(file)) {
+      throw new SQLException("no such file");
+    }
+    Properties settings = new Properties();
+    settings.setProperty("open_mode", String.valueOf(READ_WRITE | URI | (use == Database.Use.WRITE ? CREATE : 0)));
+    settings.setProperty("busy_timeout", "60000");
+    settings.setProperty("jdbc.get_generated_keys", "false");
+    return settings;
+  }
+
+  @Override
+  void prepare(Database db, Database.Use use) throws SQLException {
+    db.execute(use == Database.Use.SOURCE ? "PRAGMA query_only = 1" : "PRAGMA cache_size = -65536");
+    // With a WAL readers go on during a load. It needs shared memory, which a share lacks.
+    if (use == Database.Use.WRITE && Volume.of(file) == Volume.LOCAL) {
+      db.execute("PRAGMA journal_mode = WAL");
+      db.execute("PRAGMA synchronous = NORMAL");
+    }
+  }
+
+  @Override
+  String columnsQuery() {
+    return "SELECT name FROM pragma_table_info(?)";
+  }
+
+  @Override
+  public String typeOf(Type type, Shape shape, boolean key) {
+    return switch (type) {
+      // A column without a type can widen in place. INTEGER would turn a later decimal into a real.
+      case INTEGER -> shape.isInferred() ? "" : "INTEGER";
+      case BOOLEAN -> "INTEGER";
+      case REAL -> "REAL";
+      default -> "TEXT";
+    };
+  }
+
+  @Override
+  public String tableOptions() {
+    return " WITHOUT ROWID";
+  }
+
+  /** Names ignore the case of ASCII letters, so two spellings must not make two checkpoints. */
+  @Override
+  public String enter(Database db, String table) throws SQLException {
+    List<String> spelled = db.texts("SELECT name FROM sqlite_master WHERE name = ? COLLATE NOCASE", table);
+    return spelled.isEmpty() ? table : spelled.getFirst();
+  }
+
+  @Override
+  public Closeable lock(Database db, String table) throws IOException {
+    Path real = file.toRealPath();
+    String id = Recipe.hex(Recipe.idOf(List.of(Names.last(real), Names.folded(table))));
+    return Lock.acquire(real.resolveSibling(".stet").resolve("table-" + id), Instant.now());
+  }
+
+  @Override
+  public void widen(Database db, String table, String column, String type) throws SQLException {
+    db.execute("UPDATE %s SET %2$s = CAST(%2$s AS TEXT)".formatted(quote(table), quote(column)));
+  }
+
+  /** It cannot alter a column, so the table is made anew. Views find it again by name. */
+  @Override
+  public void retype(Database db, String table, Map<String, String> types, List<String> key) throws SQLException {
+    List<String> attached =
+        db.texts("SELECT sql FROM sqlite_master WHERE tbl_name = ? COLLATE NOCASE AND type IN ('index', 'trigger') AND name NOT GLOB '_stet_*'", table);
+    List<String> primary = key.isEmpty() ? db.texts("SELECT name FROM pragma_table_info(?) WHERE pk > 0 ORDER BY pk", table) : key;
+    List<String> columns =
+        db.query(
+            "SELECT name, type, dflt_value FROM pragma_table_info(?)",
+            row ->
+                quote(row.getString(1))
+                    + " "
+                    + types.getOrDefault(row.getString(1), row.getString(2))
+                    + (row.getString(3) == null ? "" : " DEFAULT (" + row.getString(3) + ")"),
+            table);
+    db.execute("DROP TABLE " + quote(table));
+    db.execute("CREATE TABLE %s (%s, PRIMARY KEY (%s))%s".formatted(quote(table), String.join(", ", columns), db.quoteAll(primary), tableOptions()));
+    for (String sql : attached) {
+      db.execute(sql);
+    }
+  }
+
+  @Override
+  public boolean blamesRows(SQLException fault) {
+    return (fault.getErrorCode() & 0xFF) == CONSTRAINT;
+  }
+
+  @Override
+  int longestName() {
+    return 1000;
+  }
+
+  @Override
+  public void checkValue(Object value, int keyColumns) {}
+
+  @Override
+  Object stored(Object value) {
+    return switch (value) {
+      case BigDecimal number -> number.toPlainString();
+      case Boolean truth -> truth ? 1L : 0L;
+      case LocalDate date -> date.toString();
+      case Instant instant -> sortable(instant);
+      default -> value;
+    };
+  }
+
+  /** With a fraction of fixed width, so that the order of the text is that of the times. */
+  private static String sortable(Instant instant) {
+    String seconds = Instant.ofEpochSecond(instant.getEpochSecond()).toString();
+    String fraction = Integer.toString(1_000_000_000 + instant.getNano());
+    return seconds.substring(0, 19) + "." + fraction.substring(1, instant.getNano() % 1000 == 0 ? 7 : 10) + "Z";
+  }
+
+  @Override
+  public @Nullable Object read(ResultSet row, int index, Type type) throws SQLException {
+    if (type == Type.TEXT) {
+      return row.getString(index);
+    }
+    Object held = row.getObject(index);
+    if (held instanceof Integer || held instanceof Long) {
+      long number = ((Number) held).longValue();
+      return type == Type.INTEGER ? (Object) number : super.read(row, index, type);
+    }
+    return held instanceof String ? super.read(row, index, type) : held;
+  }
+}

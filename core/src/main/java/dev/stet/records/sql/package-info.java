@@ -1,0 +1,5 @@
+/** Connections, and all in which SQLite, PostgreSQL and MariaDB differ. */
+@NullMarked
+package dev.stet.records.sql;
+
+import org.jspecify.annotations.NullMarked;

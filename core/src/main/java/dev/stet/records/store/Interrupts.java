@@ -1,0 +1,20 @@
+package dev.stet.records.store;
+
+import dev.stet.job.StetException;
+
+/** The one place at which a record job stops for an interrupt. */
+public final class Interrupts {
+  private Interrupts() {}
+
+  public static void check() {
+    if (Thread.currentThread().isInterrupted()) {
+      throw stop();
+    }
+  }
+
+  public static StetException stop() {
+    Thread.currentThread().interrupt();
+    return new StetException(
+        StetException.Kind.INTERRUPTED, "interrupted. What was committed stays, and the next run goes on from there.");
+  }
+}

@@ -1,0 +1,330 @@
+package dev.stet.records.store;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.stet.recipe.Recipe;
+import dev.stet.records.map.Row;
+import dev.stet.records.map.Shape;
+import dev.stet.records.sql.Database;
+import dev.stet.records.sql.Dialect;
+import dev.stet.records.value.Type;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** A table with its tombstones and its checkpoint: the target itself, or a temporary twin of it. */
+public final class Store {
+  static final String SHAPE = "columns";
+  private static final String SCRATCH_TABLE = "_stet_scratch";
+
+  final Database db;
+  final String name;
+  private final boolean temporary;
+  private final Ledger ledger;
+  private Shape shape;
+  private Table rows;
+  private Table tombstones;
+  private @Nullable Tails tails;
+  private @Nullable Boolean anyTombstones;
+  private boolean expectsNewKeys = true;
+
+  /** What holds for one key, before and after. Null is neither a row nor a tombstone. */
+  record Change(@Nullable Row before, @Nullable Row after) {}
+
+  Store(Database db, String name, Ledger ledger, Shape shape, boolean temporary) {
+    this.db = db;
+    this.name = name;
+    this.ledger = ledger;
+    this.temporary = temporary;
+    this.shape = shape;
+    rows = new Table(db, name, shape, false);
+    tombstones = new Table(db, ownName("tombstones", name), shape, true);
+  }
+
+  /** The target as its checkpoint describes it, or with no columns if it has none. */
+  public static Store live(Database db, String table) throws SQLException {
+    Ledger ledger = Swap.currentLedger(db, table);
+    String stored = ledger.facts().get(SHAPE);
+    return new Store(db, table, ledger, stored == null ? Shape.NONE : Shape.restore(stored), false);
+  }
+
+  /** An empty twin, which only this connection sees and which ends with it. */
+  public static Store scratch(Database db, String table, Shape shape) throws SQLException {
+    Ledger ledger = new Ledger(db, Ledger.SCRATCH, table);
+    db.commit();
+    ledger.createTables();
+    Store store = new Store(db, SCRATCH_TABLE, ledger, Shape.NONE, true);
+    store.grow(shape);
+    return store;
+  }
+
+  /** The name of a table that stet keeps for a target. */
+  static String ownName(String kind, String table) {
+    String name = "_stet_" + kind + "_" + table;
+    return name.getBytes(UTF_8).length <= Dialect.LONGEST_NAME
+        ? name
+        : "_stet_" + kind + "_" + Recipe.hex(Recipe.idOf(List.of(table)));
+  }
+
+  public Ledger ledger() {
+    return ledger;
+  }
+
+  public Shape shape() {
+    return shape;
+  }
+
+  public Dialect dialect() {
+    return db.dialect();
+  }
+
+  public String describe(SQLException fault) {
+    return db.address().describe(fault);
+  }
+
+  Table rows() {
+    return rows;
+  }
+
+  Table tombstones() {
+    return tombstones;
+  }
+
+  /** Starts a target whose table is missing. */
+  public void startAfresh(Map<String, String> facts, Shape declared) throws SQLException {
+    ledger.begin();
+    ledger.clear();
+    for (Map.Entry<String, String> fact : facts.entrySet()) {
+      ledger.note(fact.getKey(), fact.getValue());
+    }
+    view(Shape.NONE);
+    reshape(declared);
+  }
+
+  /** Makes room for more columns and wider types, and commits that. */
+  public void grow(Shape wider) throws SQLException {
+    ledger.begin();
+    reshape(wider);
+  }
+
+  /** The order of these steps is safe even where each of them commits. */
+  private void reshape(Shape wider) throws SQLException {
+    Shape old = shape;
+    view(wider);
+    if (old.isEmpty() && !wider.isEmpty()) {
+      ledger.note(SHAPE, wider.stored());
+      if (!temporary) {
+        tombstones.drop();
+      }
+      tombstones.create(temporary);
+      rows.create(temporary);
+    } else if (!wider.isEmpty()) {
+      widen(rows, old, temporary ? old.names() : db.columnsOf(name));
+      widen(tombstones, old, old.names());
+      ledger.note(SHAPE, wider.stored());
+    }
+    db.commit();
+  }
+
+  private void widen(Table table, Shape old, List<String> present) throws SQLException {
+    for (Map.Entry<String, String> column : table.types().entrySet()) {
+      Type was = old.typeOf(column.getKey());
+      Type type = shape.typeOf(column.getKey());
+      if (type != null && !present.contains(column.getKey())) {
+        db.execute("ALTER TABLE %s ADD COLUMN %s %s".formatted(db.quote(table.name()), db.quote(column.getKey()), column.getValue()));
+      } else if (was != null && was != type) {
+        db.dialect().widen(db, table.name(), column.getKey(), column.getValue());
+      }
+    }
+  }
+
+  /** Reads and writes the table as one of this shape from now on. */
+  public void view(Shape other) {
+    shape = other;
+    rows = new Table(db, name, shape, false);
+    tombstones = new Table(db, tombstones.name(), shape, true);
+    tails = null;
+  }
+
+  private Tails tails() throws SQLException {
+    if (tails == null) {
+      tails = new Tails(ledger, shape);
+    }
+    return tails;
+  }
+
+  public void commit() throws SQLException {
+    if (tails != null) {
+      tails.save();
+    }
+    db.commit();
+  }
+
+  public void rollback() throws SQLException {
+    tails = null;
+    anyTombstones = null;
+    db.rollback();
+  }
+
+  /** Lets each version have its turn, in order. */
+  public void put(List<Row> versions, Tally tally) throws SQLException {
+    if (!versions.isEmpty()) {
+      tails().offer(versions);
+      merge(versions, tally);
+    }
+  }
+
+  /** Puts a version that may have to be taken back. Its load must be its alone. */
+  public void putTail(Row tail, Tally tally) throws SQLException {
+    tails().open(tail, find(List.of(tail)).get(shape.keyOf(tail)));
+    merge(List.of(tail), tally);
+  }
+
+  public void settle(long load) throws SQLException {
+    tails().settle(load);
+  }
+
+  public void takeBack(long load) throws SQLException {
+    Tails.Retreat retreat = tails().takeBack(load);
+    if (retreat != null) {
+      Row held = find(List.of(retreat.taken())).get(shape.keyOf(retreat.taken()));
+      if (held != null && held.load() == load) {
+        write(List.of(new Change(held, retreat.holds())));
+      }
+    }
+  }
+
+  /** While all keys turn out to be new, a batch is inserted without a look at the table. */
+  private void merge(List<Row> versions, Tally tally) throws SQLException {
+    Map<Object, Row> held = findTombstones(versions);
+    int early = 0;
+    if (expectsNewKeys && held.isEmpty() && db.dialect().countsNewRows() && versions.stream().noneMatch(Row::deleted)) {
+      early = rows.insertNew(versions);
+      tally.inserted += early;
+      if (early == versions.size()) {
+        return;
+      }
+      tally.unchanged -= early; // Below, each of them meets itself.
+    }
+    rows.find(versions, held);
+    expectsNewKeys = held.isEmpty();
+    Map<Object, List<Row>> byKey = new LinkedHashMap<>();
+    for (Row version : versions) {
+      byKey.computeIfAbsent(shape.keyOf(version), _ -> new ArrayList<>(1)).add(version);
+    }
+    List<Change> changes = new ArrayList<>();
+    byKey.forEach((key, ofKey) -> decide(held.get(key), ofKey, tally, changes));
+    write(changes);
+  }
+
+  private void decide(@Nullable Row before, List<Row> versions, Tally tally, List<Change> changes) {
+    Tally steps = new Tally();
+    Row holds = before;
+    for (Row version : versions) {
+      Row next = version.replaces(holds) ? version : holds;
+      if (looksSame(holds, next)) {
+        steps.unchanged++;
+      } else if (version.deleted()) {
+        steps.deleted++;
+      } else if (isRow(holds)) {
+        steps.updated++;
+      } else {
+        steps.inserted++;
+      }
+      // A database never delivers an older version, so its deletes need no tombstones.
+      holds = version.deleted() && version.load() == Row.CURRENT ? null : next;
+    }
+    boolean same = looksSame(before, holds);
+    if (same && (before != null || versions.size() == 1)) {
+      tally.unchanged += versions.size();
+    } else {
+      tally.add(steps);
+    }
+    if (!same || !sameVersion(before, holds)) {
+      changes.add(new Change(before, holds));
+    }
+  }
+
+  static boolean isRow(@Nullable Row version) {
+    return version != null && !version.deleted();
+  }
+
+  private boolean looksSame(@Nullable Row a, @Nullable Row b) {
+    return a == null || b == null || a.deleted() || b.deleted()
+        ? isRow(a) == isRow(b)
+        : a.sameCursor(b) && shape.differences(a, b).isEmpty();
+  }
+
+  static boolean sameVersion(@Nullable Row a, @Nullable Row b) {
+    return a == null || b == null ? a == null && b == null : a.sameCursor(b) && a.load() == b.load();
+  }
+
+  /** The rows and tombstones that have the keys of these. */
+  Map<Object, Row> find(List<Row> like) throws SQLException {
+    Map<Object, Row> held = findTombstones(like);
+    rows.find(like, held);
+    return held;
+  }
+
+  private Map<Object, Row> findTombstones(List<Row> like) throws SQLException {
+    Map<Object, Row> held = new HashMap<>();
+    if (anyTombstones == null) {
+      anyTombstones = !tombstones.isEmpty();
+    }
+    if (anyTombstones) {
+      tombstones.find(like, held);
+    }
+    return held;
+  }
+
+  void write(List<Change> changes) throws SQLException {
+    write(changes, rows, false);
+    write(changes, tombstones, true);
+  }
+
+  private void write(List<Change> changes, Table table, boolean deleted) throws SQLException {
+    List<Row> gone = new ArrayList<>();
+    List<Row> changed = new ArrayList<>();
+    List<Row> added = new ArrayList<>();
+    for (Change change : changes) {
+      Row before = change.before();
+      Row after = change.after();
+      boolean wasHere = before != null && before.deleted() == deleted;
+      if (after != null && after.deleted() == deleted) {
+        (wasHere ? changed : added).add(after);
+      } else if (before != null && wasHere) {
+        gone.add(before);
+      }
+    }
+    table.delete(gone);
+    table.update(changed);
+    table.insert(added);
+    if (deleted && !added.isEmpty()) {
+      anyTombstones = true;
+    }
+  }
+
+  /** The number of rows and tombstones that came with each load. */
+  public Map<Long, Long> countsByLoad() throws SQLException {
+    Map<Long, Long> counts = new HashMap<>(rows.countsByLoad());
+    if (db.has(tombstones.name())) {
+      tombstones.countsByLoad().forEach((load, count) -> counts.merge(load, count, Long::sum));
+    }
+    return counts;
+  }
+
+  /** The columns that the checkpoint knows of, and that someone has dropped. */
+  public List<String> lostColumns() throws SQLException {
+    List<String> present = db.columnsOf(name);
+    List<String> lost = new ArrayList<>(rows.types().keySet());
+    lost.removeAll(present);
+    if (!db.has(tombstones.name())) {
+      lost.add(tombstones.name());
+    }
+    return lost;
+  }
+}

@@ -1,0 +1,164 @@
+package dev.stet.records.value;
+
+import java.math.BigDecimal;
+import java.math.BigInteger;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/** Reads numbers as people write them, and refuses those that can be read in two ways. */
+public final class Numbers {
+  /** What {@link #plainScaled} gives for text that needs the whole of {@link #parse}. */
+  public static final long NOT_PLAIN = Long.MIN_VALUE;
+
+  public static final int MOST_DIGITS = 1000;
+  private static final int DIGITS_OF_A_LONG = 18;
+  private static final Pattern PLAIN = Pattern.compile("(\\d+\\.?\\d*|\\.\\d+)([eE][-+]?\\d{1,9})?");
+  private static final Pattern GROUPED = Pattern.compile("[1-9]\\d{0,2}(_\\d{2,3})*_\\d{3}");
+  private static final Pattern TWO_WAYS = Pattern.compile("[1-9]\\d{0,2}[.,]\\d{3}");
+  private static final Pattern CURRENCY = Pattern.compile("^[$€£¥] ?| ?[$€£¥]$");
+  private static final Pattern SPACES = Pattern.compile("[\\u00A0\\u202F\\u2009]");
+
+  /** What is known of the sign between a number's whole part and its fraction. */
+  public enum Mark {
+    POINT,
+    COMMA,
+    /** Each number must show it, but a lone point is taken for one. */
+    LIKELY_POINT,
+    /** Each number must show it. */
+    UNKNOWN
+  }
+
+  private Numbers() {}
+
+  /** The mark of an example such as 1.234,56, or null if that is no example of a number. */
+  public static @Nullable Mark markOf(String format) {
+    if (!format.matches("[0-9#]+([ '.,][0-9#]+)*")) {
+      return null;
+    }
+    int last = Math.max(format.lastIndexOf('.'), format.lastIndexOf(','));
+    if (last < 0 || format.matches("[0-9#]{1,3}[.,][0-9#]{3}")) {
+      return null;
+    }
+    boolean repeated = format.indexOf(format.charAt(last)) < last;
+    return (format.charAt(last) == ',') != repeated ? Mark.COMMA : Mark.POINT;
+  }
+
+  /** Whether it is a whole number of 64 bits, in digits alone. */
+  public static boolean isLong(String text) {
+    int start = text.startsWith("-") ? 1 : 0;
+    for (int i = start; i < text.length(); i++) {
+      if (text.charAt(i) < '0' || text.charAt(i) > '9') {
+        return false;
+      }
+    }
+    int digits = text.length() - start;
+    return digits > 0
+        && (digits <= DIGITS_OF_A_LONG
+            || (digits == DIGITS_OF_A_LONG + 1 && new BigInteger(text).bitLength() < Long.SIZE));
+  }
+
+  /** The commonest case without garbage: digits, and a point with at most {@code scale} more. */
+  public static long plainScaled(String text, int scale) {
+    int length = text.length();
+    int start = length > 0 && text.charAt(0) == '-' ? 1 : 0;
+    if (length == start || length + scale > DIGITS_OF_A_LONG) {
+      return NOT_PLAIN;
+    }
+    long number = 0;
+    int places = -1;
+    for (int i = start; i < length; i++) {
+      char c = text.charAt(i);
+      if (c >= '0' && c <= '9') {
+        number = number * 10 + (c - '0');
+        places += places < 0 ? 0 : 1;
+      } else if (c == '.' && places < 0 && i > start) {
+        places = 0;
+      } else {
+        return NOT_PLAIN;
+      }
+    }
+    if (places > scale || places == 3) { // Three digits may be a group of thousands.
+      return NOT_PLAIN;
+    }
+    for (int i = Math.max(places, 0); i < scale; i++) {
+      number *= 10;
+    }
+    return start == 1 ? -number : number;
+  }
+
+  public static BigDecimal parse(String written, Mark mark) {
+    if (written.length() > MOST_DIGITS) {
+      throw tooLong(written);
+    }
+    String text = SPACES.matcher(written).replaceAll(" ").replace('\u2212', '-').strip();
+    boolean bracketed = text.startsWith("(") && text.endsWith(")");
+    text = withoutCurrency(bracketed ? text.substring(1, text.length() - 1) : text);
+    boolean negative = bracketed;
+    if (!bracketed && (text.startsWith("-") || text.startsWith("+"))) {
+      negative = text.startsWith("-");
+      text = withoutCurrency(text.substring(1));
+    } else if (!bracketed && text.endsWith("-")) {
+      negative = true;
+      text = text.substring(0, text.length() - 1);
+    }
+    String plain = ungrouped(text, decimalMark(written, text, mark));
+    if (!PLAIN.matcher(plain).matches()) {
+      throw BadRecord.of(
+          written,
+          mark == Mark.COMMA ? "is not a number in the format 1.234,56" : "is not a number");
+    }
+    BigDecimal number = bounded(new BigDecimal(plain), written);
+    return negative ? number.negate() : number;
+  }
+
+  /** Refuses an exponent that would take much memory to write out. */
+  public static BigDecimal bounded(BigDecimal number, Object written) {
+    if (Math.abs((long) number.scale()) > MOST_DIGITS || number.precision() > MOST_DIGITS) {
+      throw tooLong(written);
+    }
+    return number;
+  }
+
+  private static BadRecord tooLong(Object written) {
+    return BadRecord.of(written, "is no number of at most " + MOST_DIGITS + " digits");
+  }
+
+  private static String withoutCurrency(String text) {
+    return CURRENCY.matcher(text).replaceFirst("");
+  }
+
+  private static char decimalMark(String written, String text, Mark mark) {
+    if (mark == Mark.POINT || mark == Mark.COMMA) {
+      return mark == Mark.POINT ? '.' : ',';
+    }
+    int last = Math.max(text.lastIndexOf('.'), text.lastIndexOf(','));
+    if (last < 0) {
+      return '.';
+    }
+    char sign = text.charAt(last);
+    if ((sign == ',' || mark == Mark.UNKNOWN) && TWO_WAYS.matcher(text).matches()) {
+      throw BadRecord.of(
+          written,
+          "is ambiguous: the "
+              + (sign == ',' ? "comma" : "point")
+              + " may mark decimals or thousands. Give the column format = \"1,234.56\" or"
+              + " format = \"1.234,56\"");
+    }
+    boolean repeated = text.indexOf(sign) < last;
+    return (sign == ',') != repeated ? ',' : '.';
+  }
+
+  /** With a point for the mark, and without the signs between thousands if they stand right. */
+  private static String ungrouped(String text, char mark) {
+    int at = text.indexOf(mark);
+    String whole = at < 0 ? text : text.substring(0, at);
+    String fraction = at < 0 ? "" : "." + text.substring(at + 1);
+    for (char sign : new char[] {mark == '.' ? ',' : '.', ' ', '\'', '’'}) {
+      if (whole.indexOf(sign) >= 0) {
+        boolean right = GROUPED.matcher(whole.replace(sign, '_')).matches();
+        return right ? whole.replace(String.valueOf(sign), "") + fraction : "";
+      }
+    }
+    return whole + fraction;
+  }
+}
