@@ -52,7 +52,7 @@
     <dependency>
       <groupId>org.mariadb.jdbc</groupId>
       <artifactId>mariadb-java-client</artifactId>
-      <version>3.5.6</version>
+      <version>3.5.11</version>
       <scope>runtime</scope>
     </dependency>
   </dependencies>

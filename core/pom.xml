@@ -43,7 +43,7 @@
     <dependency>
       <groupId>org.mariadb.jdbc</groupId>
       <artifactId>mariadb-java-client</artifactId>
-      <version>3.5.6</version>
+      <version>3.5.11</version>
       <scope>test</scope>
     </dependency>
     <dependency>

@@ -3,7 +3,7 @@ package dev.stet.cli;
 import dev.stet.cli.flags.Arguments;
 import dev.stet.cli.flags.Flag;
 import dev.stet.cli.flags.Syntax;
-import dev.stet.cli.settings.Key;
+import dev.stet.cli.settings.RecordKey;
 import dev.stet.cli.settings.Settings;
 import dev.stet.cli.text.Console;
 import dev.stet.cli.view.RunView.Operation;
@@ -11,7 +11,7 @@ import dev.stet.job.Option;
 import java.util.List;
 
 final class ApplyCommand extends JobCommand {
-  private static final Flag DRY_RUN = Flag.plain("dry-run", "Only plans.").or("-n");
+  static final Flag DRY_RUN = Flag.plain("dry-run", "Only plans.").or("-n");
 
   @Override
   public Syntax syntax() {
@@ -43,10 +43,11 @@ final class ApplyCommand extends JobCommand {
             PlanCommand.YES,
             PlanCommand.FORCE,
             PlanCommand.ALLOW_DELETES,
+            RecordKey.SINCE,
             JSON,
             QUIET,
             VERBOSE),
-        Key.flags());
+        RecordKey.andFileFlags());
   }
 
   @Override

@@ -30,6 +30,9 @@ abstract class JobCommand implements Command {
     for (String warning : settings.warnings()) {
       console.warn(warning);
     }
+    if (settings.isForRecords()) {
+      return new RecordCommands(settings, arguments, console).run(syntax().name());
+    }
     try {
       return run(settings, arguments, console);
     } catch (StetException e) {

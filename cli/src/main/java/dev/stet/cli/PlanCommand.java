@@ -3,7 +3,7 @@ package dev.stet.cli;
 import dev.stet.cli.flags.Arguments;
 import dev.stet.cli.flags.Flag;
 import dev.stet.cli.flags.Syntax;
-import dev.stet.cli.settings.Key;
+import dev.stet.cli.settings.RecordKey;
 import dev.stet.cli.settings.Settings;
 import dev.stet.cli.text.Console;
 import dev.stet.cli.view.RunView.Operation;
@@ -35,8 +35,9 @@ final class PlanCommand extends JobCommand {
         stet plan --param crs=EPSG:4326    # what would this change redo?
         stet plan --json | jq -r 'select(.type == "item").path'
         """,
-        List.of(Settings.FILE, ONLY, YES, FORCE, ALLOW_DELETES, JSON, QUIET, VERBOSE),
-        Key.flags());
+        List.of(
+            Settings.FILE, ONLY, YES, FORCE, ALLOW_DELETES, RecordKey.SINCE, JSON, QUIET, VERBOSE),
+        RecordKey.andFileFlags());
   }
 
   @Override

@@ -5,7 +5,7 @@ import dev.stet.cli.WholeFile.Readers;
 import dev.stet.cli.flags.Arguments;
 import dev.stet.cli.flags.Flag;
 import dev.stet.cli.flags.Syntax;
-import dev.stet.cli.settings.Key;
+import dev.stet.cli.settings.RecordKey;
 import dev.stet.cli.settings.Settings;
 import dev.stet.cli.text.Console;
 import dev.stet.cli.text.Names;
@@ -19,8 +19,8 @@ import java.util.List;
 import java.util.Optional;
 
 final class ReportCommand extends JobCommand {
-  private static final Flag HTML = Flag.valued("html", "FILE", "Writes it as one web page.");
-  private static final Flag PROMETHEUS =
+  static final Flag HTML = Flag.valued("html", "FILE", "Writes it as one web page.");
+  static final Flag PROMETHEUS =
       Flag.valued("prometheus", "FILE", "Writes metrics for node_exporter's textfile collector.");
 
   @Override
@@ -40,7 +40,7 @@ final class ReportCommand extends JobCommand {
         stet report --prometheus /var/lib/prometheus/node-exporter/maps.prom
         """,
         List.of(Settings.FILE, HTML, PROMETHEUS, JSON, QUIET),
-        Key.flags());
+        RecordKey.andFileFlags());
   }
 
   @Override
@@ -66,7 +66,7 @@ final class ReportCommand extends JobCommand {
     return Exit.DONE;
   }
 
-  private static void save(String file, String text, Readers readers, Console console) {
+  static void save(String file, String text, Readers readers, Console console) {
     if (file.equals("-") || file.equals("/dev/stdout")) {
       console.print(text);
     } else {

@@ -4,7 +4,7 @@ import dev.stet.Stet;
 import dev.stet.cli.flags.Arguments;
 import dev.stet.cli.flags.Flag;
 import dev.stet.cli.flags.Syntax;
-import dev.stet.cli.settings.Key;
+import dev.stet.cli.settings.RecordKey;
 import dev.stet.cli.settings.Settings;
 import dev.stet.cli.text.Console;
 import dev.stet.cli.view.RunView.Operation;
@@ -12,8 +12,7 @@ import dev.stet.report.Summary;
 import java.util.List;
 
 final class VerifyCommand extends JobCommand {
-  private static final Flag REPAIR =
-      Flag.plain("repair", "Also makes the next apply redo what differs.");
+  static final Flag REPAIR = Flag.plain("repair", "Also makes the next apply redo what differs.");
 
   @Override
   public Syntax syntax() {
@@ -25,13 +24,16 @@ final class VerifyCommand extends JobCommand {
         """
         No stamp is trusted, whatever the job's check is. Exits 1 if anything differs,
         with or without --repair.
+
+        For a record job it compares the table with the whole source, and --repair mends
+        the table at once.
         """,
         """
         stet verify
         stet verify --repair; stet apply
         """,
-        List.of(Settings.FILE, REPAIR, ONLY, JSON, QUIET),
-        Key.flags());
+        List.of(Settings.FILE, REPAIR, PlanCommand.ALLOW_DELETES, ONLY, JSON, QUIET),
+        RecordKey.andFileFlags());
   }
 
   @Override

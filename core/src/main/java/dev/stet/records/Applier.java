@@ -44,7 +44,9 @@ final class Applier {
       throw e;
     }
     if (total.rejected > 0) {
-      feed.warn(total.rejected + " rejected. The table _stet_rejects holds each such record, and the reason.");
+      feed.warn(
+          total.rejected
+              + " rejected. The table _stet_rejects holds each such record, and the reason.");
     }
     return record(feed.errors());
   }
@@ -73,14 +75,28 @@ final class Applier {
   private void rebuild() throws SQLException {
     Store scratch = target.scratch(Shape.NONE);
     List<Step> loaded = new ArrayList<>();
-    feed.replay(target, scratch, false, step -> (step.error() == null ? (Consumer<Step>) loaded::add : (Consumer<Step>) this::count).accept(step));
+    feed.replay(
+        target,
+        scratch,
+        false,
+        step ->
+            (step.error() == null ? (Consumer<Step>) loaded::add : (Consumer<Step>) this::count)
+                .accept(step));
     if (total.failed > 0) {
       loaded.forEach(step -> total.read += step.tally().read);
       feed.warn("the rebuild was given up, and " + job.table + " keeps its old rows");
     } else if (!scratch.shape().isEmpty() || target.isLoaded()) {
       target.store().ledger().begin();
       for (Delivery gone : feed.survey(target).gone()) {
-        target.store().ledger().save(gone.at(gone.path(), gone.state() == Delivery.State.PRESENT ? Delivery.State.REMOVED : gone.state()));
+        target
+            .store()
+            .ledger()
+            .save(
+                gone.at(
+                    gone.path(),
+                    gone.state() == Delivery.State.PRESENT
+                        ? Delivery.State.REMOVED
+                        : gone.state()));
       }
       target.store().commit();
       new Swap(target.store(), scratch).run();
@@ -89,7 +105,9 @@ final class Applier {
   }
 
   private RecordRun record(List<String> errors) throws SQLException {
-    RecordRun run = new RecordRun(started, Duration.between(started, Instant.now()), Counts.of(total), rebuild, errors);
+    RecordRun run =
+        new RecordRun(
+            started, Duration.between(started, Instant.now()), Counts.of(total), rebuild, errors);
     History.add(target.store(), run);
     return run;
   }

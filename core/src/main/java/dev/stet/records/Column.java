@@ -2,7 +2,9 @@ package dev.stet.records;
 
 import dev.stet.records.map.Field;
 
-/** A target column of a {@link RecordJob}, and how it is made from a field of the source. Immutable. */
+/**
+ * A target column of a {@link RecordJob}, and how it is made from a field of the source. Immutable.
+ */
 public final class Column {
   /** What a column holds. */
   public enum Type {
@@ -39,7 +41,9 @@ public final class Column {
     return new Column(new Field(field.name(), field.from(), field.type(), places, field.format()));
   }
 
-  /** How the source writes it: such as {@code dd/MM/yyyy}, {@code epoch-millis} or {@code 1.234,56}. */
+  /**
+   * How the source writes it: such as {@code dd/MM/yyyy}, {@code epoch-millis} or {@code 1.234,56}.
+   */
   public Column format(String format) {
     return new Column(new Field(field.name(), field.from(), field.type(), field.scale(), format));
   }

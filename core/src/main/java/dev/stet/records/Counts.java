@@ -9,8 +9,22 @@ import dev.stet.records.store.Tally;
  * @param unchanged replays, older versions, and deletes of what was not there
  * @param failed files or batches, of which nothing was committed
  */
-public record Counts(long read, long inserted, long updated, long deleted, long unchanged, long rejected, long failed) {
+public record Counts(
+    long read,
+    long inserted,
+    long updated,
+    long deleted,
+    long unchanged,
+    long rejected,
+    long failed) {
   static Counts of(Tally tally) {
-    return new Counts(tally.read, tally.inserted, tally.updated, tally.deleted, tally.unchanged, tally.rejected, tally.failed);
+    return new Counts(
+        tally.read,
+        tally.inserted,
+        tally.updated,
+        tally.deleted,
+        tally.unchanged,
+        tally.rejected,
+        tally.failed);
   }
 }

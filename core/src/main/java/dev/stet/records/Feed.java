@@ -58,7 +58,9 @@ final class Feed implements AutoCloseable {
     listener.item(RecordItem.of(step));
   }
 
-  /** The files, matched with the checkpoint's. With a database for a source, all of those are gone. */
+  /**
+   * The files, matched with the checkpoint's. With a database for a source, all of those are gone.
+   */
   Survey survey(Target target) throws SQLException {
     if (survey == null) {
       survey = new Survey(job.inbox, target.deliveries(), this::warn);
@@ -94,7 +96,8 @@ final class Feed implements AutoCloseable {
   }
 
   /** Loads all of the source into an empty twin of the target. */
-  void replay(Target target, Store scratch, boolean forComparison, Consumer<Step> steps) throws SQLException {
+  void replay(Target target, Store scratch, boolean forComparison, Consumer<Step> steps)
+      throws SQLException {
     if (table == null) {
       new FileLoader(loading(steps), scratch).replay(survey(target));
     } else {

@@ -39,7 +39,8 @@ final class History {
     store.commit();
   }
 
-  static RecordReport report(RecordJob job, Target target, RecordListener listener) throws SQLException {
+  static RecordReport report(RecordJob job, Target target, RecordListener listener)
+      throws SQLException {
     if (!target.hasLedger()) {
       return new RecordReport(Optional.empty(), 0, 0, List.of());
     }
@@ -65,7 +66,14 @@ final class History {
     return new RecordRun(
         Instant.parse(String.valueOf(stored.get("started"))),
         Duration.ofMillis(number.apply("millis")),
-        new Counts(number.apply("read"), number.apply("inserted"), number.apply("updated"), number.apply("deleted"), number.apply("unchanged"), number.apply("rejected"), number.apply("failed")),
+        new Counts(
+            number.apply("read"),
+            number.apply("inserted"),
+            number.apply("updated"),
+            number.apply("deleted"),
+            number.apply("unchanged"),
+            number.apply("rejected"),
+            number.apply("failed")),
         stored.get("rebuild") instanceof Boolean rebuild && rebuild,
         ((List<?>) requireNonNull(stored.get("errors"))).stream().map(String::valueOf).toList());
   }

@@ -49,13 +49,23 @@ final class Planner {
     if (!changes.isEmpty()) {
       boolean source = changes.stream().anyMatch(change -> change.part().startsWith("from"));
       return Optional.of(
-          "the " + (source ? "source" : "recipe") + " differs from the one that loaded " + job.table + ":"
+          "the "
+              + (source ? "source" : "recipe")
+              + " differs from the one that loaded "
+              + job.table
+              + ":"
               + changes.stream()
-                  .map(change -> "\n  %s: was %s, is now %s".formatted(change.part(), shown(change.recorded()), shown(change.current())))
+                  .map(
+                      change ->
+                          "\n  %s: was %s, is now %s"
+                              .formatted(
+                                  change.part(), shown(change.recorded()), shown(change.current())))
                   .collect(Collectors.joining()));
     }
     List<String> lost = target.isLoaded() ? target.store().lostColumns() : List.of();
-    return lost.isEmpty() ? Optional.empty() : Optional.of("the target has lost " + String.join(", ", lost));
+    return lost.isEmpty()
+        ? Optional.empty()
+        : Optional.of("the target has lost " + String.join(", ", lost));
   }
 
   private static String shown(Optional<String> value) {
@@ -69,11 +79,16 @@ final class Planner {
     if (target.isForeign()) {
       return !target.hasRows() || (accepted && mayDelete)
           ? Optional.empty()
-          : misfit.map(why -> why + ". Name another table, or replace all its rows with --yes --allow-deletes.");
+          : misfit.map(
+              why ->
+                  why
+                      + ". Name another table, or replace all its rows with --yes --allow-deletes.");
     }
     List<String> reasons = new ArrayList<>();
     if (misfit.isPresent() && !accepted) {
-      reasons.add(misfit.get() + "\nNothing was changed. To rebuild the table from the whole source, add --yes.");
+      reasons.add(
+          misfit.get()
+              + "\nNothing was changed. To rebuild the table from the whole source, add --yes.");
     }
     if (rebuilds() && !mayDelete) {
       losses().ifPresent(reasons::add);
@@ -89,15 +104,23 @@ final class Planner {
     Map<Long, Long> counts = target.store().countsByLoad();
     SortedMap<String, Long> lost = new TreeMap<>();
     for (Delivery file : gone) {
-      file.loads().stream().map(load -> counts.get(load.number())).filter(Objects::nonNull).forEach(count -> lost.merge(file.path(), count, Long::sum));
+      file.loads().stream()
+          .map(load -> counts.get(load.number()))
+          .filter(Objects::nonNull)
+          .forEach(count -> lost.merge(file.path(), count, Long::sum));
     }
     if (lost.isEmpty()) {
       return Optional.empty();
     }
     return Optional.of(
         "a rebuild would lose rows or tombstones whose files were removed or overwritten:"
-            + lost.entrySet().stream().limit(MOST_NAMED).map(file -> "\n  " + file.getKey() + ": " + file.getValue()).collect(Collectors.joining())
-            + (lost.size() > MOST_NAMED ? "\n  and " + (lost.size() - MOST_NAMED) + " more files" : "")
+            + lost.entrySet().stream()
+                .limit(MOST_NAMED)
+                .map(file -> "\n  " + file.getKey() + ": " + file.getValue())
+                .collect(Collectors.joining())
+            + (lost.size() > MOST_NAMED
+                ? "\n  and " + (lost.size() - MOST_NAMED) + " more files"
+                : "")
             + "\nPut the files back, or accept the loss with --allow-deletes.");
   }
 }

@@ -38,7 +38,8 @@ final class Reconciler {
   Reconciliation verify() throws SQLException {
     refuseMisfit();
     Store live = target.isLoaded() ? target.store() : null;
-    Comparison comparison = new Comparison(live, replay(live == null ? Shape.NONE : live.shape()), orphaned());
+    Comparison comparison =
+        new Comparison(live, replay(live == null ? Shape.NONE : live.shape()), orphaned());
     comparison.run(false);
     return result(comparison);
   }
@@ -75,7 +76,9 @@ final class Reconciler {
   private void refuseMisfit() throws SQLException {
     Optional<String> misfit = new Planner(job, feed, target, List.of()).misfit();
     if (misfit.isPresent()) {
-      throw new StetException(StetException.Kind.GUARD, misfit.get() + "\nThere is nothing to compare until apply --yes has rebuilt it.");
+      throw new StetException(
+          StetException.Kind.GUARD,
+          misfit.get() + "\nThere is nothing to compare until apply --yes has rebuilt it.");
     }
   }
 
@@ -102,14 +105,17 @@ final class Reconciler {
     Store live = target.store();
     Store fresh = replay(live.shape());
     boolean whole = replayed.failed == 0;
-    if (whole && fresh.shape().isInferred() && !fresh.shape().stored().equals(live.shape().stored())) {
+    if (whole
+        && fresh.shape().isInferred()
+        && !fresh.shape().stored().equals(live.shape().stored())) {
       live.grow(fresh.shape());
     }
     Comparison comparison = new Comparison(live.shape().isEmpty() ? null : live, fresh, orphaned());
     live.ledger().begin();
     comparison.run(whole);
     if (!whole) {
-      feed.warn("nothing was mended in " + job.table + ", since part of the source could not be read");
+      feed.warn(
+          "nothing was mended in " + job.table + ", since part of the source could not be read");
       return comparison;
     }
     long extra = comparison.count(Comparison.Kind.EXTRA);
@@ -137,7 +143,12 @@ final class Reconciler {
         comparison.count(Comparison.Kind.DIFFERING) + caughtUp.updated,
         replayed.failed,
         comparison.findings().stream()
-            .map(each -> new Reconciliation.Difference(Reconciliation.Kind.valueOf(each.kind().name()), each.key(), each.columns()))
+            .map(
+                each ->
+                    new Reconciliation.Difference(
+                        Reconciliation.Kind.valueOf(each.kind().name()),
+                        each.key(),
+                        each.columns()))
             .toList(),
         Duration.between(started, Instant.now()));
   }
@@ -145,7 +156,11 @@ final class Reconciler {
   /** Without the zeros with which some databases pad a decimal. */
   private static Reconciliation.Totals totals(Comparison.Totals totals) {
     Map<String, BigDecimal> sums = new LinkedHashMap<>();
-    totals.sums().forEach((column, sum) -> sums.put(column, new BigDecimal(sum.stripTrailingZeros().toPlainString())));
+    totals
+        .sums()
+        .forEach(
+            (column, sum) ->
+                sums.put(column, new BigDecimal(sum.stripTrailingZeros().toPlainString())));
     return new Reconciliation.Totals(totals.rows(), Collections.unmodifiableMap(sums));
   }
 }

@@ -12,7 +12,14 @@ import java.util.Map;
  * @param differences the first 1,000 of each kind
  */
 public record Reconciliation(
-    Totals source, Totals target, long missing, long extra, long differing, long failed, List<Difference> differences, Duration time) {
+    Totals source,
+    Totals target,
+    long missing,
+    long extra,
+    long differing,
+    long failed,
+    List<Difference> differences,
+    Duration time) {
   /** The number of rows, and the sum of each integer and decimal column. */
   public record Totals(long rows, Map<String, BigDecimal> sums) {}
 

@@ -12,6 +12,7 @@ import java.util.Optional;
  */
 public record RecordItem(String path, String reason, Counts counts, Optional<String> error) {
   static RecordItem of(Step step) {
-    return new RecordItem(step.path(), step.reason(), Counts.of(step.tally()), Optional.ofNullable(step.error()));
+    return new RecordItem(
+        step.path(), step.reason(), Counts.of(step.tally()), Optional.ofNullable(step.error()));
   }
 }

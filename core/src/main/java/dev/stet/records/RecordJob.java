@@ -35,16 +35,33 @@ public final class RecordJob {
   final @Nullable Query query;
 
   private RecordJob(Builder job) {
-    rules = new Rules(List.copyOf(job.fields), job.key, job.cursor, job.cursorFormat, job.deleted, job.zone, job.function);
+    rules =
+        new Rules(
+            List.copyOf(job.fields),
+            job.key,
+            job.cursor,
+            job.cursorFormat,
+            job.deleted,
+            job.zone,
+            job.function);
     boolean database = Address.isUrl(job.from);
     RecordRules.check(rules);
-    RecordRules.checkSource(database, job.from, job.fromTable, job.query, job.overlap, job.since, job.cursor);
+    RecordRules.checkSource(
+        database, job.from, job.fromTable, job.query, job.overlap, job.since, job.cursor);
     target = new Address("to", job.to, job.directory, job.environment);
     table = job.table;
     RecordRules.checkNames(target.dialect(), table, rules);
     rejects = job.rejects;
     inbox = database ? null : new Inbox(job.directory, job.from);
-    query = database ? new Query(new Address("from", job.from, job.directory, job.environment), job.fromTable, job.query, job.overlap, job.since) : null;
+    query =
+        database
+            ? new Query(
+                new Address("from", job.from, job.directory, job.environment),
+                job.fromTable,
+                job.query,
+                job.overlap,
+                job.since)
+            : null;
     recipe = recipe(job, query == null ? Names.normalize(job.from) : query.address().toString());
   }
 
@@ -84,7 +101,10 @@ public final class RecordJob {
     return Recipe.of(parts);
   }
 
-  /** Gathers the settings of a {@link RecordJob}. Each method stands for the job file's key of its name. */
+  /**
+   * Gathers the settings of a {@link RecordJob}. Each method stands for the job file's key of its
+   * name.
+   */
   public static final class Builder {
     private final String from;
     private final String to;
@@ -166,7 +186,9 @@ public final class RecordJob {
       return this;
     }
 
-    /** Reads a database from this cursor on, if that lies before the checkpoint less the overlap. */
+    /**
+     * Reads a database from this cursor on, if that lies before the checkpoint less the overlap.
+     */
     public Builder since(String value) {
       since = value;
       return this;
@@ -187,10 +209,10 @@ public final class RecordJob {
     /**
      * Makes rows with a function in place of columns.
      *
-     * <p>It gets a record's fields that are not null, with JSON's numbers as {@code BigDecimal}, and
-     * gives the row's values by column. Their classes decide the columns' types. It is called from
-     * one thread at a time, perhaps twice for a record, and also for a deleted one, whose key it must
-     * give. An exception makes the record a bad one.
+     * <p>It gets a record's fields that are not null, with JSON's numbers as {@code BigDecimal},
+     * and gives the row's values by column. Their classes decide the columns' types. It is called
+     * from one thread at a time, perhaps twice for a record, and also for a deleted one, whose key
+     * it must give. An exception makes the record a bad one.
      *
      * @param version part of the recipe. Change it whenever the function would give other rows.
      */

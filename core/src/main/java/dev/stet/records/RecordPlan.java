@@ -11,4 +11,5 @@ import java.util.Optional;
  * @param changes how source and recipe differ from the checkpoint's
  * @param guard why it would stop before any change
  */
-public record RecordPlan(List<RecordItem> items, boolean rebuild, List<RecipeChange> changes, Optional<String> guard) {}
+public record RecordPlan(
+    List<RecordItem> items, boolean rebuild, List<RecipeChange> changes, Optional<String> guard) {}

@@ -11,4 +11,5 @@ import java.util.Optional;
  * @param rejects how many records {@code _stet_rejects} holds for this table
  * @param runs the latest, oldest first
  */
-public record RecordReport(Optional<String> checkpoint, long files, long rejects, List<RecordRun> runs) {}
+public record RecordReport(
+    Optional<String> checkpoint, long files, long rejects, List<RecordRun> runs) {}

@@ -26,17 +26,33 @@ final class RecordRules {
   private RecordRules() {}
 
   static void check(Rules rules) {
-    refuseIf(rules.key().isEmpty(), "key", "name the columns that identify a record: key = [\"id\"]");
-    refuseIf(rules.key().size() > MOST_KEY_COLUMNS, "key", "it may have " + MOST_KEY_COLUMNS + " columns at most");
-    refuseIf(rules.key().stream().map(Raw::fold).distinct().count() < rules.key().size(), "key", "it names a column twice");
-    refuseIf(rules.function() != null && !rules.fields().isEmpty(), "columns", "the job also has a mapping. Keep one of the two");
+    refuseIf(
+        rules.key().isEmpty(), "key", "name the columns that identify a record: key = [\"id\"]");
+    refuseIf(
+        rules.key().size() > MOST_KEY_COLUMNS,
+        "key",
+        "it may have " + MOST_KEY_COLUMNS + " columns at most");
+    refuseIf(
+        rules.key().stream().map(Raw::fold).distinct().count() < rules.key().size(),
+        "key",
+        "it names a column twice");
+    refuseIf(
+        rules.function() != null && !rules.fields().isEmpty(),
+        "columns",
+        "the job also has a mapping. Keep one of the two");
     List<String> names = rules.fields().stream().map(Field::name).toList();
     for (String name : rules.key()) {
-      refuseIf(!names.isEmpty() && !names.contains(name), "key", name + " is not one of the columns: " + String.join(", ", names));
+      refuseIf(
+          !names.isEmpty() && !names.contains(name),
+          "key",
+          name + " is not one of the columns: " + String.join(", ", names));
     }
     Set<String> seen = new HashSet<>();
     for (Field field : rules.fields()) {
-      refuseIf(!seen.add(Names.folded(field.name())), "columns." + field.name(), "two columns have this name");
+      refuseIf(
+          !seen.add(Names.folded(field.name())),
+          "columns." + field.name(),
+          "two columns have this name");
       check(field, "columns." + field.name());
     }
     checkTimeFormat("cursor", rules.cursorFormat());
@@ -47,13 +63,20 @@ final class RecordRules {
     boolean exact = type == Type.INTEGER || type == Type.DECIMAL;
     if (field.scale() != null) {
       refuseIf(!exact, setting, "only an integer or a decimal has a scale");
-      refuseIf(field.scale() < 0 || field.scale() > MOST_PLACES, setting, "the scale is from 0 to " + MOST_PLACES);
+      refuseIf(
+          field.scale() < 0 || field.scale() > MOST_PLACES,
+          setting,
+          "the scale is from 0 to " + MOST_PLACES);
     }
     if (type == Type.DATE || type == Type.TIMESTAMP) {
       checkTimeFormat(setting, field.format());
     } else if (field.format() != null) {
-      refuseIf(!exact && type != Type.REAL, setting, "only numbers, dates and timestamps have a format");
-      refuseIf(Numbers.markOf(field.format()) == null, setting, "a number's format is \"1,234.56\" or \"1.234,56\"");
+      refuseIf(
+          !exact && type != Type.REAL, setting, "only numbers, dates and timestamps have a format");
+      refuseIf(
+          Numbers.markOf(field.format()) == null,
+          setting,
+          "a number's format is \"1,234.56\" or \"1.234,56\"");
     }
   }
 
@@ -61,26 +84,54 @@ final class RecordRules {
     try {
       Times _ = new Times(ZoneOffset.UTC, format);
     } catch (IllegalArgumentException e) {
-      throw StetException.invalid(setting, "\"" + format + "\" is not a format such as dd/MM/yyyy HH:mm or epoch-seconds: " + e.getMessage());
+      throw StetException.invalid(
+          setting,
+          "\""
+              + format
+              + "\" is not a format such as dd/MM/yyyy HH:mm or epoch-seconds: "
+              + e.getMessage());
     }
   }
 
   static void checkSource(
-      boolean database, String from, @Nullable String table, @Nullable String query, @Nullable Object overlap, @Nullable String since, @Nullable String cursor) {
-    refuseIf(from.isBlank(), "from", "it is empty. Give a glob such as incoming/*.jsonl, or a JDBC URL");
+      boolean database,
+      String from,
+      @Nullable String table,
+      @Nullable String query,
+      @Nullable Object overlap,
+      @Nullable String since,
+      @Nullable String cursor) {
+    refuseIf(
+        from.isBlank(), "from", "it is empty. Give a glob such as incoming/*.jsonl, or a JDBC URL");
     if (database) {
       refuseIf(table == null && query == null, "from", "a database needs from-table or query too");
-      refuseIf(table != null && query != null, "query", "the job also has from-table. Keep one of the two");
+      refuseIf(
+          table != null && query != null,
+          "query",
+          "the job also has from-table. Keep one of the two");
     } else {
-      refuseIf(table != null || query != null, table != null ? "from-table" : "query", "from must then be a JDBC URL, such as jdbc:sqlite:shop.db");
-      refuseIf(since != null, "--since", "it is for a database. Files are read whatever their cursors are");
+      refuseIf(
+          table != null || query != null,
+          table != null ? "from-table" : "query",
+          "from must then be a JDBC URL, such as jdbc:sqlite:shop.db");
+      refuseIf(
+          since != null,
+          "--since",
+          "it is for a database. Files are read whatever their cursors are");
     }
     refuseIf(since != null && cursor == null, "--since", "the job has no cursor");
-    refuseIf((overlap instanceof Long count && count < 0) || (overlap instanceof Duration time && time.isNegative()), "overlap", "it cannot be negative");
+    refuseIf(
+        (overlap instanceof Long count && count < 0)
+            || (overlap instanceof Duration time && time.isNegative()),
+        "overlap",
+        "it cannot be negative");
   }
 
   static void checkNames(Dialect dialect, String table, Rules rules) {
-    checkName(dialect, "table", dialect instanceof Sqlite ? table : table.substring(table.indexOf('.') + 1));
+    checkName(
+        dialect,
+        "table",
+        dialect instanceof Sqlite ? table : table.substring(table.indexOf('.') + 1));
     rules.fields().forEach(field -> checkName(dialect, "columns." + field.name(), field.name()));
   }
 

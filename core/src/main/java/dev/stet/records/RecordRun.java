@@ -10,7 +10,8 @@ import java.util.List;
  * @param rebuild whether it loaded everything afresh. If anything failed, the old rows stayed.
  * @param errors the first few failures, or what stopped the run
  */
-public record RecordRun(Instant started, Duration time, Counts counts, boolean rebuild, List<String> errors) {
+public record RecordRun(
+    Instant started, Duration time, Counts counts, boolean rebuild, List<String> errors) {
   public boolean ok() {
     return errors.isEmpty();
   }

@@ -41,7 +41,9 @@ public final class Records {
 
   /** What {@link #apply} would do. It writes nothing and takes no lock. */
   public RecordPlan plan(Option... options) {
-    return with(Target.Access.LOOK, (feed, target) -> new Planner(job, feed, target, List.of(options)).plan());
+    return with(
+        Target.Access.LOOK,
+        (feed, target) -> new Planner(job, feed, target, List.of(options)).plan());
   }
 
   /**
@@ -49,12 +51,15 @@ public final class Records {
    * rebuilds, as {@link Option#FORCE} does at any time.
    */
   public RecordRun apply(Option... options) {
-    return with(Target.Access.WRITE, (feed, target) -> new Applier(job, feed, target, List.of(options)).apply());
+    return with(
+        Target.Access.WRITE,
+        (feed, target) -> new Applier(job, feed, target, List.of(options)).apply());
   }
 
   /** Reads the whole source, and compares the target with it. It changes nothing. */
   public Reconciliation verify() {
-    return with(Target.Access.COMPARE, (feed, target) -> new Reconciler(job, feed, target).verify());
+    return with(
+        Target.Access.COMPARE, (feed, target) -> new Reconciler(job, feed, target).verify());
   }
 
   /**
@@ -62,7 +67,9 @@ public final class Records {
    * needs {@link Option#ALLOW_DELETES}.
    */
   public Reconciliation repair(Option... options) {
-    return with(Target.Access.WRITE, (feed, target) -> new Reconciler(job, feed, target).repair(List.of(options)));
+    return with(
+        Target.Access.WRITE,
+        (feed, target) -> new Reconciler(job, feed, target).repair(List.of(options)));
   }
 
   /** The checkpoint and recent runs. It warns if a database has fallen behind the checkpoint. */
@@ -96,7 +103,8 @@ public final class Records {
       throw job.target.failure(e);
     } catch (IOException e) {
       Interrupts.check();
-      throw new StetException(StetException.Kind.CANNOT_RUN, "cannot use " + job.target + ": " + Causes.describe(e), e);
+      throw new StetException(
+          StetException.Kind.CANNOT_RUN, "cannot use " + job.target + ": " + Causes.describe(e), e);
     }
   }
 }

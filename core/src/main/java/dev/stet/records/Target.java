@@ -24,7 +24,9 @@ import java.util.SortedMap;
 import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
-/** A job's table for the length of one operation: the connection, the lock and what is on record. */
+/**
+ * A job's table for the length of one operation: the connection, the lock and what is on record.
+ */
 final class Target implements AutoCloseable {
   private static final String RECIPE = "recipe";
 
@@ -55,7 +57,9 @@ final class Target implements AutoCloseable {
     } else if (file != null && access == Access.LOOK && !Files.exists(file)) {
       return;
     }
-    db = new Database(job.target, access == Access.WRITE ? Database.Use.WRITE : Database.Use.INSPECT);
+    db =
+        new Database(
+            job.target, access == Access.WRITE ? Database.Use.WRITE : Database.Use.INSPECT);
     table = db.dialect().enter(db, table);
     if (access != Access.LOOK) {
       lock = db.dialect().lock(db, table);
@@ -123,7 +127,11 @@ final class Target implements AutoCloseable {
 
   /** Numbers of loads are never used twice, since rejects of files that are gone keep theirs. */
   private Map<String, String> firstFacts() {
-    return Map.of(RECIPE, JsonText.write(job.recipe.parts()), FileLoader.LAST_LOAD, facts.getOrDefault(FileLoader.LAST_LOAD, "0"));
+    return Map.of(
+        RECIPE,
+        JsonText.write(job.recipe.parts()),
+        FileLoader.LAST_LOAD,
+        facts.getOrDefault(FileLoader.LAST_LOAD, "0"));
   }
 
   /** Makes the table if it is missing, and forgets what was on record for it. */
@@ -144,7 +152,11 @@ final class Target implements AutoCloseable {
 
   /** An empty twin, with the columns that the job declares or else with these. */
   Store scratch(Shape inferred) throws SQLException {
-    Store scratch = Store.scratch(requireNonNull(db), table, job.rules.fields().isEmpty() ? inferred : job.rules.declared());
+    Store scratch =
+        Store.scratch(
+            requireNonNull(db),
+            table,
+            job.rules.fields().isEmpty() ? inferred : job.rules.declared());
     for (Map.Entry<String, String> fact : firstFacts().entrySet()) {
       scratch.ledger().note(fact.getKey(), fact.getValue());
     }

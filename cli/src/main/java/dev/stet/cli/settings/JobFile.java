@@ -13,6 +13,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
 import org.tomlj.Toml;
 import org.tomlj.TomlArray;
 import org.tomlj.TomlParseError;
@@ -31,11 +32,16 @@ final class JobFile {
   final Map<Key, Given> keys = new EnumMap<>(Key.class);
   final List<String> mistakes = new ArrayList<>();
   final List<String> warnings = new ArrayList<>();
+  @Nullable TomlTable records;
 
   JobFile(JobText text) {
     this.text = text;
     TomlTable table = parse(text);
     for (String name : table.keySet()) {
+      if (name.equals("records") && valueOf(table, name).get() instanceof TomlTable its) {
+        records = its;
+        continue;
+      }
       Key key = Key.named(name);
       int line = lineOf(table, name);
       if (key == null) {
@@ -118,11 +124,11 @@ final class JobFile {
       throw new BadValue("give one value, not a " + (held instanceof TomlArray ? "list" : "table"));
     }
     boolean exact = held instanceof Long || held instanceof Boolean;
-    return exact ? held.toString() : asWritten(requireNonNull(value.position()));
+    return exact ? held.toString() : asWritten(text, requireNonNull(value.position()));
   }
 
   /** A decimal or a date keeps its spelling: version 1.10 is not version 1.1. */
-  private String asWritten(TomlPosition at) {
+  static String asWritten(JobText text, TomlPosition at) {
     String line = text.line(at.line());
     String rest = line.substring(line.offsetByCodePoints(0, at.column() - 1));
     return rest.split("[,#\\]}]", 2)[0].strip().replace("_", "");
@@ -150,11 +156,11 @@ final class JobFile {
     return value;
   }
 
-  private static TomlValue valueOf(TomlTable table, String name) {
+  static TomlValue valueOf(TomlTable table, String name) {
     return requireNonNull(table.entry(List.of(name))).value();
   }
 
-  private static int lineOf(TomlTable table, String name) {
+  static int lineOf(TomlTable table, String name) {
     return requireNonNull(table.inputPositionOf(List.of(name))).line();
   }
 }

@@ -20,6 +20,7 @@ import java.nio.file.Path;
 record JobText(Path file, String text) {
   private static final int MOST_BYTES = 1 << 20;
   private static final int LONGEST_QUOTE = 200;
+  private static final String PASSWORD = "(?i)((?:password|pwd)=)[^&]*|(://[^/:@]+:).*(?=@)";
 
   static JobText read(Path file) {
     byte[] bytes;
@@ -65,7 +66,7 @@ record JobText(Path file, String text) {
 
   /** A message that names a line, and quotes it below. */
   String at(int number, String message) {
-    String line = line(number).stripTrailing();
+    String line = line(number).stripTrailing().replaceAll(PASSWORD, "$1$2***");
     String quote = line.length() > LONGEST_QUOTE ? line.substring(0, LONGEST_QUOTE) + "..." : line;
     return "%s:%d: %s\n%6d | %s".formatted(file, number, message, number, Names.shown(quote));
   }

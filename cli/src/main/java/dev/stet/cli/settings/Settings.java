@@ -1,5 +1,7 @@
 package dev.stet.cli.settings;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.stet.cli.flags.Arguments;
 import dev.stet.cli.flags.Flag;
 import dev.stet.cli.flags.UsageException;
@@ -16,6 +18,7 @@ import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
+import org.tomlj.TomlTable;
 
 /** A job file's keys with the flags laid over them, and where each was written. */
 public final class Settings {
@@ -28,6 +31,8 @@ public final class Settings {
   private final Map<Key, Given> keys = new EnumMap<>(Key.class);
   private final List<String> mistakes = new ArrayList<>();
   private final List<String> warnings = new ArrayList<>();
+  private final @Nullable String recordFlag;
+  private @Nullable TomlTable records;
 
   private Settings(Path file, @Nullable JobText text, Arguments arguments) {
     this.file = file;
@@ -37,6 +42,12 @@ public final class Settings {
       keys.putAll(read.keys);
       mistakes.addAll(read.mistakes);
       warnings.addAll(read.warnings);
+      records = read.records;
+    }
+    recordFlag = RecordKey.firstGiven(arguments);
+    if (recordFlag != null && records == null && keys.containsKey(Key.SRC)) {
+      throw new UsageException(
+          recordFlag + " is for record jobs, and " + file + " has no [records]");
     }
     overrule(arguments);
   }
@@ -85,6 +96,29 @@ public final class Settings {
 
   public Path file() {
     return file;
+  }
+
+  /** Whether this is a record job, which {@link RecordSettings} reads. */
+  public boolean isForRecords() {
+    return records != null || recordFlag != null;
+  }
+
+  @Nullable TomlTable records() {
+    return records;
+  }
+
+  List<String> mistakes() {
+    return mistakes;
+  }
+
+  /** A message with the job file's line, or without one for line 0. */
+  String at(int line, String message) {
+    return text == null || line == 0 ? message : text.at(line, message);
+  }
+
+  String asWritten(TomlTable table, String name) {
+    return JobFile.asWritten(
+        requireNonNull(text), requireNonNull(JobFile.valueOf(table, name).position()));
   }
 
   /** What is allowed, but probably not meant. */

@@ -16,7 +16,7 @@ public final class Metrics {
   private String metric = "";
 
   /** The label "job" is Prometheus's own. The state folder tells apart jobs of one name. */
-  private Metrics(String name, Path state) {
+  Metrics(String name, Path state) {
     labels = "name=" + quoted(name) + ",state=" + quoted(state.normalize().toString());
   }
 
@@ -26,7 +26,11 @@ public final class Metrics {
     if (!report.runs().isEmpty()) {
       metrics.lastRun(report.runs().getLast());
     }
-    return metrics.text.toString();
+    return metrics.text();
+  }
+
+  String text() {
+    return text.toString();
   }
 
   private void job(Report report) {
@@ -71,17 +75,17 @@ public final class Metrics {
     }
   }
 
-  private void gauge(String name, String help, Number value) {
+  void gauge(String name, String help, Number value) {
     declare(name, help);
     text.append(metric + "{" + labels + "} " + value + "\n");
   }
 
-  private void declare(String name, String help) {
+  void declare(String name, String help) {
     metric = "stet_" + name;
     text.append("# HELP " + metric + " " + help + "\n# TYPE " + metric + " gauge\n");
   }
 
-  private void sample(String label, String which, long value) {
+  void sample(String label, String which, long value) {
     text.append(metric + "{" + labels + "," + label + "=" + quoted(which) + "} " + value + "\n");
   }
 

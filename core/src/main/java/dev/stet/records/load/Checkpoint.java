@@ -20,8 +20,8 @@ import org.jspecify.annotations.Nullable;
 /**
  * How far a database has been read.
  *
- * <p>An integer says nothing of when its transaction began. While any is open, the greatest one read
- * is only a candidate, which becomes the checkpoint once all that were open then have ended.
+ * <p>An integer says nothing of when its transaction began. While any is open, the greatest one
+ * read is only a candidate, which becomes the checkpoint once all that were open then have ended.
  */
 public final class Checkpoint {
   private static final String POSITION = "checkpoint";
@@ -75,7 +75,8 @@ public final class Checkpoint {
     if (kind == Type.TIMESTAMP) {
       // When clocks go back, later rows get local times that have been there before.
       Instant at = Row.instant(position);
-      ZoneOffsetTransition change = rules.zone().getRules().nextTransition(at.minus(LONGEST_CLOCK_CHANGE));
+      ZoneOffsetTransition change =
+          rules.zone().getRules().nextTransition(at.minus(LONGEST_CLOCK_CHANGE));
       if (change != null && change.getInstant().isBefore(at.plus(LONGEST_CLOCK_CHANGE))) {
         since -= LONGEST_CLOCK_CHANGE.toMillis() * 1000;
       }
@@ -93,7 +94,8 @@ public final class Checkpoint {
           "an integer cursor must state how far back to read, as a number, since sequences commit out of order. For example: overlap = 1000");
     }
     if (stated instanceof Long) {
-      throw StetException.invalid("overlap", "the cursor is a timestamp, so give a time with its unit, such as \"15m\"");
+      throw StetException.invalid(
+          "overlap", "the cursor is a timestamp, so give a time with its unit, such as \"15m\"");
     }
     return TimeUnit.MICROSECONDS.convert(stated instanceof Duration time ? time : USUAL_OVERLAP);
   }
@@ -103,10 +105,17 @@ public final class Checkpoint {
       if (kind == Type.INTEGER) {
         return Long.parseLong(since.strip());
       }
-      Times times = since.matches("\\d{4}-.*") ? new Times(rules.zone(), null) : rules.cursorTimes();
+      Times times =
+          since.matches("\\d{4}-.*") ? new Times(rules.zone(), null) : rules.cursorTimes();
       return Row.micros(times.instant(since));
     } catch (NumberFormatException | BadRecord e) {
-      throw StetException.invalid("--since", "\"" + since + "\" is not " + (kind == Type.INTEGER ? "an integer" : "a time such as 2026-03-01T10:00:00Z") + ", as the cursor is");
+      throw StetException.invalid(
+          "--since",
+          "\""
+              + since
+              + "\" is not "
+              + (kind == Type.INTEGER ? "an integer" : "a time such as 2026-03-01T10:00:00Z")
+              + ", as the cursor is");
     }
   }
 

@@ -5,8 +5,8 @@ import static java.util.Objects.requireNonNull;
 import dev.stet.records.load.Survey.Match;
 import dev.stet.records.map.Outgrown;
 import dev.stet.records.map.Versions;
-import dev.stet.records.store.Delivery.State;
 import dev.stet.records.store.Delivery;
+import dev.stet.records.store.Delivery.State;
 import dev.stet.records.store.Interrupts;
 import dev.stet.records.store.Ledger;
 import dev.stet.records.store.Store;
@@ -130,7 +130,8 @@ public final class FileLoader {
   }
 
   private FilePass open(Match match, boolean whole, Versions versions) throws IOException {
-    return new FilePass(loading, match.arrival(), match.known(), whole, loading.mapper(store, versions), lastLoad);
+    return new FilePass(
+        loading, match.arrival(), match.known(), whole, loading.mapper(store, versions), lastLoad);
   }
 
   private void attempt(Match match, boolean whole, Tally tally) throws IOException, SQLException {
@@ -171,7 +172,12 @@ public final class FileLoader {
 
   private void warnIfWaiting(String path, Delivery file) {
     if (!file.waiting().isEmpty()) {
-      loading.warnings().accept(path + ": its last line has no newline and does not parse, so it waits: " + file.waiting());
+      loading
+          .warnings()
+          .accept(
+              path
+                  + ": its last line has no newline and does not parse, so it waits: "
+                  + file.waiting());
     }
   }
 }

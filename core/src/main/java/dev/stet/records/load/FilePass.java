@@ -8,8 +8,8 @@ import dev.stet.records.read.BadFile;
 import dev.stet.records.read.Position;
 import dev.stet.records.read.Raw;
 import dev.stet.records.read.RecordReader;
-import dev.stet.records.store.Delivery.Load;
 import dev.stet.records.store.Delivery;
+import dev.stet.records.store.Delivery.Load;
 import dev.stet.records.store.Interrupts;
 import dev.stet.records.store.Ledger;
 import dev.stet.records.store.Store;
@@ -42,7 +42,14 @@ final class FilePass implements Closeable {
   private String waiting = "";
 
   /** With {@code whole}, what {@code known} holds is read too. */
-  FilePass(Loading loading, Arrival arrival, @Nullable Delivery known, boolean whole, Mapper mapper, long lastLoad) throws IOException {
+  FilePass(
+      Loading loading,
+      Arrival arrival,
+      @Nullable Delivery known,
+      boolean whole,
+      Mapper mapper,
+      long lastLoad)
+      throws IOException {
     this.loading = loading;
     this.arrival = arrival;
     this.mapper = mapper;
@@ -112,8 +119,8 @@ final class FilePass implements Closeable {
         read++;
         throw new BadFile(reader.line(), e.reason());
       }
-      batch.rejects.add(new Ledger.Reject(load(), arrival.path(), reader.line(), e.reason(), reader.text()));
-      
+      batch.rejects.add(
+          new Ledger.Reject(load(), arrival.path(), reader.line(), e.reason(), reader.text()));
     }
     read++;
   }

@@ -31,9 +31,20 @@ record Horizon(long now, long oldestOpen, boolean blind) {
     Horizon horizon =
         switch (db.dialect()) {
           case Sqlite _ -> new Horizon(Row.micros(Instant.now()), Long.MAX_VALUE, false);
-          case MariaDb _ -> new Horizon(db.number("SELECT timestampdiff(MICROSECOND, '1970-01-01', utc_timestamp(6))"), Long.MAX_VALUE, false);
+          case MariaDb _ ->
+              new Horizon(
+                  db.number("SELECT timestampdiff(MICROSECOND, '1970-01-01', utc_timestamp(6))"),
+                  Long.MAX_VALUE,
+                  false);
           case Postgres _ ->
-              db.query(OPEN_TRANSACTIONS, row -> new Horizon(row.getLong(1), row.getString(2) == null ? Long.MAX_VALUE : row.getLong(2), row.getLong(3) > 0)).getFirst();
+              db.query(
+                      OPEN_TRANSACTIONS,
+                      row ->
+                          new Horizon(
+                              row.getLong(1),
+                              row.getString(2) == null ? Long.MAX_VALUE : row.getLong(2),
+                              row.getLong(3) > 0))
+                  .getFirst();
         };
     db.commit(); // The rows' snapshot must be younger than this answer.
     return horizon;

@@ -68,7 +68,10 @@ public final class Inbox {
           .filter(arrival -> arrival.length() > 0 || arrival.problem() != null)
           .toList();
     } catch (IOException e) {
-      throw new StetException(StetException.Kind.CANNOT_RUN, "cannot list the files of " + glob + ": " + Causes.describe(e), e);
+      throw new StetException(
+          StetException.Kind.CANNOT_RUN,
+          "cannot list the files of " + glob + ": " + Causes.describe(e),
+          e);
     }
   }
 
@@ -77,12 +80,16 @@ public final class Inbox {
     if (Files.isRegularFile(named)) {
       return List.of(glob);
     }
-    String literal = Files.isDirectory(named) ? glob.replaceAll("/$", "") + "/" : glob.split("[*?\\[{\\\\]", -1)[0];
+    String literal =
+        Files.isDirectory(named)
+            ? glob.replaceAll("/$", "") + "/"
+            : glob.split("[*?\\[{\\\\]", -1)[0];
     String base = literal.substring(0, literal.lastIndexOf('/') + 1);
     String rest = base.length() >= glob.length() ? "**" : glob.substring(base.length());
     List<Glob> globs = Glob.choosing("from", List.of(base.isEmpty() ? rest : "/" + rest));
     Path root = Names.resolve(directory, base).toRealPath();
-    return Trees.files(root, folder -> globs.stream().anyMatch(each -> each.mayMatchBelow(folder))).stream()
+    return Trees.files(root, folder -> globs.stream().anyMatch(each -> each.mayMatchBelow(folder)))
+        .stream()
         .filter(name -> globs.stream().anyMatch(each -> each.matchesFile(name)))
         .map(name -> base + name)
         .toList();

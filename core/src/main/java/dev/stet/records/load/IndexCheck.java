@@ -16,16 +16,21 @@ final class IndexCheck {
   private IndexCheck() {}
 
   static boolean serves(Database db, String query) throws SQLException {
- try (Statement statement = db.connection().createStatement()) {
+    try (Statement statement = db.connection().createStatement()) {
       statement.setEscapeProcessing(false);
       return switch (db.dialect()) {
         case Sqlite _ ->
             plan(statement, "EXPLAIN QUERY PLAN " + query, "detail").stream()
-                .anyMatch(step -> step.startsWith("SEARCH") && step.contains(">?") && !step.contains("AUTOMATIC"));
+                .anyMatch(
+                    step ->
+                        step.startsWith("SEARCH")
+                            && step.contains(">?")
+                            && !step.contains("AUTOMATIC"));
         case Postgres _ -> {
           // It would rather scan a small table, index or none.
           statement.execute("SET LOCAL enable_seqscan = off");
-          yield plan(statement, "EXPLAIN " + query, "QUERY PLAN").stream().anyMatch(step -> step.contains("Index Cond") && step.contains(">="));
+          yield plan(statement, "EXPLAIN " + query, "QUERY PLAN").stream()
+              .anyMatch(step -> step.contains("Index Cond") && step.contains(">="));
         }
         case MariaDb _ -> !plan(statement, "EXPLAIN " + query, "possible_keys").isEmpty();
       };
@@ -36,7 +41,8 @@ final class IndexCheck {
     }
   }
 
-  private static List<String> plan(Statement statement, String sql, String column) throws SQLException {
+  private static List<String> plan(Statement statement, String sql, String column)
+      throws SQLException {
     List<String> steps = new ArrayList<>();
     try (ResultSet rows = statement.executeQuery(sql)) {
       while (rows.next()) {

@@ -14,7 +14,8 @@ import org.jspecify.annotations.Nullable;
  *
  * @param rejects whether bad records are set aside, and do not fail their file or batch
  */
-public record Loading(Rules rules, boolean rejects, Consumer<Step> steps, Consumer<String> warnings) {
+public record Loading(
+    Rules rules, boolean rejects, Consumer<Step> steps, Consumer<String> warnings) {
   /** The name of the fact that says whether the cursor is an integer or a timestamp. */
   public static final String CURSOR_TYPE = "cursor-type";
 
@@ -24,6 +25,10 @@ public record Loading(Rules rules, boolean rejects, Consumer<Step> steps, Consum
   }
 
   Mapper mapper(Store store, Versions versions) {
-    return new Mapper(rules, rules.fields().isEmpty() ? store.shape() : rules.declared(), store.dialect(), versions);
+    return new Mapper(
+        rules,
+        rules.fields().isEmpty() ? store.shape() : rules.declared(),
+        store.dialect(),
+        versions);
   }
 }

@@ -10,4 +10,9 @@ import org.jspecify.annotations.Nullable;
  * @param overlap a {@code Duration} or a {@code Long}, if the job states one
  * @param since a cursor from which to read this once, as the user wrote it
  */
-public record Query(Address address, @Nullable String table, @Nullable String sql, @Nullable Object overlap, @Nullable String since) {}
+public record Query(
+    Address address,
+    @Nullable String table,
+    @Nullable String sql,
+    @Nullable Object overlap,
+    @Nullable String since) {}

@@ -38,7 +38,8 @@ record SourceColumn(String name, Kind kind) {
     ANY
   }
 
-  static SourceColumn of(ResultSetMetaData columns, int index, Dialect dialect) throws SQLException {
+  static SourceColumn of(ResultSetMetaData columns, int index, Dialect dialect)
+      throws SQLException {
     String name = columns.getColumnLabel(index);
     if (dialect instanceof Sqlite) {
       return new SourceColumn(name, Kind.ANY);
@@ -51,10 +52,13 @@ record SourceColumn(String name, Kind kind) {
           case Types.BIGINT -> type.contains("unsigned") ? Kind.DECIMAL : Kind.INTEGER;
           case Types.TINYINT, Types.SMALLINT, Types.INTEGER -> Kind.INTEGER;
           case Types.NUMERIC, Types.DECIMAL -> Kind.DECIMAL;
-          case Types.REAL, Types.FLOAT, Types.DOUBLE -> type.equals("money") ? Kind.TEXT : Kind.REAL;
-          case Types.BOOLEAN, Types.BIT -> columns.getPrecision(index) > 1 ? Kind.TEXT : Kind.BOOLEAN;
+          case Types.REAL, Types.FLOAT, Types.DOUBLE ->
+              type.equals("money") ? Kind.TEXT : Kind.REAL;
+          case Types.BOOLEAN, Types.BIT ->
+              columns.getPrecision(index) > 1 ? Kind.TEXT : Kind.BOOLEAN;
           case Types.DATE -> Kind.DATE;
-          case Types.TIMESTAMP, Types.TIMESTAMP_WITH_TIMEZONE -> instant ? Kind.INSTANT : Kind.LOCAL_TIME;
+          case Types.TIMESTAMP, Types.TIMESTAMP_WITH_TIMEZONE ->
+              instant ? Kind.INSTANT : Kind.LOCAL_TIME;
           case Types.BINARY, Types.VARBINARY, Types.LONGVARBINARY, Types.BLOB -> Kind.BYTES;
           default -> type.startsWith("json") ? Kind.JSON : Kind.TEXT;
         });
@@ -99,7 +103,8 @@ record SourceColumn(String name, Kind kind) {
       case REAL -> Double.valueOf(text);
       case DATE -> LocalDate.parse(text);
       case LOCAL_TIME -> LocalDateTime.parse(text.replace(' ', 'T'));
-      case INSTANT -> LocalDateTime.parse(text.replace(' ', 'T').replace("+00", "")).toInstant(ZoneOffset.UTC);
+      case INSTANT ->
+          LocalDateTime.parse(text.replace(' ', 'T').replace("+00", "")).toInstant(ZoneOffset.UTC);
       case JSON -> JsonText.parse(text) instanceof Map<?, ?> object ? object : text;
       default -> text;
     };

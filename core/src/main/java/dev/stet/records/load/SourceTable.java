@@ -87,7 +87,10 @@ public final class SourceTable implements AutoCloseable {
   }
 
   private List<String> describe() throws SQLException {
-    relation = query.sql() == null ? tableName(requireNonNull(query.table())) + " t" : "(\n" + query.sql().replaceAll("[;\\s]+$", "") + "\n) t";
+    relation =
+        query.sql() == null
+            ? tableName(requireNonNull(query.table())) + " t"
+            : "(\n" + query.sql().replaceAll("[;\\s]+$", "") + "\n) t";
     try (Statement statement = statement();
         ResultSet none = statement.executeQuery("SELECT * FROM " + relation + " LIMIT 0")) {
       for (int i = 1; i <= none.getMetaData().getColumnCount(); i++) {
@@ -95,7 +98,8 @@ public final class SourceTable implements AutoCloseable {
       }
     }
     List<String> all = columns.stream().map(SourceColumn::name).toList();
-    for (String name : Stream.concat(rules.needed().stream(), Stream.ofNullable(rules.deleted())).toList()) {
+    for (String name :
+        Stream.concat(rules.needed().stream(), Stream.ofNullable(rules.deleted())).toList()) {
       if (column(name) == null && column(name.split("\\.", -1)[0]) == null) {
         throw StetException.invalid(
             query.sql() == null ? "from-table" : "query",
@@ -105,7 +109,8 @@ public final class SourceTable implements AutoCloseable {
     if (rules.cursor() != null) {
       cursor = column(rules.cursor());
       if (cursor == null) {
-        throw StetException.invalid("cursor", "it must be a whole column of the source. A query can make it one");
+        throw StetException.invalid(
+            "cursor", "it must be a whole column of the source. A query can make it one");
       }
       studyCursor(cursor);
     }
@@ -115,8 +120,12 @@ public final class SourceTable implements AutoCloseable {
 
   /** PostgreSQL folds a name to lower case unless it was quoted, so that is tried too. */
   private String tableName(String name) throws SQLException {
-    String quoted = db.dialect() instanceof Sqlite ? db.quote(name) : Stream.of(name.split("\\.", 2)).map(db::quote).collect(Collectors.joining("."));
-    boolean unknown = db.dialect() instanceof Postgres && db.texts("SELECT to_regclass(?)", quoted).isEmpty();
+    String quoted =
+        db.dialect() instanceof Sqlite
+            ? db.quote(name)
+            : Stream.of(name.split("\\.", 2)).map(db::quote).collect(Collectors.joining("."));
+    boolean unknown =
+        db.dialect() instanceof Postgres && db.texts("SELECT to_regclass(?)", quoted).isEmpty();
     return unknown ? quoted.toLowerCase(Locale.ROOT) : quoted;
   }
 
@@ -134,7 +143,10 @@ public final class SourceTable implements AutoCloseable {
     Object sample = null;
     if (!numeric && !column.isTime()) {
       try (Statement statement = statement();
-          ResultSet row = statement.executeQuery("SELECT %s FROM %s WHERE %1$s IS NOT NULL LIMIT 1".formatted(db.quote(column.name()), relation))) {
+          ResultSet row =
+              statement.executeQuery(
+                  "SELECT %s FROM %s WHERE %1$s IS NOT NULL LIMIT 1"
+                      .formatted(db.quote(column.name()), relation))) {
         sample = row.next() ? column.read(row, 1) : null;
       }
       if (sample == null) {
@@ -184,13 +196,17 @@ public final class SourceTable implements AutoCloseable {
       return new Rows("");
     }
     String column = db.quote(cursor.name());
-    String where = since == null || order == Order.NONE ? " IS NOT NULL" : " >= " + literal(since, cursor);
+    String where =
+        since == null || order == Order.NONE ? " IS NOT NULL" : " >= " + literal(since, cursor);
     Set<String> sort = new LinkedHashSet<>();
     if (order == Order.BY_DAY && db.dialect() instanceof Sqlite) {
       sort.add("julianday(" + column + ")");
     }
     sort.add("t." + column);
-    rules.keyFields().stream().map(this::column).filter(Objects::nonNull).forEach(key -> sort.add("t." + db.quote(key.name())));
+    rules.keyFields().stream()
+        .map(this::column)
+        .filter(Objects::nonNull)
+        .forEach(key -> sort.add("t." + db.quote(key.name())));
     return new Rows(" WHERE " + column + where + " ORDER BY " + String.join(", ", sort));
   }
 
@@ -211,8 +227,13 @@ public final class SourceTable implements AutoCloseable {
     if (order == Order.BY_DAY) {
       return "'" + LocalDate.ofInstant(at.minus(WIDEST_OFFSET), ZoneOffset.UTC) + "'";
     }
-    LocalDateTime local = LocalDateTime.ofInstant(at, column.kind() == Kind.INSTANT ? ZoneOffset.UTC : rules.zone());
-    return "'" + (column.kind() == Kind.DATE ? local.toLocalDate() : DateTimeFormatter.ISO_LOCAL_DATE_TIME.format(local).replace('T', ' ')) + "'";
+    LocalDateTime local =
+        LocalDateTime.ofInstant(at, column.kind() == Kind.INSTANT ? ZoneOffset.UTC : rules.zone());
+    return "'"
+        + (column.kind() == Kind.DATE
+            ? local.toLocalDate()
+            : DateTimeFormatter.ISO_LOCAL_DATE_TIME.format(local).replace('T', ' '))
+        + "'";
   }
 
   /** Asks the source how far a checkpoint may go. Call it before the rows are read. */
@@ -227,12 +248,23 @@ public final class SourceTable implements AutoCloseable {
     }
     String name = cursor.name();
     if (order == Order.NONE) {
-      return Optional.of("the database cannot compare the text of the cursor " + name + ", so each run fetches every row. Use a column of timestamps or integers.");
+      return Optional.of(
+          "the database cannot compare the text of the cursor "
+              + name
+              + ", so each run fetches every row. Use a column of timestamps or integers.");
     }
-    String probe = "SELECT * FROM " + relation + " WHERE " + db.quote(name) + " >= " + literal(Row.micros(Instant.now()), cursor);
+    String probe =
+        "SELECT * FROM "
+            + relation
+            + " WHERE "
+            + db.quote(name)
+            + " >= "
+            + literal(Row.micros(Instant.now()), cursor);
     return call(() -> IndexCheck.serves(db, probe))
         ? Optional.empty()
-        : Optional.of("the cursor %s of %s has no index, so each run searches every row. Create an index on it.".formatted(name, name()));
+        : Optional.of(
+            "the cursor %s of %s has no index, so each run searches every row. Create an index on it."
+                .formatted(name, name()));
   }
 
   @Override
@@ -252,7 +284,11 @@ public final class SourceTable implements AutoCloseable {
     private Rows(String rest) {
       String list =
           columns.stream()
-              .map(each -> each.isTime() ? db.dialect().selectTime(db.quote(each.name())) : db.quote(each.name()))
+              .map(
+                  each ->
+                      each.isTime()
+                          ? db.dialect().selectTime(db.quote(each.name()))
+                          : db.quote(each.name()))
               .collect(Collectors.joining(", "));
       statement = call(SourceTable.this::statement);
       result =

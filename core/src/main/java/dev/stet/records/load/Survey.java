@@ -28,7 +28,8 @@ public final class Survey {
     }
 
     boolean isMoved() {
-      return known != null && (!known.path().equals(arrival.path()) || known.state() != Delivery.State.PRESENT);
+      return known != null
+          && (!known.path().equals(arrival.path()) || known.state() != Delivery.State.PRESENT);
     }
 
     String reason() {
@@ -70,13 +71,17 @@ public final class Survey {
     }
     matchRenamed();
     for (Arrival arrival : arrivals) {
-      matches.add(new Match(arrival, found.get(arrival.path()), byPath.containsKey(arrival.path())));
+      matches.add(
+          new Match(arrival, found.get(arrival.path()), byPath.containsKey(arrival.path())));
     }
   }
 
-  /** A copy, or content that left in an earlier run and is back under a new name, is a new delivery. */
+  /**
+   * A copy, or content that left in an earlier run and is back under a new name, is a new delivery.
+   */
   private void matchRenamed() {
-    Map<String, List<Delivery>> byDigest = justLeft().stream().collect(Collectors.groupingBy(Delivery::digest));
+    Map<String, List<Delivery>> byDigest =
+        justLeft().stream().collect(Collectors.groupingBy(Delivery::digest));
     for (Arrival arrival : arrivals) {
       List<Delivery> same = byDigest.getOrDefault(arrival.digest(), List.of());
       if (!found.containsKey(arrival.path()) && !same.isEmpty()) {
@@ -86,7 +91,9 @@ public final class Survey {
     List<Delivery> latest = justLeft().reversed().stream().limit(MOST_ROTATED).toList();
     for (Arrival arrival : arrivals) {
       for (Delivery each : latest) {
-        if (!found.containsKey(arrival.path()) && unmatched.containsKey(each.id()) && continues(arrival, each)) {
+        if (!found.containsKey(arrival.path())
+            && unmatched.containsKey(each.id())
+            && continues(arrival, each)) {
           match(arrival, each);
         }
       }
@@ -94,7 +101,9 @@ public final class Survey {
   }
 
   private List<Delivery> justLeft() {
-    return unmatched.values().stream().filter(each -> each.state() == Delivery.State.PRESENT).toList();
+    return unmatched.values().stream()
+        .filter(each -> each.state() == Delivery.State.PRESENT)
+        .toList();
   }
 
   private void match(Arrival arrival, Delivery known) {
@@ -117,22 +126,29 @@ public final class Survey {
     return matches;
   }
 
-  
-
   /** The deliveries whose content no file has any more. */
   public Collection<Delivery> gone() {
     return unmatched.values();
   }
 
   public Set<Long> orphanedLoads() {
-    return gone().stream().flatMap(each -> each.loads().stream()).map(Delivery.Load::number).collect(Collectors.toSet());
+    return gone().stream()
+        .flatMap(each -> each.loads().stream())
+        .map(Delivery.Load::number)
+        .collect(Collectors.toSet());
   }
 
   /** What a run would read. */
   public List<Step> due(boolean rebuild) {
     return matches.stream()
         .filter(match -> rebuild || !match.isLoaded())
-        .map(match -> new Step(match.arrival().path(), rebuild ? "rebuild" : match.reason(), new Tally(), match.arrival().problem()))
+        .map(
+            match ->
+                new Step(
+                    match.arrival().path(),
+                    rebuild ? "rebuild" : match.reason(),
+                    new Tally(),
+                    match.arrival().problem()))
         .toList();
   }
 }

@@ -23,7 +23,9 @@ import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
-/** Loads a database's rows from the checkpoint on, each page in one transaction with the checkpoint. */
+/**
+ * Loads a database's rows from the checkpoint on, each page in one transaction with the checkpoint.
+ */
 public final class TableLoader {
   private final Loading loading;
   private final SourceTable source;
@@ -42,7 +44,9 @@ public final class TableLoader {
     if (type != null && checkpoint.type() != null && type != checkpoint.type()) {
       throw new StetException(
           StetException.Kind.GUARD,
-          "the source's cursor is now of type " + type.word() + ", which the checkpoint is not. Rebuild with --force.");
+          "the source's cursor is now of type "
+              + type.word()
+              + ", which the checkpoint is not. Rebuild with --force.");
     }
     versions = new Versions(loading.rules(), type);
     since = checkpoint.since(source, loading.rules());
@@ -76,14 +80,19 @@ public final class TableLoader {
     }
   }
 
-  /** With {@code marksRejects}, the key of a rejected row is marked for a comparison to pass over. */
+  /**
+   * With {@code marksRejects}, the key of a rejected row is marked for a comparison to pass over.
+   */
   public void load(Store store, boolean marksRejects) throws SQLException {
     growToSource(store);
     store.commit(); // Or the target's own transaction would count as an open one of the source.
     Horizon horizon = source.horizon();
     if (horizon.blind() && source.cursorType() != null) {
-      loading.warnings().accept(
-              "the checkpoint stays, since a transaction is open in " + source.query().address()
+      loading
+          .warnings()
+          .accept(
+              "the checkpoint stays, since a transaction is open in "
+                  + source.query().address()
                   + " whose start this user cannot see. Grant the user pg_read_all_stats.");
     }
     Tally total = new Tally();
@@ -108,8 +117,11 @@ public final class TableLoader {
   private void warnIfBehind() {
     Long position = checkpoint.position();
     if (position != null && greatestSeen < position) {
-      loading.warnings().accept(
-              "the source has fallen behind the checkpoint " + checkpoint.shown().orElse("")
+      loading
+          .warnings()
+          .accept(
+              "the source has fallen behind the checkpoint "
+                  + checkpoint.shown().orElse("")
                   + ": none of its rows is that new. Was a backup restored? stet verify --repair follows it back.");
     }
   }
@@ -122,7 +134,9 @@ public final class TableLoader {
 
   /** A server knows its columns' types, even where all their values are NULL. */
   private void growToSource(Store store) throws SQLException {
-    if (loading.rules().fields().isEmpty() && loading.rules().function() == null && source.columns().getFirst().type() != null) {
+    if (loading.rules().fields().isEmpty()
+        && loading.rules().function() == null
+        && source.columns().getFirst().type() != null) {
       Inference inference = loading.mapper(store, versions).inference();
       try {
         source.columns().forEach(column -> inference.add(column.name(), column.type()));
@@ -146,10 +160,16 @@ public final class TableLoader {
       }
       long cursor = cursorOf(raw);
       greatestSeen = Math.max(greatestSeen, cursor);
-      if (since == null || cursor == Row.NO_CURSOR || cursor >= since || source.order() == SourceTable.Order.EXACT) {
+      if (since == null
+          || cursor == Row.NO_CURSOR
+          || cursor >= since
+          || source.order() == SourceTable.Order.EXACT) {
         page.add(raw);
         for (Object value : raw.values()) {
-          bytes += value instanceof String || value instanceof Map ? value.toString().length() : Long.BYTES;
+          bytes +=
+              value instanceof String || value instanceof Map
+                  ? value.toString().length()
+                  : Long.BYTES;
         }
       }
     }
@@ -164,7 +184,8 @@ public final class TableLoader {
     }
   }
 
-  private void load(List<Raw> page, Store store, boolean marksRejects, Horizon horizon, Tally total) throws SQLException {
+  private void load(List<Raw> page, Store store, boolean marksRejects, Horizon horizon, Tally total)
+      throws SQLException {
     String error;
     long before = greatest;
     try {
@@ -219,7 +240,9 @@ public final class TableLoader {
         batch.rows.add(mapper.map(raw, Row.CURRENT));
       } catch (BadRecord e) {
         failUnlessRejecting(raw, e);
-        batch.rejects.add(new Ledger.Reject(Row.CURRENT, source.name(), 0, e.reason(), JsonText.write(raw.fields())));
+        batch.rejects.add(
+            new Ledger.Reject(
+                Row.CURRENT, source.name(), 0, e.reason(), JsonText.write(raw.fields())));
         Row mark = marksRejects ? mapper.unknown(raw) : null;
         if (mark != null) {
           batch.rows.add(mark);
@@ -244,7 +267,8 @@ public final class TableLoader {
 
   private void failUnlessRejecting(Raw raw, BadRecord fault) {
     if (!loading.rejects()) {
-      Set<String> key = loading.rules().keyFields().stream().map(Raw::fold).collect(Collectors.toSet());
+      Set<String> key =
+          loading.rules().keyFields().stream().map(Raw::fold).collect(Collectors.toSet());
       Map<String, @Nullable Object> fields = raw.fields();
       fields.keySet().removeIf(name -> !key.contains(Raw.fold(name)));
       throw new BadRecord("the row " + JsonText.write(fields) + ", " + fault.reason());

@@ -58,7 +58,8 @@ final class Binding {
     Object value = index == ABSENT ? null : raw.values()[index];
     List<String> path = paths.get(wanted);
     for (int i = 0; i < path.size() && value != null; i++) {
-      value = step(value instanceof String text && i == 0 ? JsonText.parse(text) : value, path.get(i));
+      value =
+          step(value instanceof String text && i == 0 ? JsonText.parse(text) : value, path.get(i));
     }
     return value;
   }

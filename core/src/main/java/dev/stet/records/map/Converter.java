@@ -3,8 +3,8 @@ package dev.stet.records.map;
 import dev.stet.records.read.Raw.Origin;
 import dev.stet.records.value.BadRecord;
 import dev.stet.records.value.JsonText;
-import dev.stet.records.value.Numbers.Mark;
 import dev.stet.records.value.Numbers;
+import dev.stet.records.value.Numbers.Mark;
 import dev.stet.records.value.Times;
 import dev.stet.records.value.Type;
 import java.math.BigDecimal;
@@ -85,7 +85,9 @@ final class Converter {
     if (value instanceof LocalDateTime time) {
       return DateTimeFormatter.ISO_LOCAL_DATE_TIME.format(time);
     }
-    return value instanceof Map || value instanceof Collection ? JsonText.write(value) : value.toString();
+    return value instanceof Map || value instanceof Collection
+        ? JsonText.write(value)
+        : value.toString();
   }
 
   static @Nullable Boolean truth(Object value) {
@@ -99,7 +101,8 @@ final class Converter {
   /** A driver would put a question mark for half a character. */
   private static String storable(String text) {
     for (int i = 0; i < text.length(); i++) {
-      if (Character.isSurrogate(text.charAt(i)) && !Character.isSupplementaryCodePoint(text.codePointAt(i++))) {
+      if (Character.isSurrogate(text.charAt(i))
+          && !Character.isSupplementaryCodePoint(text.codePointAt(i++))) {
         throw new BadRecord("the text holds half of a \\u surrogate pair, which is no character");
       }
     }

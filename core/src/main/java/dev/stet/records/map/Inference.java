@@ -43,7 +43,9 @@ public final class Inference {
       nameCheck.accept(field);
       if (names.size() == MOST_COLUMNS) {
         throw new BadRecord(
-            "the source has more than " + MOST_COLUMNS + " fields. Name those to keep in [records.columns]");
+            "the source has more than "
+                + MOST_COLUMNS
+                + " fields. Name those to keep in [records.columns]");
       }
       names.add(field);
     }

@@ -103,12 +103,16 @@ public final class Mapper {
     Field field = shape.columns().get(column);
     try {
       Object given = binding.value(record, column);
-      if (shape.isInferred() && given != null && field.type() == Type.INTEGER && Inference.typeOf(given) != Type.INTEGER) {
+      if (shape.isInferred()
+          && given != null
+          && field.type() == Type.INTEGER
+          && Inference.typeOf(given) != Type.INTEGER) {
         checkKey(record);
         throw new Outgrown();
       }
       Object value = converters[column].convert(given, record.origin());
-      if (keyColumns[column] > 0 && (value == null || (value.equals("") && record.origin() != Raw.Origin.DATABASE))) {
+      if (keyColumns[column] > 0
+          && (value == null || (value.equals("") && record.origin() != Raw.Origin.DATABASE))) {
         throw emptyKey();
       }
       if (value != null) {
@@ -125,7 +129,10 @@ public final class Mapper {
   private void checkRoom(Raw record, Binding binding) {
     if (binding != covered) {
       boolean[] bound = new boolean[record.values().length];
-      IntStream.range(0, converters.length).map(binding::index).filter(i -> i >= 0).forEach(i -> bound[i] = true);
+      IntStream.range(0, converters.length)
+          .map(binding::index)
+          .filter(i -> i >= 0)
+          .forEach(i -> bound[i] = true);
       unnamed = IntStream.range(0, bound.length).filter(i -> !bound[i]).toArray();
       covered = binding;
     }

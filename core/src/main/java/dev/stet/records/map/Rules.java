@@ -36,7 +36,8 @@ public record Rules(
 
   /** The fields that a header or a source table must have. */
   public List<String> needed() {
-    Set<String> needed = new LinkedHashSet<>(fields.isEmpty() && function == null ? key : List.of());
+    Set<String> needed =
+        new LinkedHashSet<>(fields.isEmpty() && function == null ? key : List.of());
     fields.forEach(field -> needed.add(field.from()));
     if (cursor != null) {
       needed.add(cursor);

@@ -33,16 +33,20 @@ public final class Shape {
     Map<?, ?> parts = (Map<?, ?>) requireNonNull(JsonText.parse(stored));
     List<Field> columns = new ArrayList<>();
     ((Map<?, ?>) requireNonNull(parts.get("columns")))
-        .forEach((name, type) -> columns.add(Field.plain(name.toString(), Type.named(type.toString()))));
+        .forEach(
+            (name, type) -> columns.add(Field.plain(name.toString(), Type.named(type.toString()))));
     List<?> key = (List<?>) requireNonNull(parts.get("key"));
     return new Shape(
-        columns, key.stream().map(String::valueOf).toList(), parts.get("inferred") instanceof Boolean b && b);
+        columns,
+        key.stream().map(String::valueOf).toList(),
+        parts.get("inferred") instanceof Boolean b && b);
   }
 
   public String stored() {
     Map<String, String> types = new LinkedHashMap<>();
     columns.forEach(column -> types.put(column.name(), column.type().word()));
-    return JsonText.write(new TreeMap<>(Map.of("columns", types, "key", keyNames(), "inferred", inferred)));
+    return JsonText.write(
+        new TreeMap<>(Map.of("columns", types, "key", keyNames(), "inferred", inferred)));
   }
 
   public List<Field> columns() {
@@ -79,7 +83,11 @@ public final class Shape {
   }
 
   public @Nullable Type typeOf(String name) {
-    return columns.stream().filter(column -> column.name().equals(name)).map(Field::type).findFirst().orElse(null);
+    return columns.stream()
+        .filter(column -> column.name().equals(name))
+        .map(Field::type)
+        .findFirst()
+        .orElse(null);
   }
 
   /** What is equal for the rows of one key. */
@@ -95,11 +103,15 @@ public final class Shape {
   }
 
   public List<String> keyText(Row row) {
-    return Arrays.stream(key).mapToObj(index -> Converter.text(canonical(row.values()[index]))).toList();
+    return Arrays.stream(key)
+        .mapToObj(index -> Converter.text(canonical(row.values()[index])))
+        .toList();
   }
 
   private static Object canonical(@Nullable Object value) {
-    return value instanceof BigDecimal number ? number.stripTrailingZeros() : value == null ? "" : value;
+    return value instanceof BigDecimal number
+        ? number.stripTrailingZeros()
+        : value == null ? "" : value;
   }
 
   /** The columns in which two rows differ. */

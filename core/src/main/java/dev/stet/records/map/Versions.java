@@ -74,7 +74,8 @@ public final class Versions {
       nanos = instant.getNano() % 1000;
     }
     if (kind != null && kind != seen) {
-      throw BadRecord.of(value, "cannot be ordered among the earlier cursors, which are of type " + kind.word());
+      throw BadRecord.of(
+          value, "cannot be ordered among the earlier cursors, which are of type " + kind.word());
     }
     kind = seen;
   }

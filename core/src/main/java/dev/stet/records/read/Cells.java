@@ -13,7 +13,10 @@ final class Cells {
 
   Cells(char separator) {
     this.separator = separator;
-    quoted = CsvReader.builder().fieldSeparator(separator).trimWhitespacesAroundQuotes(separator != '\t');
+    quoted =
+        CsvReader.builder()
+            .fieldSeparator(separator)
+            .trimWhitespacesAroundQuotes(separator != '\t');
   }
 
   char separator() {

@@ -96,7 +96,8 @@ public final class Content {
         return -1;
       }
       int count =
-          channel.read(ByteBuffer.wrap(into, from, (int) Math.min(length, end - position)), position);
+          channel.read(
+              ByteBuffer.wrap(into, from, (int) Math.min(length, end - position)), position);
       if (count < 0) {
         throw new BadFile("it shrank while it was read");
       }

@@ -45,7 +45,8 @@ final class Delimited extends RecordReader {
 
   /** With no field to look for, only a cell that is alone in its row shows a title. */
   private static boolean isTitle(Header line) {
-    return line.width() < 2 && (line.names().size() > 1 || line.names().getFirst().matches(".*[ =].*"));
+    return line.width() < 2
+        && (line.names().size() > 1 || line.names().getFirst().matches(".*[ =].*"));
   }
 
   @Override

@@ -62,7 +62,9 @@ final class Lines implements Closeable {
     }
     from = start;
     to = at;
-    next = Math.min(filled, at + (at + 1 < filled && buffer[at] == '\r' && buffer[at + 1] == '\n' ? 2 : 1));
+    next =
+        Math.min(
+            filled, at + (at + 1 < filled && buffer[at] == '\r' && buffer[at + 1] == '\n' ? 2 : 1));
     ascii = bits >= 0;
     number++;
     encodingBefore = encoding;
@@ -72,7 +74,9 @@ final class Lines implements Closeable {
 
   /** Files that were joined have their byte order marks in the middle. */
   private void trimMarks() {
-    while (!ascii && to - from >= 3 && Arrays.equals(buffer, from, from + 3, BYTE_ORDER_MARK, 0, 3)) {
+    while (!ascii
+        && to - from >= 3
+        && Arrays.equals(buffer, from, from + 3, BYTE_ORDER_MARK, 0, 3)) {
       from += 3;
       encoding = Encoding.UTF8;
     }
@@ -84,7 +88,9 @@ final class Lines implements Closeable {
   static BadFile tooLong(long line) {
     return new BadFile(
         line,
-        "the record is longer than " + (LONGEST >> 20) + " MiB. Is a quote left open, or is all on one line?");
+        "the record is longer than "
+            + (LONGEST >> 20)
+            + " MiB. Is a quote left open, or is all on one line?");
   }
 
   /** Moves the current line to the buffer's start, reads more, and gives the distance moved. */
@@ -190,7 +196,9 @@ final class Lines implements Closeable {
   /** The line as well as it can be read. */
   String anyText() {
     String text = utf8();
-    return text != null ? text : new String(buffer, from, to - from, Charset.forName("windows-1252"));
+    return text != null
+        ? text
+        : new String(buffer, from, to - from, Charset.forName("windows-1252"));
   }
 
   private @Nullable String utf8() {

@@ -9,7 +9,9 @@ import java.util.Optional;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
-/** Steps through a file's records. Finding one and parsing it are apart, so a bad one can be kept. */
+/**
+ * Steps through a file's records. Finding one and parsing it are apart, so a bad one can be kept.
+ */
 public abstract sealed class RecordReader implements Closeable permits JsonLines, Delimited {
   private static final Pattern JSON_NAME = Pattern.compile("(?is).*\\.(jsonl?|ndjson)(\\.gz)?");
   private static final Pattern CSV_NAME = Pattern.compile("(?is).*\\.(csv|tsv)(\\.gz)?");

@@ -16,8 +16,10 @@ import org.jspecify.annotations.Nullable;
 /** Where a database is. Nothing that it shows holds a password. */
 public final class Address {
   private static final Pattern VARIABLE = Pattern.compile("\\$\\{(\\w+)}");
-  private static final Pattern USER_AND_PASSWORD = Pattern.compile("(?s)//([^/:@?]+)(?::([^?]*))?@");
-  private static final Pattern SECRET = Pattern.compile("(?i)(?:password\\w*|pwd|secret\\w*)=([^&]+)");
+  private static final Pattern USER_AND_PASSWORD =
+      Pattern.compile("(?s)//([^/:@?]+)(?::([^?]*))?@");
+  private static final Pattern SECRET =
+      Pattern.compile("(?i)(?:password\\w*|pwd|secret\\w*)=([^&]+)");
   private static final String SQLITE = "jdbc:sqlite:";
 
   private final String setting;
@@ -46,10 +48,12 @@ public final class Address {
       file = null;
       url = whole;
       Matcher schema = Pattern.compile("[?&](currentSchema=[^&]*)").matcher(whole);
-      shown = scrub(whole.replaceAll("(?s)[?;&].*", "")) + (schema.find() ? "?" + schema.group(1) : "");
+      shown =
+          scrub(whole.replaceAll("(?s)[?;&].*", "")) + (schema.find() ? "?" + schema.group(1) : "");
     } else {
       throw StetException.invalid(
-          setting, "a URL starts with jdbc:postgresql:, jdbc:mariadb:, jdbc:mysql: or jdbc:sqlite:");
+          setting,
+          "a URL starts with jdbc:postgresql:, jdbc:mariadb:, jdbc:mysql: or jdbc:sqlite:");
     }
   }
 
@@ -97,7 +101,8 @@ public final class Address {
             match -> {
               String value = environment.get(match.group(1));
               if (value == null) {
-                throw StetException.invalid(setting, "the variable " + match.group(1) + " is not set");
+                throw StetException.invalid(
+                    setting, "the variable " + match.group(1) + " is not set");
               }
               return Matcher.quoteReplacement(value);
             });
@@ -109,7 +114,9 @@ public final class Address {
   }
 
   public Dialect dialect() {
-    return file != null ? new Sqlite(file) : url.startsWith("jdbc:postgresql:") ? new Postgres() : new MariaDb();
+    return file != null
+        ? new Sqlite(file)
+        : url.startsWith("jdbc:postgresql:") ? new Postgres() : new MariaDb();
   }
 
   Connection connect(Properties settings) throws SQLException {
@@ -132,7 +139,10 @@ public final class Address {
     StetException failure =
         new StetException(
             busy ? StetException.Kind.LOCKED : StetException.Kind.CANNOT_RUN,
-            shown + ": " + describe(fault) + (busy ? ". Another program is writing to it. Wait for that, or end it." : ""));
+            shown
+                + ": "
+                + describe(fault)
+                + (busy ? ". Another program is writing to it. Wait for that, or end it." : ""));
     failure.setStackTrace(fault.getStackTrace());
     return failure;
   }

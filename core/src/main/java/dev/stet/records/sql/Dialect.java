@@ -29,7 +29,9 @@ import org.jspecify.annotations.Nullable;
 
 /** What one kind of database needs said its own way. */
 public abstract sealed class Dialect implements Limits permits Sqlite, Postgres, MariaDb {
-  /** Every database here takes a name of this many bytes whole. PostgreSQL would cut a longer one. */
+  /**
+   * Every database here takes a name of this many bytes whole. PostgreSQL would cut a longer one.
+   */
   public static final int LONGEST_NAME = 63;
 
   abstract Properties settings(Database.Use use) throws SQLException;
@@ -47,16 +49,20 @@ public abstract sealed class Dialect implements Limits permits Sqlite, Postgres,
   public abstract Closeable lock(Database db, String table) throws SQLException, IOException;
 
   /** Gives a column of a table that holds rows a wider type. */
-  public abstract void widen(Database db, String table, String column, String type) throws SQLException;
+  public abstract void widen(Database db, String table, String column, String type)
+      throws SQLException;
 
   /** Gives an empty table these types, in these columns, and this key if that is not empty. */
-  public abstract void retype(Database db, String table, Map<String, String> types, List<String> key) throws SQLException;
+  public abstract void retype(
+      Database db, String table, Map<String, String> types, List<String> key) throws SQLException;
 
   public String quote(String name) {
     return '"' + name.replace("\"", "\"\"") + '"';
   }
 
-  /** Moves the connection to the schema that a name such as sales.events has, and gives the rest. */
+  /**
+   * Moves the connection to the schema that a name such as sales.events has, and gives the rest.
+   */
   public String enter(Database db, String table) throws SQLException {
     return table;
   }
@@ -92,13 +98,19 @@ public abstract sealed class Dialect implements Limits permits Sqlite, Postgres,
   /** Whether the fault lies in the rows, such as a broken constraint, and not in the database. */
   public boolean blamesRows(SQLException fault) {
     String state = String.valueOf(fault.getSQLState());
-    return state.startsWith("22") || state.startsWith("23") || state.equals("P0001") || state.equals("45000");
+    return state.startsWith("22")
+        || state.startsWith("23")
+        || state.equals("P0001")
+        || state.equals("45000");
   }
 
   /** The condition for rows after a key, and for each of its parameters the part of the key. */
   public String after(List<String> quotedKey, List<Integer> parts) {
     IntStream.range(0, quotedKey.size()).forEach(parts::add);
-    return "(%s) > (%s)".formatted(String.join(", ", quotedKey), String.join(", ", Collections.nCopies(quotedKey.size(), "?")));
+    return "(%s) > (%s)"
+        .formatted(
+            String.join(", ", quotedKey),
+            String.join(", ", Collections.nCopies(quotedKey.size(), "?")));
   }
 
   @Override
@@ -107,7 +119,9 @@ public abstract sealed class Dialect implements Limits permits Sqlite, Postgres,
       throw BadRecord.of(name, "cannot be a name in the target: _stet_ starts stet's own");
     }
     if (name.isBlank() || name.indexOf(0) >= 0 || name.getBytes(UTF_8).length > longestName()) {
-      throw BadRecord.of(name, "cannot be a name in the target, which takes 1 to " + longestName() + " bytes of text");
+      throw BadRecord.of(
+          name,
+          "cannot be a name in the target, which takes 1 to " + longestName() + " bytes of text");
     }
   }
 
@@ -115,7 +129,8 @@ public abstract sealed class Dialect implements Limits permits Sqlite, Postgres,
     return LONGEST_NAME;
   }
 
-  public void bind(PreparedStatement statement, int index, @Nullable Object value) throws SQLException {
+  public void bind(PreparedStatement statement, int index, @Nullable Object value)
+      throws SQLException {
     if (value instanceof String text) {
       statement.setString(index, text);
     } else if (value instanceof Long number) {
@@ -139,8 +154,10 @@ public abstract sealed class Dialect implements Limits permits Sqlite, Postgres,
     try {
       return switch (type) {
         case BOOLEAN -> text.matches("[t1f0]") ? (Object) text.matches("[t1]") : text;
-        case TIMESTAMP -> new Times(ZoneOffset.UTC, null).instant(text.endsWith("+00") ? text + ":00" : text);
-        case INTEGER -> Numbers.isLong(text) ? Long.parseLong(text) : new BigDecimal(text).longValueExact();
+        case TIMESTAMP ->
+            new Times(ZoneOffset.UTC, null).instant(text.endsWith("+00") ? text + ":00" : text);
+        case INTEGER ->
+            Numbers.isLong(text) ? Long.parseLong(text) : new BigDecimal(text).longValueExact();
         default -> type.restore(text);
       };
     } catch (BadRecord | IllegalArgumentException | DateTimeException | ArithmeticException e) {
@@ -150,13 +167,21 @@ public abstract sealed class Dialect implements Limits permits Sqlite, Postgres,
 
   static void checkMicroseconds(Object value, String database) {
     if (value instanceof Instant instant && instant.getNano() % 1000 != 0) {
-      throw BadRecord.of(value, "is finer than the microseconds of " + database + ", and is never rounded. Use type text");
+      throw BadRecord.of(
+          value,
+          "is finer than the microseconds of "
+              + database
+              + ", and is never rounded. Use type text");
     }
   }
 
   static StetException locked(String table, String holder) {
     return new StetException(
         StetException.Kind.LOCKED,
-        "another run holds the lock of the table " + table + ": " + holder + ". Wait for it, or end it.");
+        "another run holds the lock of the table "
+            + table
+            + ": "
+            + holder
+            + ". Wait for it, or end it.");
   }
 }

@@ -64,7 +64,9 @@ public final class MariaDb extends Dialect {
   public String typeOf(Type type, Shape shape, boolean key) {
     return switch (type) {
       case TEXT, JSON ->
-          (key ? "varchar(" + KEY_CHARACTERS / shape.keyNames().size() + ")" : "longtext") + " COLLATE " + collation;
+          (key ? "varchar(" + KEY_CHARACTERS / shape.keyNames().size() + ")" : "longtext")
+              + " COLLATE "
+              + collation;
       case INTEGER -> "bigint";
       case DECIMAL -> "decimal(" + (WHOLE_DIGITS + FRACTION_DIGITS) + ", " + FRACTION_DIGITS + ")";
       case REAL -> "double";
@@ -97,7 +99,11 @@ public final class MariaDb extends Dialect {
   /** INSERT IGNORE would also let values be cut to fit. */
   @Override
   public String unlessPresent(List<String> quotedKey) {
-    return " ON DUPLICATE KEY UPDATE " + quotedKey.getFirst() + " = VALUES(" + quotedKey.getFirst() + ")";
+    return " ON DUPLICATE KEY UPDATE "
+        + quotedKey.getFirst()
+        + " = VALUES("
+        + quotedKey.getFirst()
+        + ")";
   }
 
   @Override
@@ -122,10 +128,16 @@ public final class MariaDb extends Dialect {
 
   @Override
   public Closeable lock(Database db, String table) throws SQLException {
-    String name = "stet-" + Recipe.hex(Recipe.idOf(List.of(String.join("", db.texts("SELECT database()")), table)));
+    String name =
+        "stet-"
+            + Recipe.hex(
+                Recipe.idOf(List.of(String.join("", db.texts("SELECT database()")), table)));
     if (db.number("SELECT get_lock(?, 2)", name) != 1) {
       long holder = db.number("SELECT is_used_lock(?)", name);
-      List<String> host = db.texts("SELECT concat(' from ', host) FROM information_schema.processlist WHERE id = ?", holder);
+      List<String> host =
+          db.texts(
+              "SELECT concat(' from ', host) FROM information_schema.processlist WHERE id = ?",
+              holder);
       throw locked(table, "connection " + holder + String.join("", host));
     }
     return () -> {};
@@ -137,11 +149,13 @@ public final class MariaDb extends Dialect {
   }
 
   @Override
-  public void retype(Database db, String table, Map<String, String> types, List<String> key) throws SQLException {
+  public void retype(Database db, String table, Map<String, String> types, List<String> key)
+      throws SQLException {
     StringJoiner changes = new StringJoiner(", ", "ALTER TABLE " + quote(table) + " ", "");
     types.forEach((column, type) -> changes.add("MODIFY " + quote(column) + " " + type));
     if (!key.isEmpty()) {
-      String primary = "SELECT count(*) FROM information_schema.statistics WHERE table_schema = database() AND table_name = ? AND index_name = 'PRIMARY'";
+      String primary =
+          "SELECT count(*) FROM information_schema.statistics WHERE table_schema = database() AND table_name = ? AND index_name = 'PRIMARY'";
       if (db.number(primary, table) > 0) {
         changes.add("DROP PRIMARY KEY");
       }
@@ -156,11 +170,23 @@ public final class MariaDb extends Dialect {
     if (value instanceof BigDecimal written) {
       BigDecimal number = written.stripTrailingZeros();
       if (number.scale() > FRACTION_DIGITS || number.precision() - number.scale() > WHOLE_DIGITS) {
-        throw BadRecord.of(value, "has more than MariaDB's " + WHOLE_DIGITS + " digits before the point or " + FRACTION_DIGITS + " after it. Use type text");
+        throw BadRecord.of(
+            value,
+            "has more than MariaDB's "
+                + WHOLE_DIGITS
+                + " digits before the point or "
+                + FRACTION_DIGITS
+                + " after it. Use type text");
       }
     }
-    if (keyColumns > 0 && value instanceof String text && text.codePointCount(0, text.length()) > KEY_CHARACTERS / keyColumns) {
-      throw BadRecord.of(text, "is longer than the " + KEY_CHARACTERS / keyColumns + " characters that MariaDB can index");
+    if (keyColumns > 0
+        && value instanceof String text
+        && text.codePointCount(0, text.length()) > KEY_CHARACTERS / keyColumns) {
+      throw BadRecord.of(
+          text,
+          "is longer than the "
+              + KEY_CHARACTERS / keyColumns
+              + " characters that MariaDB can index");
     }
   }
 

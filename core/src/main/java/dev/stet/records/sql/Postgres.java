@@ -35,7 +35,8 @@ public final class Postgres extends Dialect {
     if (use == Database.Use.SOURCE) {
       db.connection().setReadOnly(true);
     } else {
-      // A table that grows within one transaction has no statistics, and looks small enough to scan.
+      // A table that grows within one transaction has no statistics, and looks small enough to
+      // scan.
       db.execute("SET enable_seqscan = off; SET jit = off");
     }
   }
@@ -114,11 +115,15 @@ public final class Postgres extends Dialect {
   }
 
   @Override
-  public void retype(Database db, String table, Map<String, String> types, List<String> key) throws SQLException {
+  public void retype(Database db, String table, Map<String, String> types, List<String> key)
+      throws SQLException {
     List<String> views = dropViews(db, table);
     String alter = "ALTER TABLE " + quote(table);
     if (!key.isEmpty()) {
-      for (String name : db.texts("SELECT conname FROM pg_constraint WHERE contype = 'p' AND conrelid = quote_ident(?)::regclass", table)) {
+      for (String name :
+          db.texts(
+              "SELECT conname FROM pg_constraint WHERE contype = 'p' AND conrelid = quote_ident(?)::regclass",
+              table)) {
         db.execute(alter + " DROP CONSTRAINT " + quote(name));
       }
     }
@@ -175,7 +180,11 @@ public final class Postgres extends Dialect {
         throw new BadRecord("the text holds a NUL character, which PostgreSQL cannot store");
       }
       if (keyColumns > 0 && text.getBytes(UTF_8).length > LONGEST_KEY_BYTES / keyColumns) {
-        throw BadRecord.of(text, "is longer than the " + LONGEST_KEY_BYTES / keyColumns + " bytes that PostgreSQL can index");
+        throw BadRecord.of(
+            text,
+            "is longer than the "
+                + LONGEST_KEY_BYTES / keyColumns
+                + " bytes that PostgreSQL can index");
       }
     }
   }

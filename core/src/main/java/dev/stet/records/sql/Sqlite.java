@@ -41,7 +41,8 @@ public final class Sqlite extends Dialect {
       throw new SQLException("no such file");
     }
     Properties settings = new Properties();
-    settings.setProperty("open_mode", String.valueOf(READ_WRITE | URI | (use == Database.Use.WRITE ? CREATE : 0)));
+    settings.setProperty(
+        "open_mode", String.valueOf(READ_WRITE | URI | (use == Database.Use.WRITE ? CREATE : 0)));
     settings.setProperty("busy_timeout", "60000");
     settings.setProperty("jdbc.get_generated_keys", "false");
     return settings;
@@ -81,7 +82,8 @@ public final class Sqlite extends Dialect {
   /** Names ignore the case of ASCII letters, so two spellings must not make two checkpoints. */
   @Override
   public String enter(Database db, String table) throws SQLException {
-    List<String> spelled = db.texts("SELECT name FROM sqlite_master WHERE name = ? COLLATE NOCASE", table);
+    List<String> spelled =
+        db.texts("SELECT name FROM sqlite_master WHERE name = ? COLLATE NOCASE", table);
     return spelled.isEmpty() ? table : spelled.getFirst();
   }
 
@@ -99,10 +101,16 @@ public final class Sqlite extends Dialect {
 
   /** It cannot alter a column, so the table is made anew. Views find it again by name. */
   @Override
-  public void retype(Database db, String table, Map<String, String> types, List<String> key) throws SQLException {
+  public void retype(Database db, String table, Map<String, String> types, List<String> key)
+      throws SQLException {
     List<String> attached =
-        db.texts("SELECT sql FROM sqlite_master WHERE tbl_name = ? COLLATE NOCASE AND type IN ('index', 'trigger') AND name NOT GLOB '_stet_*'", table);
-    List<String> primary = key.isEmpty() ? db.texts("SELECT name FROM pragma_table_info(?) WHERE pk > 0 ORDER BY pk", table) : key;
+        db.texts(
+            "SELECT sql FROM sqlite_master WHERE tbl_name = ? COLLATE NOCASE AND type IN ('index', 'trigger') AND name NOT GLOB '_stet_*'",
+            table);
+    List<String> primary =
+        key.isEmpty()
+            ? db.texts("SELECT name FROM pragma_table_info(?) WHERE pk > 0 ORDER BY pk", table)
+            : key;
     List<String> columns =
         db.query(
             "SELECT name, type, dflt_value FROM pragma_table_info(?)",
@@ -113,7 +121,10 @@ public final class Sqlite extends Dialect {
                     + (row.getString(3) == null ? "" : " DEFAULT (" + row.getString(3) + ")"),
             table);
     db.execute("DROP TABLE " + quote(table));
-    db.execute("CREATE TABLE %s (%s, PRIMARY KEY (%s))%s".formatted(quote(table), String.join(", ", columns), db.quoteAll(primary), tableOptions()));
+    db.execute(
+        "CREATE TABLE %s (%s, PRIMARY KEY (%s))%s"
+            .formatted(
+                quote(table), String.join(", ", columns), db.quoteAll(primary), tableOptions()));
     for (String sql : attached) {
       db.execute(sql);
     }
@@ -147,7 +158,10 @@ public final class Sqlite extends Dialect {
   private static String sortable(Instant instant) {
     String seconds = Instant.ofEpochSecond(instant.getEpochSecond()).toString();
     String fraction = Integer.toString(1_000_000_000 + instant.getNano());
-    return seconds.substring(0, 19) + "." + fraction.substring(1, instant.getNano() % 1000 == 0 ? 7 : 10) + "Z";
+    return seconds.substring(0, 19)
+        + "."
+        + fraction.substring(1, instant.getNano() % 1000 == 0 ? 7 : 10)
+        + "Z";
   }
 
   @Override

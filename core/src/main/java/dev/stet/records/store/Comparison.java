@@ -43,7 +43,8 @@ public final class Comparison {
       rows++;
       for (int i = 0; i < row.values().length; i++) {
         Object value = row.values()[i];
-        if ((value instanceof Long ? BigDecimal.valueOf((Long) value) : value) instanceof BigDecimal number) {
+        if ((value instanceof Long ? BigDecimal.valueOf((Long) value) : value)
+            instanceof BigDecimal number) {
           sums.computeIfPresent(shape.columns().get(i).name(), (_, sum) -> sum.add(number));
         }
       }
@@ -72,7 +73,8 @@ public final class Comparison {
    * Prepares it.
    *
    * @param live null if the table is missing
-   * @param orphaned the loads of files that are gone, whose versions stand though no source has them
+   * @param orphaned the loads of files that are gone, whose versions stand though no source has
+   *     them
    */
   public Comparison(@Nullable Store live, Store fresh, Set<Long> orphaned) {
     this.live = live;
@@ -107,7 +109,9 @@ public final class Comparison {
     }
   }
 
-  private void walk(Table table, @Nullable Store other, boolean mend, BiConsumer<Row, @Nullable Row> each) throws SQLException {
+  private void walk(
+      Table table, @Nullable Store other, boolean mend, BiConsumer<Row, @Nullable Row> each)
+      throws SQLException {
     for (List<Row> page = table.page(null); !page.isEmpty(); page = table.page(page.getLast())) {
       Interrupts.check();
       Map<Object, Row> twins = other == null ? Map.of() : other.find(page);
@@ -131,7 +135,8 @@ public final class Comparison {
     if (due != null) {
       source.add(due);
     }
-    List<String> columns = present == null || due == null ? List.of() : shape.differences(present, due);
+    List<String> columns =
+        present == null || due == null ? List.of() : shape.differences(present, due);
     boolean differs = true;
     if (present != null && (due == null || !columns.isEmpty())) {
       found(due == null ? Kind.EXTRA : Kind.DIFFERING, present, columns);

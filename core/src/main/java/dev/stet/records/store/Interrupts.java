@@ -15,6 +15,7 @@ public final class Interrupts {
   public static StetException stop() {
     Thread.currentThread().interrupt();
     return new StetException(
-        StetException.Kind.INTERRUPTED, "interrupted. What was committed stays, and the next run goes on from there.");
+        StetException.Kind.INTERRUPTED,
+        "interrupted. What was committed stays, and the next run goes on from there.");
   }
 }

@@ -36,7 +36,8 @@ public final class Ledger {
   private static final List<String> CHECKPOINT = List.of("jobs", "files", "tails");
   private static final String FILE_COLUMNS =
       "id, path, state, digest, byte_length, resume_offset, resume_line, text_encoding, loads, tail_end, waiting";
-  private static final String REJECT_COLUMNS = "id, load_number, source, line, reason, record, rejected_at";
+  private static final String REJECT_COLUMNS =
+      "id, load_number, source, line, reason, record, rejected_at";
 
   private final Database db;
   private final String prefix;
@@ -71,7 +72,9 @@ public final class Ledger {
     Ledger ledger = new Ledger(db, LIVE, "");
     ledger.createTables();
     ledger.createTable("runs", "number bigint, run TEXT", "number");
-    db.update("INSERT INTO _stet_format VALUES (?)" + db.dialect().unlessPresent(List.of("version")), FORMAT);
+    db.update(
+        "INSERT INTO _stet_format VALUES (?)" + db.dialect().unlessPresent(List.of("version")),
+        FORMAT);
     db.commit();
   }
 
@@ -109,7 +112,10 @@ public final class Ledger {
 
   public Map<String, String> facts() throws SQLException {
     Map<String, String> facts = new HashMap<>();
-    db.query("SELECT name, value FROM " + prefix + "jobs WHERE target = ?", row -> Map.entry(row.getString(1), row.getString(2)), target)
+    db.query(
+            "SELECT name, value FROM " + prefix + "jobs WHERE target = ?",
+            row -> Map.entry(row.getString(1), row.getString(2)),
+            target)
         .forEach(fact -> facts.put(fact.getKey(), fact.getValue()));
     return facts;
   }
@@ -123,7 +129,10 @@ public final class Ledger {
   }
 
   public List<Delivery> deliveries() throws SQLException {
-    return db.query("SELECT " + FILE_COLUMNS + " FROM " + prefix + "files WHERE target = ? ORDER BY id", Ledger::delivery, target);
+    return db.query(
+        "SELECT " + FILE_COLUMNS + " FROM " + prefix + "files WHERE target = ? ORDER BY id",
+        Ledger::delivery,
+        target);
   }
 
   private static Delivery delivery(ResultSet row) throws SQLException {
@@ -135,7 +144,10 @@ public final class Ledger {
     byte[] path =
         Pattern.compile("%(..)")
             .matcher(new String(row.getString(2).getBytes(UTF_8), ISO_8859_1))
-            .replaceAll(code -> Matcher.quoteReplacement(Character.toString(Integer.parseInt(code.group(1), 16))))
+            .replaceAll(
+                code ->
+                    Matcher.quoteReplacement(
+                        Character.toString(Integer.parseInt(code.group(1), 16))))
             .getBytes(ISO_8859_1);
     return new Delivery(
         row.getLong(1),
@@ -152,14 +164,24 @@ public final class Ledger {
   /** A byte of a name that is not UTF-8, and the percent sign itself, become %XX. */
   private static String escaped(String path) {
     return path.codePoints()
-        .mapToObj(c -> c == '%' || (c >= 0xDC80 && c <= 0xDCFF) ? "%%%02X".formatted(c & 0xFF) : Character.toString(c))
+        .mapToObj(
+            c ->
+                c == '%' || (c >= 0xDC80 && c <= 0xDCFF)
+                    ? "%%%02X".formatted(c & 0xFF)
+                    : Character.toString(c))
         .collect(Collectors.joining());
   }
 
   public void save(Delivery file) throws SQLException {
     db.update("DELETE FROM " + prefix + "files WHERE target = ? AND id = ?", target, file.id());
     db.update(
-        "INSERT INTO " + prefix + "files (target, " + FILE_COLUMNS + ") VALUES (?" + ",?".repeat(11) + ")",
+        "INSERT INTO "
+            + prefix
+            + "files (target, "
+            + FILE_COLUMNS
+            + ") VALUES (?"
+            + ",?".repeat(11)
+            + ")",
         target,
         file.id(),
         escaped(file.path()),
@@ -169,14 +191,19 @@ public final class Ledger {
         file.resume().offset(),
         file.resume().lines(),
         file.resume().encoding().name(),
-        file.loads().stream().map(load -> load.number() + "@" + load.offset()).collect(Collectors.joining(" ")),
+        file.loads().stream()
+            .map(load -> load.number() + "@" + load.offset())
+            .collect(Collectors.joining(" ")),
         file.tailEnd(),
         withoutNul(file.waiting()));
   }
 
   /** Each tail's record, and the version beneath it or the empty string. */
   List<List<String>> tails() throws SQLException {
-    return db.query("SELECT record, beneath FROM " + prefix + "tails WHERE target = ?", row -> List.of(row.getString(1), row.getString(2)), target);
+    return db.query(
+        "SELECT record, beneath FROM " + prefix + "tails WHERE target = ?",
+        row -> List.of(row.getString(1), row.getString(2)),
+        target);
   }
 
   void dropTail(long load) throws SQLException {
@@ -191,9 +218,18 @@ public final class Ledger {
   /** A record that is read again is kept once. */
   public void keep(Reject reject) throws SQLException {
     db.update(
-        "INSERT INTO " + prefix + "rejects (target, " + REJECT_COLUMNS + ") VALUES (?" + ",?".repeat(7) + ")" + db.dialect().unlessPresent(List.of("target", "id")),
+        "INSERT INTO "
+            + prefix
+            + "rejects (target, "
+            + REJECT_COLUMNS
+            + ") VALUES (?"
+            + ",?".repeat(7)
+            + ")"
+            + db.dialect().unlessPresent(List.of("target", "id")),
         target,
-        reject.line() > 0 ? reject.load() + ":" + reject.line() : Recipe.hex(Recipe.idOf(List.of(reject.record()))),
+        reject.line() > 0
+            ? reject.load() + ":" + reject.line()
+            : Recipe.hex(Recipe.idOf(List.of(reject.record()))),
         reject.load(),
         escaped(reject.source()),
         reject.line(),
@@ -214,7 +250,8 @@ public final class Ledger {
   public void addRun(String run) throws SQLException {
     long number = db.number("SELECT max(number) FROM _stet_runs WHERE target = ?", target) + 1;
     db.update("INSERT INTO _stet_runs VALUES (?, ?, ?)", target, number, run);
-    db.update("DELETE FROM _stet_runs WHERE target = ? AND number <= ?", target, number - RUNS_KEPT);
+    db.update(
+        "DELETE FROM _stet_runs WHERE target = ? AND number <= ?", target, number - RUNS_KEPT);
   }
 
   public List<String> runs() throws SQLException {
@@ -230,8 +267,15 @@ public final class Ledger {
       }
     }
     for (int from = 0; from < loads.size(); from += 10_000) {
-      String some = loads.stream().skip(from).limit(10_000).map(String::valueOf).collect(Collectors.joining(","));
-      db.update("DELETE FROM " + prefix + "rejects WHERE target = ? AND load_number IN (" + some + ")", target);
+      String some =
+          loads.stream()
+              .skip(from)
+              .limit(10_000)
+              .map(String::valueOf)
+              .collect(Collectors.joining(","));
+      db.update(
+          "DELETE FROM " + prefix + "rejects WHERE target = ? AND load_number IN (" + some + ")",
+          target);
     }
     for (String table : CHECKPOINT) {
       db.update("DELETE FROM " + prefix + table + " WHERE target = ?", target);
@@ -248,12 +292,19 @@ public final class Ledger {
   }
 
   public void copyRejects(Ledger other) throws SQLException {
-    copy(other, "rejects", REJECT_COLUMNS, " AND id NOT IN (SELECT id FROM " + prefix + "rejects WHERE target = ?)");
+    copy(
+        other,
+        "rejects",
+        REJECT_COLUMNS,
+        " AND id NOT IN (SELECT id FROM " + prefix + "rejects WHERE target = ?)");
   }
 
   private void copy(Ledger other, String table, String columns, String unless) throws SQLException {
     db.update(
-        "INSERT INTO %s%s (target, %s) SELECT ?, %3$s FROM %s%2$s WHERE target = ?%s".formatted(prefix, table, columns, other.prefix, unless),
-        unless.isEmpty() ? new Object[] {target, other.target} : new Object[] {target, other.target, target});
+        "INSERT INTO %s%s (target, %s) SELECT ?, %3$s FROM %s%2$s WHERE target = ?%s"
+            .formatted(prefix, table, columns, other.prefix, unless),
+        unless.isEmpty()
+            ? new Object[] {target, other.target}
+            : new Object[] {target, other.target, target});
   }
 }

@@ -135,7 +135,9 @@ public final class Store {
       Type was = old.typeOf(column.getKey());
       Type type = shape.typeOf(column.getKey());
       if (type != null && !present.contains(column.getKey())) {
-        db.execute("ALTER TABLE %s ADD COLUMN %s %s".formatted(db.quote(table.name()), db.quote(column.getKey()), column.getValue()));
+        db.execute(
+            "ALTER TABLE %s ADD COLUMN %s %s"
+                .formatted(db.quote(table.name()), db.quote(column.getKey()), column.getValue()));
       } else if (was != null && was != type) {
         db.dialect().widen(db, table.name(), column.getKey(), column.getValue());
       }
@@ -202,7 +204,10 @@ public final class Store {
   private void merge(List<Row> versions, Tally tally) throws SQLException {
     Map<Object, Row> held = findTombstones(versions);
     int early = 0;
-    if (expectsNewKeys && held.isEmpty() && db.dialect().countsNewRows() && versions.stream().noneMatch(Row::deleted)) {
+    if (expectsNewKeys
+        && held.isEmpty()
+        && db.dialect().countsNewRows()
+        && versions.stream().noneMatch(Row::deleted)) {
       early = rows.insertNew(versions);
       tally.inserted += early;
       if (early == versions.size()) {
@@ -254,13 +259,17 @@ public final class Store {
   }
 
   private boolean looksSame(@Nullable Row a, @Nullable Row b) {
-    return a == null || b == null || a.deleted() || b.deleted()
-        ? isRow(a) == isRow(b)
-        : a.sameCursor(b) && shape.differences(a, b).isEmpty();
+    if (a == null || b == null || a.deleted() || b.deleted()) {
+      return isRow(a) == isRow(b);
+    }
+    return a.sameCursor(b) && shape.differences(a, b).isEmpty();
   }
 
   static boolean sameVersion(@Nullable Row a, @Nullable Row b) {
-    return a == null || b == null ? a == null && b == null : a.sameCursor(b) && a.load() == b.load();
+    if (a == null || b == null) {
+      return a == null && b == null;
+    }
+    return a.sameCursor(b) && a.load() == b.load();
   }
 
   /** The rows and tombstones that have the keys of these. */

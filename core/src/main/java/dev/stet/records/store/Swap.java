@@ -57,7 +57,9 @@ public final class Swap {
     for (String kind : List.of("next", "old")) {
       String name = Store.ownName(kind, table);
       if (db.has(name) || db.has(Store.ownName("tombstones", name))) {
-        db.execute("DROP TABLE IF EXISTS " + db.quoteAll(List.of(name, Store.ownName("tombstones", name))));
+        db.execute(
+            "DROP TABLE IF EXISTS "
+                + db.quoteAll(List.of(name, Store.ownName("tombstones", name))));
       }
     }
   }
@@ -85,7 +87,8 @@ public final class Swap {
   private void byRename(Shape old, Shape shape) throws SQLException {
     refuseIfTied();
     String retired = Store.ownName("old", live.name);
-    Store next = new Store(db, Store.ownName("next", live.name), pending(db, live.name), shape, false);
+    Store next =
+        new Store(db, Store.ownName("next", live.name), pending(db, live.name), shape, false);
     db.execute("CREATE TABLE " + db.quote(next.name) + " LIKE " + db.quote(live.name));
     alter(next, old);
     fill(next);
@@ -115,8 +118,11 @@ public final class Swap {
     if (!ties.isEmpty()) {
       throw new StetException(
           StetException.Kind.CANNOT_RUN,
-          "new columns need a new table " + live.name + " here, which would lose its triggers and foreign keys: "
-              + String.join(", ", ties) + ". Drop them, rebuild, and create them again.");
+          "new columns need a new table "
+              + live.name
+              + " here, which would lose its triggers and foreign keys: "
+              + String.join(", ", ties)
+              + ". Drop them, rebuild, and create them again.");
     }
   }
 
@@ -131,9 +137,18 @@ public final class Swap {
     Map<String, String> retyped = new LinkedHashMap<>();
     for (Map.Entry<String, String> column : wanted.entrySet()) {
       String name = column.getKey();
-      String twin = present.stream().filter(name::equalsIgnoreCase).filter(each -> !wanted.containsKey(each)).findFirst().orElse(null);
+      String twin =
+          present.stream()
+              .filter(name::equalsIgnoreCase)
+              .filter(each -> !wanted.containsKey(each))
+              .findFirst()
+              .orElse(null);
       if (!present.contains(name)) {
-        db.execute(alter + (twin == null ? " ADD COLUMN " + db.quote(name) + " " + column.getValue() : " RENAME COLUMN " + db.quote(twin) + " TO " + db.quote(name)));
+        db.execute(
+            alter
+                + (twin == null
+                    ? " ADD COLUMN " + db.quote(name) + " " + column.getValue()
+                    : " RENAME COLUMN " + db.quote(twin) + " TO " + db.quote(name)));
       }
       if ((present.contains(name) || twin != null) && !column.getValue().equals(had.get(name))) {
         retyped.put(name, column.getValue());

@@ -76,7 +76,12 @@ final class Table {
     types().forEach((column, type) -> parts.add(db.quote(column) + " " + type));
     db.execute(
         "CREATE %sTABLE %s (%s, PRIMARY KEY (%s))%s"
-            .formatted(temporary ? "TEMPORARY " : "", db.quote(name), parts, String.join(", ", quotedKey), dialect.tableOptions()));
+            .formatted(
+                temporary ? "TEMPORARY " : "",
+                db.quote(name),
+                parts,
+                String.join(", ", quotedKey),
+                dialect.tableOptions()));
   }
 
   void drop() throws SQLException {
@@ -88,7 +93,9 @@ final class Table {
   }
 
   void copyFrom(Table other) throws SQLException {
-    db.execute("INSERT INTO %s (%2$s) SELECT %2$s FROM %3$s".formatted(db.quote(name), db.quoteAll(columns), db.quote(other.name)));
+    db.execute(
+        "INSERT INTO %s (%2$s) SELECT %2$s FROM %3$s"
+            .formatted(db.quote(name), db.quoteAll(columns), db.quote(other.name)));
   }
 
   boolean isEmpty() throws SQLException {
@@ -141,7 +148,13 @@ final class Table {
     List<Integer> parts = new ArrayList<>();
     String where = after == null ? "" : " WHERE " + dialect.after(quotedKey, parts);
     PreparedStatement query =
-        db.prepared(select() + where + " ORDER BY " + String.join(", ", quotedKey) + " LIMIT " + 2 * ROWS_A_STATEMENT);
+        db.prepared(
+            select()
+                + where
+                + " ORDER BY "
+                + String.join(", ", quotedKey)
+                + " LIMIT "
+                + 2 * ROWS_A_STATEMENT);
     if (after != null) {
       bind(query, 1, after, parts.stream().mapToInt(part -> key[part]).toArray());
     }
@@ -158,7 +171,13 @@ final class Table {
         }
         long cursor = result.getLong(held.length + 1);
         cursor = result.wasNull() ? Row.NO_CURSOR : cursor;
-        rows.add(new Row(values, cursor, result.getInt(held.length + 2), result.getLong(held.length + 3), tombstones));
+        rows.add(
+            new Row(
+                values,
+                cursor,
+                result.getInt(held.length + 2),
+                result.getLong(held.length + 3),
+                tombstones));
       }
     }
     return rows;
@@ -178,7 +197,9 @@ final class Table {
     int inserted = 0;
     for (int from = 0; from < rows.size(); ) {
       int count = Integer.highestOneBit(Math.min(most, rows.size() - from));
-      String sql = inserts.computeIfAbsent(unlessPresent ? -count : count, _ -> insertSql(count, unlessPresent));
+      String sql =
+          inserts.computeIfAbsent(
+              unlessPresent ? -count : count, _ -> insertSql(count, unlessPresent));
       PreparedStatement insert = db.prepared(sql);
       for (int i = 0; i < count; i++) {
         bindWhole(insert, 1 + i * columns.size(), rows.get(from++));
@@ -191,7 +212,11 @@ final class Table {
   private String insertSql(int rows, boolean unlessPresent) {
     String row = "(?" + ",?".repeat(columns.size() - 1) + ")";
     return "INSERT INTO %s (%s) VALUES %s%s"
-        .formatted(db.quote(name), db.quoteAll(columns), String.join(",", Collections.nCopies(rows, row)), unlessPresent ? dialect.unlessPresent(quotedKey) : "");
+        .formatted(
+            db.quote(name),
+            db.quoteAll(columns),
+            String.join(",", Collections.nCopies(rows, row)),
+            unlessPresent ? dialect.unlessPresent(quotedKey) : "");
   }
 
   /** An update, and not a replacement, so that columns which the user added keep their values. */
@@ -201,8 +226,13 @@ final class Table {
     }
     int[] others = Arrays.stream(held).filter(index -> !shape.isKey(index)).toArray();
     String set =
-        columns.stream().map(db::quote).filter(column -> !quotedKey.contains(column)).map(column -> column + " = ?").collect(Collectors.joining(", "));
-    PreparedStatement update = db.prepared("UPDATE " + db.quote(name) + " SET " + set + " WHERE " + isKey);
+        columns.stream()
+            .map(db::quote)
+            .filter(column -> !quotedKey.contains(column))
+            .map(column -> column + " = ?")
+            .collect(Collectors.joining(", "));
+    PreparedStatement update =
+        db.prepared("UPDATE " + db.quote(name) + " SET " + set + " WHERE " + isKey);
     for (Row row : rows) {
       bind(update, bindVersion(update, bind(update, 1, row, others), row), row, key);
       update.addBatch();
@@ -237,7 +267,8 @@ final class Table {
     return first + OWN_COLUMNS.size();
   }
 
-  private int bind(PreparedStatement statement, int first, Row row, int[] indexes) throws SQLException {
+  private int bind(PreparedStatement statement, int first, Row row, int[] indexes)
+      throws SQLException {
     for (int i = 0; i < indexes.length; i++) {
       dialect.bind(statement, first + i, row.values()[indexes[i]]);
     }
@@ -246,7 +277,10 @@ final class Table {
 
   /** The number of rows that came with each load. */
   Map<Long, Long> countsByLoad() throws SQLException {
-    String sql = "SELECT _stet_load, count(*) FROM " + db.quote(name) + " WHERE _stet_load > 0 GROUP BY _stet_load";
+    String sql =
+        "SELECT _stet_load, count(*) FROM "
+            + db.quote(name)
+            + " WHERE _stet_load > 0 GROUP BY _stet_load";
     return db.query(sql, row -> Map.entry(row.getLong(1), row.getLong(2))).stream()
         .collect(Collectors.toMap(Map.Entry::getKey, Map.Entry::getValue));
   }

@@ -45,7 +45,9 @@ final class Tails {
     this.ledger = ledger;
     this.shape = shape;
     for (List<String> stored : ledger.tails()) {
-      open(restore(stored.getFirst()), stored.getLast().isEmpty() ? null : restore(stored.getLast()));
+      open(
+          restore(stored.getFirst()),
+          stored.getLast().isEmpty() ? null : restore(stored.getLast()));
     }
     changed.clear();
   }
@@ -107,7 +109,8 @@ final class Tails {
   void save() throws SQLException {
     for (Contest contest : changed) {
       for (Row tail : contest.open) {
-        ledger.saveTail(tail.load(), stored(tail), contest.beneath == null ? "" : stored(contest.beneath));
+        ledger.saveTail(
+            tail.load(), stored(tail), contest.beneath == null ? "" : stored(contest.beneath));
       }
     }
     changed.clear();
@@ -131,7 +134,8 @@ final class Tails {
     for (int i = 0; i < values.length; i++) {
       Field column = shape.columns().get(i);
       try {
-        values[i] = texts.get(column.name()) instanceof String text ? column.type().restore(text) : null;
+        values[i] =
+            texts.get(column.name()) instanceof String text ? column.type().restore(text) : null;
       } catch (IllegalArgumentException | DateTimeException editedByHand) {
         values[i] = texts.get(column.name());
       }

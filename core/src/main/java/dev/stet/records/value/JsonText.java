@@ -44,11 +44,14 @@ public final class JsonText {
   public static String complaint(IOException fault) {
     String words = fault instanceof JsonProcessingException e ? e.getOriginalMessage() : null;
     return String.valueOf(words == null ? fault.getMessage() : words)
-        .replaceAll("(?s)(: enable `| \\(start marker| \\(for \\w+ starting| \\(not recognized).*|, from `[^`]*`", "");
+        .replaceAll(
+            "(?s)(: enable `| \\(start marker| \\(for \\w+ starting| \\(not recognized).*|, from `[^`]*`",
+            "");
   }
 
   /** The value that starts with this token. */
-  public static @Nullable Object read(JsonParser json, @Nullable JsonToken token) throws IOException {
+  public static @Nullable Object read(JsonParser json, @Nullable JsonToken token)
+      throws IOException {
     if (token == JsonToken.VALUE_STRING) {
       return json.getText();
     }
@@ -98,7 +101,8 @@ public final class JsonText {
       case null -> json.writeNull();
       case Boolean truth -> json.writeBoolean(truth);
       case Numeral number -> json.writeNumber(number.text());
-      case Number number when Double.isFinite(number.doubleValue()) -> json.writeNumber(number.toString());
+      case Number number when Double.isFinite(number.doubleValue()) ->
+          json.writeNumber(number.toString());
       case Map<?, ?> object -> {
         json.writeStartObject();
         for (Map.Entry<?, ?> field : object.entrySet()) {

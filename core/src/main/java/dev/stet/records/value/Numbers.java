@@ -12,7 +12,8 @@ public final class Numbers {
 
   public static final int MOST_DIGITS = 1000;
   private static final int DIGITS_OF_A_LONG = 18;
-  private static final Pattern PLAIN = Pattern.compile("(\\d+\\.?\\d*|\\.\\d+)([eE][-+]?\\d{1,9})?");
+  private static final Pattern PLAIN =
+      Pattern.compile("(\\d+\\.?\\d*|\\.\\d+)([eE][-+]?\\d{1,9})?");
   private static final Pattern GROUPED = Pattern.compile("[1-9]\\d{0,2}(_\\d{2,3})*_\\d{3}");
   private static final Pattern TWO_WAYS = Pattern.compile("[1-9]\\d{0,2}[.,]\\d{3}");
   private static final Pattern CURRENCY = Pattern.compile("^[$€£¥] ?| ?[$€£¥]$");

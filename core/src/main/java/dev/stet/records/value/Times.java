@@ -133,7 +133,8 @@ public final class Times {
       TemporalAccessor formatted = pattern == null ? null : byPattern(pattern, text);
       return formatted != null ? formatted : SpelledTime.parse(text, format);
     } catch (DateTimeException | ArithmeticException e) {
-      throw BadRecord.of(text, "is not a time that exists" + (format == null ? "" : " as " + format));
+      throw BadRecord.of(
+          text, "is not a time that exists" + (format == null ? "" : " as " + format));
     }
   }
 
@@ -180,12 +181,17 @@ public final class Times {
     int hour = digits(text, 11, 13);
     int minute = digits(text, 14, 16);
     int second = digits(text, 17, 19);
-    if ((nanos | hour | minute | second) < 0 || year < 1 || hour > 23 || minute > 59 || second > 59) {
+    if ((nanos | hour | minute | second) < 0
+        || year < 1
+        || hour > 23
+        || minute > 59
+        || second > 59) {
       return null;
     }
     try {
       long days = LocalDate.of(year, month, day).toEpochDay();
-      return Instant.ofEpochSecond(days * SECONDS_A_DAY + hour * 3600L + minute * 60L + second, nanos);
+      return Instant.ofEpochSecond(
+          days * SECONDS_A_DAY + hour * 3600L + minute * 60L + second, nanos);
     } catch (DateTimeException e) {
       return null;
     }

@@ -1,0 +1,159 @@
+package dev.stet.cli.view;
+
+import dev.stet.cli.text.Amounts;
+import dev.stet.cli.text.Console;
+import dev.stet.cli.text.Table;
+import dev.stet.records.Counts;
+import dev.stet.records.Reconciliation;
+import dev.stet.records.RecordItem;
+import dev.stet.records.RecordPlan;
+import dev.stet.records.RecordReport;
+import dev.stet.records.RecordRun;
+import java.math.BigDecimal;
+import java.util.List;
+import java.util.stream.Collectors;
+
+/** Tells a person how an operation on a record job goes. */
+public final class RecordText extends RecordView {
+  private static final int RUNS = 10;
+
+  private final boolean quiet;
+  private final boolean verbose;
+
+  public RecordText(Console console, boolean quiet, boolean verbose) {
+    super(console);
+    this.quiet = quiet;
+    this.verbose = verbose;
+  }
+
+  private void say(String line) {
+    if (!quiet) {
+      console.line(line);
+    }
+  }
+
+  @Override
+  public void item(RecordItem item) {
+    super.item(item);
+    if (verbose && item.error().isEmpty()) {
+      say("  " + item.reason() + " " + item.path() + ": " + words(item.counts()));
+      console.flush();
+    }
+  }
+
+  private static String words(Counts counts) {
+    return named(counts).entrySet().stream()
+        .filter(count -> count.getValue() > 0 || count.getKey().equals("read"))
+        .map(count -> count.getValue() + " " + count.getKey())
+        .collect(Collectors.joining(", "));
+  }
+
+  @Override
+  public void planned(RecordPlan plan) {
+    List<RecordItem> items = plan.items();
+    say(items.isEmpty() ? "nothing new to read" : plan.rebuild() ? "to rebuild from:" : "to read:");
+    for (RecordItem item : items) {
+      long rows = item.counts().read();
+      say(
+          "  %-8s %s%s"
+              .formatted(
+                  item.reason(), item.path(), rows > 0 ? ", " + Amounts.count(rows, "row") : ""));
+      super.item(item);
+    }
+    plan.guard()
+        .ifPresent(
+            message -> ("the guard would stop apply: " + message).lines().forEach(console::line));
+  }
+
+  @Override
+  public void applied(RecordRun run) {
+    say(
+        (run.rebuild() && run.ok() ? "rebuilt" : "done")
+            + " in "
+            + Amounts.time(run.time())
+            + ": "
+            + words(run.counts()));
+    if (!run.ok()) {
+      console.message(
+          "stet: nothing of what failed was loaded, and the next run tries it again. To set bad records aside, use on-error = \"reject\".");
+    }
+  }
+
+  @Override
+  public void verified(Reconciliation result, boolean repaired) {
+    if (quiet && result.ok()) {
+      return;
+    }
+    for (Reconciliation.Difference difference : result.differences()) {
+      String columns =
+          difference.columns().isEmpty()
+              ? ""
+              : " (" + String.join(", ", difference.columns()) + ")";
+      console.line(
+          "%-9s %s%s"
+              .formatted(
+                  Amounts.word(difference.kind()), String.join(", ", difference.key()), columns));
+    }
+    Table table = new Table("lrr");
+    table.add("", "source", "target");
+    table.add("rows", result.source().rows(), result.target().rows());
+    result
+        .source()
+        .sums()
+        .forEach(
+            (column, sum) ->
+                table.add(
+                    "sum of " + column,
+                    sum.toPlainString(),
+                    result.target().sums().getOrDefault(column, BigDecimal.ZERO).toPlainString()));
+    table.print(console);
+    String way =
+        result.ok()
+            ? ""
+            : repaired
+                ? ": mended"
+                : result.failed() > 0
+                    ? ", " + result.failed() + " failed"
+                    : ". --repair mends them.";
+    console.line(
+        "%d missing, %d extra, %d differing%s"
+            .formatted(result.missing(), result.extra(), result.differing(), way));
+  }
+
+  @Override
+  public void reported(RecordReport report) {
+    if (report.runs().isEmpty() || quiet) {
+      say("no run is recorded yet");
+      return;
+    }
+    say("checkpoint: " + checkpoint(report));
+    if (report.rejects() > 0) {
+      say(Amounts.count(report.rejects(), "record") + " in _stet_rejects");
+    }
+    RecordRun last = report.runs().getLast();
+    say("last run: " + Amounts.date(last.started()) + ", " + words(last.counts()));
+    last.errors().stream().flatMap(String::lines).forEach(line -> say("  " + line));
+    say("recent runs:");
+    Table table = new Table("llrl");
+    report.runs().reversed().stream()
+        .limit(RUNS)
+        .forEach(
+            run ->
+                table.add(
+                    Amounts.date(run.started()),
+                    outcome(run),
+                    Amounts.time(run.time()),
+                    words(run.counts())));
+    table.print(console);
+  }
+
+  static String checkpoint(RecordReport report) {
+    return report
+        .checkpoint()
+        .orElse(report.files() > 0 ? Amounts.count(report.files(), "file") : "none");
+  }
+
+  static String outcome(RecordRun run) {
+    return run.ok() ? "done" : run.counts().failed() > 0 ? "failed" : "stopped";
+  }
+}
