@@ -6,6 +6,7 @@ import dev.stet.records.value.Numbers;
 import dev.stet.records.value.Times;
 import dev.stet.records.value.Type;
 import java.time.Instant;
+import java.time.temporal.ChronoField;
 import java.time.temporal.TemporalAccessor;
 import java.util.List;
 import java.util.Objects;
@@ -71,7 +72,7 @@ public final class Versions {
     } else {
       Instant instant = times.instant(value);
       cursor = Row.micros(instant);
-      nanos = instant.getNano() % 1000;
+      nanos = instant.get(ChronoField.NANO_OF_SECOND) % 1000;
     }
     if (kind != null && kind != seen) {
       throw BadRecord.of(

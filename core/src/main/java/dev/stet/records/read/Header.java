@@ -13,12 +13,12 @@ import org.jspecify.annotations.Nullable;
  * @param lacking the needed fields that it does not name
  */
 record Header(Cells cells, List<String> names, boolean padded, List<String> lacking, long line) {
-  private static final String SEPARATORS = ",;\t|";
+  private static final List<Character> SEPARATORS = List.of(',', ';', '\t', '|');
 
   /** The line as a header, with the separator that makes the most of it. */
   static Header of(String text, long line, List<String> needed) {
     Header best = new Header(new Cells(','), List.of(text.strip()), false, needed, line);
-    for (char separator : SEPARATORS.toCharArray()) {
+    for (char separator : SEPARATORS) {
       Header header = cut(text, new Cells(separator), line, needed);
       if (header != null && header.beats(best)) {
         best = header;

@@ -19,6 +19,7 @@ import java.sql.Types;
 import java.time.DateTimeException;
 import java.time.Instant;
 import java.time.ZoneOffset;
+import java.time.temporal.ChronoField;
 import java.util.Collections;
 import java.util.List;
 import java.util.Locale;
@@ -166,7 +167,7 @@ public abstract sealed class Dialect implements Limits permits Sqlite, Postgres,
   }
 
   static void checkMicroseconds(Object value, String database) {
-    if (value instanceof Instant instant && instant.getNano() % 1000 != 0) {
+    if (value instanceof Instant instant && instant.get(ChronoField.NANO_OF_SECOND) % 1000 != 0) {
       throw BadRecord.of(
           value,
           "is finer than the microseconds of "

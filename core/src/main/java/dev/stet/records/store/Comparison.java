@@ -43,7 +43,7 @@ public final class Comparison {
       rows++;
       for (int i = 0; i < row.values().length; i++) {
         Object value = row.values()[i];
-        if ((value instanceof Long ? BigDecimal.valueOf((Long) value) : value)
+        if ((value instanceof Long whole ? BigDecimal.valueOf(whole) : value)
             instanceof BigDecimal number) {
           sums.computeIfPresent(shape.columns().get(i).name(), (_, sum) -> sum.add(number));
         }
@@ -91,8 +91,10 @@ public final class Comparison {
       return;
     }
     if (live != null) {
+      Shape stored = live.shape();
       live.view(shape);
-      live.rows().tolerate(live.db.columnsOf(live.name));
+      live.rows().readFrom(stored);
+      live.tombstones().readFrom(stored);
       walk(live.rows(), fresh, mend, this::judge);
       walk(live.tombstones(), fresh, mend, this::judge);
     }

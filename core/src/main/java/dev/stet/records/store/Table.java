@@ -5,7 +5,9 @@ import dev.stet.records.map.Row;
 import dev.stet.records.map.Shape;
 import dev.stet.records.sql.Database;
 import dev.stet.records.sql.Dialect;
+import dev.stet.records.value.Numbers;
 import dev.stet.records.value.Type;
+import java.math.BigDecimal;
 import java.sql.PreparedStatement;
 import java.sql.ResultSet;
 import java.sql.SQLException;
@@ -36,6 +38,7 @@ final class Table {
   private final boolean tombstones;
   private final int[] held;
   private final int[] key;
+  private final boolean[] stillInteger;
   private final List<String> quotedKey;
   private final List<String> columns = new ArrayList<>();
   private final String isKey;
@@ -49,6 +52,7 @@ final class Table {
     this.tombstones = tombstones;
     dialect = db.dialect();
     key = shape.keyIndexes();
+    stillInteger = new boolean[shape.columns().size()];
     held = tombstones ? key : IntStream.range(0, shape.columns().size()).toArray();
     quotedKey = shape.keyNames().stream().map(db::quote).toList();
     isKey = quotedKey.stream().map(column -> column + " = ?").collect(Collectors.joining(" AND "));
@@ -102,9 +106,29 @@ final class Table {
     return db.texts("SELECT 1 FROM " + db.quote(name) + " LIMIT 1").isEmpty();
   }
 
-  /** Has the columns that the table lacks read as NULL. */
-  void tolerate(List<String> present) {
-    select = select(present::contains);
+  /** Lets it be read though it has not grown from an older shape: what it lacks is NULL. */
+  void readFrom(Shape stored) {
+    select = select(column -> OWN_COLUMNS.contains(column) || stored.typeOf(column) != null);
+    for (int index : key) {
+      Field column = shape.columns().get(index);
+      stillInteger[index] =
+          stored.typeOf(column.name()) == Type.INTEGER && column.type() != Type.INTEGER;
+    }
+  }
+
+  private boolean mayHold(Row row) {
+    for (int index : key) {
+      if (stillInteger[index] && asInteger(row.values()[index]) == null) {
+        return false;
+      }
+    }
+    return true;
+  }
+
+  private static @Nullable Long asInteger(@Nullable Object value) {
+    String text =
+        value instanceof BigDecimal number ? number.toPlainString() : String.valueOf(value);
+    return Numbers.isLong(text) ? Long.valueOf(text) : null;
   }
 
   private String select(Predicate<String> present) {
@@ -124,7 +148,8 @@ final class Table {
   }
 
   /** Adds the rows that have the keys of these to a map by key. */
-  void find(List<Row> like, Map<Object, Row> into) throws SQLException {
+  void find(List<Row> rows, Map<Object, Row> into) throws SQLException {
+    List<Row> like = rows.stream().filter(this::mayHold).toList();
     for (int from = 0; from < like.size(); from += ROWS_A_STATEMENT) {
       int count = Math.min(ROWS_A_STATEMENT, like.size() - from);
       // The last key is repeated, so that a few statements serve every count.
@@ -270,7 +295,8 @@ final class Table {
   private int bind(PreparedStatement statement, int first, Row row, int[] indexes)
       throws SQLException {
     for (int i = 0; i < indexes.length; i++) {
-      dialect.bind(statement, first + i, row.values()[indexes[i]]);
+      Object value = row.values()[indexes[i]];
+      dialect.bind(statement, first + i, stillInteger[indexes[i]] ? asInteger(value) : value);
     }
     return first + indexes.length;
   }

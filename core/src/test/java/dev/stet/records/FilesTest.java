@@ -1,0 +1,267 @@
+package dev.stet.records;
+
+import static dev.stet.records.Column.Type.INTEGER;
+import static dev.stet.records.Column.Type.TEXT;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.math.BigDecimal;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
+import java.sql.Connection;
+import java.sql.DriverManager;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.time.ZoneId;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Function;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import java.util.zip.GZIPOutputStream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.Arguments;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.MethodSource;
+
+/** Files as people save them, loaded into SQLite. */
+class FilesTest {
+  private static final String CLEAN =
+      "id,amount,note\ncafé,1234.50,\"two\nlines, \"\"quoted\"\"\"\nb,-0.05,\n";
+  private static final List<String> ROWS =
+      List.of("b|-5|null", "café|123450|two\nlines, \"quoted\"");
+
+  @TempDir Path folder;
+
+  private RecordJob.Builder bare() {
+    return RecordJob.builder("in/*", "out.db", "t").directory(folder).key("id");
+  }
+
+  private RecordJob.Builder job() {
+    return bare()
+        .column(Column.of("id", TEXT))
+        .column(Column.of("cents", INTEGER).from("amount").scale(2))
+        .column(Column.of("note", TEXT));
+  }
+
+  private void write(String name, byte[] bytes) throws IOException {
+    Files.write(Files.createDirectories(folder.resolve("in")).resolve(name), bytes);
+  }
+
+  private RecordRun load(RecordJob.Builder job, String name, String text) throws IOException {
+    write(name, text.getBytes(UTF_8));
+    return Records.of(job.build()).apply();
+  }
+
+  private List<String> rows(String columns, String table) throws SQLException {
+    List<String> rows = new ArrayList<>();
+    String joined =
+        Stream.of(columns.split(","))
+            .map(each -> "ifnull(" + each + ", 'null')")
+            .collect(Collectors.joining(" || '|' || "));
+    try (Connection db = DriverManager.getConnection("jdbc:sqlite:" + folder.resolve("out.db"));
+        ResultSet result =
+            db.createStatement()
+                .executeQuery("SELECT " + joined + " FROM " + table + " ORDER BY 1")) {
+      while (result.next()) {
+        rows.add(result.getString(1));
+      }
+    }
+    return rows;
+  }
+
+  private static byte[] zipped(String text) throws IOException {
+    ByteArrayOutputStream bytes = new ByteArrayOutputStream();
+    try (OutputStream zip = new GZIPOutputStream(bytes)) {
+      zip.write(text.getBytes(UTF_8));
+    }
+    return bytes.toByteArray();
+  }
+
+  static Stream<Arguments> savings() throws IOException {
+    String json =
+        "{\"id\":\"café\",\"amount\":1234.5,\"note\":\"two\\nlines, \\\"quoted\\\"\"}\r\n\r\n{\"Amount\":\"-0.05\",\"ID\":\"b\"}";
+    return Stream.of(
+        Arguments.of("bom.csv", ("\uFEFF" + CLEAN.replace("\n", "\r\n")).getBytes(UTF_8)),
+        Arguments.of("ansi.csv", CLEAN.getBytes("windows-1252")),
+        Arguments.of(
+            "unicode.txt", ("\uFEFF" + CLEAN.replaceAll(",(?! )", "\t")).getBytes("UTF-16LE")),
+        Arguments.of("unmarked.csv", CLEAN.getBytes("UTF-16BE")),
+        Arguments.of("title.csv", ("March, 2026\n,,\n" + CLEAN + ",,\n\n").getBytes(UTF_8)),
+        Arguments.of(
+            "german.csv",
+            "sep=;\nNote;ID;Amount\n\"two\nlines, \"\"quoted\"\"\";café;1.234,50\n;b;-0,05"
+                .getBytes(UTF_8)),
+        Arguments.of("padded.csv", CLEAN.replaceAll(",(?! )", ", ").getBytes(UTF_8)),
+        Arguments.of("joined.csv", CLEAN.replace("b,", "\uFEFFid,amount,note\nb,").getBytes(UTF_8)),
+        Arguments.of("zipped.csv.gz", zipped(CLEAN)),
+        Arguments.of("events.log", json.getBytes("UTF-16")),
+        Arguments.of("events.jsonl.gz", zipped(json)));
+  }
+
+  @ParameterizedTest(name = "{0}")
+  @MethodSource("savings")
+  void anOrdinaryFileGivesTheRowsOfACleanOne(String name, byte[] bytes) throws Exception {
+    write(name, bytes);
+    assertThat(Records.of(job().build()).apply().errors()).isEmpty();
+    assertThat(rows("id,cents,note", "t")).isEqualTo(ROWS);
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      quoteCharacter = '`',
+      textBlock =
+          """
+      DECIMAL   |               | 0.10                          | 0.10
+      DECIMAL   |               | 1,234,567.5                   | 1234567.5
+      DECIMAL   |               | (1 234,50 €)                  | -1234.50
+      DECIMAL   |               | 0,125                         | 0.125
+      DECIMAL   |               | 1,234                         | !line 2, column v: "1,234" is ambiguous
+      DECIMAL   | 1.234,56      | 1,234                         | 1.234
+      DECIMAL   | 1,234.56      | 1,5                           | !is not a number
+      DECIMAL   |               | 1e999999999                   | !at most 1000 digits
+      INTEGER   | 1.234,56      | 1.234                         | 1234
+      INTEGER   |               | 1.5                           | !never rounded
+      INTEGER   |               | 9223372036854775808           | !64 bits
+      BOOLEAN   |               | Yes                           | 1
+      BOOLEAN   |               | maybe                         | !neither true nor false
+      DATE      |               | 03/04/2026                    | !format = "dd/MM/yyyy"
+      DATE      | dd/MM/yyyy    | 3/4/2026                      | 2026-04-03
+      DATE      | dd/MM/yyyy    | 04/13/2026                    | !not a time that exists
+      DATE      |               | 03.04.2026                    | 2026-04-03
+      DATE      |               | April 3rd, 2026               | 2026-04-03
+      DATE      |               | 2026-02-30                    | !not a time that exists
+      DATE      |               | 2026-04-03 10:00              | !time of day
+      TIMESTAMP |               | 2026-07-01 12:00:00           | 2026-07-01T10:00:00.000000Z
+      TIMESTAMP |               | 4/13/2026 12:05 AM            | 2026-04-12T22:05:00.000000Z
+      TIMESTAMP |               | Sun, 01 Mar 2026 10:00:00 GMT | 2026-03-01T10:00:00.000000Z
+      TIMESTAMP |               | 2026-03-01T10:00:00.123456789-0130 | 2026-03-01T11:30:00.123456789Z
+      TIMESTAMP |               | 1772359200                    | !epoch-seconds
+      TIMESTAMP | epoch-millis  | 1772359200500                 | 2026-03-01T10:00:00.500000Z
+      JSON      |               | [1.10, {}]                    | [1.10,{}]
+      """)
+  void aValueIsReadExactlyOrRefusedWithAMessage(
+      Column.Type type, String format, String text, String wanted) throws Exception {
+    Column column = format == null ? Column.of("v", type) : Column.of("v", type).format(format);
+    RecordRun run =
+        load(
+            bare()
+                .timezone(ZoneId.of("Europe/Berlin"))
+                .column(Column.of("id", TEXT))
+                .column(column),
+            "1.tsv",
+            "id\tv\na\t" + text + "\n");
+    if (wanted.startsWith("!")) {
+      assertThat(run.errors()).singleElement().asString().contains("in/1.tsv", wanted.substring(1));
+    } else {
+      assertThat(rows("v", "t")).containsExactly(wanted);
+    }
+  }
+
+  static Stream<Arguments> faults() {
+    return Stream.of(
+        Arguments.of("1.csv", "id,note\na,b\n", "line 1: the header lacks the column amount"),
+        Arguments.of(
+            "1.csv", "id,amount,note\na,1,50,x\n", "line 2, column 4: the row has 4 cells"),
+        Arguments.of("1.csv", "id;amount;note\na;1.500;\n", "ambiguous"),
+        Arguments.of("1.csv", "id,amount,note\na,1,\"x\nb,2,y\n", "line 2: a quote opens here"),
+        Arguments.of("1.csv", "id,amount,note\n,1,x\n", "line 2, column id"),
+        Arguments.of("1.jsonl", "{\"id\":\"a\",\"id\":\"b\"}\n", "two fields have this name"),
+        Arguments.of("1.jsonl", "{\"id\":\"a\"}\n{\"id\":a}\n", "line 2, column "),
+        Arguments.of(
+            "1.jsonl", "{\"id\":\"a\",\"note\":" + "[".repeat(300) + "\n", "nesting depth"),
+        Arguments.of("1.jsonl", "{\"id\":\"" + "a".repeat(17 << 20), "longer than 16 MiB"));
+  }
+
+  @ParameterizedTest(name = "{2}")
+  @MethodSource("faults")
+  void aBadFileIsNamedAndNothingOfItIsLoaded(String name, String text, String message)
+      throws Exception {
+    assertThat(load(job(), name, text).errors()).singleElement().asString().contains(name, message);
+    assertThat(rows("id", "t")).isEmpty();
+  }
+
+  @Test
+  void aLateFaultInALargeFileTakesBackAllOfIt() throws Exception {
+    String good =
+        "id,amount,note\n"
+            + IntStream.range(0, 40_000)
+                .mapToObj(n -> n + ",1.00,\n")
+                .collect(Collectors.joining());
+    assertThat(load(job(), "1.csv", good + "z,oops,\n").errors())
+        .singleElement()
+        .asString()
+        .contains("line 40002");
+    assertThat(rows("id", "t")).isEmpty();
+    assertThat(load(job().rejectBadRecords(true), "1.csv", good + "z,oops,\n").counts())
+        .isEqualTo(new Counts(40_001, 40_000, 0, 0, 0, 1, 0));
+    assertThat(rows("line,record", "_stet_rejects")).containsExactly("40002|z,oops,");
+    assertThat(load(job(), "1.csv", good + "z,oops,\ny,2,\n").counts().read()).isEqualTo(1);
+  }
+
+  @Test
+  void aGzippedLogThatGainsAMemberIsParsedFromWhereItEnded() throws Exception {
+    write("log.csv.gz", zipped(CLEAN));
+    Records records = Records.of(job().build());
+    records.apply();
+    Files.write(folder.resolve("in/log.csv.gz"), zipped("c,1,\n"), StandardOpenOption.APPEND);
+    assertThat(records.apply().counts()).isEqualTo(new Counts(1, 1, 0, 0, 0, 0, 0));
+  }
+
+  @Test
+  void withoutACursorAFileThatGoesBackToItsOldContentIsANewDelivery() throws Exception {
+    for (String amount : List.of("1", "2", "1")) {
+      load(job(), "today.csv", "id,amount,note\na," + amount + ",\n");
+      assertThat(rows("cents", "t")).containsExactly(amount + "00");
+    }
+  }
+
+  @Test
+  void aDottedPathReachesIntoObjectsAndLists() throws Exception {
+    load(
+        bare()
+            .column(Column.of("id", TEXT).from("user.id"))
+            .column(Column.of("tag", TEXT).from("tags.1")),
+        "1.jsonl",
+        "{\"user\":{\"id\":7},\"tags\":[\"a\",\"b\"]}\n");
+    assertThat(rows("id,tag", "t")).containsExactly("7|b");
+  }
+
+  @Test
+  void aFunctionTakesThePlaceOfColumnsAndItsVersionIsPartOfTheRecipe() throws Exception {
+    Function<Map<String, Object>, Map<String, ?>> doubled =
+        record ->
+            Map.of(
+                "id",
+                record.get("ref"),
+                "twice",
+                ((BigDecimal) record.get("n")).multiply(BigDecimal.TWO));
+    load(bare().mapping("1", doubled), "1.jsonl", "{\"ref\":\"a\",\"n\":0.10}\n");
+    assertThat(rows("id,twice", "t")).containsExactly("a|0.20");
+    assertThat(load(bare().mapping("1", doubled), "2.jsonl", "{\"ref\":\"b\"}\n").errors())
+        .singleElement()
+        .asString()
+        .contains("line 1: the mapping failed");
+    assertThatThrownBy(Records.of(bare().mapping("2", doubled).build())::apply)
+        .hasMessageContaining("mapping: was \"1\", is now \"2\"");
+  }
+
+  @Test
+  void aPlanWritesNothing() throws Exception {
+    write("1.csv", CLEAN.getBytes(UTF_8));
+    assertThat(Records.of(job().build()).plan().items())
+        .extracting(RecordItem::path)
+        .containsExactly("in/1.csv");
+    assertThat(folder.toFile().list()).containsExactly("in");
+  }
+}

@@ -1,0 +1,121 @@
+package dev.stet.records;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
+
+import java.io.File;
+import java.io.IOException;
+import java.net.InetAddress;
+import java.net.ServerSocket;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.sql.SQLException;
+import java.util.Arrays;
+import java.util.Comparator;
+import java.util.Optional;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.stream.Stream;
+
+/** A real database. A server is started at its first use, on loopback, and ends with the JVM. */
+enum Server {
+  SQLITE,
+  POSTGRESQL,
+  MARIADB;
+
+  private static final AtomicInteger DATABASES = new AtomicInteger();
+
+  private Path home;
+  private int port;
+
+  /** A new, empty database. */
+  synchronized Db fresh() throws Exception {
+    if (home == null) {
+      start();
+    }
+    String name = "db" + DATABASES.incrementAndGet();
+    if (this != SQLITE) {
+      new Db(url(this == POSTGRESQL ? "postgres" : "")).run("CREATE DATABASE " + name);
+    }
+    return new Db(url(name));
+  }
+
+  private String url(String database) {
+    return switch (this) {
+      case SQLITE -> "jdbc:sqlite:" + home.resolve(database + ".db");
+      case POSTGRESQL -> "jdbc:postgresql://127.0.0.1:" + port + "/" + database + "?user=stet";
+      case MARIADB -> "jdbc:mariadb://127.0.0.1:" + port + "/" + database + "?user=stet";
+    };
+  }
+
+  private void start() throws Exception {
+    String programs = this == SQLITE ? "" : programs();
+    Path folder = Files.createTempDirectory("stet-" + name());
+    try (ServerSocket free = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
+      port = free.getLocalPort();
+    }
+    // The shell waits for its input to end, which it does however this JVM ends.
+    String script =
+        "cd \"$1\"; as=; if [ $(id -u) = 0 ]; then chown nobody .; as='setpriv --reuid nobody --regid nogroup --clear-groups'; fi\n"
+            + serve()
+            + " >log 2>&1 </dev/null &\n"
+            + "cat >/dev/null; kill -"
+            + (this == POSTGRESQL ? "QUIT" : "KILL")
+            + " $!; wait; rm -rf \"$1\"";
+    Process keeper =
+        new ProcessBuilder("sh", "-c", script, "sh", folder.toString(), programs, "" + port)
+            .redirectErrorStream(true)
+            .redirectOutput(ProcessBuilder.Redirect.DISCARD)
+            .start();
+    Runtime.getRuntime().addShutdownHook(new Thread(() -> stop(keeper)));
+    home = folder;
+    for (int tries = 0; this != SQLITE; tries++) {
+      try {
+        new Db(url(this == POSTGRESQL ? "postgres" : "")).run("SELECT 1");
+        return;
+      } catch (SQLException notYet) {
+        assertThat(tries).as("tries to reach %s: %s", this, notYet).isLessThan(600);
+        Thread.sleep(100);
+      }
+    }
+  }
+
+  private String serve() {
+    return switch (this) {
+      case SQLITE -> "true";
+      case POSTGRESQL ->
+          "$as $2/initdb -D data -U stet -A trust -E UTF8 --no-locale --no-sync >log 2>&1\n"
+              + "$as $2/postgres -D data -h 127.0.0.1 -p $3 -k '' -F";
+      case MARIADB ->
+          "mkdir data; [ -z \"$as\" ] || chown nobody data\n"
+              + "$as $2/mariadbd --no-defaults --datadir=\"$1/data\" --socket=\"$1/socket\" --bind-address=127.0.0.1"
+              + " --port=$3 --skip-grant-tables --innodb-log-file-size=16M --innodb-flush-log-at-trx-commit=0";
+    };
+  }
+
+  private static void stop(Process keeper) {
+    try {
+      keeper.getOutputStream().close();
+      keeper.waitFor(20, TimeUnit.SECONDS);
+    } catch (IOException | InterruptedException e) {
+      keeper.destroy();
+    }
+  }
+
+  private String programs() {
+    File[] versions = new File("/usr/lib/postgresql").listFiles();
+    Optional<File> found =
+        (this == MARIADB
+                ? Stream.of(new File("/usr/sbin/mariadbd"))
+                : Stream.ofNullable(versions)
+                    .flatMap(Arrays::stream)
+                    .map(each -> new File(each, "bin/postgres")))
+            .filter(File::canExecute)
+            .max(Comparator.naturalOrder());
+    if (System.getenv("STET_NO_SKIPS") != null) {
+      assertThat(found).as(this + " is installed").isPresent();
+    }
+    assumeTrue(found.isPresent(), this + " is not installed");
+    return found.get().getParent();
+  }
+}
