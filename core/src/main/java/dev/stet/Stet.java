@@ -22,6 +22,8 @@ import dev.stet.report.Listener;
 import dev.stet.report.Plan;
 import dev.stet.report.Report;
 import dev.stet.report.Summary;
+import dev.stet.report.Tuning;
+import dev.stet.tune.Tune;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.function.Consumer;
@@ -194,6 +196,18 @@ public final class Stet {
                 job.state(), manifest, History.read(job.state(), operation.tally::warn));
           }
         });
+  }
+
+  /**
+   * Measures the job's volume in at most a minute, to choose between stamps and full hashing. It
+   * writes nothing, takes no lock and needs no command. The listener gets warnings only.
+   */
+  public Tuning tune() {
+    return Operation.run(
+        job,
+        listener,
+        operation ->
+            operation.cancellation.interruptibly(() -> Tune.run(job, operation.tally::warn)));
   }
 
   private Summary adoptFrom(@Nullable Path file) {

@@ -1,6 +1,6 @@
 package dev.stet.cli;
 
-import dev.stet.Tuner;
+import dev.stet.Stet;
 import dev.stet.cli.flags.Arguments;
 import dev.stet.cli.flags.Syntax;
 import dev.stet.cli.settings.Key;
@@ -39,14 +39,15 @@ final class TuneCommand extends JobCommand {
   Exit run(Settings settings, Arguments arguments, Console console) {
     Job job = settings.job().build();
     Tuning tuning =
-        Tuner.tune(
-            job,
-            new Listener() {
-              @Override
-              public void warning(String text) {
-                console.message("stet: warning: " + text);
-              }
-            });
+        Stet.of(job)
+            .listening(
+                new Listener() {
+                  @Override
+                  public void warning(String text) {
+                    console.warn(text);
+                  }
+                })
+            .tune();
     if (arguments.has(JSON)) {
       TuneView.json(tuning, console);
     } else {
