@@ -42,6 +42,7 @@ final class Training {
     for (int night = 0; night < 5; night++) {
       stet("apply");
       stet("apply", "--quiet", "--check", "stat");
+      stet("apply", "--quiet", "--check", "mtime");
     }
     stet("report");
   }

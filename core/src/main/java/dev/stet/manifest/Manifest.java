@@ -224,7 +224,7 @@ public final class Manifest implements Closeable {
   }
 
   public void put(Notes next) throws IOException {
-    if (!next.equals(notes)) {
+    if (!next.sameAs(notes)) {
       Codec.write(unwritten.count(NOTES), next);
       notes = next;
       recorded();

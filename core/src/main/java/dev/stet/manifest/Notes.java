@@ -12,6 +12,13 @@ import java.util.Set;
 public record Notes(Set<String> mounts, long afterDone, long auditedAt) {
   static final Notes NONE = new Notes(Set.of(), 0, 0);
 
+  /** As {@code equals}, whose generated code takes a new JVM milliseconds to link. */
+  boolean sameAs(Notes other) {
+    return afterDone == other.afterDone
+        && auditedAt == other.auditedAt
+        && mounts.equals(other.mounts);
+  }
+
   public Notes withAfterDone(long line) {
     return new Notes(mounts, line, auditedAt);
   }

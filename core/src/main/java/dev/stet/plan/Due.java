@@ -48,6 +48,15 @@ public record Due(
         Optional.ofNullable(failure));
   }
 
+  /** By path, with retries last. */
+  static int inOrderOfWork(Due one, Due other) {
+    int retries =
+        Boolean.compare(
+            one.entry.status() == Entry.Status.UNFINISHED,
+            other.entry.status() == Entry.Status.UNFINISHED);
+    return retries != 0 ? retries : one.path().compareTo(other.path());
+  }
+
   /** The item of a recorded input that is no longer there. */
   public static Item gone(Entry entry, Result result, @Nullable Failure failure) {
     return new Item(

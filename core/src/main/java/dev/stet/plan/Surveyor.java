@@ -22,7 +22,6 @@ import dev.stet.scan.Walk;
 import java.io.IOException;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
-import java.util.Comparator;
 import java.util.Deque;
 import java.util.HashSet;
 import java.util.List;
@@ -122,9 +121,7 @@ public final class Surveyor {
     readAuditShare();
     Set<String> mounts = absences.mounts(walk.mounts());
     List<Entry> gone = context.selection().isLimited() ? List.of() : absences.gone();
-    dues.sort(
-        Comparator.comparing((Due due) -> due.entry().status() == Entry.Status.UNFINISHED)
-            .thenComparing(Due::path));
+    dues.sort(Due::inOrderOfWork);
     recorded += gone.stream().filter(entry -> entry.made() != null).count();
     Notes notes =
         new Notes(

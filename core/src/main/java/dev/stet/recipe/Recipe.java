@@ -32,10 +32,13 @@ public record Recipe(long id, SortedMap<String, String> parts) {
    */
   public static Recipe of(Job job, Map<String, Digest> files, @Nullable String probed) {
     SortedMap<String, String> parts = new TreeMap<>();
-    switch (job.work().orElseThrow()) {
-      case Work.Command command -> parts.put("command", Quoting.quote(command.words()));
-      case Work.Shell shell -> parts.put("shell", shell.line());
-      case Work.Lambda lambda -> parts.put("action", lambda.version());
+    Work work = job.work().orElseThrow();
+    if (work instanceof Work.Command command) {
+      parts.put("command", Quoting.quote(command.words()));
+    } else if (work instanceof Work.Shell shell) {
+      parts.put("shell", shell.line());
+    } else {
+      parts.put("action", ((Work.Lambda) work).version());
     }
     if (job.stdout()) {
       parts.put("stdout", "true");

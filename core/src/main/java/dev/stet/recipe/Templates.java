@@ -37,12 +37,13 @@ public record Templates(
                     StetException.invalid(
                         "command",
                         "the job has none. Set command or shell, or give one after --."));
-    Invocation command =
-        switch (work) {
-          case Work.Command program -> reader.program(program.words(), inCommand);
-          case Work.Shell shell -> reader.script("shell", shell.line(), inCommand, true);
-          case Work.Lambda _ -> null;
-        };
+    // Not a switch on types: a new JVM takes milliseconds to generate the class behind one.
+    Invocation command = null;
+    if (work instanceof Work.Command program) {
+      command = reader.program(program.words(), inCommand);
+    } else if (work instanceof Work.Shell shell) {
+      command = reader.script("shell", shell.line(), inCommand, true);
+    }
     return new Templates(
         job.params(),
         reader.template("out-name", job.outName(), Template.NAME_PARTS),
