@@ -44,6 +44,17 @@ class CrashSafetyTest extends Cases {
     aRunAfterEditsSurvivesAFaultAtEveryStep(world, start, edits, Fault.POWER_LOSS);
   }
 
+  /** With other work in the run, that work's syncs would hide one that is missing here. */
+  @Property(tries = 4)
+  void aRunThatOnlyPrunesSurvivesALossOfPowerAtEveryStep(
+      @ForAll("mirrors") World world, @ForAll("starts") List<Edit> start) {
+    aRunAfterEditsSurvivesAFaultAtEveryStep(
+        world,
+        start,
+        List.of(new Edit.Remove("d.txt"), new Edit.Remove("d/e/b.txt")),
+        Fault.POWER_LOSS);
+  }
+
   @Property(tries = 4)
   void aCompactionSurvivesAFaultAtEveryStep(
       @ForAll("worlds") World world,
