@@ -45,14 +45,13 @@ class CrashSafetyTest extends Cases {
   }
 
   /** With other work in the run, that work's syncs would hide one that is missing here. */
-  @Property(tries = 4)
+  @Property(tries = 16)
   void aRunThatOnlyPrunesSurvivesALossOfPowerAtEveryStep(
       @ForAll("mirrors") World world, @ForAll("starts") List<Edit> start) {
-    aRunAfterEditsSurvivesAFaultAtEveryStep(
-        world,
-        start,
-        List.of(new Edit.Remove("d.txt"), new Edit.Remove("d/e/b.txt")),
-        Fault.POWER_LOSS);
+    Project project = built(world, start);
+    project.delete("data/d.txt");
+    project.delete("data/d/e/b.txt");
+    Faults.atEveryStep(project, Fault.POWER_LOSS, Project::assertConverges);
   }
 
   @Property(tries = 4)

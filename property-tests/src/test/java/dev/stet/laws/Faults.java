@@ -27,7 +27,7 @@ final class Faults {
   }
 
   static void atEveryStep(Project project, Fault fault, Consumer<Project> law) {
-    Random luck = new Random(1);
+    Random luck = new Random((project.world + " " + project.inputs()).hashCode());
     boolean struck = true;
     for (int step = 0; struck; step++) {
       Project survivor = new Project(project);
