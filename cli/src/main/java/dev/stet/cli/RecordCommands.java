@@ -18,6 +18,7 @@ import dev.stet.records.Records;
 import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
+import java.util.logging.LogManager;
 
 /** The commands, for a job file with {@code [records]}. A file job never loads this. */
 final class RecordCommands {
@@ -45,7 +46,9 @@ final class RecordCommands {
     if (arguments.has(JobCommand.ONLY)) {
       throw new UsageException("--only is for file jobs. A record job reads all that is new.");
     }
-    System.setProperty("mariadb.logging.disable", "true"); // It would print each error itself.
+    // The drivers would print errors themselves, and a malformed URL with its password.
+    System.setProperty("mariadb.logging.disable", "true");
+    LogManager.getLogManager().reset();
     RecordSettings read = new RecordSettings(settings, arguments);
     try {
       Records records = Records.of(read.job()).listening(view);

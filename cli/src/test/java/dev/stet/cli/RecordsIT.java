@@ -52,6 +52,11 @@ class RecordsIT extends InProject {
     assertThat(sh("stet apply").exits(2).err())
         .contains("stet.toml:2: from:")
         .doesNotContain("hunter2");
+    assertThat(
+            sh("stet apply --from 'jdbc:postgresql://127.0.0.1:x/db?password=hunter2'")
+                .exits(5)
+                .err())
+        .doesNotContain("hunter2");
     write("stet.toml", read("stet.toml") + "curser = \"at\"\ncolumns = { id = \"txt\" }\n");
     assertThat(sh("stet apply").exits(2).err())
         .contains("stet.toml:7", "Did you mean cursor?", "columns.id");

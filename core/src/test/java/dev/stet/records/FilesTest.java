@@ -103,6 +103,7 @@ class FilesTest {
                 .getBytes(UTF_8)),
         Arguments.of("padded.csv", CLEAN.replaceAll(",(?! )", ", ").getBytes(UTF_8)),
         Arguments.of("joined.csv", CLEAN.replace("b,", "\uFEFFid,amount,note\nb,").getBytes(UTF_8)),
+        Arguments.of("wrapped.csv", CLEAN.replace("amount", "\"Amo\nunt\"").getBytes(UTF_8)),
         Arguments.of("zipped.csv.gz", zipped(CLEAN)),
         Arguments.of("events.log", json.getBytes("UTF-16")),
         Arguments.of("events.jsonl.gz", zipped(json)));
@@ -125,6 +126,7 @@ class FilesTest {
       DECIMAL   |               | 0.10                          | 0.10
       DECIMAL   |               | 1,234,567.5                   | 1234567.5
       DECIMAL   |               | (1 234,50 €)                  | -1234.50
+      DECIMAL   |               | －１２．５                    | -12.5
       DECIMAL   |               | 0,125                         | 0.125
       DECIMAL   |               | 1,234                         | !line 2, column v: "1,234" is ambiguous
       DECIMAL   | 1.234,56      | 1,234                         | 1.234

@@ -224,7 +224,7 @@ class SourcesTest {
   @EnumSource(names = {"POSTGRESQL", "MARIADB"})
   void noPasswordIsStoredOrShown(Server server) throws Exception {
     create(server);
-    source = new Db(source.url() + "&password=${WORD}");
+    source = new Db(source.url().replace("jdbc:mariadb:", "jdbc:mysql:") + "&password=${WORD}");
     Map<String, String> variables = Map.of("WORD", "s3cr&t%");
     records(whole().environment(variables)).apply();
     assertThat(target.rows("SELECT value FROM _stet_jobs"))

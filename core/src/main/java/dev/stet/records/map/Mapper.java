@@ -141,7 +141,8 @@ public final class Mapper {
         String name = named(record, index);
         checkKey(record);
         if (Binding.indexOf(shape.names(), name) >= 0) {
-          throw new BadRecord("two fields have this name. Rename one").inColumn(name);
+          throw new BadRecord("two fields have this name. Rename one, or name the columns to keep")
+              .inColumn(name);
         }
         inference().add(name, null); // Refuses a name for which no room can be made.
         throw new Outgrown();

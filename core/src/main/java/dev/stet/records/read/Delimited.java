@@ -24,15 +24,15 @@ final class Delimited extends RecordReader {
     super(lines);
     Header best = null;
     for (int tried = 0; header == null && tried < MOST_TITLE_LINES && lines.next(); ) {
-      if (!lines.isTerminated()) {
-        unfinished = Position.START;
-      }
       if (lines.firstByte() >= 0) {
         tried++;
-        Header candidate = Header.of(lines.anyText(), lines.number(), needed);
+        Header candidate = readHeader(needed);
         best = best == null || candidate.beats(best) ? candidate : best;
         boolean plausible = !needed.isEmpty() || !isTitle(candidate);
         header = candidate.lacking().isEmpty() && plausible ? candidate : null;
+      }
+      if (!lines.isTerminated()) {
+        unfinished = Position.START;
       }
     }
     if (header == null && best != null) {
@@ -41,6 +41,20 @@ final class Delimited extends RecordReader {
       }
       awaited = "line " + best.line() + ": " + best.complaint();
     }
+  }
+
+  /** A name may be wrapped within its quotes. */
+  private Header readHeader(List<String> needed) throws IOException {
+    StringBuilder whole = new StringBuilder(lines.anyText());
+    for (int more = 0;
+        more < MOST_TITLE_LINES
+            && whole.length() < Lines.LONGEST
+            && Header.isOpen(whole.toString())
+            && lines.next();
+        more++) {
+      whole.append(' ').append(lines.anyText());
+    }
+    return Header.of(whole.toString(), lines.number(), needed);
   }
 
   /** With no field to look for, only a cell that is alone in its row shows a title. */

@@ -46,6 +46,12 @@ record Header(Cells cells, List<String> names, boolean padded, List<String> lack
     return new Header(cells, names, padded, lacking, line);
   }
 
+  static boolean isOpen(String text) {
+    return text.chars().filter(c -> c == '"').count() % 2 == 1
+        && SEPARATORS.stream()
+            .anyMatch(separator -> new Cells(separator).endsInQuotes(text, false));
+  }
+
   boolean beats(Header other) {
     return lacking.size() != other.lacking.size()
         ? lacking.size() < other.lacking.size()

@@ -43,6 +43,7 @@ final class Table {
   private final List<String> columns = new ArrayList<>();
   private final String isKey;
   private final Map<Integer, String> inserts = new HashMap<>();
+  private long loadInInserts = Row.UNKNOWN;
   private @Nullable String select;
 
   Table(Database db, String name, Shape shape, boolean tombstones) {
@@ -220,22 +221,54 @@ final class Table {
   private int insert(List<Row> rows, boolean unlessPresent) throws SQLException {
     int most = Math.min(ROWS_A_STATEMENT, MOST_PARAMETERS / columns.size());
     int inserted = 0;
+    long shared = sharedLoad(rows);
+    if (shared != loadInInserts) {
+      inserts.clear();
+      loadInInserts = shared;
+    }
+    int width = shared == Row.UNKNOWN ? columns.size() : held.length + 1;
     for (int from = 0; from < rows.size(); ) {
       int count = Integer.highestOneBit(Math.min(most, rows.size() - from));
       String sql =
           inserts.computeIfAbsent(
-              unlessPresent ? -count : count, _ -> insertSql(count, unlessPresent));
+              unlessPresent ? -count : count, _ -> insertSql(count, width, unlessPresent));
       PreparedStatement insert = db.prepared(sql);
       for (int i = 0; i < count; i++) {
-        bindWhole(insert, 1 + i * columns.size(), rows.get(from++));
+        Row row = rows.get(from++);
+        int next = bind(insert, 1 + i * width, row, held);
+        if (shared == Row.UNKNOWN) {
+          bindVersion(insert, next, row);
+        } else {
+          bindCursor(insert, next, row);
+        }
       }
       inserted += insert.executeUpdate();
     }
     return inserted;
   }
 
-  private String insertSql(int rows, boolean unlessPresent) {
-    String row = "(?" + ",?".repeat(columns.size() - 1) + ")";
+  /**
+   * Binding is much of an insert's cost, so what all rows of a large batch share is spelled out.
+   */
+  private static long sharedLoad(List<Row> rows) {
+    if (rows.size() < ROWS_A_STATEMENT) {
+      return Row.UNKNOWN;
+    }
+    long load = rows.getFirst().load();
+    for (Row row : rows) {
+      if (row.load() != load || row.nanos() != 0) {
+        return Row.UNKNOWN;
+      }
+    }
+    return load;
+  }
+
+  private String insertSql(int rows, int width, boolean unlessPresent) {
+    String row =
+        "(?"
+            + ",?".repeat(width - 1)
+            + (loadInInserts == Row.UNKNOWN ? "" : ",0," + loadInInserts)
+            + ")";
     return "INSERT INTO %s (%s) VALUES %s%s"
         .formatted(
             db.quote(name),
@@ -277,16 +310,18 @@ final class Table {
     delete.executeBatch();
   }
 
-  private void bindWhole(PreparedStatement statement, int first, Row row) throws SQLException {
-    bindVersion(statement, bind(statement, first, row, held), row);
-  }
-
-  private int bindVersion(PreparedStatement statement, int first, Row row) throws SQLException {
+  private static void bindCursor(PreparedStatement statement, int first, Row row)
+      throws SQLException {
     if (row.cursor() == Row.NO_CURSOR) {
       statement.setNull(first, Types.BIGINT);
     } else {
       statement.setLong(first, row.cursor());
     }
+  }
+
+  private static int bindVersion(PreparedStatement statement, int first, Row row)
+      throws SQLException {
+    bindCursor(statement, first, row);
     statement.setLong(first + 1, row.nanos());
     statement.setLong(first + 2, row.load());
     return first + OWN_COLUMNS.size();

@@ -17,6 +17,7 @@ public final class Numbers {
   private static final Pattern GROUPED = Pattern.compile("[1-9]\\d{0,2}(_\\d{2,3})*_\\d{3}");
   private static final Pattern TWO_WAYS = Pattern.compile("[1-9]\\d{0,2}[.,]\\d{3}");
   private static final Pattern CURRENCY = Pattern.compile("^[$€£¥] ?| ?[$€£¥]$");
+  private static final Pattern FULL_WIDTH = Pattern.compile("[＋-．０-９]");
   private static final Pattern SPACES = Pattern.compile("[\\u00A0\\u202F\\u2009]");
 
   /** What is known of the sign between a number's whole part and its fraction. */
@@ -91,7 +92,12 @@ public final class Numbers {
     if (written.length() > MOST_DIGITS) {
       throw tooLong(written);
     }
-    String text = SPACES.matcher(written).replaceAll(" ").replace('\u2212', '-').strip();
+    String text =
+        FULL_WIDTH
+            .matcher(SPACES.matcher(written).replaceAll(" "))
+            .replaceAll(wide -> Character.toString(wide.group().charAt(0) - '０' + '0'))
+            .replace('\u2212', '-')
+            .strip();
     boolean bracketed = text.startsWith("(") && text.endsWith(")");
     text = withoutCurrency(bracketed ? text.substring(1, text.length() - 1) : text);
     boolean negative = bracketed;
