@@ -38,7 +38,8 @@ public final class Sqlite extends Dialect {
   @Override
   Properties settings(Database.Use use) throws SQLException {
     if (use != Database.Use.WRITE && !Files.isRegularFile(file)) {
-      throw new SQLException("no such file");
+      throw new SQLException(
+          use == Database.Use.SOURCE ? "no such file" : "no such file. Run apply first.");
     }
     Properties settings = new Properties();
     settings.setProperty(
