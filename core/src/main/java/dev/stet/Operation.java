@@ -35,6 +35,12 @@ final class Operation {
     T run(Operation operation) throws IOException, InterruptedException;
   }
 
+  /** Work that needs no lock. */
+  @FunctionalInterface
+  interface Looking<T> {
+    T run(Context context, Manifest manifest) throws IOException, InterruptedException;
+  }
+
   /** Work on a manifest that this run may write. */
   @FunctionalInterface
   interface Writing {
@@ -83,7 +89,16 @@ final class Operation {
     return Setup.of(job);
   }
 
-  Context open(Setup setup) throws IOException, InterruptedException {
+  /** With {@code salvage}, damaged state reads as what a forced run would put in its place. */
+  <T> T read(boolean salvage, Looking<T> work) throws IOException, InterruptedException {
+    try (Context context = open(check());
+        Manifest manifest =
+            salvage ? Manifest.readOrEmpty(job.state()) : Manifest.read(job.state())) {
+      return work.run(context, manifest);
+    }
+  }
+
+  private Context open(Setup setup) throws IOException, InterruptedException {
     return cancellation.interruptibly(() -> setup.open(tally));
   }
 

@@ -26,6 +26,7 @@ import dev.stet.report.Tuning;
 import dev.stet.tune.Tune;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
@@ -67,20 +68,15 @@ public final class Stet {
   /** What {@link #apply} would do with these options. It writes nothing and takes no lock. */
   public Plan plan(Option... options) {
     Inquiry inquiry = Inquiry.of(options);
-    return Operation.run(
-        job,
-        listener,
-        operation -> {
-          try (Context context = operation.open(operation.check());
-              Manifest manifest =
-                  inquiry.force()
-                      ? Manifest.readOrEmpty(job.state())
-                      : Manifest.read(job.state())) {
-            Plan plan = operation.draw(context, manifest, inquiry, true).plan();
-            operation.tally.finish(plan.summary());
-            return plan;
-          }
-        });
+    return run(
+        operation ->
+            operation.read(
+                inquiry.force(),
+                (context, manifest) -> {
+                  Plan plan = operation.draw(context, manifest, inquiry, true).plan();
+                  operation.tally.finish(plan.summary());
+                  return plan;
+                }));
   }
 
   /**
@@ -89,25 +85,12 @@ public final class Stet {
    */
   public Summary apply(Option... options) {
     Inquiry inquiry = Inquiry.of(options);
-    return Operation.run(
-        job,
-        listener,
+    return run(
         operation -> {
           Setup setup = operation.check();
           try (Lock _ = operation.lock()) {
             return operation.chronicle(
-                () ->
-                    operation.write(
-                        setup,
-                        inquiry.force(),
-                        (context, manifest) -> {
-                          Agenda agenda = operation.draw(context, manifest, inquiry, true);
-                          if (agenda.plan().guard().isPresent()) {
-                            throw new StetException(
-                                StetException.Kind.GUARD, agenda.plan().guard().get());
-                          }
-                          new Apply(context, manifest, agenda, operation.cancellation).run();
-                        }));
+                () -> operation.write(setup, inquiry.force(), applying(operation, inquiry)));
           }
         });
   }
@@ -117,15 +100,12 @@ public final class Stet {
    * manifest, and the summary counts them as {@code todo} and {@code gone}. It writes nothing.
    */
   public Summary verify() {
-    return Operation.run(
-        job,
-        listener,
-        operation -> {
-          try (Context context = operation.open(operation.check());
-              Manifest manifest = Manifest.read(job.state())) {
-            return operation.summarize(() -> differences(operation, context, manifest));
-          }
-        });
+    return run(
+        operation ->
+            operation.read(
+                false,
+                (context, manifest) ->
+                    operation.summarize(() -> differences(operation, context, manifest))));
   }
 
   /** As {@link #verify}, and makes sure that the next {@link #apply} redoes what differs. */
@@ -156,23 +136,18 @@ public final class Stet {
 
   /** Explains an input or an output, given as an absolute path or relative to its folder. */
   public Explanation why(Path inputOrOutput) {
-    return Operation.run(
-        job,
-        listener,
-        operation -> {
-          try (Context context = operation.open(operation.check());
-              Manifest manifest = Manifest.read(job.state())) {
-            return operation.cancellation.interruptibly(
-                () -> new Explainer(context, manifest).explain(inputOrOutput));
-          }
-        });
+    return run(
+        operation ->
+            operation.read(
+                false,
+                (context, manifest) ->
+                    operation.cancellation.interruptibly(
+                        () -> new Explainer(context, manifest).explain(inputOrOutput))));
   }
 
   /** Streams the record of each input that has had a good run, in path order. */
   public void lineage(Consumer<Lineage> each) {
-    Operation.run(
-        job,
-        listener,
+    run(
         operation -> {
           try (Manifest manifest = Manifest.read(job.state())) {
             Entries entries = manifest.entries();
@@ -187,9 +162,7 @@ public final class Stet {
 
   /** The last runs, what keeps failing, and what is slow. It reads only the job's state. */
   public Report report() {
-    return Operation.run(
-        job,
-        listener,
+    return run(
         operation -> {
           try (Manifest manifest = Manifest.read(job.state())) {
             return Accounts.report(
@@ -203,11 +176,24 @@ public final class Stet {
    * writes nothing, takes no lock and needs no command. The listener gets warnings only.
    */
   public Tuning tune() {
-    return Operation.run(
-        job,
-        listener,
+    return run(
         operation ->
             operation.cancellation.interruptibly(() -> Tune.run(job, operation.tally::warn)));
+  }
+
+  private <T> T run(Operation.Body<T> body) {
+    return Operation.run(job, listener, body);
+  }
+
+  private static Operation.Writing applying(Operation operation, Inquiry inquiry) {
+    return (context, manifest) -> {
+      Agenda agenda = operation.draw(context, manifest, inquiry, true);
+      Optional<String> objection = agenda.plan().guard();
+      if (objection.isPresent()) {
+        throw new StetException(StetException.Kind.GUARD, objection.get());
+      }
+      new Apply(context, manifest, agenda, operation.cancellation).run();
+    };
   }
 
   private Summary adoptFrom(@Nullable Path file) {
@@ -226,9 +212,7 @@ public final class Stet {
   }
 
   private Summary write(boolean salvage, Function<Operation, Operation.Writing> work) {
-    return Operation.run(
-        job,
-        listener,
+    return run(
         operation -> {
           Setup setup = operation.check();
           try (Lock _ = operation.lock()) {
