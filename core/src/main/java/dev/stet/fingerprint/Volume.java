@@ -44,8 +44,11 @@ public enum Volume {
     }
   }
 
-  /** The default number of threads that list, stat and read. On a share they mostly wait. */
+  /**
+   * The default number of threads that list, stat and read. On a cold disk they often wait, and on
+   * a share they mostly do.
+   */
   public int readers() {
-    return this == LOCAL ? Math.clamp(Runtime.getRuntime().availableProcessors(), 2, 16) : 32;
+    return this == LOCAL ? Math.clamp(2L * Runtime.getRuntime().availableProcessors(), 4, 16) : 32;
   }
 }
