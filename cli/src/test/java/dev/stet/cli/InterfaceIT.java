@@ -1,0 +1,129 @@
+package dev.stet.cli;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.stet.cli.flags.Flag;
+import dev.stet.cli.flags.Syntax;
+import dev.stet.cli.settings.Key;
+import dev.stet.cli.settings.RecordKey;
+import dev.stet.job.StetException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+
+/** Lists all that scripts may rely on, and holds each release's list against it. */
+class InterfaceIT extends InProject {
+  /** Objects whose keys are the user's own words. */
+  private static final Set<String> FREE_FORM = Set.of("facts", "sums");
+
+  private final Set<String> current = new TreeSet<>();
+
+  @Test
+  void everyReleasedFlagKeyFieldAndStatusIsStillThere() throws Exception {
+    listSyntax();
+    listFileJobFields();
+    listRecordJobFields();
+    Files.write(CHECKOUT.resolve("cli/target/interface.txt"), current);
+
+    assertThat(ReleasedStateIT.releases()).isNotEmpty();
+    for (Path release : ReleasedStateIT.releases()) {
+      assertThat(current).containsAll(Files.readAllLines(release.resolve("interface.txt")));
+    }
+  }
+
+  private void listSyntax() {
+    for (Syntax command : Commands.all()) {
+      current.add("command " + command.name());
+      command.settings().forEach(flag -> list("flag " + command.name(), flag));
+      command.flags().forEach(flag -> list("flag " + command.name(), flag));
+    }
+
+    Stream.of(Key.values()).forEach(key -> current.add("key " + key.key()));
+    Stream.of(RecordKey.values()).forEach(key -> current.add("key records." + key.key()));
+    Stream.of(StetException.Kind.values())
+        .forEach(kind -> current.add("status " + Exit.of(kind).status + " " + kind));
+    Stream.of(Exit.values()).forEach(exit -> current.add("status " + exit.status));
+  }
+
+  private void list(String where, Flag flag) {
+    current.add(where + " " + flag.spelling() + " " + flag.form());
+    if (!flag.alias().isEmpty()) {
+      current.add(where + " " + flag.alias() + " is " + flag.spelling());
+    }
+  }
+
+  private void listFileJobFields() throws Exception {
+    fill(12, "input");
+    listFields("files", "apply");
+    write("data/f00.txt", "FAIL");
+    ok("rm data/f01.txt output/f02.txt");
+    for (String command :
+        List.of(
+            "plan",
+            "verify",
+            "apply",
+            "plan --param a=b",
+            "why data/f00.txt --param a=b",
+            "report",
+            "adopt --param a=b",
+            "tune")) {
+      listFields("files", command);
+    }
+    listFields("json files lineage", ok("stet lineage").entry("f03.txt"));
+    ok("stet report --prometheus -")
+        .out()
+        .lines()
+        .filter(line -> line.startsWith("# TYPE"))
+        .forEach(line -> current.add("metric" + line.substring("# TYPE".length())));
+  }
+
+  private void listRecordJobFields() throws Exception {
+    Outside.need("sqlite3");
+    write(
+        "stet.toml",
+        """
+        [records]
+        from = "*.jsonl"
+        to = "warehouse.db"
+        table = "events"
+        key = ["id"]
+        columns = { id = "text", amount = "integer" }
+        """);
+    write("1.jsonl", "{\"id\": \"a\", \"amount\": 1}\n");
+    write("2.jsonl", "{\"id\": \"b\", \"amount\": \"many\"}\n");
+    listFields("records", "plan");
+    listFields("records", "apply");
+    ok("sqlite3 warehouse.db 'DELETE FROM events'");
+    listFields("records", "verify");
+    listFields("records", "report");
+  }
+
+  private void listFields(String job, String command) throws Exception {
+    Ran ran = sh("stet " + command + " --json");
+    assertThat(ran.out()).as(ran.err()).isNotEmpty();
+    ran.out()
+        .lines()
+        .map(Ran::object)
+        .forEach(
+            line ->
+                listFields(
+                    "json %s %s %s".formatted(job, command.split(" ")[0], line.get("type")), line));
+  }
+
+  private void listFields(String where, Object value) {
+    if (value instanceof List<?> list) {
+      list.forEach(element -> listFields(where, element));
+    } else if (value instanceof Map<?, ?> object) {
+      object.forEach(
+          (name, field) -> {
+            current.add(where + " " + name);
+            listFields(where + " " + name, FREE_FORM.contains(name) ? null : field);
+          });
+    }
+  }
+}

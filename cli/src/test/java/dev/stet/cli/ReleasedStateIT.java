@@ -1,0 +1,75 @@
+package dev.stet.cli;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.MethodSource;
+
+/** Opens the state that each release stored. */
+class ReleasedStateIT extends InProject {
+  static List<Path> releases() throws IOException {
+    try (Stream<Path> folders = Files.list(CHECKOUT.resolve("fixtures/released"))) {
+      return folders.filter(Files::isDirectory).toList();
+    }
+  }
+
+  private void unpack(Path archive) throws Exception {
+    ok("tar -x --no-same-owner -f '%s'".formatted(archive));
+  }
+
+  @ParameterizedTest
+  @MethodSource("releases")
+  void aFileJobOpensWholeAndHasNothingToDo(Path release) throws Exception {
+    unpack(release.resolve("files.tar.gz"));
+    assertThat(root.resolve("output/.stet/manifest.snapshot")).isNotEmptyFile();
+
+    // Jackson refuses a key with the lone surrogate that stands for a byte that is not UTF-8.
+    String readable = " | sed 's/\\\\udce9/%E9/gI'";
+    Ran lineage = ok("stet lineage" + readable);
+    Map<String, Object> released = Ran.object(ok("cat lineage.json" + readable).out());
+    assertThat(released).containsKey("caf%E9.txt");
+    assertThat(Ran.object(lineage.out())).containsOnlyKeys(released.keySet());
+    released.forEach(
+        (path, entry) -> assertThat(lineage.entry(path)).containsAllEntriesOf(Ran.fields(entry)));
+
+    Ran report = ok("stet report --json");
+    assertThat(report.lines("run"))
+        .extracting(run -> run.get("outcome"))
+        .containsExactly("done", "failed", "done");
+    assertThat(report.lines("failing"))
+        .extracting(failing -> failing.get("path"))
+        .containsExactly("bad.txt");
+    assertThat(ok("stet why data/roads.dbf --param label=second").out())
+        .contains("- first", "+ second");
+
+    assertThat(ok("stet plan --json").summary()).containsEntry("after_due", false);
+    assertThat(
+            ok("stet apply --json").counts("inputs", 102).counts("todo", 0).counts("gone", 0).err())
+        .isEmpty();
+    ok("stet verify");
+    ok("echo new > data/new.txt; stet apply --json").counts("processed", 1).counts("skipped", 102);
+  }
+
+  @ParameterizedTest
+  @MethodSource("releases")
+  void aRecordJobHasNothingToReadAndKeepsItsTombstones(Path release) throws Exception {
+    Outside.need("sqlite3");
+    unpack(release.resolve("records.tar.gz"));
+    ok("stet apply --json").counts("read", 0);
+    ok("stet verify");
+
+    ok("sed -n 2p incoming/1.jsonl > incoming/2.jsonl; stet apply --json")
+        .counts("read", 1)
+        .counts("inserted", 0);
+    assertThat(
+            ok("sqlite3 warehouse.db 'SELECT id, cents FROM events; SELECT count(*) FROM _stet_rejects'")
+                .out())
+        .isEqualTo("a|1999\n1\n");
+  }
+}
