@@ -15,13 +15,12 @@ import java.util.TreeMap;
 import java.util.concurrent.TimeUnit;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.condition.EnabledIfSystemProperty;
 
 /**
  * Kills real runs at random moments, and holds the run after each to a full rebuild. The system
- * property {@code stet.soak} says how many kills, and {@code stet.soak.seed} picks the edits.
+ * property {@code stet.soak} says how many kills (two by default), and {@code stet.soak.seed} picks
+ * the edits.
  */
-@EnabledIfSystemProperty(named = "stet.soak", matches = "\\d+")
 class SoakIT extends InProject {
   private static final int INPUTS = 30;
 
@@ -57,7 +56,7 @@ class SoakIT extends InProject {
         jobs = 3
         """);
     edit(2 * INPUTS);
-    int kills = Integer.getInteger("stet.soak");
+    int kills = Integer.getInteger("stet.soak", 2);
     int midway = 0;
     long span = TimeUnit.MILLISECONDS.toNanos(500);
     for (int killed = 0; killed < kills; ) {
