@@ -239,7 +239,11 @@ public final class RecordJob {
       return this;
     }
 
-    /** Throws a {@link StetException} that names the setting if the job is wrong. */
+    /**
+     * Makes the job.
+     *
+     * @throws dev.stet.job.StetException naming the setting, if the job is wrong
+     */
     public RecordJob build() {
       return new RecordJob(this);
     }
