@@ -14,7 +14,9 @@ import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.Semaphore;
+import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.locks.LockSupport;
 
 /**
  * Runs items on this machine, {@code jobs} at once. Outputs are read and synced on further threads,
@@ -26,7 +28,10 @@ final class Crew implements Shift {
   /**
    * Finished items that may wait to be recorded: the most that a kill can lose beyond {@code jobs}.
    */
-  private static final int BACKLOG = 32;
+  private static final int BACKLOG = 64;
+
+  /** Syncs that come together share one commit of the file system's journal, so many keep step. */
+  private static final long BEAT_NANOS = TimeUnit.MILLISECONDS.toNanos(32);
 
   private final Context context;
   private final Staging staging;
@@ -38,6 +43,7 @@ final class Crew implements Shift {
   private final ExecutorService harvesters =
       Executors.newCachedThreadPool(Thread.ofPlatform().daemon().name("stet-harvest").factory());
   private final AtomicInteger unfinished;
+  private final boolean keepsStep;
   private volatile boolean stopped;
 
   /** Starts on a list that is not empty. */
@@ -47,6 +53,7 @@ final class Crew implements Shift {
     this.maxTime = maxTime;
     waiting = new ConcurrentLinkedQueue<>(dues);
     int count = Math.min(context.job().jobs(), dues.size());
+    keepsStep = dues.size() > 4 * BACKLOG;
     room = new Semaphore(count + BACKLOG);
     unfinished = new AtomicInteger(count);
     for (int i = 0; i < count; i++) {
@@ -58,6 +65,9 @@ final class Crew implements Shift {
   @Override
   public List<Outcome> take() throws InterruptedException {
     List<Outcome> batch = new ArrayList<>(List.of(outcomes.take()));
+    if (keepsStep && batch.getFirst() instanceof Outcome.Made made && made.folder() != null) {
+      LockSupport.parkNanos(BEAT_NANOS / 4);
+    }
     outcomes.drainTo(batch);
     room.release(
         (int) batch.stream().filter(outcome -> !(outcome instanceof Outcome.Intent)).count());
@@ -111,6 +121,9 @@ final class Crew implements Shift {
     harvesters.execute(
         () -> {
           try {
+            if (keepsStep) {
+              LockSupport.parkNanos(BEAT_NANOS - Math.floorMod(System.nanoTime(), BEAT_NANOS));
+            }
             outcomes.add(Harvest.of(context, made));
           } catch (RuntimeException | Error e) {
             outcomes.add(new Outcome.Stopped(e));
