@@ -2,7 +2,6 @@ package dev.stet;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.stet.job.Job;
 import dev.stet.job.StetException;
 import dev.stet.manifest.History;
 import dev.stet.manifest.Lock;
@@ -18,6 +17,7 @@ import dev.stet.run.Cancellation;
 import dev.stet.scan.Causes;
 import dev.stet.scan.Readers;
 import dev.stet.slurm.Submission;
+import dev.stet.spec.Spec;
 import java.io.Closeable;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -55,15 +55,15 @@ final class Operation {
 
   final Tally tally;
   final Cancellation cancellation = new Cancellation();
-  private final Job job;
+  private final Spec job;
 
-  private Operation(Job job, Listener listener) {
+  private Operation(Spec job, Listener listener) {
     this.job = job;
     tally = new Tally(listener);
   }
 
   /** Runs the body to its end, even if the caller is interrupted: that only asks it to stop. */
-  static <T> T run(Job job, Listener listener, Body<T> body) {
+  static <T> T run(Spec job, Listener listener, Body<T> body) {
     Operation operation = new Operation(job, listener);
     FutureTask<T> task = new FutureTask<>(() -> body.run(operation));
     Thread.ofPlatform().name("stet").start(task);

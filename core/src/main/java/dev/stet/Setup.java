@@ -2,7 +2,6 @@ package dev.stet;
 
 import dev.stet.fingerprint.Fingerprinter;
 import dev.stet.fingerprint.Volume;
-import dev.stet.job.Job;
 import dev.stet.plan.Context;
 import dev.stet.plan.Places;
 import dev.stet.plan.Tally;
@@ -15,14 +14,15 @@ import dev.stet.run.Shell;
 import dev.stet.scan.Readers;
 import dev.stet.scan.Selection;
 import dev.stet.scan.Source;
+import dev.stet.spec.Spec;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import org.jspecify.annotations.Nullable;
 
 /** A job that has passed every check that runs nothing and writes nothing. */
-record Setup(Job job, Templates templates, Selection selection, Places places, RecipeFiles files) {
-  static Setup of(Job job) throws IOException {
+record Setup(Spec job, Templates templates, Selection selection, Places places, RecipeFiles files) {
+  static Setup of(Spec job) throws IOException {
     Templates templates = Templates.of(job);
     Selection selection = new Selection(job.include(), job.exclude(), job.only());
     Places places = Places.of(job);

@@ -1,10 +1,11 @@
 package dev.stet;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.stet.apply.Adopter;
 import dev.stet.apply.Apply;
 import dev.stet.apply.HandWritten;
 import dev.stet.apply.Repair;
-import dev.stet.job.Job;
 import dev.stet.job.Option;
 import dev.stet.job.StetException;
 import dev.stet.manifest.Entries;
@@ -23,6 +24,7 @@ import dev.stet.report.Plan;
 import dev.stet.report.Report;
 import dev.stet.report.Summary;
 import dev.stet.report.Tuning;
+import dev.stet.spec.Spec;
 import dev.stet.tune.Tune;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -47,22 +49,22 @@ import org.jspecify.annotations.Nullable;
  * interrupt the thread that called it. Instances are immutable.
  */
 public final class Stet {
-  private final Job job;
+  private final Spec job;
   private final Listener listener;
 
-  private Stet(Job job, Listener listener) {
+  private Stet(Spec job, Listener listener) {
     this.job = job;
     this.listener = listener;
   }
 
   /** The operations on this job. */
   public static Stet of(Job job) {
-    return new Stet(job, new Listener() {});
+    return new Stet(job.spec, new Listener() {});
   }
 
   /** The same operations, telling this listener how they go. Without one, warnings are lost. */
   public Stet listening(Listener other) {
-    return new Stet(job, other);
+    return new Stet(job, requireNonNull(other));
   }
 
   /** What {@link #apply} would do with these options. It writes nothing and takes no lock. */
@@ -97,7 +99,7 @@ public final class Stet {
 
   /**
    * Reads every input and output again. The listener gets an item for each difference from the
-   * manifest, and the summary counts them as {@code todo} and {@code gone}. It writes nothing.
+   * manifest, and {@link Summary#items} counts them. It writes nothing.
    */
   public Summary verify() {
     return run(
@@ -145,7 +147,10 @@ public final class Stet {
                         () -> new Explainer(context, manifest).explain(inputOrOutput))));
   }
 
-  /** Streams the record of each input that has had a good run, in path order. */
+  /**
+   * Streams the record of each input that has had a good run, in path order. {@code each} is called
+   * on another thread, while this one waits.
+   */
   public void lineage(Consumer<Lineage> each) {
     run(
         operation -> {

@@ -15,6 +15,7 @@ class ArchitectureTest {
       List.of(
           "fingerprint",
           "job",
+          "spec",
           "report",
           "scan",
           "recipe",

@@ -4,8 +4,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.stet.job.Check;
-import dev.stet.job.Job;
-import dev.stet.job.JobBuilder;
 import dev.stet.job.OnDelete;
 import dev.stet.job.Option;
 import dev.stet.report.Explanation;

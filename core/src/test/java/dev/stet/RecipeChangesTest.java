@@ -4,7 +4,6 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.catchThrowableOfType;
 
-import dev.stet.job.JobBuilder;
 import dev.stet.job.StetException;
 import dev.stet.report.Reason;
 import dev.stet.report.Summary;

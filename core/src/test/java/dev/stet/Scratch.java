@@ -4,8 +4,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.catchThrowableOfType;
 
 import dev.stet.job.Action;
-import dev.stet.job.Job;
-import dev.stet.job.JobBuilder;
 import dev.stet.job.Option;
 import dev.stet.job.StetException;
 import dev.stet.report.Failure;

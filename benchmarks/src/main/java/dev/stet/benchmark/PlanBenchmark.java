@@ -1,8 +1,8 @@
 package dev.stet.benchmark;
 
+import dev.stet.Job;
 import dev.stet.Stet;
 import dev.stet.job.Check;
-import dev.stet.job.Job;
 import dev.stet.report.Summary;
 import java.io.IOException;
 import java.nio.file.Files;

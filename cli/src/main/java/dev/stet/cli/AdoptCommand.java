@@ -1,12 +1,12 @@
 package dev.stet.cli;
 
+import dev.stet.FileNames;
 import dev.stet.cli.flags.Arguments;
 import dev.stet.cli.flags.Flag;
 import dev.stet.cli.flags.Syntax;
 import dev.stet.cli.settings.Key;
 import dev.stet.cli.settings.Settings;
 import dev.stet.cli.text.Console;
-import dev.stet.cli.text.Names;
 import dev.stet.cli.view.RunView.Operation;
 import dev.stet.report.Summary;
 import java.nio.file.Path;
@@ -40,7 +40,7 @@ final class AdoptCommand extends JobCommand {
 
   @Override
   Exit run(Settings settings, Arguments arguments, Console console) {
-    Optional<Path> from = arguments.value(FROM).map(name -> Names.path(name).toAbsolutePath());
+    Optional<Path> from = arguments.value(FROM).map(name -> FileNames.path(name).toAbsolutePath());
     Summary summary =
         show(
             Operation.ADOPT,

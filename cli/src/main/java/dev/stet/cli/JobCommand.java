@@ -1,5 +1,6 @@
 package dev.stet.cli;
 
+import dev.stet.Job;
 import dev.stet.Stet;
 import dev.stet.cli.flags.Arguments;
 import dev.stet.cli.flags.Flag;
@@ -9,7 +10,6 @@ import dev.stet.cli.text.Console;
 import dev.stet.cli.view.RunView;
 import dev.stet.cli.view.RunView.Detail;
 import dev.stet.cli.view.RunView.Operation;
-import dev.stet.job.Job;
 import dev.stet.job.StetException;
 import dev.stet.report.Summary;
 import java.util.HashMap;

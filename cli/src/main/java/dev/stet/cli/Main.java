@@ -2,12 +2,12 @@ package dev.stet.cli;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
+import dev.stet.FileNames;
 import dev.stet.cli.flags.Arguments;
 import dev.stet.cli.flags.Help;
 import dev.stet.cli.flags.Syntax;
 import dev.stet.cli.flags.UsageException;
 import dev.stet.cli.text.Console;
-import dev.stet.cli.text.Names;
 import dev.stet.job.StetException;
 import java.io.FileDescriptor;
 import java.io.FileOutputStream;
@@ -118,7 +118,7 @@ public final class Main {
       return end < args.length
           ? List.of(args)
           : all.subList(end - args.length, end).stream()
-              .map(word -> Names.decode(word.getBytes(ISO_8859_1)))
+              .map(word -> FileNames.decode(word.getBytes(ISO_8859_1)))
               .toList();
     } catch (IOException notLinux) {
       return List.of(args);

@@ -1,11 +1,11 @@
 package dev.stet.cli;
 
+import dev.stet.FileNames;
 import dev.stet.cli.flags.Arguments;
 import dev.stet.cli.flags.Flag;
 import dev.stet.cli.flags.Manual;
 import dev.stet.cli.flags.Syntax;
 import dev.stet.cli.text.Console;
-import dev.stet.cli.text.Names;
 import java.nio.file.Path;
 import java.util.List;
 
@@ -32,7 +32,7 @@ final class ManCommand implements Command {
   public Exit run(Arguments arguments, Console console) {
     Manual manual = new Manual(Version.current());
     if (arguments.value(DIR).isPresent()) {
-      Path folder = Names.path(arguments.value(DIR).get());
+      Path folder = FileNames.path(arguments.value(DIR).get());
       WholeFile.write(folder.resolve("stet.1"), manual.page(Commands.all()), WholeFile.Readers.ALL);
       for (Syntax command : Commands.all()) {
         Path file = folder.resolve("stet-" + command.name() + ".1");

@@ -1,5 +1,7 @@
 package dev.stet.cli;
 
+import dev.stet.FileNames;
+import dev.stet.Job;
 import dev.stet.Stet;
 import dev.stet.cli.WholeFile.Readers;
 import dev.stet.cli.flags.Arguments;
@@ -8,11 +10,9 @@ import dev.stet.cli.flags.Syntax;
 import dev.stet.cli.settings.RecordKey;
 import dev.stet.cli.settings.Settings;
 import dev.stet.cli.text.Console;
-import dev.stet.cli.text.Names;
 import dev.stet.cli.view.Metrics;
 import dev.stet.cli.view.ReportPage;
 import dev.stet.cli.view.ReportView;
-import dev.stet.job.Job;
 import dev.stet.report.Report;
 import java.time.Instant;
 import java.util.List;
@@ -70,7 +70,7 @@ final class ReportCommand extends JobCommand {
     if (file.equals("-") || file.equals("/dev/stdout")) {
       console.print(text);
     } else {
-      WholeFile.write(Names.path(file), text, readers);
+      WholeFile.write(FileNames.path(file), text, readers);
     }
   }
 }

@@ -1,5 +1,6 @@
 package dev.stet.cli;
 
+import dev.stet.Job;
 import dev.stet.Stet;
 import dev.stet.cli.flags.Arguments;
 import dev.stet.cli.flags.Syntax;
@@ -7,7 +8,6 @@ import dev.stet.cli.settings.Key;
 import dev.stet.cli.settings.Settings;
 import dev.stet.cli.text.Console;
 import dev.stet.cli.view.TuneView;
-import dev.stet.job.Job;
 import dev.stet.report.Listener;
 import dev.stet.report.Tuning;
 import java.util.List;

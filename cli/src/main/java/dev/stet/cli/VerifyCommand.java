@@ -42,6 +42,6 @@ final class VerifyCommand extends JobCommand {
         arguments.has(REPAIR)
             ? show(Operation.REPAIR, settings, arguments, console, Stet::repair)
             : show(Operation.VERIFY, settings, arguments, console, Stet::verify);
-    return Exit.of(summary.ok() && summary.todo() + summary.gone() == 0);
+    return Exit.of(summary.ok() && summary.items() == 0);
   }
 }

@@ -1,5 +1,7 @@
 package dev.stet.cli;
 
+import dev.stet.FileNames;
+import dev.stet.Job;
 import dev.stet.Stet;
 import dev.stet.cli.flags.Arguments;
 import dev.stet.cli.flags.Syntax;
@@ -7,9 +9,7 @@ import dev.stet.cli.flags.UsageException;
 import dev.stet.cli.settings.Key;
 import dev.stet.cli.settings.Settings;
 import dev.stet.cli.text.Console;
-import dev.stet.cli.text.Names;
 import dev.stet.cli.view.WhyView;
-import dev.stet.job.Job;
 import dev.stet.report.Explanation;
 import java.nio.file.Files;
 import java.nio.file.LinkOption;
@@ -45,7 +45,7 @@ final class WhyCommand extends JobCommand {
     Job job = settings.job().build();
     String gap = "";
     for (String name : arguments.operands()) {
-      Explanation why = Stet.of(job).why(meant(Names.path(name), job));
+      Explanation why = Stet.of(job).why(meant(FileNames.path(name), job));
       if (arguments.has(JSON)) {
         WhyView.json(why, console);
       } else {

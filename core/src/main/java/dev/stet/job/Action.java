@@ -12,7 +12,7 @@ public interface Action {
    */
   void run(Task task) throws Exception;
 
-  /** One item, as an action sees it. Only stet implements this. */
+  /** One item, as an action sees it. A test may implement it: later methods will have defaults. */
   interface Task {
     /** The input's path relative to {@code src}. */
     String path();

@@ -28,13 +28,18 @@ public final class StetException extends RuntimeException {
     INTERRUPTED
   }
 
+  /** Why it stopped. */
   private final Kind kind;
+
+  /** The key at fault, if one is. */
   private final @Nullable String setting;
 
+  /** A stop that has no other exception behind it. */
   public StetException(Kind kind, String message) {
     this(kind, message, null, null);
   }
 
+  /** A stop that {@code cause} brought about. */
   public StetException(Kind kind, String message, @Nullable Throwable cause) {
     this(kind, message, cause, null);
   }
@@ -46,11 +51,12 @@ public final class StetException extends RuntimeException {
     this.setting = setting;
   }
 
-  /** A mistake in the setting with this job file key. */
+  /** A mistake in the setting with this job file key, which is put before the message. */
   public static StetException invalid(String setting, String message) {
     return new StetException(Kind.INVALID_JOB, setting + ": " + message, null, setting);
   }
 
+  /** Why the operation stopped. Test this, since the wording of a message may change. */
   public Kind kind() {
     return kind;
   }

@@ -1,4 +1,7 @@
-/** API: what a job is, and how it can fail to run. */
+/**
+ * API: the values that a job and its operations take, and the one exception. Enums here may gain
+ * constants.
+ */
 @NullMarked
 package dev.stet.job;
 

@@ -2,7 +2,6 @@ package dev.stet.plan;
 
 import dev.stet.fingerprint.Fingerprinter;
 import dev.stet.job.Check;
-import dev.stet.job.Job;
 import dev.stet.manifest.Entry;
 import dev.stet.manifest.Manifest;
 import dev.stet.recipe.Recipe;
@@ -11,6 +10,7 @@ import dev.stet.report.Plan;
 import dev.stet.report.Result;
 import dev.stet.scan.Names;
 import dev.stet.scan.Trees;
+import dev.stet.spec.Spec;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.util.ArrayList;
@@ -70,11 +70,11 @@ public record Agenda(Survey survey, Targets targets, Inquiry inquiry, boolean ac
   }
 
   /** Whether this {@code after} line has yet to succeed on the outputs as they are. */
-  public static boolean isAfterDue(Job job, Manifest manifest) {
+  public static boolean isAfterDue(Spec job, Manifest manifest) {
     return job.after().isPresent() && manifest.notes().afterDone() != afterId(job);
   }
 
-  public static long afterId(Job job) {
+  public static long afterId(Spec job) {
     List<String> fields = new ArrayList<>(List.of(job.after().orElse("")));
     job.params()
         .forEach(
@@ -89,7 +89,7 @@ public record Agenda(Survey survey, Targets targets, Inquiry inquiry, boolean ac
   /** A mistyped glob would otherwise look like a night with nothing to do. */
   private static void warnOfIdleGlobs(Context context, Manifest manifest, Survey survey)
       throws IOException {
-    Job job = context.job();
+    Spec job = context.job();
     if (survey.selected() > 0 && survey.inputs() == 0) {
       context
           .tally()

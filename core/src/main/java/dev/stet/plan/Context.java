@@ -1,7 +1,6 @@
 package dev.stet.plan;
 
 import dev.stet.fingerprint.Fingerprinter;
-import dev.stet.job.Job;
 import dev.stet.recipe.Recipe;
 import dev.stet.recipe.RecipeWatch;
 import dev.stet.recipe.Templates;
@@ -9,6 +8,7 @@ import dev.stet.scan.Input;
 import dev.stet.scan.Readers;
 import dev.stet.scan.Selection;
 import dev.stet.scan.Source;
+import dev.stet.spec.Spec;
 import java.util.concurrent.TimeUnit;
 
 /**
@@ -17,7 +17,7 @@ import java.util.concurrent.TimeUnit;
  * @param outputs reads outputs, whose bytes are not counted as read
  */
 public record Context(
-    Job job,
+    Spec job,
     Templates templates,
     Selection selection,
     Places places,

@@ -3,9 +3,9 @@ package dev.stet.plan;
 import static java.nio.file.LinkOption.NOFOLLOW_LINKS;
 import static java.util.Objects.requireNonNull;
 
-import dev.stet.job.Job;
 import dev.stet.job.StetException;
 import dev.stet.scan.Names;
+import dev.stet.spec.Spec;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
@@ -25,7 +25,7 @@ public record Places(Path src, @Nullable Path out, Path state, List<Path> fenced
   /** The folder in {@code out} that is stet's own, wherever the state is. */
   public static final String OWN_FOLDER = ".stet";
 
-  public static Places of(Job job) throws IOException {
+  public static Places of(Spec job) throws IOException {
     if (!Files.isDirectory(job.src())) {
       String what =
           Files.exists(job.src())

@@ -1,6 +1,6 @@
 package dev.stet.recipe;
 
-import dev.stet.job.Job;
+import dev.stet.spec.Spec;
 import java.util.HashMap;
 import java.util.Map;
 
@@ -25,7 +25,7 @@ public final class Environment {
   }
 
   /** What a command of this job sees. */
-  public static Map<String, String> of(Job job) {
+  public static Map<String, String> of(Spec job) {
     Map<String, String> variables = new HashMap<>(System.getenv());
     restoreLocale(variables);
     variables.putAll(job.env());

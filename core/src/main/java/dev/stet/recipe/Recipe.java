@@ -2,10 +2,10 @@ package dev.stet.recipe;
 
 import dev.stet.fingerprint.Blake2b;
 import dev.stet.fingerprint.Digest;
-import dev.stet.job.Job;
-import dev.stet.job.Work;
 import dev.stet.report.RecipeChange;
 import dev.stet.scan.Names;
+import dev.stet.spec.Spec;
+import dev.stet.spec.Work;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -30,7 +30,7 @@ public record Recipe(long id, SortedMap<String, String> parts) {
    * @param files the digest of each tracked file, by the name that the job gives it
    * @param probed what the probe printed, or null without one
    */
-  public static Recipe of(Job job, Map<String, Digest> files, @Nullable String probed) {
+  public static Recipe of(Spec job, Map<String, Digest> files, @Nullable String probed) {
     SortedMap<String, String> parts = new TreeMap<>();
     Work work = job.work().orElseThrow();
     if (work instanceof Work.Command command) {

@@ -1,11 +1,11 @@
 package dev.stet.recipe;
 
 import dev.stet.fingerprint.Stat;
-import dev.stet.job.Job;
 import dev.stet.scan.Companions;
 import dev.stet.scan.Glob;
 import dev.stet.scan.Names;
 import dev.stet.scan.Trees;
+import dev.stet.spec.Spec;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -26,7 +26,7 @@ public final class RecipeFiles {
   private final String home;
 
   /** Globs stay out of the {@code fenced} folders, which hold the job's own outputs and state. */
-  public RecipeFiles(Job job, Templates templates, List<Path> fenced) {
+  public RecipeFiles(Spec job, Templates templates, List<Path> fenced) {
     this.directory = job.directory();
     this.fenced = fenced;
     this.mentions = templates.mentions();

@@ -4,7 +4,6 @@ import dev.stet.fingerprint.ChangedWhileReadException;
 import dev.stet.fingerprint.Digest;
 import dev.stet.fingerprint.Stamp;
 import dev.stet.fingerprint.Volume;
-import dev.stet.job.Job;
 import dev.stet.job.StetException;
 import dev.stet.scan.Causes;
 import dev.stet.scan.Companions;
@@ -12,6 +11,7 @@ import dev.stet.scan.Input;
 import dev.stet.scan.Names;
 import dev.stet.scan.Reading;
 import dev.stet.scan.Source;
+import dev.stet.spec.Spec;
 import java.io.IOException;
 import java.nio.file.NoSuchFileException;
 import java.util.Map;
@@ -46,7 +46,7 @@ public final class RecipeWatch {
   private long globbingNanos;
   private volatile int touches;
 
-  public RecipeWatch(Job job, RecipeFiles files, Consumer<String> warn) throws IOException {
+  public RecipeWatch(Spec job, RecipeFiles files, Consumer<String> warn) throws IOException {
     this.files = files;
     // They may lie on any volume, so nothing is assumed of its clock.
     source = new Source(job.directory(), Volume.SHARE, Companions.BUILT_IN, job.clock(), _ -> {});

@@ -1,8 +1,8 @@
 package dev.stet.recipe;
 
-import dev.stet.job.Job;
 import dev.stet.job.StetException;
 import dev.stet.scan.Names;
+import dev.stet.spec.Spec;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -13,10 +13,10 @@ import java.util.TreeMap;
 final class TemplateReader {
   private static final Set<String> SHELLS = Set.of("sh", "bash", "dash", "ash", "ksh", "zsh");
 
-  private final Job job;
+  private final Spec job;
   private final Map<String, String> mentions = new TreeMap<>();
 
-  TemplateReader(Job job) {
+  TemplateReader(Spec job) {
     this.job = job;
     job.params()
         .forEach(

@@ -1,10 +1,10 @@
 package dev.stet.recipe;
 
-import dev.stet.job.Job;
 import dev.stet.job.StetException;
-import dev.stet.job.Work;
 import dev.stet.scan.Companions;
 import dev.stet.scan.Names;
+import dev.stet.spec.Spec;
+import dev.stet.spec.Work;
 import java.util.List;
 import java.util.Map;
 import java.util.function.UnaryOperator;
@@ -27,7 +27,7 @@ public record Templates(
     @Nullable Invocation probe,
     Map<String, String> mentions) {
 
-  public static Templates of(Job job) {
+  public static Templates of(Spec job) {
     TemplateReader reader = new TemplateReader(job);
     List<String> inCommand = job.worker() ? List.of() : Template.PER_ITEM;
     Work work =
@@ -78,7 +78,7 @@ public record Templates(
   /**
    * A template that spells the input's folder starts at {@code src}; any other, beside the input.
    */
-  private static UnaryOperator<String> companion(Job job, TemplateReader reader, String text) {
+  private static UnaryOperator<String> companion(Spec job, TemplateReader reader, String text) {
     if (text.contains("*") || text.startsWith("/")) {
       throw StetException.invalid(
           "companions",

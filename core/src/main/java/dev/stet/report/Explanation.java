@@ -23,4 +23,9 @@ public record Explanation(
     Optional<Lineage> recorded,
     Optional<Fingerprint> current,
     List<RecipeChange> recipeChanges,
-    Optional<Failing> failing) {}
+    Optional<Failing> failing) {
+  /** Whether the job selects it, and a run would skip it. */
+  public boolean fresh() {
+    return selected && reason.isEmpty();
+  }
+}

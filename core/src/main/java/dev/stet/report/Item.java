@@ -7,9 +7,6 @@ import java.util.Optional;
 /**
  * One input that was not skipped.
  *
- * <p>Here and in all reports, a byte of a name that is not UTF-8 is the lone surrogate U+DC00 plus
- * its value, as in Python.
- *
  * @param path the input, relative to {@code src}
  * @param size the input's bytes
  * @param outputs its files, relative to {@code out}; before it has run, the one that it will make

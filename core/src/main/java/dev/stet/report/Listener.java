@@ -1,6 +1,10 @@
 package dev.stet.report;
 
-/** Hears of an operation as it goes. Calls come one at a time, from any thread. */
+/**
+ * Hears of an operation as it goes. Calls come one at a time, from any thread, and the operation
+ * waits for each. So a method should return quickly, and must not throw. Later methods will have
+ * defaults.
+ */
 public interface Listener {
   /** The recipe is known, and the inputs are about to be examined. */
   default void started(String recipe, Progress progress) {}

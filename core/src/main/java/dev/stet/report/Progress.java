@@ -3,7 +3,7 @@ package dev.stet.report;
 import java.time.Duration;
 import java.util.List;
 
-/** A live view of an operation, cheap to poll from any thread. Only stet implements this. */
+/** A live view of an operation, cheap to poll from any thread. Later methods will have defaults. */
 public interface Progress {
   /** The stages of a run. */
   enum Phase {

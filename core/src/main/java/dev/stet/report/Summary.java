@@ -32,7 +32,17 @@ public record Summary(
     long bytesRead,
     Duration time,
     List<Failure> problems) {
-  /** Whether nothing failed. */
+  /**
+   * How many items there are: inputs to do, and gone ones. After {@code verify}, the differences.
+   */
+  public long items() {
+    return todo + gone;
+  }
+
+  /**
+   * Whether nothing failed. A difference that {@code verify} finds is no failure: see {@link
+   * #items}.
+   */
   public boolean ok() {
     return failed == 0 && problems.isEmpty();
   }

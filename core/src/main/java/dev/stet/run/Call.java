@@ -1,8 +1,8 @@
 package dev.stet.run;
 
-import dev.stet.job.Job;
 import dev.stet.recipe.Values;
 import dev.stet.scan.Names;
+import dev.stet.spec.Spec;
 import java.nio.file.Path;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
@@ -14,7 +14,7 @@ import org.jspecify.annotations.Nullable;
  * @param factsFile where a command may leave its facts
  */
 public record Call(String path, Path in, @Nullable Path out, Path factsFile) {
-  public Values values(Job job) {
+  public Values values(Spec job) {
     return new Values(job.params(), path, Names.whole(in), out == null ? "" : Names.whole(out));
   }
 

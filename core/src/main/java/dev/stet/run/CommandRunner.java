@@ -1,9 +1,9 @@
 package dev.stet.run;
 
-import dev.stet.job.Job;
 import dev.stet.recipe.Invocation;
 import dev.stet.recipe.Quoting;
 import dev.stet.recipe.Values;
+import dev.stet.spec.Spec;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Files;
@@ -13,7 +13,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Starts the command once for each item. */
 record CommandRunner(
-    Job job, Invocation command, @Nullable Pattern failOn, Shell shell, Consumer<String> warn)
+    Spec job, Invocation command, @Nullable Pattern failOn, Shell shell, Consumer<String> warn)
     implements Runner {
   @Override
   public Ran run(Call call) throws IOException, InterruptedException {

@@ -3,7 +3,7 @@ package dev.stet.run;
 import static java.util.Objects.requireNonNull;
 
 import dev.stet.job.Action;
-import dev.stet.job.Job;
+import dev.stet.spec.Spec;
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.io.StringWriter;
@@ -19,7 +19,7 @@ import java.util.concurrent.TimeoutException;
 /**
  * Calls Java code on a thread of its own, so that it can be timed out and can interrupt nothing.
  */
-record LambdaRunner(Job job, Action action) implements Runner {
+record LambdaRunner(Spec job, Action action) implements Runner {
   private static final Duration GRACE = Duration.ofSeconds(2);
 
   @Override

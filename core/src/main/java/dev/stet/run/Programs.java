@@ -1,10 +1,10 @@
 package dev.stet.run;
 
-import dev.stet.job.Job;
 import dev.stet.job.StetException;
 import dev.stet.recipe.Invocation;
 import dev.stet.recipe.Templates;
 import dev.stet.scan.Names;
+import dev.stet.spec.Spec;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import org.jspecify.annotations.Nullable;
@@ -16,13 +16,13 @@ public final class Programs {
   private Programs() {}
 
   /** Refuses a job whose program cannot be started. */
-  public static void check(Job job, Templates templates) {
+  public static void check(Spec job, Templates templates) {
     if (templates.command() instanceof Invocation.Program program) {
       program.templates().getFirst().constant(job.params()).ifPresent(name -> check(job, name));
     }
   }
 
-  private static void check(Job job, String name) {
+  private static void check(Spec job, String name) {
     Path file = Names.resolve(job.directory(), locate(job, name));
     if (name.contains("/") && Files.isRegularFile(file) && !Files.isExecutable(file)) {
       throw StetException.invalid(
@@ -53,7 +53,7 @@ public final class Programs {
   /**
    * A name with a slash, which the shell cannot take for a built-in, a keyword or an assignment.
    */
-  static String locate(Job job, String name) {
+  static String locate(Spec job, String name) {
     String found = name.contains("/") ? name : search(job.directory(), pathOf(job), name);
     return found == null ? "/no such program/" + name : found;
   }
@@ -71,7 +71,7 @@ public final class Programs {
     return found;
   }
 
-  private static String pathOf(Job job) {
+  private static String pathOf(Spec job) {
     return job.env().getOrDefault("PATH", System.getenv().getOrDefault("PATH", DEFAULT_PATH));
   }
 

@@ -2,10 +2,10 @@ package dev.stet.run;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.stet.job.Job;
-import dev.stet.job.Work;
 import dev.stet.recipe.Invocation;
 import dev.stet.recipe.Templates;
+import dev.stet.spec.Spec;
+import dev.stet.spec.Work;
 import java.io.IOException;
 import java.util.function.Consumer;
 import java.util.regex.Pattern;
@@ -13,7 +13,7 @@ import java.util.regex.Pattern;
 /** Runs items one after another. An interrupt ends the one in flight, with all its children. */
 public sealed interface Runner extends AutoCloseable
     permits CommandRunner, WorkerRunner, LambdaRunner {
-  static Runner of(Job job, Templates templates, Shell shell, Consumer<String> warn) {
+  static Runner of(Spec job, Templates templates, Shell shell, Consumer<String> warn) {
     if (job.work().orElseThrow() instanceof Work.Lambda lambda) {
       return new LambdaRunner(job, lambda.action());
     }

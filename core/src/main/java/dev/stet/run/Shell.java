@@ -2,12 +2,12 @@ package dev.stet.run;
 
 import dev.stet.fingerprint.Blake2b;
 import dev.stet.fingerprint.Digest;
-import dev.stet.job.Job;
 import dev.stet.job.StetException;
 import dev.stet.recipe.Invocation;
 import dev.stet.recipe.Quoting;
 import dev.stet.recipe.Values;
 import dev.stet.report.Failure;
+import dev.stet.spec.Spec;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -22,11 +22,11 @@ import org.jspecify.annotations.Nullable;
 public final class Shell implements AutoCloseable {
   private static final int PROBE_SHOWN = 2000;
 
-  private final Job job;
+  private final Spec job;
   private final Map<String, String> programs = new HashMap<>();
   private @Nullable ProcessGroup group;
 
-  public Shell(Job job) {
+  public Shell(Spec job) {
     this.job = job;
   }
 

@@ -2,9 +2,9 @@ package dev.stet.run;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.stet.job.Job;
 import dev.stet.recipe.Invocation;
 import dev.stet.recipe.Values;
+import dev.stet.spec.Spec;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.HashMap;
@@ -23,7 +23,7 @@ import org.jspecify.annotations.Nullable;
 final class WorkerRunner implements Runner {
   private static final Duration TIME_TO_EXIT = Duration.ofSeconds(30);
 
-  private final Job job;
+  private final Spec job;
   private final Invocation command;
   private final @Nullable Pattern failOn;
   private final Shell shell;
@@ -31,7 +31,7 @@ final class WorkerRunner implements Runner {
   private @Nullable ProcessGroup group;
 
   WorkerRunner(
-      Job job, Invocation command, @Nullable Pattern failOn, Shell shell, Consumer<String> warn) {
+      Spec job, Invocation command, @Nullable Pattern failOn, Shell shell, Consumer<String> warn) {
     this.job = job;
     this.command = command;
     this.failOn = failOn;

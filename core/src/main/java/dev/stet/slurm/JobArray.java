@@ -1,6 +1,5 @@
 package dev.stet.slurm;
 
-import dev.stet.job.Job;
 import dev.stet.job.StetException;
 import dev.stet.manifest.Packer;
 import dev.stet.manifest.Unpacker;
@@ -9,6 +8,7 @@ import dev.stet.run.Deadline;
 import dev.stet.scan.Causes;
 import dev.stet.scan.Input;
 import dev.stet.scan.Names;
+import dev.stet.spec.Spec;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -59,7 +59,7 @@ public final class JobArray<T> implements AutoCloseable {
       ToLongFunction<T> millis,
       Consumer<Packer> terms) {}
 
-  private final Job job;
+  private final Spec job;
   private final Listener<T> listener;
   private final Submission submission;
   private final List<Batch<T>> batches = new ArrayList<>();
@@ -71,7 +71,7 @@ public final class JobArray<T> implements AutoCloseable {
   private String id = "";
   private long submittedAt;
 
-  public JobArray(Job job, Listener<T> listener) throws IOException {
+  public JobArray(Spec job, Listener<T> listener) throws IOException {
     this.job = job;
     this.listener = listener;
     submission = Submission.record(job);

@@ -1,21 +1,21 @@
 package dev.stet.slurm;
 
-import dev.stet.job.Job;
-import dev.stet.job.JobBuilder;
 import dev.stet.job.StetException;
-import dev.stet.job.Work;
 import dev.stet.manifest.Packer;
 import dev.stet.manifest.Unpacker;
 import dev.stet.scan.Names;
+import dev.stet.spec.Draft;
+import dev.stet.spec.Spec;
+import dev.stet.spec.Work;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -28,7 +28,7 @@ final class JobCodec {
 
   private JobCodec() {}
 
-  static Map<String, String> variables(Job job) {
+  static Map<String, String> variables(Spec job) {
     Map<String, String> carried = new HashMap<>();
     job.env()
         .forEach(
@@ -37,7 +37,7 @@ final class JobCodec {
     return carried;
   }
 
-  static void pack(Job job, Packer to) {
+  static void pack(Spec job, Packer to) {
     to.text(Names.whole(job.src())).text(Names.whole(job.directory()));
     to.text(Names.whole(job.state())).text(job.outName());
     pack(job.out().map(Names::whole), to);
@@ -62,25 +62,30 @@ final class JobCodec {
   }
 
   /** The job as a task runs it: one item at a time. */
-  static Job unpack(Unpacker from, Map<String, String> environment) {
-    JobBuilder job = Job.from(path(from.text())).directory(path(from.text())).jobs(1);
-    job.state(path(from.text())).outName(from.text());
-    each(from, out -> job.out(path(out)));
-    if (from.count() == 0) {
-      job.command(texts(from));
-    } else {
-      job.shell(from.text());
-    }
-    job.stdout(from.count() == 1).worker(from.count() == 1).allowEmpty(from.count() == 1);
-    job.companions(texts(from)).depends(texts(from)).dependsEnv(texts(from));
-    each(from, name -> job.param(name, from.text()));
-    each(from, name -> job.env(name, carried(name, environment.get(CARRIER + name))));
-    each(from, job::probe);
-    each(from, job::recipeVersion);
-    each(from, job::validate);
-    each(from, job::failOnStderr);
-    each(from, timeout -> job.timeout(Duration.parse(timeout)));
-    return job.settle(Duration.parse(from.text())).readers(from.smallCount()).build();
+  static Spec unpack(Unpacker from, Map<String, String> environment) {
+    Draft job = new Draft(path(from.text()));
+    job.directory = path(from.text());
+    job.state = path(from.text());
+    job.outName = from.text();
+    job.out = optional(from).map(JobCodec::path).orElse(null);
+    job.work = from.count() == 0 ? new Work.Command(texts(from)) : new Work.Shell(from.text());
+    job.stdout = from.count() == 1;
+    job.worker = from.count() == 1;
+    job.allowEmpty = from.count() == 1;
+    job.companions.addAll(texts(from));
+    job.depends.addAll(texts(from));
+    job.dependsEnv.addAll(texts(from));
+    texts(from).forEach(name -> job.params.put(name, from.text()));
+    texts(from).forEach(name -> job.env.put(name, carried(name, environment.get(CARRIER + name))));
+    job.probe = optional(from).orElse(null);
+    job.recipeVersion = optional(from).orElse(null);
+    job.validate = optional(from).orElse(null);
+    job.failOnStderr = optional(from).orElse(null);
+    job.timeout = optional(from).map(Duration::parse).orElse(null);
+    job.settle = Duration.parse(from.text());
+    job.readers = from.smallCount();
+    job.jobs = 1;
+    return job.finish();
   }
 
   private static String carried(String name, @Nullable String hex) {
@@ -105,15 +110,15 @@ final class JobCodec {
     texts.forEach(to::text);
   }
 
-  private static String[] texts(Unpacker from) {
-    String[] texts = new String[from.smallCount()];
-    for (int i = 0; i < texts.length; i++) {
-      texts[i] = from.text();
+  private static List<String> texts(Unpacker from) {
+    List<String> texts = new ArrayList<>();
+    for (int left = from.smallCount(); left > 0; left--) {
+      texts.add(from.text());
     }
     return texts;
   }
 
-  private static void each(Unpacker from, Consumer<String> use) {
-    List.of(texts(from)).forEach(use);
+  private static Optional<String> optional(Unpacker from) {
+    return texts(from).stream().findFirst();
   }
 }

@@ -4,12 +4,12 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.file.StandardOpenOption.APPEND;
 import static java.nio.file.StandardOpenOption.CREATE;
 
-import dev.stet.job.Job;
 import dev.stet.job.StetException;
 import dev.stet.manifest.Durable;
 import dev.stet.scan.Causes;
 import dev.stet.scan.Names;
 import dev.stet.scan.Trees;
+import dev.stet.spec.Spec;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -34,16 +34,16 @@ public final class Submission {
 
   private static final Pattern NAME = Pattern.compile("stet-[0-9a-f]{16}");
 
-  private final Job job;
+  private final Spec job;
   private final String name;
 
-  private Submission(Job job, String name) {
+  private Submission(Spec job, String name) {
     this.job = job;
     this.name = name;
   }
 
   /** Cancels what an earlier run left in the queue, and waits for its end. Needs the lock. */
-  public static void cancelLeftover(Job job, Consumer<String> warn)
+  public static void cancelLeftover(Spec job, Consumer<String> warn)
       throws IOException, InterruptedException {
     Path file = job.state().resolve(FILE);
     // A name that is not whole was cut off before its sync, and so before sbatch.
@@ -73,7 +73,7 @@ public final class Submission {
     }
   }
 
-  static Submission record(Job job) throws IOException {
+  static Submission record(Spec job) throws IOException {
     String name = "stet-" + HexFormat.of().toHexDigits(ThreadLocalRandom.current().nextLong());
     Path file = job.state().resolve(FILE);
     Files.writeString(file, name + "\n", CREATE, APPEND);

@@ -1,13 +1,13 @@
 package dev.stet.slurm;
 
 import dev.stet.fingerprint.Stamp;
-import dev.stet.job.Job;
 import dev.stet.manifest.Packer;
 import dev.stet.manifest.Unpacker;
 import dev.stet.run.Deadline;
 import dev.stet.scan.Input;
 import dev.stet.scan.Reading;
 import dev.stet.scan.Source;
+import dev.stet.spec.Spec;
 import java.io.IOException;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
@@ -78,9 +78,9 @@ public final class Task {
    * @param inputs as the coordinator saw them
    * @param terms what else the purpose needs
    */
-  public record Order(Job job, Purpose purpose, List<Input> inputs, Unpacker terms) {}
+  public record Order(Spec job, Purpose purpose, List<Input> inputs, Unpacker terms) {}
 
-  static byte[] order(Job job, Purpose purpose, List<Input> inputs, Consumer<Packer> terms) {
+  static byte[] order(Spec job, Purpose purpose, List<Input> inputs, Consumer<Packer> terms) {
     Packer to = new Packer();
     JobCodec.pack(job, to);
     to.text(purpose.name()).count(inputs.size());
@@ -95,7 +95,7 @@ public final class Task {
 
   /** To be called once. */
   public Order order() {
-    Job job = JobCodec.unpack(order, System.getenv());
+    Spec job = JobCodec.unpack(order, System.getenv());
     Purpose purpose = Purpose.valueOf(order.text());
     List<Input> inputs = new ArrayList<>();
     for (int left = order.smallCount(); left > 0; left--) {

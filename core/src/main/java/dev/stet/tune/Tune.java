@@ -3,8 +3,6 @@ package dev.stet.tune;
 import dev.stet.fingerprint.Stat;
 import dev.stet.fingerprint.Volume;
 import dev.stet.job.Check;
-import dev.stet.job.Job;
-import dev.stet.job.JobBuilder;
 import dev.stet.job.StetException;
 import dev.stet.plan.Places;
 import dev.stet.recipe.Templates;
@@ -16,6 +14,9 @@ import dev.stet.scan.Companions;
 import dev.stet.scan.Names;
 import dev.stet.scan.Selection;
 import dev.stet.scan.Walk;
+import dev.stet.spec.Draft;
+import dev.stet.spec.Spec;
+import dev.stet.spec.Work;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -35,12 +36,12 @@ public final class Tune {
 
   private final long began = System.nanoTime();
   private final Deadline end = Deadline.in(FOR_ALL);
-  private final Job job;
+  private final Spec job;
   private final Places places;
   private final Site site;
   private final Consumer<String> warn;
 
-  private Tune(Job job, Consumer<String> warn) throws IOException {
+  private Tune(Spec job, Consumer<String> warn) throws IOException {
     this.job = job;
     this.warn = warn;
     Selection selection = new Selection(job.include(), job.exclude(), List.of());
@@ -53,7 +54,7 @@ public final class Tune {
             new Walk.Rules(selection, places.fenced(), Set.of()));
   }
 
-  public static Tuning run(Job job, Consumer<String> warn)
+  public static Tuning run(Spec job, Consumer<String> warn)
       throws IOException, InterruptedException {
     return new Tune(job, warn).run();
   }
@@ -167,11 +168,12 @@ public final class Tune {
   }
 
   /** Templates need a command, which this job may lack. */
-  private static Companions companions(Job job) {
-    JobBuilder standIn =
-        Job.from(job.src()).companions(job.companions().toArray(String[]::new)).action("", _ -> {});
-    job.params().forEach(standIn::param);
-    return Templates.of(standIn.build()).companions();
+  private static Companions companions(Spec job) {
+    Draft standIn = new Draft(job.src());
+    standIn.work = new Work.Lambda("", _ -> {});
+    standIn.companions.addAll(job.companions());
+    standIn.params.putAll(job.params());
+    return Templates.of(standIn.finish()).companions();
   }
 
   private StetException cannotMeasure(String why) {

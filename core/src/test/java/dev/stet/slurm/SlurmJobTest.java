@@ -4,46 +4,50 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.stet.job.Job;
-import dev.stet.job.JobBuilder;
+import dev.stet.Job;
+import dev.stet.JobBuilder;
 import dev.stet.job.Runner;
 import dev.stet.manifest.Packer;
 import dev.stet.manifest.Unpacker;
+import dev.stet.spec.Draft;
+import dev.stet.spec.Spec;
+import dev.stet.spec.Work;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
+import java.util.Map;
 import org.junit.jupiter.api.Test;
 
 class SlurmJobTest {
   private static JobBuilder job() {
-    return Job.from(Path.of("/in")).directory(Path.of("/job")).runner(Runner.SLURM);
+    return Job.from(Path.of("/in")).runner(Runner.SLURM);
   }
 
   @Test
   void aNodeGetsEverySettingThatBearsOnAnItemAndNoVariableGoesIntoItsOrder() {
-    Job job =
-        job()
-            .out(Path.of("out"))
-            .state(Path.of("/state"))
-            .outName("{stem}.x")
-            .command("a", "b c")
-            .stdout(true)
-            .allowEmpty(true)
-            .companions("{stem}.xmp")
-            .depends("*.py")
-            .dependsEnv("HOME")
-            .param("crs", "3857")
-            .param("a", "")
-            .env("TOKEN", "open sesame")
-            .probe("p")
-            .recipeVersion("2")
-            .validate("v")
-            .failOnStderr("ERROR")
-            .timeout(Duration.ofMillis(1500))
-            .settle(Duration.ofSeconds(4))
-            .readers(3)
-            .jobs(1)
-            .build();
+    Draft draft = new Draft(Path.of("/in"));
+    draft.directory = Path.of("/job");
+    draft.runner = Runner.SLURM;
+    draft.out = Path.of("out");
+    draft.state = Path.of("/state");
+    draft.outName = "{stem}.x";
+    draft.work = new Work.Command(List.of("a", "b c"));
+    draft.stdout = true;
+    draft.allowEmpty = true;
+    draft.companions.add("{stem}.xmp");
+    draft.depends.add("*.py");
+    draft.dependsEnv.add("HOME");
+    draft.params.putAll(Map.of("crs", "3857", "a", ""));
+    draft.env.put("TOKEN", "open sesame");
+    draft.probe = "p";
+    draft.recipeVersion = "2";
+    draft.validate = "v";
+    draft.failOnStderr = "ERROR";
+    draft.timeout = Duration.ofMillis(1500);
+    draft.settle = Duration.ofSeconds(4);
+    draft.readers = 3;
+    draft.jobs = 1;
+    Spec job = draft.finish();
     Packer packer = new Packer();
     JobCodec.pack(job, packer);
     byte[] order = packer.take();
@@ -65,7 +69,9 @@ class SlurmJobTest {
     for (String flag : List.of("--array=1-3", "-Jmine", "-M", "--export=NONE", "--wait", "x.sh")) {
       assertThatThrownBy(job().slurmArgs(flag)::build).hasMessageStartingWith("slurm-args: ");
     }
-    assertThat(job().slurmArgs("--export=ALL,A=1", "--wait-all-nodes=1").build().slurmArgs())
-        .hasSize(2);
+    Draft allowed = new Draft(Path.of("/in"));
+    allowed.runner = Runner.SLURM;
+    allowed.slurmArgs.addAll(List.of("--export=ALL,A=1", "--wait-all-nodes=1"));
+    assertThat(allowed.finish().slurmArgs()).hasSize(2);
   }
 }

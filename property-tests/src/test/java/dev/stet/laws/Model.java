@@ -2,7 +2,7 @@ package dev.stet.laws;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.stet.job.JobBuilder;
+import dev.stet.JobBuilder;
 import dev.stet.job.Option;
 import dev.stet.job.StetException;
 import dev.stet.report.Item;

@@ -3,11 +3,11 @@ package dev.stet.laws;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.stet.Job;
+import dev.stet.JobBuilder;
 import dev.stet.Stet;
 import dev.stet.disk.Disk;
 import dev.stet.job.Action;
-import dev.stet.job.Job;
-import dev.stet.job.JobBuilder;
 import dev.stet.job.OnDelete;
 import dev.stet.job.Option;
 import dev.stet.job.StetException;

@@ -2,10 +2,10 @@ package dev.stet.laws;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.stet.JobBuilder;
 import dev.stet.Stet;
 import dev.stet.disk.Stamps;
 import dev.stet.job.Check;
-import dev.stet.job.JobBuilder;
 import dev.stet.job.OnDelete;
 import dev.stet.report.Plan;
 import dev.stet.report.Reason;

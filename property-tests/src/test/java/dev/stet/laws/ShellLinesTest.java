@@ -2,8 +2,8 @@ package dev.stet.laws;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.stet.JobBuilder;
 import dev.stet.disk.Fault;
-import dev.stet.job.JobBuilder;
 import dev.stet.report.Result;
 import java.io.IOException;
 import java.io.UncheckedIOException;

@@ -3,11 +3,11 @@ package dev.stet.laws;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.stet.Job;
+import dev.stet.JobBuilder;
 import dev.stet.Stet;
 import dev.stet.disk.Stamps;
 import dev.stet.job.Check;
-import dev.stet.job.Job;
-import dev.stet.job.JobBuilder;
 import dev.stet.job.Option;
 import dev.stet.report.Item;
 import dev.stet.report.Lineage;

@@ -1,7 +1,7 @@
 package dev.stet.cli.hash;
 
 import dev.stet.Digests;
-import dev.stet.cli.text.Names;
+import dev.stet.FileNames;
 import java.io.FileInputStream;
 import java.io.IOException;
 import java.io.InputStream;
@@ -73,7 +73,7 @@ final class Hasher {
     if (name.isEmpty()) {
       throw new IOException("No such file or directory");
     }
-    Path path = Names.path(name);
+    Path path = FileNames.path(name);
     if (Files.readAttributes(path, BasicFileAttributes.class).isOther()) {
       try (InputStream pipe = new FileInputStream(path.toFile())) {
         return digest(pipe, bits);

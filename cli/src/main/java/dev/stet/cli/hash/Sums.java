@@ -3,6 +3,7 @@ package dev.stet.cli.hash;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_16;
 
+import dev.stet.FileNames;
 import dev.stet.cli.text.Console;
 import dev.stet.cli.text.Faults;
 import dev.stet.cli.text.Names;
@@ -47,7 +48,8 @@ public final class Sums {
     Checker checker = new Checker();
     for (String list : lists) {
       Hasher hasher = new Hasher(checker);
-      try (InputStream in = list.equals("-") ? System.in : Files.newInputStream(Names.path(list))) {
+      try (InputStream in =
+          list.equals("-") ? System.in : Files.newInputStream(FileNames.path(list))) {
         checkList(list, new BufferedInputStream(in), hasher);
       } catch (IOException e) {
         fail(list, Faults.reason(e));
@@ -77,7 +79,7 @@ public final class Sums {
     boolean empty = true;
     for (String raw = nextLine(lines); !raw.isEmpty(); raw = nextLine(lines)) {
       number++;
-      String text = wide ? raw : Names.decode(raw.getBytes(ISO_8859_1));
+      String text = wide ? raw : FileNames.decode(raw.getBytes(ISO_8859_1));
       String line = text.replaceAll("^\uFEFF|\r?\n\\z", "");
       if (line.isBlank() || line.startsWith("#")) {
         continue;
@@ -115,7 +117,7 @@ public final class Sums {
   }
 
   private void emit(String line) {
-    console.write(Names.encode(line));
+    console.write(FileNames.encode(line));
     console.flush();
   }
 

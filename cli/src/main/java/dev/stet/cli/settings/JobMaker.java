@@ -1,9 +1,9 @@
 package dev.stet.cli.settings;
 
-import dev.stet.cli.text.Names;
+import dev.stet.FileNames;
+import dev.stet.Job;
+import dev.stet.JobBuilder;
 import dev.stet.job.Check;
-import dev.stet.job.Job;
-import dev.stet.job.JobBuilder;
 import dev.stet.job.OnDelete;
 import dev.stet.job.Runner;
 import java.nio.file.Path;
@@ -74,7 +74,8 @@ final class JobMaker {
       throw new BadValue("it is empty. Name a folder, or . for this one.");
     }
     String home = System.getenv("HOME");
-    Path path = Names.path(text.startsWith("~/") && home != null ? home + text.substring(1) : text);
+    Path path =
+        FileNames.path(text.startsWith("~/") && home != null ? home + text.substring(1) : text);
     return given.fromFlag() ? path.toAbsolutePath() : directory.resolve(path);
   }
 

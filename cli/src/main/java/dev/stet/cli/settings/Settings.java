@@ -2,12 +2,12 @@ package dev.stet.cli.settings;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.stet.FileNames;
+import dev.stet.JobBuilder;
 import dev.stet.cli.flags.Arguments;
 import dev.stet.cli.flags.Flag;
 import dev.stet.cli.flags.UsageException;
 import dev.stet.cli.text.Faults;
-import dev.stet.cli.text.Names;
-import dev.stet.job.JobBuilder;
 import dev.stet.job.StetException;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -65,7 +65,7 @@ public final class Settings {
   }
 
   private static Path fileOf(Arguments arguments) {
-    Path named = Names.path(arguments.value(FILE).orElse(DEFAULT_FILE));
+    Path named = FileNames.path(arguments.value(FILE).orElse(DEFAULT_FILE));
     if (named.toString().isEmpty()) {
       throw new UsageException("-f: it is empty. Name a job file.");
     }

@@ -73,7 +73,7 @@ public final class ReportPage {
   private static Map<String, Object> lastRun(Report report) {
     Run run = report.runs().getLast();
     Summary summary = run.summary();
-    long all = summary.todo() + summary.gone();
+    long all = summary.items();
     Map<String, Object> last = new HashMap<>(run(run));
     last.put("verdict", Wording.outcome(run.outcome()));
     last.put("inputs", number(summary.inputs()));

@@ -111,7 +111,7 @@ public final class ReportView {
         table.add(Amounts.word(item.result()), Amounts.word(item.reason()), time, item.path());
       }
       table.print(console);
-      more(items.size() > ITEMS ? summary.todo() + summary.gone() - ITEMS : 0, console);
+      more(items.size() > ITEMS ? summary.items() - ITEMS : 0, console);
     }
   }
 

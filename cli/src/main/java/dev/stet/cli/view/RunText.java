@@ -115,7 +115,7 @@ final class RunText implements RunView {
     if (operation == Operation.APPLY) {
       return Wording.results(of);
     }
-    long differences = of.todo() + of.gone();
+    long differences = of.items();
     String next =
         operation == Operation.REPAIR
             ? ". The next apply will mend that."

@@ -61,7 +61,7 @@ public final class WhyView {
             .toList();
     Json.line("why")
         .with("path", why.path())
-        .with("fresh", why.selected() && why.reason().isEmpty())
+        .with("fresh", why.fresh())
         .with("selected", why.selected())
         .with("reason", why.reason())
         .with("notes", why.notes())

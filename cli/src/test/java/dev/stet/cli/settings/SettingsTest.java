@@ -4,13 +4,13 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.stet.Job;
+import dev.stet.JobBuilder;
 import dev.stet.cli.flags.Arguments;
 import dev.stet.cli.flags.Syntax;
 import dev.stet.cli.flags.UsageException;
 import dev.stet.job.Check;
-import dev.stet.job.Job;
 import dev.stet.job.OnDelete;
-import dev.stet.job.Work;
 import java.io.IOException;
 import java.nio.charset.Charset;
 import java.nio.file.Files;
@@ -18,8 +18,6 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
-import java.util.Optional;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -46,6 +44,14 @@ class SettingsTest {
     return load(("src = 'data'\n" + lines).getBytes(UTF_8), flags).job().build();
   }
 
+  private JobBuilder from(String src) throws IOException {
+    return Job.from(Path.of(src)).directory(folder.toRealPath());
+  }
+
+  private static void assertSame(Job job, JobBuilder wanted) {
+    assertThat(job).usingRecursiveComparison().isEqualTo(wanted.build());
+  }
+
   @ParameterizedTest
   @CsvSource({
     "UTF-8, false",
@@ -58,8 +64,7 @@ class SettingsTest {
   void aFileSavedByNotepadReadsLikeACleanOne(String charset, boolean mark) throws IOException {
     String text = (mark ? "\uFEFF" : "") + "src = \"Zürich €\"\r\nshell = '''\r\none\r\ntwo'''\r\n";
     Job job = load(text.getBytes(Charset.forName(charset))).job().build();
-    assertThat(job.src()).isEqualTo(folder.toRealPath().resolve("Zürich €"));
-    assertThat(job.work()).contains(new Work.Shell("one\ntwo"));
+    assertSame(job, from("Zürich €").shell("one\ntwo"));
   }
 
   @ParameterizedTest
@@ -108,9 +113,8 @@ class SettingsTest {
   @Test
   void aSingleStringStandsForAList() throws IOException {
     Job job = job("include = '*.gpkg'\ncommand = \"ogr2ogr -where 'a > 1' {out} {in}\"");
-    assertThat(job.include()).containsExactly("*.gpkg");
-    assertThat(job.work())
-        .contains(new Work.Command(List.of("ogr2ogr", "-where", "a > 1", "{out}", "{in}")));
+    assertSame(
+        job, from("data").include("*.gpkg").command("ogr2ogr", "-where", "a > 1", "{out}", "{in}"));
   }
 
   @Test
@@ -118,10 +122,15 @@ class SettingsTest {
     Job job =
         job(
             "recipe-version = 1.10 # new\ncommand = ['x', 0.00001, 9]\nparams = { a = 1_000, b = true, c = 2026-08-01, d = 2.50 }");
-    assertThat(job.recipeVersion()).contains("1.10");
-    assertThat(job.work()).contains(new Work.Command(List.of("x", "0.00001", "9")));
-    assertThat(job.params())
-        .isEqualTo(Map.of("a", "1000", "b", "true", "c", "2026-08-01", "d", "2.50"));
+    assertSame(
+        job,
+        from("data")
+            .recipeVersion("1.10")
+            .command("x", "0.00001", "9")
+            .param("a", "1000")
+            .param("b", "true")
+            .param("c", "2026-08-01")
+            .param("d", "2.50"));
   }
 
   @Test
@@ -138,10 +147,8 @@ class SettingsTest {
             "b=x=y",
             "--",
             "cat");
-    assertThat(job.include()).containsExactly("b", "c");
-    assertThat(job.allowEmpty()).isFalse();
-    assertThat(job.params()).isEqualTo(Map.of("a", "1", "b", "x=y"));
-    assertThat(job.work()).contains(new Work.Command(List.of("cat")));
+    assertSame(
+        job, from("data").include("b", "c").param("a", "1").param("b", "x=y").command("cat"));
   }
 
   @Test
@@ -162,7 +169,7 @@ class SettingsTest {
     "off, PT0S"
   })
   void timesAreReadAsPeopleWriteThem(String text, Duration time) throws IOException {
-    assertThat(job("", "--audit", text).audit()).isEqualTo(time);
+    assertSame(job("", "--audit", text), from("data").audit(time));
   }
 
   @Test
@@ -176,60 +183,45 @@ class SettingsTest {
             + " --param a.b=1 --env B=2 -- ";
     String text = Starter.write(Settings.ofFlags(arguments((flags + "x").split(" "))));
     Job job = load(text.getBytes(UTF_8)).job().build();
-    assertThat(List.of(job.src(), job.out().get(), job.state()))
-        .map(Path::toString)
-        .containsExactly("/in", "/made", "/kept");
-    assertThat(
-            List.of(
-                job.include(), job.exclude(), job.depends(), job.dependsEnv(), job.companions()))
-        .map(List::getFirst)
-        .containsExactly("i", "e", "/d", "V", "c");
-    assertThat(
-            List.of(
-                job.undo(),
-                job.after(),
-                job.probe(),
-                job.recipeVersion(),
-                job.validate(),
-                job.failOnStderr()))
-        .map(Optional::get)
-        .containsExactly("u", "a", "p", "1.10", "v", "\\d");
-    assertThat(List.of(job.timeout().get(), job.maxTime().get(), job.settle(), job.audit()))
-        .map(Duration::toSeconds)
-        .containsExactly(1L, 2L, 3L, 172_800L);
-    assertThat(
-            List.<Object>of(
-                job.outName(),
-                job.worker(),
-                job.check(),
-                job.checkOutputs(),
-                job.onDelete(),
-                job.guard(),
-                job.jobs(),
-                job.readers(),
-                job.allowEmpty(),
-                job.params(),
-                job.env()))
-        .containsExactly(
-            "{name}",
-            true,
-            Check.STAT,
-            false,
-            OnDelete.DELETE,
-            0.25,
-            3,
-            5,
-            true,
-            Map.of("a.b", "1"),
-            Map.of("B", "2"));
+    assertSame(
+        job,
+        from("/in")
+            .out(Path.of("/made"))
+            .state(Path.of("/kept"))
+            .include("i")
+            .exclude("e")
+            .outName("{name}")
+            .worker(true)
+            .undo("u")
+            .after("a")
+            .depends("/d")
+            .dependsEnv("V")
+            .probe("p")
+            .recipeVersion("1.10")
+            .check(Check.STAT)
+            .audit(Duration.ofDays(2))
+            .checkOutputs(false)
+            .companions("c")
+            .onDelete(OnDelete.DELETE)
+            .guard(0.25)
+            .jobs(3)
+            .readers(5)
+            .timeout(Duration.ofSeconds(1))
+            .maxTime(Duration.ofSeconds(2))
+            .settle(Duration.ofSeconds(3))
+            .allowEmpty(true)
+            .validate("v")
+            .failOnStderr("\\d")
+            .param("a.b", "1")
+            .env("B", "2")
+            .command("x"));
 
     text =
         Starter.write(
             Settings.ofFlags(
                 arguments("--out", "/made", "--stdout", "--reuse", "--shell", awkward)));
     job = load(text.getBytes(UTF_8)).job().build();
-    assertThat(job.work()).contains(new Work.Shell(awkward));
-    assertThat(job.stdout() && job.reuse()).isTrue();
+    assertSame(job, from("data").out(Path.of("/made")).stdout(true).reuse(true).shell(awkward));
   }
 
   @Test

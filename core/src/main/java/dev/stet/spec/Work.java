@@ -1,5 +1,6 @@
-package dev.stet.job;
+package dev.stet.spec;
 
+import dev.stet.job.Action;
 import java.util.List;
 
 /** What a job does with each input. */

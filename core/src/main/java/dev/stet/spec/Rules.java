@@ -1,18 +1,20 @@
-package dev.stet.job;
+package dev.stet.spec;
 
+import dev.stet.job.Runner;
+import dev.stet.job.StetException;
 import java.time.Duration;
 import java.util.Optional;
 import java.util.regex.Pattern;
 import java.util.regex.PatternSyntaxException;
 
 /** The mistakes in a job that show without a look at the disk. */
-final class JobRules {
+final class Rules {
   private static final int MOST_READERS = 1024;
   private static final Duration LONGEST = Duration.ofDays(36_500);
 
-  private JobRules() {}
+  private Rules() {}
 
-  static void check(Job job) {
+  static void check(Spec job) {
     checkRanges(job);
     checkWork(job);
     if (job.runner() == Runner.SLURM) {
@@ -32,7 +34,7 @@ final class JobRules {
     }
   }
 
-  private static void checkRanges(Job job) {
+  private static void checkRanges(Spec job) {
     require(job.guard() >= 0 && job.guard() <= 1, "guard", "give a share from 0 to 1, such as 0.5");
     require(job.jobs() >= 1, "jobs", "give 1 or more");
     require(
@@ -58,7 +60,7 @@ final class JobRules {
                 "give a time from 0s to " + LONGEST.toDays() + "d"));
   }
 
-  private static void checkWork(Job job) {
+  private static void checkWork(Spec job) {
     Work work = job.work().orElse(null);
     boolean hasOut = job.out().isPresent();
     require(
@@ -86,7 +88,7 @@ final class JobRules {
     }
   }
 
-  private static void checkSlurm(Job job) {
+  private static void checkSlurm(Spec job) {
     require(
         !(job.work().orElse(null) instanceof Work.Lambda),
         "runner",

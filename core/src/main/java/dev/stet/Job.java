@@ -1,0 +1,34 @@
+package dev.stet;
+
+import dev.stet.spec.Spec;
+import java.nio.file.Path;
+import java.util.Optional;
+
+/** A file job: which inputs, what to do with each, and where the results go. It is immutable. */
+public final class Job {
+  final Spec spec;
+
+  Job(Spec spec) {
+    this.spec = spec;
+  }
+
+  /** Starts a job on the inputs in {@code src}. */
+  public static JobBuilder from(Path src) {
+    return new JobBuilder(src);
+  }
+
+  /** The folder of inputs, as an absolute path. */
+  public Path src() {
+    return spec.src();
+  }
+
+  /** The folder of outputs, as an absolute path; empty for a job without one. */
+  public Optional<Path> out() {
+    return spec.out();
+  }
+
+  /** The folder of the manifest, lock, history and logs, as an absolute path. */
+  public Path state() {
+    return spec.state();
+  }
+}

@@ -1,0 +1,46 @@
+package dev.stet;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
+import static org.assertj.core.api.Assertions.assertThatNullPointerException;
+
+import java.io.IOException;
+import java.nio.file.Path;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+class ApiTest extends JobTest {
+  private final JobBuilder builder = Job.from(Path.of("/in")).out(Path.of("/out"));
+
+  @Test
+  void aReportedNameLeadsBackToItsFileWhateverItsBytes() throws IOException {
+    byte[] latin1 = {'a', '/', 'c', 'a', 'f', (byte) 0xE9};
+    job.write("data/" + FileNames.decode(latin1), "text");
+    String reported = job.stet().plan().items().getFirst().path();
+    assertThat(FileNames.encode(reported)).isEqualTo(latin1);
+    assertThat(job.at("data").resolve(FileNames.path(reported))).hasContent("text");
+    assertThat(job.at("data").resolve(FileNames.path("../data/./" + reported))).hasContent("text");
+    assertThat(FileNames.path(job.root + "/data/" + reported)).hasContent("text");
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"", ".", "/", "..", "../a", "a/./b/", "//a", "Zürich", "😀"})
+  void aNameThatIsTextGivesTheUsualPath(String name) {
+    assertThat(FileNames.path(name)).isEqualTo(Path.of(name));
+  }
+
+  @Test
+  void aNullIsNotTakenForTheDefault() {
+    assertThatNullPointerException().isThrownBy(() -> builder.check(null));
+    assertThatNullPointerException().isThrownBy(() -> builder.out(null));
+    assertThatNullPointerException().isThrownBy(() -> builder.validate(null));
+  }
+
+  @Test
+  void aJobsNameCannotLeadItsStateElsewhere() {
+    assertThat(builder.name("maps").build().state()).isEqualTo(Path.of("/out/.stet/maps"));
+    assertThatIllegalArgumentException().isThrownBy(() -> builder.name("../maps"));
+    assertThatIllegalArgumentException().isThrownBy(() -> builder.name(".."));
+  }
+}
