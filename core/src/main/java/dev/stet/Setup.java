@@ -16,8 +16,6 @@ import dev.stet.scan.Selection;
 import dev.stet.scan.Source;
 import dev.stet.spec.Spec;
 import java.io.IOException;
-import java.nio.file.Files;
-import java.nio.file.Path;
 import org.jspecify.annotations.Nullable;
 
 /** A job that has passed every check that runs nothing and writes nothing. */
@@ -38,7 +36,8 @@ record Setup(Spec job, Templates templates, Selection selection, Places places, 
     Volume volume = Volume.of(places.src());
     Source source =
         new Source(places.src(), volume, templates.companions(), job.clock(), tally.meter()::read);
-    Volume outputs = places.out() == null ? volume : Volume.of(nearestExisting(places.out()));
+    Volume outputs =
+        places.out() == null ? volume : Volume.of(Places.nearestExisting(places.out()));
     tally.started(recipe.hex());
     Readers readers =
         new Readers(
@@ -63,10 +62,5 @@ record Setup(Spec job, Templates templates, Selection selection, Places places, 
     try (Shell shell = new Shell(job)) {
       return shell.probe(templates.probe());
     }
-  }
-
-  private static Path nearestExisting(Path path) {
-    Path parent = path.getParent();
-    return parent == null || Files.exists(path) ? path : nearestExisting(parent);
   }
 }

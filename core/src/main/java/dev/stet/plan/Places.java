@@ -116,6 +116,12 @@ public record Places(Path src, @Nullable Path out, Path state, List<Path> fenced
         : real(parent).resolve(path.getFileName()).normalize();
   }
 
+  /** The path itself if it exists, or else the nearest folder above it that does. */
+  public static Path nearestExisting(Path path) {
+    Path parent = path.getParent();
+    return parent == null || Files.exists(path) ? path : nearestExisting(parent);
+  }
+
   /** Without "." and "..", unless a link makes that another place. */
   private static Path tidy(Path path) throws IOException {
     Path normal = path.normalize();

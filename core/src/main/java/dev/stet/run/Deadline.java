@@ -18,7 +18,7 @@ public record Deadline(long start, long nanos) {
     return nanosLeft() <= 0;
   }
 
-  long nanosLeft() {
+  public long nanosLeft() {
     return nanos - (System.nanoTime() - start);
   }
 

@@ -1,5 +1,6 @@
 package dev.stet.tune;
 
+import dev.stet.run.Deadline;
 import dev.stet.scan.Blind;
 import dev.stet.scan.Found;
 import dev.stet.scan.Input;
@@ -26,13 +27,12 @@ final class Census {
     long began = System.nanoTime();
     try (Readers pool = new Readers(site.volume(), readers)) {
       census.whole =
-          Deadline.in(limit)
-              .allows(
-                  () ->
-                      census.count(new Walk(site.source(_ -> {}), site.rules(), pool, warn), warn));
+          Timing.finishes(
+              Deadline.after(limit),
+              () -> census.count(new Walk(site.source(_ -> {}), site.rules(), pool, warn), warn));
     }
     double seen = census.load.inputs();
-    census.secondsEach = seen == 0 ? 0 : Deadline.secondsSince(began) / seen;
+    census.secondsEach = seen == 0 ? 0 : Timing.secondsSince(began) / seen;
     return census;
   }
 

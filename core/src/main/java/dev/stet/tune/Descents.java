@@ -1,6 +1,7 @@
 package dev.stet.tune;
 
 import dev.stet.fingerprint.Stat;
+import dev.stet.run.Deadline;
 import dev.stet.scan.Input;
 import dev.stet.scan.Names;
 import dev.stet.scan.Readers;
@@ -43,7 +44,7 @@ final class Descents {
       throws IOException, InterruptedException {
     try (Readers readers = new Readers(site.volume(), 0)) {
       Descents descents = new Descents(site, readers, found);
-      last.allows(() -> descents.repeat(enough));
+      Timing.finishes(last, () -> descents.repeat(enough));
       return descents.mean;
     }
   }
@@ -51,7 +52,7 @@ final class Descents {
   private Load repeat(Deadline enough) throws InterruptedException {
     Load sum = Load.NONE;
     for (int count = 1;
-        count <= MOST_DESCENTS && (sum.inputs() == 0 || !enough.passed());
+        count <= MOST_DESCENTS && (sum.inputs() == 0 || !enough.isOver());
         count++) {
       sum = descend("", 1, sum, List.of());
       mean = sum.over(count);

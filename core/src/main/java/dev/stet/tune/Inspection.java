@@ -3,6 +3,7 @@ package dev.stet.tune;
 import dev.stet.fingerprint.Stamp;
 import dev.stet.fingerprint.Stat;
 import dev.stet.fingerprint.Volume;
+import dev.stet.run.Deadline;
 import dev.stet.scan.Input;
 import dev.stet.scan.Names;
 import java.io.IOException;
@@ -24,7 +25,7 @@ final class Inspection {
     Map<String, Stamp> seen = new HashMap<>(Map.of("", top.stamp()));
     boolean renumbered = false;
     for (Input input : sample.subList(0, Math.min(sample.size(), MOST_INPUTS))) {
-      if (enough.passed()) {
+      if (enough.isOver()) {
         break;
       }
       for (String path : List.of(input.path(), Names.folder(input.path()))) {

@@ -2,6 +2,7 @@ package dev.stet.tune;
 
 import dev.stet.fingerprint.Volume;
 import dev.stet.report.Tuning.Speed;
+import dev.stet.run.Deadline;
 import dev.stet.scan.Causes;
 import dev.stet.scan.Input;
 import dev.stet.scan.Names;
@@ -119,7 +120,7 @@ final class Trials {
   /** Empty if time ran out. */
   private Optional<Speed> speed(int readers, @Nullable Reads known)
       throws IOException, InterruptedException {
-    if (!local && !end.passed()) {
+    if (!local && !end.isOver()) {
       Thread.sleep(STAMPS_CACHED);
     }
     List<Input> inputs = census.any.deal(local ? 8192 : 64 + 16 * readers);
@@ -202,11 +203,11 @@ final class Trials {
               return 1;
             });
     AtomicLong bytes = new AtomicLong();
-    Deadline enough = Deadline.in(forReads);
+    Deadline enough = Deadline.after(forReads);
     Source metered =
         site.source(
             more -> {
-              if (bytes.addAndGet(more) >= MOST_BYTES || enough.passed()) {
+              if (bytes.addAndGet(more) >= MOST_BYTES || enough.isOver()) {
                 throw new Enough();
               }
             });
@@ -232,21 +233,22 @@ final class Trials {
   private <T> Pace race(int readers, List<T> items, Duration time, Step<T> step)
       throws IOException, InterruptedException {
     AtomicLong amount = new AtomicLong();
-    Deadline enough = Deadline.in(time);
+    Deadline enough = Deadline.after(time);
     long began = System.nanoTime();
     try (Readers pool = new Readers(site.volume(), readers)) {
       cutOff |=
-          end.passed()
-              || !end.allows(
+          end.isOver()
+              || !Timing.finishes(
+                  end,
                   () -> {
                     pool.forEach(
                         items.size(),
                         1,
-                        i -> amount.addAndGet(enough.passed() ? 0 : attempt(step, items.get(i))));
+                        i -> amount.addAndGet(enough.isOver() ? 0 : attempt(step, items.get(i))));
                     return amount;
                   });
     }
-    return new Pace((double) amount.get(), Deadline.secondsSince(began));
+    return new Pace((double) amount.get(), Timing.secondsSince(began));
   }
 
   private <T> long attempt(Step<T> step, T item) {

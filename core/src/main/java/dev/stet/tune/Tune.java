@@ -10,6 +10,7 @@ import dev.stet.report.Tuning;
 import dev.stet.report.Tuning.Policy;
 import dev.stet.report.Tuning.Speed;
 import dev.stet.report.Tuning.Stamps;
+import dev.stet.run.Deadline;
 import dev.stet.scan.Companions;
 import dev.stet.scan.Names;
 import dev.stet.scan.Selection;
@@ -18,7 +19,6 @@ import dev.stet.spec.Draft;
 import dev.stet.spec.Spec;
 import dev.stet.spec.Work;
 import java.io.IOException;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Comparator;
@@ -35,7 +35,7 @@ public final class Tune {
   private static final Duration FOR_ASIDE = Duration.ofSeconds(3);
 
   private final long began = System.nanoTime();
-  private final Deadline end = Deadline.in(FOR_ALL);
+  private final Deadline end = Deadline.after(FOR_ALL);
   private final Spec job;
   private final Places places;
   private final Site site;
@@ -64,7 +64,7 @@ public final class Tune {
     Census census = Census.take(site, usual, FOR_WALK, warn);
     Load load = load(census);
     double outputEach = secondsForAnOutput(census.secondsEach(), usual);
-    Stamps stamps = Inspection.of(site, census.any.all(), Deadline.in(FOR_ASIDE)).judge();
+    Stamps stamps = Inspection.of(site, census.any.all(), Deadline.after(FOR_ASIDE)).judge();
 
     Trials trials = new Trials(site, census, end, warn);
     Trials.Results results = trials.run(readersToTry(site.volume(), usual));
@@ -118,7 +118,8 @@ public final class Tune {
     Load sampled =
         census.isWhole()
             ? Load.NONE
-            : Descents.estimate(site, Deadline.in(FOR_ASIDE), Deadline.in(FOR_WALK), census::offer);
+            : Descents.estimate(
+                site, Deadline.after(FOR_ASIDE), Deadline.after(FOR_WALK), census::offer);
     Load load =
         Stream.of(census.load(), sampled)
             .max(Comparator.comparingDouble(Load::inputs))
@@ -147,10 +148,7 @@ public final class Tune {
     if (out == null || !job.checkOutputs()) {
       return 0;
     }
-    Path existing = out;
-    while (!Files.exists(existing) && existing.getParent() != null) {
-      existing = existing.getParent();
-    }
+    Path existing = Places.nearestExisting(out);
     if (Stat.of(existing).device() == Stat.of(site.root()).device()) {
       // Outputs are not listed, which is about half of a walk.
       return forAnInput / 2;

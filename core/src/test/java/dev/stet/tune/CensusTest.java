@@ -3,6 +3,7 @@ package dev.stet.tune;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.stet.fingerprint.Volume;
+import dev.stet.run.Deadline;
 import dev.stet.scan.Companions;
 import dev.stet.scan.Selection;
 import dev.stet.scan.Walk;
@@ -43,14 +44,17 @@ class CensusTest {
 
     assertThat(Census.take(site, 2, ample, _ -> {}).load()).isEqualTo(new Load(15, 75, 15, 0));
     // One descent in four ends at the fence. The mean's standard error is 0.14.
-    assertThat(Descents.estimate(site, Deadline.in(ample), Deadline.in(ample), _ -> {}).inputs())
+    assertThat(
+            Descents.estimate(site, Deadline.after(ample), Deadline.after(ample), _ -> {}).inputs())
         .isBetween(14.0, 16.0);
   }
 
   @Test
   void workThatNeverEndsIsLeftBehindAtTheDeadline() throws Exception {
     CountDownLatch never = new CountDownLatch(1);
-    assertThat(Deadline.in(Duration.ofMillis(10)).allows(() -> never.await(1, TimeUnit.DAYS)))
+    assertThat(
+            Timing.finishes(
+                Deadline.after(Duration.ofMillis(10)), () -> never.await(1, TimeUnit.DAYS)))
         .isFalse();
   }
 

@@ -1,8 +1,8 @@
 package dev.stet.tune;
 
+import dev.stet.run.Deadline;
 import dev.stet.scan.Readers;
 import java.io.IOException;
-import java.time.Duration;
 import java.util.Objects;
 import java.util.concurrent.Callable;
 import java.util.concurrent.ExecutionException;
@@ -10,18 +10,12 @@ import java.util.concurrent.FutureTask;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 
-/** A moment by {@link System#nanoTime}. */
-record Deadline(long at) {
-  static Deadline in(Duration time) {
-    return new Deadline(System.nanoTime() + time.toNanos());
-  }
+/** Times work, and bounds it. */
+final class Timing {
+  private Timing() {}
 
   static double secondsSince(long nanoTime) {
     return (double) (System.nanoTime() - nanoTime) / 1e9;
-  }
-
-  boolean passed() {
-    return System.nanoTime() - at >= 0;
   }
 
   /**
@@ -30,11 +24,12 @@ record Deadline(long at) {
    *
    * @return whether it finished
    */
-  boolean allows(Callable<?> work) throws IOException, InterruptedException {
+  static boolean finishes(Deadline deadline, Callable<?> work)
+      throws IOException, InterruptedException {
     FutureTask<?> task = new FutureTask<>(work);
     Thread.ofPlatform().daemon().name("stet-tune").start(task);
     try {
-      task.get(at - System.nanoTime(), TimeUnit.NANOSECONDS);
+      task.get(deadline.nanosLeft(), TimeUnit.NANOSECONDS);
       return true;
     } catch (TimeoutException _) {
       return false;
