@@ -3,6 +3,7 @@ package dev.stet;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
 import static org.assertj.core.api.Assertions.assertThatNullPointerException;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import java.io.IOException;
 import java.nio.file.Path;
@@ -35,6 +36,13 @@ class ApiTest extends JobTest {
     assertThatNullPointerException().isThrownBy(() -> builder.check(null));
     assertThatNullPointerException().isThrownBy(() -> builder.out(null));
     assertThatNullPointerException().isThrownBy(() -> builder.validate(null));
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"A,B", "A B", "$A", "A=1", "GDAL_*", ""})
+  void dependsEnvRefusesWhatNoVariableIsCalled(String name) {
+    assertThatThrownBy(builder.dependsEnv(name)::build)
+        .hasMessageStartingWith("depends-env: \"" + name + "\" is not a variable's name");
   }
 
   @Test

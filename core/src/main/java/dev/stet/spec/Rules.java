@@ -3,6 +3,7 @@ package dev.stet.spec;
 import dev.stet.job.Runner;
 import dev.stet.job.StetException;
 import java.time.Duration;
+import java.util.Collection;
 import java.util.Optional;
 import java.util.regex.Pattern;
 import java.util.regex.PatternSyntaxException;
@@ -20,17 +21,25 @@ final class Rules {
     if (job.runner() == Runner.SLURM) {
       checkSlurm(job);
     }
-    for (String name : job.env().keySet()) {
-      require(
-          name.matches("[A-Za-z_][A-Za-z0-9_]*"),
-          "env",
-          "\"" + name + "\" is not a variable's name. Use letters, digits and _.");
-    }
+    checkVariables("env", job.env().keySet());
+    checkVariables("depends-env", job.dependsEnv());
     try {
       job.failOnStderr().ifPresent(Pattern::compile);
     } catch (PatternSyntaxException e) {
       throw StetException.invalid(
           "fail-on-stderr", e.getPattern() + " is not a regular expression: " + e.getDescription());
+    }
+  }
+
+  /** "A,B" or "$A" in depends-env would be a variable that is never set, and so never changes. */
+  private static void checkVariables(String setting, Collection<String> names) {
+    for (String name : names) {
+      require(
+          name.matches("[A-Za-z_][A-Za-z0-9_]*"),
+          setting,
+          "\""
+              + name
+              + "\" is not a variable's name. Use letters, digits and _, and give each name by itself.");
     }
   }
 
