@@ -2,21 +2,17 @@ package dev.stet.cli.view;
 
 import dev.stet.cli.flags.UsageException;
 import dev.stet.cli.text.Console;
-import dev.stet.cli.text.Names;
 import dev.stet.report.Lineage;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Consumer;
-import org.apache.commons.csv.CSVFormat;
-import org.apache.commons.csv.QuoteMode;
 
 /** The manifest as JSON or as a sheet. Both are streamed, so that memory does not grow with it. */
 public final class LineageView {
@@ -67,14 +63,12 @@ public final class LineageView {
         });
     List<String> columns = new ArrayList<>(FIXED);
     columns.addAll(facts);
-    // Quotes keep a name whole in a sheet that splits at semicolons.
-    CSVFormat format = CSVFormat.RFC4180.builder().setQuoteMode(QuoteMode.NON_NUMERIC).get();
-    console.print(format.format(columns.stream().map(LineageView::cell).toArray()) + "\n");
+    Sheet sheet = new Sheet();
+    console.print(sheet.row(columns));
     source.forEach(
         record -> {
           Map<String, Object> fields = fields(record);
-          Object[] cells = columns.stream().map(n -> cell(fields.getOrDefault(n, ""))).toArray();
-          console.print(format.format(cells) + "\n");
+          console.print(sheet.row(columns.stream().map(n -> fields.getOrDefault(n, "")).toList()));
         });
   }
 
@@ -106,20 +100,5 @@ public final class LineageView {
       start += RENAMED.length();
     }
     return FIXED.contains(fact.substring(start)) ? RENAMED + fact : fact;
-  }
-
-  /** Text that a sheet would run as a formula gets an apostrophe before it. */
-  private static Object cell(Object value) {
-    if (value instanceof Optional<?> optional) {
-      return optional.isPresent() ? cell(optional.get()) : "";
-    }
-    if (value instanceof Number) {
-      return value;
-    }
-    boolean nested = value instanceof List<?> || value instanceof Map<?, ?>;
-    String text = Names.shownLines(nested ? Json.text(value) : value.toString());
-    String visible = text.stripLeading();
-    boolean formula = !visible.isEmpty() && "=+-@＝＋－＠".indexOf(visible.charAt(0)) >= 0;
-    return formula || text.startsWith("\t") ? "'" + text : text;
   }
 }

@@ -66,6 +66,7 @@ class LineageViewTest {
             .parse(new StringReader(printed()))
             .getRecords();
     assertThat(rows).hasSize(2);
+    assertThat(printed()).contains("\n\"'=cmd.txt\",\"ab\",8,", ",\"\",-1.5\n");
     assertThat(rows.getFirst().toMap())
         .containsAllEntriesOf(
             Map.of(
