@@ -27,7 +27,7 @@ final class Charts {
   static List<Map<String, Object>> of(List<Run> all) {
     List<Run> runs = all.subList(Math.max(0, all.size() - RUNS), all.size());
     return List.of(
-        chart("Items in each run", runs, Charts::items, ReportPage::number),
+        chart("Items in each run", runs, Charts::items, Pages::number),
         chart("Time of each run", runs, Charts::time, ms -> Amounts.time(Duration.ofMillis(ms))));
   }
 
@@ -82,9 +82,9 @@ final class Charts {
         "anyStopped",
         runs.stream().anyMatch(Charts::stoppedEarly),
         "from",
-        ReportPage.when(runs.getFirst().started()),
+        Pages.when(runs.getFirst().started()),
         "to",
-        ReportPage.when(runs.getLast().started()));
+        Pages.when(runs.getLast().started()));
   }
 
   private static List<Map<String, String>> segments(List<Part> stack, long whole) {
@@ -94,7 +94,7 @@ final class Charts {
             part ->
                 Map.of(
                     "kind", part.kind(),
-                    "height", ReportPage.percent((double) part.value(), (double) whole)))
+                    "height", Pages.percent((double) part.value(), (double) whole)))
         .toList();
   }
 
@@ -118,7 +118,7 @@ final class Charts {
   private static String tip(Run run) {
     return "%s: %s\n%s\n%s"
         .formatted(
-            ReportPage.when(run.started()),
+            Pages.when(run.started()),
             Wording.outcome(run.outcome()),
             Wording.results(run.summary()),
             Amounts.time(run.summary().time()));

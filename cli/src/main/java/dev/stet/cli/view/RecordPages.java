@@ -1,12 +1,9 @@
 package dev.stet.cli.view;
 
-import com.samskivert.mustache.Mustache;
 import dev.stet.cli.text.Amounts;
 import dev.stet.cli.text.Names;
-import dev.stet.cli.text.Resources;
 import dev.stet.records.RecordReport;
 import dev.stet.records.RecordRun;
-import java.io.StringReader;
 import java.nio.file.Path;
 import java.time.Instant;
 import java.util.HashMap;
@@ -24,24 +21,25 @@ public final class RecordPages {
         report.runs().reversed().stream().limit(LISTED_RUNS).map(RecordPages::run).toList();
     Map<String, Object> page =
         Map.of(
-            "title", Names.shown(title),
-            "written", Amounts.date(now, "d MMM uuuu, HH:mm z"),
-            "checkpoint", RecordText.checkpoint(report),
-            "rejects", ReportPage.number(report.rejects()),
-            "last", runs.isEmpty() ? false : runs.getFirst(),
-            "runs", runs);
-    return Mustache.compiler()
-        .withLoader(name -> new StringReader(Resources.text(RecordPages.class, name)))
-        .compile(Resources.text(RecordPages.class, "records.html"))
-        .execute(page);
+            "scripted",
+            false,
+            "checkpoint",
+            RecordText.checkpoint(report),
+            "rejects",
+            Pages.number(report.rejects()),
+            "last",
+            runs.isEmpty() ? false : runs.getFirst(),
+            "runs",
+            runs);
+    return Pages.fill("records.html", title, now, page);
   }
 
   private static Map<String, Object> run(RecordRun run) {
     Map<String, Object> row = new HashMap<>();
-    RecordView.named(run.counts())
-        .forEach((name, count) -> row.put(name, ReportPage.number(count)));
-    row.put("started", ReportPage.when(run.started()));
+    RecordView.named(run.counts()).forEach((name, count) -> row.put(name, Pages.number(count)));
+    row.put("started", Pages.when(run.started()));
     row.put("outcome", RecordText.outcome(run));
+    row.put("verdict", RecordText.outcome(run));
     row.put("time", Amounts.time(run.time()));
     row.put("errors", run.errors().stream().map(Names::shownLines).toList());
     return row;

@@ -1,9 +1,7 @@
 package dev.stet.cli.view;
 
-import com.samskivert.mustache.Mustache;
 import dev.stet.cli.text.Amounts;
 import dev.stet.cli.text.Names;
-import dev.stet.cli.text.Resources;
 import dev.stet.report.Failing;
 import dev.stet.report.Failure;
 import dev.stet.report.Item;
@@ -11,18 +9,13 @@ import dev.stet.report.Lineage;
 import dev.stet.report.Report;
 import dev.stet.report.Run;
 import dev.stet.report.Summary;
-import java.io.StringReader;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 
-/**
- * A report as one page that loads nothing else. Every list in it is bounded, and the template
- * engine escapes every value.
- */
+/** A report as one page that loads nothing else. Every list in it is bounded. */
 public final class ReportPage {
   private static final int LISTED_RUNS = 14;
   private static final int OPEN_FAILURES = 3;
@@ -35,14 +28,13 @@ public final class ReportPage {
 
   public static String of(Report report, String title, Instant now) {
     Map<String, Object> page = new HashMap<>();
-    page.put("title", Names.shown(title));
-    page.put("written", Amounts.date(now, "d MMM uuuu, HH:mm z"));
-    page.put("recorded", number(report.recorded()));
+    page.put("scripted", true);
+    page.put("recorded", Pages.number(report.recorded()));
     page.put("recordedBytes", Amounts.bytes(report.recordedBytes()));
-    page.put("lastSuccess", report.lastSuccess().map(ReportPage::when).orElse("never"));
+    page.put("lastSuccess", report.lastSuccess().map(Pages::when).orElse("never"));
     page.put("saved", Amounts.time(Wording.saved(report)));
     page.put("runCount", Amounts.count(report.runs().size(), "run"));
-    page.put("failingCount", number(report.failingCount()));
+    page.put("failingCount", Pages.number(report.failingCount()));
     page.put("anyFailing", report.failingCount() > 0);
     page.put("failing", failing(report.failing()));
     page.put("moreFailing", more(report.failingCount(), report.failing().size()));
@@ -51,23 +43,7 @@ public final class ReportPage {
     page.put("charts", report.runs().isEmpty() ? List.of() : Charts.of(report.runs()));
     page.put(
         "runs", report.runs().reversed().stream().limit(LISTED_RUNS).map(ReportPage::run).toList());
-    return Mustache.compiler()
-        .emptyStringIsFalse(true)
-        .withLoader(name -> new StringReader(Resources.text(ReportPage.class, name)))
-        .compile(Resources.text(ReportPage.class, "report.html"))
-        .execute(page);
-  }
-
-  static String number(long number) {
-    return String.format(Locale.ROOT, "%,d", number);
-  }
-
-  static String when(Instant instant) {
-    return Amounts.date(instant, "d MMM, HH:mm");
-  }
-
-  static String percent(double part, double whole) {
-    return String.format(Locale.ROOT, "%.2f", whole <= 0 ? 0 : 100 * part / whole);
+    return Pages.fill("report.html", title, now, page);
   }
 
   private static Map<String, Object> lastRun(Report report) {
@@ -76,7 +52,7 @@ public final class ReportPage {
     long all = summary.items();
     Map<String, Object> last = new HashMap<>(run(run));
     last.put("verdict", Wording.outcome(run.outcome()));
-    last.put("inputs", number(summary.inputs()));
+    last.put("inputs", Pages.number(summary.inputs()));
     last.put("read", Amounts.bytes(summary.bytesRead()));
     last.put("message", Names.shownLines(run.message()));
     last.put("problems", summary.problems().stream().map(p -> failure(p, true)).toList());
@@ -91,8 +67,8 @@ public final class ReportPage {
                     Map.of(
                         "reason", Amounts.word(reason.getKey()),
                         "meaning", Wording.meaning(reason.getKey()),
-                        "count", number(reason.getValue()),
-                        "share", percent(reason.getValue().doubleValue(), (double) all)))
+                        "count", Pages.number(reason.getValue()),
+                        "share", Pages.percent(reason.getValue().doubleValue(), (double) all)))
             .toList());
     return last;
   }
@@ -100,13 +76,13 @@ public final class ReportPage {
   private static Map<String, String> run(Run run) {
     Summary summary = run.summary();
     return Map.of(
-        "started", when(run.started()),
+        "started", Pages.when(run.started()),
         "outcome", Amounts.word(run.outcome()),
-        "processed", number(summary.processed() + summary.reused()),
-        "skipped", number(summary.skipped()),
-        "failed", number(summary.failed()),
-        "deferred", number(summary.deferred()),
-        "pruned", number(summary.pruned()),
+        "processed", Pages.number(summary.processed() + summary.reused()),
+        "skipped", Pages.number(summary.skipped()),
+        "failed", Pages.number(summary.failed()),
+        "deferred", Pages.number(summary.deferred()),
+        "pruned", Pages.number(summary.pruned()),
         "time", Amounts.time(summary.time()),
         "savedTime", run.saved().isZero() ? "–" : Amounts.time(run.saved()));
   }
@@ -125,7 +101,7 @@ public final class ReportPage {
     for (Failing failing : all) {
       Map<String, Object> row = new HashMap<>(failure(failing.failure(), rows.size() < LONG_LOGS));
       row.put("path", Names.shown(failing.path()));
-      row.put("since", when(failing.since()));
+      row.put("since", Pages.when(failing.since()));
       row.put("tries", Amounts.count(failing.runs(), "run"));
       row.put("open", rows.size() < OPEN_FAILURES);
       rows.add(row);
@@ -161,11 +137,11 @@ public final class ReportPage {
                     "path", Names.shown(slow.path()),
                     "size", Amounts.bytes(slow.input().size()),
                     "time", Amounts.time(slow.time()),
-                    "share", percent((double) slow.time().toNanos(), longest)))
+                    "share", Pages.percent((double) slow.time().toNanos(), longest)))
         .toList();
   }
 
   private static String more(long all, int shown) {
-    return all > shown ? number(all - shown) : "";
+    return all > shown ? Pages.number(all - shown) : "";
   }
 }
