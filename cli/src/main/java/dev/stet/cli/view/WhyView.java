@@ -7,6 +7,7 @@ import dev.stet.report.Explanation;
 import dev.stet.report.Fingerprint;
 import dev.stet.report.Lineage;
 import dev.stet.report.RecipeChange;
+import java.math.BigInteger;
 import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
@@ -138,7 +139,7 @@ public final class WhyView {
         .with("size", input.size())
         .with("mtime", input.mtime())
         .with("ctime", input.ctime())
-        .with("inode", input.inode())
+        .with("inode", new BigInteger(Long.toUnsignedString(input.inode())))
         .with("recipe", input.recipe());
   }
 }
