@@ -1,6 +1,5 @@
 package dev.stet.cli;
 
-import dev.stet.FileNames;
 import dev.stet.cli.flags.Arguments;
 import dev.stet.cli.flags.Flag;
 import dev.stet.cli.flags.Syntax;
@@ -40,7 +39,7 @@ final class AdoptCommand extends JobCommand {
 
   @Override
   Exit run(Settings settings, Arguments arguments, Console console) {
-    Optional<Path> from = arguments.value(FROM).map(name -> FileNames.path(name).toAbsolutePath());
+    Optional<Path> from = arguments.path(FROM).map(Path::toAbsolutePath);
     Summary summary =
         show(
             Operation.ADOPT,

@@ -6,7 +6,6 @@ import dev.stet.cli.flags.Syntax;
 import dev.stet.cli.flags.UsageException;
 import dev.stet.cli.hash.Sums;
 import dev.stet.cli.text.Console;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.OptionalInt;
 
@@ -43,11 +42,7 @@ final class HashCommand implements Command {
 
   @Override
   public Exit run(Arguments arguments, Console console) throws InterruptedException {
-    List<String> names = new ArrayList<>(arguments.operands());
-    names.addAll(arguments.rest());
-    if (names.isEmpty()) {
-      names.add("-");
-    }
+    List<String> names = arguments.operands().isEmpty() ? List.of("-") : arguments.operands();
     String bits = arguments.value(PLAIN).orElse(null);
     Sums sums =
         new Sums(

@@ -9,7 +9,6 @@ import dev.stet.cli.settings.Settings;
 import dev.stet.cli.settings.Starter;
 import dev.stet.cli.text.Console;
 import dev.stet.cli.text.Faults;
-import dev.stet.job.StetException;
 import java.io.IOException;
 import java.nio.file.FileAlreadyExistsException;
 import java.nio.file.Files;
@@ -51,12 +50,16 @@ final class InitCommand implements Command {
     } catch (FileAlreadyExistsException e) {
       throw new UsageException(file + " already exists. Edit it, or name another with -f.", e);
     } catch (IOException e) {
-      throw new StetException(
-          StetException.Kind.CANNOT_RUN, "cannot write " + file + ": " + Faults.reason(e), e);
+      throw Faults.cannotWrite(file, e);
     }
-    String which = arguments.has(FILE) ? " -f " + file : "";
+    String which = arguments.has(FILE) ? " -f " + forShell(file.toString()) : "";
     console.line("Wrote " + file + ". Look it over, then: stet plan" + which);
     console.line("If the outputs exist already, this saves remaking them: stet adopt" + which);
     return Exit.DONE;
+  }
+
+  /** The line is there to be pasted. */
+  private static String forShell(String word) {
+    return word.matches("[\\w./-]+") ? word : "'" + word.replace("'", "'\\''") + "'";
   }
 }

@@ -4,7 +4,6 @@ import dev.stet.Job;
 import dev.stet.Stet;
 import dev.stet.cli.flags.Arguments;
 import dev.stet.cli.flags.Flag;
-import dev.stet.cli.settings.RecordKey;
 import dev.stet.cli.settings.Settings;
 import dev.stet.cli.text.Console;
 import dev.stet.cli.view.RunView;
@@ -12,9 +11,6 @@ import dev.stet.cli.view.RunView.Detail;
 import dev.stet.cli.view.RunView.Operation;
 import dev.stet.job.StetException;
 import dev.stet.report.Summary;
-import java.util.HashMap;
-import java.util.List;
-import java.util.Map;
 import java.util.function.Function;
 
 /** A command that acts on the job that the job file and the flags describe. */
@@ -30,7 +26,7 @@ abstract class JobCommand implements Command {
 
   @Override
   public final Exit run(Arguments arguments, Console console) {
-    Settings settings = Settings.load(withoutOwnFlags(arguments));
+    Settings settings = Settings.load(arguments);
     for (String warning : settings.warnings()) {
       console.warn(warning);
     }
@@ -42,20 +38,6 @@ abstract class JobCommand implements Command {
     } catch (StetException e) {
       throw settings.locate(e);
     }
-  }
-
-  /** A command's own flag may have a setting's name, as adopt's --from has. */
-  private Arguments withoutOwnFlags(Arguments arguments) {
-    Map<String, List<String>> values = new HashMap<>(arguments.values());
-    for (Flag flag : syntax().flags()) {
-      values.remove(flag.name());
-    }
-    for (Flag flag : List.of(Settings.FILE, RecordKey.SINCE)) {
-      if (arguments.has(flag)) {
-        values.put(flag.name(), arguments.all(flag));
-      }
-    }
-    return new Arguments(values, arguments.operands(), arguments.rest());
   }
 
   /** Calls an operation, and shows it as the flags ask. */

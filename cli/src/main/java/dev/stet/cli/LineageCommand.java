@@ -1,5 +1,6 @@
 package dev.stet.cli;
 
+import dev.stet.Job;
 import dev.stet.Stet;
 import dev.stet.cli.flags.Arguments;
 import dev.stet.cli.flags.Flag;
@@ -9,6 +10,7 @@ import dev.stet.cli.settings.Key;
 import dev.stet.cli.settings.Settings;
 import dev.stet.cli.text.Console;
 import dev.stet.cli.view.LineageView;
+import java.nio.file.Files;
 import java.util.List;
 
 final class LineageCommand extends JobCommand {
@@ -39,7 +41,12 @@ final class LineageCommand extends JobCommand {
     if (arguments.has(CSV) && arguments.has(AS_JSON)) {
       throw new UsageException("give --csv or --json, not both");
     }
-    Stet stet = Stet.of(settings.jobForState().build());
+    Job job = settings.jobForState().build();
+    if (!Files.isDirectory(job.state())) {
+      console.warn(
+          "there is no state in " + job.state() + ". If the job has run, check out and state.");
+    }
+    Stet stet = Stet.of(job);
     if (arguments.has(CSV)) {
       LineageView.csv(stet::lineage, console);
     } else {

@@ -50,7 +50,11 @@ public final class Main {
     } catch (InterruptedException e) {
       exit = stop(Exit.INTERRUPTED, "interrupted", e);
     } catch (OutOfMemoryError e) {
-      exit = stop(Exit.CANNOT_RUN, "out of memory. Finished items stay recorded.", e);
+      exit =
+          stop(
+              Exit.CANNOT_RUN,
+              "out of memory. Finished items stay recorded. Run again with fewer jobs or readers, or with more heap, as in STET_JAVA_OPTS=-Xmx8g.",
+              e);
     } catch (RuntimeException | Error e) {
       exit = stop(Exit.CANNOT_RUN, "unexpected fault: " + e + ". --debug shows where.", e);
     }
@@ -72,7 +76,7 @@ public final class Main {
       case "--version", "-V" -> console.line("stet " + Version.current());
       case "--help", "-h", "help" ->
           console.print(
-              others.isEmpty()
+              others.isEmpty() || others.getFirst().startsWith("-")
                   ? Help.of(Commands.all())
                   : Help.of(Commands.named(others.getFirst()).syntax()));
       default -> {
@@ -90,7 +94,7 @@ public final class Main {
       console.print(Help.of(syntax));
       return Exit.DONE;
     }
-    if (!syntax.settings().isEmpty()) {
+    if (syntax.takesJob()) {
       signals = Signals.watch(); // Only a job has children and state to see to.
     }
     return command.run(arguments, console);

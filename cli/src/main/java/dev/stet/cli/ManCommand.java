@@ -1,10 +1,10 @@
 package dev.stet.cli;
 
-import dev.stet.FileNames;
 import dev.stet.cli.flags.Arguments;
 import dev.stet.cli.flags.Flag;
 import dev.stet.cli.flags.Manual;
 import dev.stet.cli.flags.Syntax;
+import dev.stet.cli.flags.UsageException;
 import dev.stet.cli.text.Console;
 import java.nio.file.Path;
 import java.util.List;
@@ -31,8 +31,11 @@ final class ManCommand implements Command {
   @Override
   public Exit run(Arguments arguments, Console console) {
     Manual manual = new Manual(Version.current());
-    if (arguments.value(DIR).isPresent()) {
-      Path folder = FileNames.path(arguments.value(DIR).get());
+    if (arguments.has(DIR) && !arguments.operands().isEmpty()) {
+      throw new UsageException("--dir writes all pages. Give it or a command, not both.");
+    }
+    if (arguments.has(DIR)) {
+      Path folder = arguments.path(DIR).orElseThrow();
       WholeFile.write(folder.resolve("stet.1"), manual.page(Commands.all()), WholeFile.Readers.ALL);
       for (Syntax command : Commands.all()) {
         Path file = folder.resolve("stet-" + command.name() + ".1");

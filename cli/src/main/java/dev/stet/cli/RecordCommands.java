@@ -17,7 +17,6 @@ import dev.stet.records.RecordRun;
 import dev.stet.records.Records;
 import java.time.Instant;
 import java.util.List;
-import java.util.Optional;
 import java.util.logging.LogManager;
 
 /** The commands, for a job file with {@code [records]}. A file job never loads this. */
@@ -86,24 +85,14 @@ final class RecordCommands {
   }
 
   private Exit report(RecordReport report) {
-    Optional<String> metrics = arguments.value(ReportCommand.PROMETHEUS);
-    Optional<String> page = arguments.value(ReportCommand.HTML);
     String title = settings.title();
-    metrics.ifPresent(
-        to ->
-            ReportCommand.save(
-                to,
-                RecordPages.metrics(report, title, settings.file().toAbsolutePath()),
-                WholeFile.Readers.ALL,
-                console));
-    page.ifPresent(
-        to ->
-            ReportCommand.save(
-                to,
-                RecordPages.html(report, title, Instant.now()),
-                WholeFile.Readers.AS_BEFORE,
-                console));
-    if (arguments.has(JobCommand.JSON) || (metrics.isEmpty() && page.isEmpty())) {
+    boolean saved =
+        ReportCommand.save(
+            arguments,
+            console,
+            () -> RecordPages.metrics(report, title, settings.file().toAbsolutePath()),
+            () -> RecordPages.html(report, title, Instant.now()));
+    if (arguments.has(JobCommand.JSON) || !saved) {
       view.reported(report);
     }
     return Exit.DONE;

@@ -1,6 +1,5 @@
 package dev.stet.cli;
 
-import dev.stet.FileNames;
 import dev.stet.Job;
 import dev.stet.Stet;
 import dev.stet.cli.WholeFile.Readers;
@@ -14,13 +13,14 @@ import dev.stet.cli.view.Metrics;
 import dev.stet.cli.view.ReportPage;
 import dev.stet.cli.view.ReportView;
 import dev.stet.report.Report;
+import java.nio.file.Path;
 import java.time.Instant;
 import java.util.List;
-import java.util.Optional;
+import java.util.function.Supplier;
 
 final class ReportCommand extends JobCommand {
-  static final Flag HTML = Flag.valued("html", "FILE", "Writes it as one web page.");
-  static final Flag PROMETHEUS =
+  private static final Flag HTML = Flag.valued("html", "FILE", "Writes it as one web page.");
+  private static final Flag PROMETHEUS =
       Flag.valued("prometheus", "FILE", "Writes metrics for node_exporter's textfile collector.");
 
   @Override
@@ -47,30 +47,35 @@ final class ReportCommand extends JobCommand {
   Exit run(Settings settings, Arguments arguments, Console console) {
     Job job = settings.jobForState().build();
     Report report = Stet.of(job).report();
-    Optional<String> metrics = arguments.value(PROMETHEUS);
-    Optional<String> page = arguments.value(HTML);
-    metrics.ifPresent(
-        to -> save(to, Metrics.of(report, settings.title(), job.state()), Readers.ALL, console));
-    page.ifPresent(
-        to ->
-            save(
-                to,
-                ReportPage.of(report, settings.title(), Instant.now()),
-                Readers.AS_BEFORE,
-                console));
+    boolean saved =
+        save(
+            arguments,
+            console,
+            () -> Metrics.of(report, settings.title(), job.state()),
+            () -> ReportPage.of(report, settings.title(), Instant.now()));
     if (arguments.has(JSON)) {
       ReportView.json(report, console);
-    } else if (metrics.isEmpty() && page.isEmpty() && !arguments.has(QUIET)) {
+    } else if (!saved && arguments.has(QUIET)) {
+      ReportView.troubles(report, console);
+    } else if (!saved) {
       ReportView.text(report, job.state(), console);
     }
     return Exit.DONE;
   }
 
-  static void save(String file, String text, Readers readers, Console console) {
-    if (file.equals("-") || file.equals("/dev/stdout")) {
+  /** Writes the files that the flags ask for. Returns whether they ask for any. */
+  static boolean save(
+      Arguments arguments, Console console, Supplier<String> metrics, Supplier<String> page) {
+    arguments.path(PROMETHEUS).ifPresent(to -> save(to, metrics.get(), Readers.ALL, console));
+    arguments.path(HTML).ifPresent(to -> save(to, page.get(), Readers.AS_BEFORE, console));
+    return arguments.has(PROMETHEUS) || arguments.has(HTML);
+  }
+
+  private static void save(Path file, String text, Readers readers, Console console) {
+    if (List.of("-", "/dev/stdout").contains(file.toString())) {
       console.print(text);
     } else {
-      WholeFile.write(FileNames.path(file), text, readers);
+      WholeFile.write(file, text, readers);
     }
   }
 }

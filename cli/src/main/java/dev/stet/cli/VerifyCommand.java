@@ -4,6 +4,7 @@ import dev.stet.Stet;
 import dev.stet.cli.flags.Arguments;
 import dev.stet.cli.flags.Flag;
 import dev.stet.cli.flags.Syntax;
+import dev.stet.cli.flags.UsageException;
 import dev.stet.cli.settings.RecordKey;
 import dev.stet.cli.settings.Settings;
 import dev.stet.cli.text.Console;
@@ -13,6 +14,8 @@ import java.util.List;
 
 final class VerifyCommand extends JobCommand {
   static final Flag REPAIR = Flag.plain("repair", "Also makes the next apply redo what differs.");
+  private static final Flag ALLOW_DELETES =
+      Flag.plain(PlanCommand.ALLOW_DELETES.name(), "Records: lets --repair delete most rows.");
 
   @Override
   public Syntax syntax() {
@@ -32,12 +35,16 @@ final class VerifyCommand extends JobCommand {
         stet verify
         stet verify --repair; stet apply
         """,
-        List.of(Settings.FILE, REPAIR, PlanCommand.ALLOW_DELETES, ONLY, JSON, QUIET),
+        List.of(Settings.FILE, REPAIR, ALLOW_DELETES, ONLY, JSON, QUIET),
         RecordKey.andFileFlags());
   }
 
   @Override
   Exit run(Settings settings, Arguments arguments, Console console) {
+    if (arguments.has(ALLOW_DELETES)) {
+      throw new UsageException(
+          "--allow-deletes: verify deletes nothing of a file job. Give it to apply.");
+    }
     Summary summary =
         arguments.has(REPAIR)
             ? show(Operation.REPAIR, settings, arguments, console, Stet::repair)

@@ -3,7 +3,6 @@ package dev.stet.cli;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.stet.cli.text.Faults;
-import dev.stet.job.StetException;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -35,8 +34,7 @@ final class WholeFile {
         Files.write(file, text.getBytes(UTF_8)); // A rename would replace the pipe or device.
       }
     } catch (IOException e) {
-      throw new StetException(
-          StetException.Kind.CANNOT_RUN, "cannot write " + file + ": " + Faults.reason(e), e);
+      throw Faults.cannotWrite(file, e);
     }
   }
 

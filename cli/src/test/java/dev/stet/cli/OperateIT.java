@@ -121,6 +121,76 @@ class OperateIT extends InProject {
   }
 
   @Test
+  void zshCompletesThroughAnAliasTooAndKeepsItsOptions() throws Exception {
+    Outside.need("zsh");
+    write(
+        "complete.zsh",
+        """
+        zmodload zsh/zpty
+        zpty shell zsh -f -i
+        try() { zpty -w shell "$1"; zpty -r shell said '*<<*>>*'; print -r -- ${${said##*<<}%>>*} }
+        try 'source <(stet completion); stet() { print -r -- "<""<$*>"">" }; alias s=stet; stet $options[completealiases]'
+        try $'stet lin\\t'
+        try $'stet plan --check m\\t'
+        try $'stet why work.s\\t'
+        try $'s apply --allow-d\\t'
+        zpty -d shell
+        """);
+    assertThat(ok("HOME=$PWD TERM=dumb zsh -f complete.zsh").out().lines())
+        .containsExactly(
+            "off", "lineage", "plan --check mtime", "why work.sh", "apply --allow-deletes");
+  }
+
+  @Test
+  void aQuietReportShowsOnlyWhatWentWrong() throws Exception {
+    fill(2, "input");
+    assertThat(ok("stet apply -q; stet report -q").out()).isEmpty();
+    write("data/f00.txt", "FAIL");
+    assertThat(ok("stet apply -q; stet report -q").out())
+        .contains("with failures", "f00.txt", "cannot read this one")
+        .doesNotContain("f01.txt", "Recent runs");
+    assertThat(ok("rm -r data; mkdir data; stet apply -q; stet report -q").out())
+        .contains("stopped by the guard", "--allow-deletes");
+  }
+
+  @Test
+  void everyPathMayStartAtTheHomeFolder() throws Exception {
+    fill(1, "input");
+    write("home/codes.csv", "1");
+    write("home/1.jsonl", "{\"id\": 1}\n");
+    write(
+        "home/load.toml",
+        "[records]\nfrom = '~/*.jsonl'\nto = '~/t.db'\ntable = 't'\nkey = 'id'\n");
+    String home = "export HOME=$PWD/home; cd data; stet ";
+    assertThat(ok(home + "plan -f .. --depends='~/codes.csv'").out())
+        .contains("tracks ./work.sh, ~/codes.csv");
+    ok(home + "report -f .. --html='~/page.html' --prometheus='~/a.prom'");
+    ok(home + "apply --file='~/load.toml' --json").counts("inserted", 1);
+    ok(home + "report --file='~/load.toml' --html='~/load.html'");
+    assertThat(ok("ls home").out().lines()).contains("page.html", "a.prom", "t.db");
+    assertThat(read("home/page.html")).contains("script-src");
+    assertThat(read("home/load.html"))
+        .contains("<h1>load</h1>", "default-src 'none'")
+        .doesNotContain("script");
+    assertThat(ok("find . -name '~'").out()).isEmpty();
+  }
+
+  @Test
+  void whatWouldDoNothingIsRefusedOrWarnedOf() throws Exception {
+    assertThat(sh("stet verify --repair --allow-deletes").exits(2).err()).contains("apply");
+    assertThat(sh("stet report --html ''").exits(2).err()).contains("--html: it is empty");
+    assertThat(sh("stet man --dir pages apply").exits(2).err()).contains("not both");
+    assertThat(ok("stet lineage --out outptu").err()).contains("no state in", "outptu/.stet");
+  }
+
+  @Test
+  void theNextStepThatInitPrintsCanBePasted() throws Exception {
+    String told =
+        ok("stet init -f \"it's a job.toml\" -- true").out().lines().findFirst().orElseThrow();
+    assertThat(ok(told.substring(told.indexOf("stet plan"))).out()).contains("0 inputs");
+  }
+
+  @Test
   void manReadsEveryPageWithoutAWarning() throws Exception {
     Outside.need("groff");
     Ran pages = ok("stet man --dir man1 && cat man1/* | groff -man -ww -Tascii -P-cbou");

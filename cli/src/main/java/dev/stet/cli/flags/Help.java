@@ -59,9 +59,9 @@ public final class Help {
                 syntax.description(),
                 syntax.examples().indent(2),
                 list(own));
-    return syntax.settings().isEmpty()
-        ? text
-        : text + "\nSettings, which overrule the job file's keys:\n" + list(syntax.settings());
+    return syntax.takesJob()
+        ? text + "\nSettings, which overrule the job file's keys:\n" + list(syntax.settings())
+        : text;
   }
 
   private static String list(List<Flag> flags) {

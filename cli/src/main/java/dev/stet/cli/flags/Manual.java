@@ -24,7 +24,9 @@ public final class Manual {
     root.addOption(Picocli.option(Syntax.HELP));
     root.addOption(Picocli.option(Flag.plain("version", "Prints the version.")));
     commands.forEach(command -> root.addSubcommand(command.name(), Picocli.model(command)));
-    return AutoComplete.bash("stet", new CommandLine(root));
+    // In zsh this option would end the completion of all the user's aliases.
+    return AutoComplete.bash("stet", new CommandLine(root))
+        .replaceFirst("(?m)^ *#.*\n *setopt COMPLETE_ALIASES\n", "");
   }
 
   /** The program's page, in roff. */

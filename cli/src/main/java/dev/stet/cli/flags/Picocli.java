@@ -59,42 +59,34 @@ final class Picocli {
       result =
           new CommandLine(model(syntax))
               .setExpandAtFiles(false)
+              .setAllowOptionsAsOptionParameters(true)
               .setOverwrittenOptionsAllowed(true)
               .parseArgs(words.toArray(String[]::new));
     } catch (UnmatchedArgumentException e) {
       throw unexpected(syntax, e.getUnmatched().getFirst());
     } catch (ParameterException e) {
-      throw new UsageException(e.getMessage() + ". " + seeHelp(syntax), e);
+      throw new UsageException(e.getMessage() + ". " + syntax.seeHelp(), e);
     }
     Map<String, List<String>> values = new HashMap<>();
     for (OptionSpec option : result.matchedOptionsSet()) {
-      List<String> given = option.arity().max() == 0 ? List.of("true") : option.stringValues();
-      values.put(option.longestName().substring(2), given);
+      values.put(option.longestName().substring(2), option.stringValues());
     }
     List<String> operands = result.matchedPositionalValue(0, List.of());
     if (operands.size() > syntax.mostOperands()) {
       throw unexpected(syntax, operands.get(syntax.mostOperands()));
     }
-    return new Arguments(values, operands, rest);
+    return new Arguments(syntax, values, operands, rest);
   }
 
   private static UsageException unexpected(Syntax syntax, String word) {
     if (!word.startsWith("-")) {
-      String hint =
-          syntax.settings().isEmpty()
-              ? ""
-              : "Put a glob in quotes, a job file after -f, and the command after --. ";
-      return new UsageException("\"" + word + "\" was not expected. " + hint + seeHelp(syntax));
+      return syntax.unexpected(word);
     }
     List<String> known = new ArrayList<>();
     model(syntax).options().forEach(option -> known.add(option.longestName()));
     String flag = word.split("=", 2)[0];
     String hint = flag.length() > 2 ? Spelling.suggest(flag, known) : "";
     return new UsageException(
-        syntax.name() + " has no flag " + flag + "." + hint + " " + seeHelp(syntax));
-  }
-
-  private static String seeHelp(Syntax syntax) {
-    return "See stet " + syntax.name() + " --help.";
+        syntax.name() + " has no flag " + flag + "." + hint + " " + syntax.seeHelp());
   }
 }

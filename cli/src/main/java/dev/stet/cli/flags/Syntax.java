@@ -25,6 +25,30 @@ public record Syntax(
   public static final Flag DEBUG = Flag.plain("debug", "Shows the stack trace of an error.");
   static final List<Flag> COMMON = List.of(DEBUG, HELP);
 
+  /** Whether the command describes a job, whose program may follow {@code --}. */
+  public boolean takesJob() {
+    return !settings.isEmpty();
+  }
+
+  boolean hasSetting(String flagName) {
+    for (Flag flag : settings) {
+      if (flag.name().equals(flagName)) {
+        return true;
+      }
+    }
+    return false;
+  }
+
+  UsageException unexpected(String operand) {
+    String hint =
+        takesJob() ? "Put a glob in quotes, a job file after -f, and the command after --. " : "";
+    return new UsageException("\"" + operand + "\" was not expected. " + hint + seeHelp());
+  }
+
+  String seeHelp() {
+    return "See stet " + name + " --help.";
+  }
+
   @Nullable Flag find(String word) {
     for (List<Flag> group : List.of(flags, settings, COMMON)) {
       for (Flag flag : group) {

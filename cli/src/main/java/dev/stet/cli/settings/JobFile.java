@@ -26,6 +26,7 @@ import org.tomlj.TomlValue;
 /** Reads a job file's keys. It notes every mistake, so that one round of edits mends them all. */
 final class JobFile {
   private static final int MOST_SYNTAX_ERRORS = 10;
+  private static final String RECORDS = "records";
   private static final String MOVE_IT = ". Move it above the first [table].";
 
   private final JobText text;
@@ -38,16 +39,14 @@ final class JobFile {
     this.text = text;
     TomlTable table = parse(text);
     for (String name : table.keySet()) {
-      if (name.equals("records") && valueOf(table, name).get() instanceof TomlTable its) {
+      if (name.equals(RECORDS) && valueOf(table, name).get() instanceof TomlTable its) {
         records = its;
         continue;
       }
       Key key = Key.named(name);
       int line = lineOf(table, name);
       if (key == null) {
-        List<String> known = Arrays.stream(Key.values()).map(Key::key).toList();
-        mistakes.add(
-            text.at(line, "there is no key \"" + name + "\"." + Spelling.suggest(name, known)));
+        mistakes.add(text.at(line, unknown(name)));
         continue;
       }
       try {
@@ -56,6 +55,15 @@ final class JobFile {
         mistakes.add(text.at(line, name + ": " + e.getMessage()));
       }
     }
+  }
+
+  private static String unknown(String name) {
+    if (name.equals(RECORDS)) {
+      return "records: write a line [records], and its keys under it";
+    }
+    List<String> known = new ArrayList<>(Arrays.stream(Key.values()).map(Key::key).toList());
+    known.add(RECORDS);
+    return "there is no key \"" + name + "\"." + Spelling.suggest(name, known);
   }
 
   private static TomlTable parse(JobText text) {

@@ -3,6 +3,7 @@ package dev.stet.cli.settings;
 import dev.stet.FileNames;
 import dev.stet.Job;
 import dev.stet.JobBuilder;
+import dev.stet.cli.text.Home;
 import dev.stet.job.Check;
 import dev.stet.job.OnDelete;
 import dev.stet.job.Runner;
@@ -73,9 +74,7 @@ final class JobMaker {
     if (text.isEmpty()) {
       throw new BadValue("it is empty. Name a folder, or . for this one.");
     }
-    String home = System.getenv("HOME");
-    Path path =
-        FileNames.path(text.startsWith("~/") && home != null ? home + text.substring(1) : text);
+    Path path = FileNames.path(Home.expand(text));
     return given.fromFlag() ? path.toAbsolutePath() : directory.resolve(path);
   }
 
@@ -87,7 +86,7 @@ final class JobMaker {
     }
     String way = directory.relativize(here).toString().replaceAll("[*?\\[{]", "[$0]") + "/";
     return given.values().stream()
-        .map(glob -> glob.matches("(?s)!?/.*") ? glob : insert(way, glob))
+        .map(glob -> glob.matches("(?s)!?~?/.*") ? glob : insert(way, glob))
         .toList();
   }
 

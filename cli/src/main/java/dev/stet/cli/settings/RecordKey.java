@@ -48,8 +48,8 @@ public enum RecordKey {
   /** The first flag given that only a record job has. */
   static @Nullable String firstGiven(Arguments arguments) {
     for (RecordKey key : values()) {
-      if (key.hasOwnFlag() && arguments.values().containsKey(key.key)) {
-        return "--".concat(key.key);
+      if (key.hasOwnFlag() && !arguments.setting(key.flag()).isEmpty()) {
+        return key.flag().spelling();
       }
     }
     return arguments.has(SINCE) ? SINCE.spelling() : null;

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.stet.cli.flags.Arguments;
 import dev.stet.cli.flags.Spelling;
 import dev.stet.cli.flags.UsageException;
+import dev.stet.cli.text.Home;
 import dev.stet.job.StetException;
 import dev.stet.records.Column;
 import dev.stet.records.RecordJob;
@@ -41,7 +42,7 @@ public final class RecordSettings {
       table.keySet().forEach(name -> read(table, name));
     }
     for (RecordKey key : RecordKey.values()) {
-      List<String> given = arguments.all(key.flag());
+      List<String> given = arguments.setting(key.flag());
       if (!given.isEmpty()) {
         values.put(key, key == RecordKey.KEY ? given : given.getLast());
         lines.remove(key.key());
@@ -114,7 +115,7 @@ public final class RecordSettings {
 
   /** A flag's path starts from the current folder, and the job's from its own. */
   private String place(RecordKey key, String example) {
-    String text = required(key, example);
+    String text = Home.expand(required(key, example));
     Path way = settings.directory().relativize(Path.of("").toAbsolutePath());
     boolean relative = !text.matches("(?s)/.*|jdbc:.*|\\$.*|\\w+://.*");
     return arguments.has(key.flag()) && relative && !way.toString().isEmpty()

@@ -2,7 +2,6 @@ package dev.stet.cli.settings;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.stet.FileNames;
 import dev.stet.JobBuilder;
 import dev.stet.cli.flags.Arguments;
 import dev.stet.cli.flags.Flag;
@@ -65,20 +64,17 @@ public final class Settings {
   }
 
   private static Path fileOf(Arguments arguments) {
-    Path named = FileNames.path(arguments.value(FILE).orElse(DEFAULT_FILE));
-    if (named.toString().isEmpty()) {
-      throw new UsageException("-f: it is empty. Name a job file.");
-    }
+    Path named = arguments.path(FILE).orElse(Path.of(DEFAULT_FILE));
     return Files.isDirectory(named) ? named.resolve(DEFAULT_FILE) : named;
   }
 
   private void overrule(Arguments arguments) {
-    if (!arguments.rest().isEmpty() || arguments.has(Key.SHELL.flag())) {
+    if (!arguments.rest().isEmpty() || !arguments.setting(Key.SHELL.flag()).isEmpty()) {
       keys.remove(Key.COMMAND);
       keys.remove(Key.SHELL);
     }
     for (Key key : Key.values()) {
-      List<String> values = key == Key.COMMAND ? arguments.rest() : arguments.all(key.flag());
+      List<String> values = key == Key.COMMAND ? arguments.rest() : arguments.setting(key.flag());
       if (!values.isEmpty()) {
         Given inFile = keys.get(key);
         List<String> all = new ArrayList<>();
@@ -196,9 +192,7 @@ public final class Settings {
 
   private String locate(Key key, String message) {
     Given given = keys.get(key);
-    return text == null || given == null || given.fromFlag()
-        ? message
-        : text.at(given.line(), message);
+    return given == null ? message : at(given.line(), message);
   }
 
   private String missingSource() {

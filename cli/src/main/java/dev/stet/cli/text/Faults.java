@@ -1,14 +1,27 @@
 package dev.stet.cli.text;
 
+import dev.stet.job.StetException;
 import java.io.IOException;
 import java.nio.file.AccessDeniedException;
 import java.nio.file.FileAlreadyExistsException;
 import java.nio.file.FileSystemException;
 import java.nio.file.NoSuchFileException;
+import java.nio.file.Path;
 
 /** Words for what the operating system refused. */
 public final class Faults {
   private Faults() {}
+
+  public static StetException cannotWrite(Path file, IOException fault) {
+    return new StetException(
+        StetException.Kind.CANNOT_RUN,
+        "cannot write "
+            + file
+            + ": "
+            + reason(fault)
+            + ". Check that its folder takes a new file, or name another.",
+        fault);
+  }
 
   /** The cause alone. Java's own message for the commonest ones is only the path. */
   public static String reason(IOException fault) {

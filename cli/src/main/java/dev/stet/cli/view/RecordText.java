@@ -122,7 +122,7 @@ public final class RecordText extends RecordView {
 
   @Override
   public void reported(RecordReport report) {
-    if (report.runs().isEmpty() || quiet) {
+    if (report.runs().isEmpty()) {
       say("no run is recorded yet");
       return;
     }
@@ -131,8 +131,13 @@ public final class RecordText extends RecordView {
       say(Amounts.count(report.rejects(), "record") + " in _stet_rejects");
     }
     RecordRun last = report.runs().getLast();
-    say("last run: " + Amounts.date(last.started()) + ", " + words(last.counts()));
-    last.errors().stream().flatMap(String::lines).forEach(line -> say("  " + line));
+    if (!quiet || !last.ok()) {
+      console.line("last run: " + Amounts.date(last.started()) + ", " + words(last.counts()));
+      last.errors().stream().flatMap(String::lines).forEach(line -> console.line("  " + line));
+    }
+    if (quiet) {
+      return;
+    }
     say("recent runs:");
     Table table = new Table("llrl");
     report.runs().reversed().stream()

@@ -47,6 +47,15 @@ public final class ReportView {
     }
   }
 
+  /** Only what went wrong, and so nothing for a job that is well. */
+  public static void troubles(Report report, Console console) {
+    if (!report.runs().isEmpty() && report.runs().getLast().outcome() != Run.Outcome.DONE) {
+      heading(report.runs().getLast(), console);
+      problems(report.runs().getLast(), console);
+    }
+    failing(report, console);
+  }
+
   public static void json(Report report, Console console) {
     Fields.start().print(console);
     report.runs().forEach(run -> Json.line("run").withAll(run(run)).print(console));
@@ -89,19 +98,10 @@ public final class ReportView {
   private static void lastRun(Report report, Console console) {
     Run run = report.runs().getLast();
     Summary summary = run.summary();
-    console.line(
-        "Last run: %s, %s (%s)"
-            .formatted(
-                Amounts.date(run.started(), "uuuu-MM-dd HH:mm z"),
-                Wording.outcome(run.outcome()),
-                Amounts.time(summary.time())));
+    heading(run, console);
     console.line("  " + Wording.plan(summary));
     console.line("  " + Wording.results(summary));
-    console.print(Names.shownLines(run.message()).indent(2));
-    for (Failure problem : summary.problems()) {
-      console.print(
-          Names.shownLines("  " + problem.error() + Wording.details(problem, "    ") + "\n"));
-    }
+    problems(run, console);
     List<Item> items = report.lastItems();
     if (!items.isEmpty()) {
       console.line("");
@@ -112,6 +112,23 @@ public final class ReportView {
       }
       table.print(console);
       more(items.size() > ITEMS ? summary.items() - ITEMS : 0, console);
+    }
+  }
+
+  private static void heading(Run run, Console console) {
+    console.line(
+        "Last run: %s, %s (%s)"
+            .formatted(
+                Amounts.date(run.started(), "uuuu-MM-dd HH:mm z"),
+                Wording.outcome(run.outcome()),
+                Amounts.time(run.summary().time())));
+  }
+
+  private static void problems(Run run, Console console) {
+    console.print(Names.shownLines(run.message()).indent(2));
+    for (Failure problem : run.summary().problems()) {
+      console.print(
+          Names.shownLines("  " + problem.error() + Wording.details(problem, "    ") + "\n"));
     }
   }
 

@@ -32,6 +32,8 @@ class ArgumentsTest {
             "--jobs=4",
             "--jobs=",
             "--jobs=a=b",
+            "--jobs=--yes",
+            "-y4",
             "--stdout",
             "--no-stdout",
             "--stdout=no",
@@ -49,7 +51,13 @@ class ArgumentsTest {
     for (int n = 0; n < 3000; n++) {
       List<String> typed =
           random.ints(random.nextInt(5), 0, words.size()).mapToObj(words::get).toList();
-      List<String> line = Arguments.spelledOut(SYNTAX, typed);
+      List<String> line;
+      try {
+        line = Arguments.spelledOut(SYNTAX, typed);
+      } catch (UsageException e) {
+        assertThat(e).hasMessageStartingWith("--jobs needs a value");
+        continue;
+      }
       Arguments quick = Arguments.parsePlain(SYNTAX, line, List.of());
       if (quick != null) {
         accepted++;
@@ -65,6 +73,28 @@ class ArgumentsTest {
     assertThat(arguments.has(YES)).isTrue();
     assertThat(arguments.value(JOBS)).contains("4");
     assertThat(parse("-j16").value(JOBS)).contains("16");
+  }
+
+  @Test
+  void aValueMayLookLikeAFlag() {
+    assertThat(parse("--jobs=--stdout=x").value(JOBS)).contains("--stdout=x");
+    assertThat(parse("-yy --jobs=--yes").value(JOBS)).contains("--yes");
+    assertThat(parse("--jobs -yesterday").value(JOBS)).contains("-yesterday");
+    assertThatThrownBy(() -> parse("--jobs --yes")).hasMessageContaining("write --jobs=--yes");
+  }
+
+  @Test
+  void aCommandsOwnFlagIsNoSetting() {
+    assertThat(parse("-j4").setting(JOBS)).containsExactly("4");
+    assertThat(parse("--yes").setting(Flag.valued("yes", "TEXT", ""))).isEmpty();
+  }
+
+  @Test
+  void withoutAJobWhatFollowsTwoDashesIsAnOperand() {
+    Syntax jobless = new Syntax("try", "", "", 1, "", "", List.of(YES), List.of());
+    assertThat(Arguments.parse(jobless, List.of("--", "-y")).operands()).containsExactly("-y");
+    assertThatThrownBy(() -> Arguments.parse(jobless, List.of("a", "--", "b")))
+        .hasMessageContaining("\"b\" was not expected");
   }
 
   @Test

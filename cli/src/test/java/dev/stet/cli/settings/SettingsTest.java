@@ -75,6 +75,8 @@ class SettingsTest {
           """
           inclde = ["*.txt"]         ¦ Did you mean include?
           output = "x"               ¦ Did you mean out?
+          [record]                   ¦ Did you mean records?
+          records = "x"              ¦ write a line [records]
           out_name = "x"             ¦ Did you mean out-name?
           out = “output”             ¦ curly quotes
           out = "output”             ¦ curly quotes
