@@ -177,9 +177,10 @@ class SlurmIT extends OnCluster {
     write(
         "Program.java",
         """
-        import dev.stet.job.*;
+        import dev.stet.*;
+        import dev.stet.job.Runner;
         void main() {
-          dev.stet.Stet.of(Job.from(Path.of("data")).out(Path.of("output")).runner(Runner.SLURM)
+          Stet.of(Job.from(Path.of("data")).out(Path.of("output")).runner(Runner.SLURM)
               .shell("echo $SLURMD_NODENAME > {out}").build()).apply();
         }
         """);
