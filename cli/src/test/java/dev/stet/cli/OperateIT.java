@@ -154,6 +154,17 @@ class OperateIT extends InProject {
   }
 
   @Test
+  void aQuietReportOfARecordJobDoesTheSame() throws Exception {
+    write("stet.toml", "[records]\nfrom = '*.jsonl'\nto = 't.db'\ntable = 't'\nkey = 'id'\n");
+    write("1.jsonl", "{\"id\": 1}\n");
+    assertThat(ok("stet apply -q; stet report -q").out()).isEmpty();
+    write("2.jsonl", "not json\n");
+    assertThat(ok("stet apply -q; stet report -q").out())
+        .contains("2.jsonl")
+        .doesNotContain("recent runs");
+  }
+
+  @Test
   void everyPathMayStartAtTheHomeFolder() throws Exception {
     fill(1, "input");
     write("home/codes.csv", "1");
