@@ -150,6 +150,9 @@ class FilesTest {
       TIMESTAMP |               | 2026-03-01T10:00:00.123456789-0130 | 2026-03-01T11:30:00.123456789Z
       TIMESTAMP |               | 1772359200                    | !epoch-seconds
       TIMESTAMP | epoch-millis  | 1772359200500                 | 2026-03-01T10:00:00.500000Z
+      TIMESTAMP | yyyy-MM-dd'T'HH:mm'Z' | 2026-07-01T12:00Z     | 2026-07-01T12:00:00.000000Z
+      TIMESTAMP | yyyy-MM-dd HH:mmXXX VV | 2026-10-25 02:30+01:00 Europe/Berlin | 2026-10-25T01:30:00.000000Z
+      DATE      | d/M/y         | 3/4/26                        | 2026-04-03
       JSON      |               | [1.10, {}]                    | [1.10,{}]
       """)
   void aValueIsReadExactlyOrRefusedWithAMessage(
@@ -168,6 +171,19 @@ class FilesTest {
     } else {
       assertThat(rows("v", "t")).containsExactly(wanted);
     }
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "dd/MM/yyyy HH:mm:SS, Seconds are ss",
+    "yyyy-MM-dd HH:MM, Minutes are mm",
+    "yyyy-MM-dd KK:mm, AM or PM",
+    "yyyy-MM-dd HH:ss, need minutes",
+    "yyyy-MM-dd mm:ss, needs an hour"
+  })
+  void aFormatThatWouldLosePartOfATimeIsRefused(String format, String advice) {
+    assertThatThrownBy(job().column(Column.of("at", Column.Type.TIMESTAMP).format(format))::build)
+        .hasMessageContainingAll("columns.at", format, advice);
   }
 
   static Stream<Arguments> faults() {

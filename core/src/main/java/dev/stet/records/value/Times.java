@@ -11,13 +11,7 @@ import java.time.OffsetDateTime;
 import java.time.ZoneId;
 import java.time.ZoneOffset;
 import java.time.ZonedDateTime;
-import java.time.format.DateTimeFormatter;
-import java.time.format.DateTimeFormatterBuilder;
-import java.time.format.ResolverStyle;
-import java.time.temporal.ChronoField;
 import java.time.temporal.TemporalAccessor;
-import java.time.temporal.TemporalQueries;
-import java.util.Locale;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
@@ -32,7 +26,7 @@ public final class Times {
 
   private final ZoneId zone;
   private final @Nullable String format;
-  private final @Nullable DateTimeFormatter pattern;
+  private final @Nullable TimePattern pattern;
   private final @Nullable Integer epochDigits;
 
   /**
@@ -44,27 +38,7 @@ public final class Times {
     this.zone = zone;
     this.format = format;
     epochDigits = format == null ? null : EPOCHS.get(format);
-    pattern = format == null || epochDigits != null ? null : compile(format);
-  }
-
-  private static DateTimeFormatter compile(String format) {
-    String letters = format.replaceAll("'[^']*'", "");
-    if (!letters.matches(".*[yu].*") || !letters.contains("M") || !letters.contains("d")) {
-      throw new IllegalArgumentException("it needs a year (yyyy), a month (MM) and a day (dd)");
-    }
-    if (letters.contains("h") && !letters.contains("a")) {
-      throw new IllegalArgumentException("hh needs an a for AM or PM. HH counts to 23");
-    }
-    return new DateTimeFormatterBuilder()
-        .parseCaseInsensitive()
-        .appendPattern(format)
-        .parseDefaulting(ChronoField.ERA, 1)
-        .toFormatter(Locale.ENGLISH)
-        .withResolverStyle(ResolverStyle.STRICT);
-  }
-
-  public ZoneId zone() {
-    return zone;
+    pattern = format == null || epochDigits != null ? null : new TimePattern(format);
   }
 
   public boolean hasFormat() {
@@ -130,23 +104,11 @@ public final class Times {
         return Instant.ofEpochSecond(
             whole.longValueExact(), seconds.subtract(whole).movePointRight(9).longValueExact());
       }
-      TemporalAccessor formatted = pattern == null ? null : byPattern(pattern, text);
+      TemporalAccessor formatted = pattern == null ? null : pattern.read(text);
       return formatted != null ? formatted : SpelledTime.parse(text, format);
     } catch (DateTimeException | ArithmeticException e) {
       throw BadRecord.of(
           text, "is not a time that exists" + (format == null ? "" : " as " + format));
-    }
-  }
-
-  private static @Nullable TemporalAccessor byPattern(DateTimeFormatter pattern, String text) {
-    try {
-      TemporalAccessor parsed = pattern.parse(text);
-      LocalTime time = parsed.query(TemporalQueries.localTime());
-      ZoneId stated = parsed.query(TemporalQueries.zone());
-      LocalDateTime local = LocalDate.from(parsed).atTime(time == null ? LocalTime.MIDNIGHT : time);
-      return stated == null ? local : local.atZone(stated);
-    } catch (DateTimeException e) {
-      return null;
     }
   }
 

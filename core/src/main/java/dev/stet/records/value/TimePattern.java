@@ -1,0 +1,83 @@
+package dev.stet.records.value;
+
+import java.time.DateTimeException;
+import java.time.LocalDate;
+import java.time.LocalDateTime;
+import java.time.LocalTime;
+import java.time.ZoneId;
+import java.time.ZoneOffset;
+import java.time.ZonedDateTime;
+import java.time.format.DateTimeFormatter;
+import java.time.format.DateTimeFormatterBuilder;
+import java.time.format.ResolverStyle;
+import java.time.temporal.ChronoField;
+import java.time.temporal.TemporalAccessor;
+import java.time.temporal.TemporalQueries;
+import java.util.Locale;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/** A Java pattern such as dd/MM/yyyy HH:mm, held to what reads a time without loss. */
+final class TimePattern {
+  private static final Pattern QUOTED_UTC = Pattern.compile(".*' ?(Z|UTC|GMT)'");
+
+  private final DateTimeFormatter formatter;
+  private final boolean endsInUtc;
+  private final boolean fullYear;
+
+  /** Throws {@link IllegalArgumentException} for a pattern that is none, or would misread. */
+  TimePattern(String format) {
+    String letters = format.replaceAll("'[^']*'", " ");
+    check(letters);
+    formatter =
+        new DateTimeFormatterBuilder()
+            .parseCaseInsensitive()
+            .appendPattern(format)
+            .parseDefaulting(ChronoField.ERA, 1)
+            .toFormatter(Locale.ENGLISH)
+            .withResolverStyle(ResolverStyle.STRICT);
+    endsInUtc = QUOTED_UTC.matcher(format).matches();
+    fullYear = letters.contains("yyy") || letters.contains("uuu");
+  }
+
+  /** Java takes a pattern with a gap in its clock, and then gives no time of day at all. */
+  private static void check(String letters) {
+    require(
+        has(letters, "yu") && has(letters, "M") && has(letters, "d"),
+        "it needs a year (yyyy), a month (MM) and a day (dd)");
+    require(!letters.matches("(?s).*[HhKk][:.]?M.*"), "MM is the month. Minutes are mm");
+    require(
+        !has(letters, "hK") || has(letters, "a"), "hh needs an a for AM or PM. HH counts to 23");
+    require(!has(letters, "Sn") || has(letters, "s"), "SS is a fraction. Seconds are ss");
+    require(!has(letters, "s") || has(letters, "m"), "seconds need minutes (mm)");
+    require(!has(letters, "ma") || has(letters, "HhKk"), "its time of day needs an hour (HH)");
+  }
+
+  private static boolean has(String letters, String anyOf) {
+    return anyOf.chars().anyMatch(letter -> letters.indexOf(letter) >= 0);
+  }
+
+  private static void require(boolean holds, String otherwise) {
+    if (!holds) {
+      throw new IllegalArgumentException(otherwise);
+    }
+  }
+
+  /** A local date and time, or one with its zone. Null if the text does not follow the pattern. */
+  @Nullable TemporalAccessor read(String text) {
+    try {
+      TemporalAccessor parsed = formatter.parse(text);
+      LocalTime time = parsed.query(TemporalQueries.localTime());
+      LocalDateTime local = LocalDate.from(parsed).atTime(time == null ? LocalTime.MIDNIGHT : time);
+      if (local.getYear() < 100 && !fullYear) {
+        return null; // A lone y would take 26 for the year 26.
+      }
+      if (parsed.query(TemporalQueries.zone()) == null) {
+        return endsInUtc ? local.atZone(ZoneOffset.UTC) : local;
+      }
+      return time == null ? local.atZone(ZoneId.from(parsed)) : ZonedDateTime.from(parsed);
+    } catch (DateTimeException e) {
+      return null;
+    }
+  }
+}
