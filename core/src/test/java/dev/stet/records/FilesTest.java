@@ -245,6 +245,25 @@ class FilesTest {
   }
 
   @Test
+  void aLeadingUnderscoreMakesAnotherField() throws Exception {
+    String records =
+        "{\"id\":\"a\",\"_id\":\"x\"}\n{\"id\":\"b\",\"_note\":\"y\",\"note\":\"z\"}\n{\"id\":\"c\",\"_note\":\"y\"}\n";
+    assertThat(load(bare(), "1.jsonl", records).errors()).isEmpty();
+    assertThat(rows("id,_id,note,_note", "t"))
+        .containsExactly("a|x|null|null", "b|null|z|y", "c|null|null|y");
+  }
+
+  @Test
+  void aPathThatFitsTwoNestedFieldsIsAnErrorAndNotNull() throws Exception {
+    RecordJob.Builder job = job().column(Column.of("who", TEXT).from("user.user_id"));
+    assertThat(
+            load(job, "1.jsonl", "{\"id\":\"a\",\"user\":{\"userId\":1,\"UserID\":2}}\n").errors())
+        .singleElement()
+        .asString()
+        .contains("user.user_id: two fields have this name");
+  }
+
+  @Test
   void aDottedPathReachesIntoObjectsAndLists() throws Exception {
     load(
         bare()

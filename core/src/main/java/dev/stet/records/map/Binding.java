@@ -53,7 +53,7 @@ final class Binding {
   @Nullable Object value(Raw raw, int wanted) {
     int index = indexes[wanted];
     if (index == TWICE) {
-      throw new BadRecord("two fields have this name. Rename one");
+      throw twice();
     }
     Object value = index == ABSENT ? null : raw.values()[index];
     List<String> path = paths.get(wanted);
@@ -71,7 +71,10 @@ final class Binding {
       }
       List<String> names = object.keySet().stream().map(String::valueOf).toList();
       int index = indexOf(names, name);
-      return index < 0 ? null : object.get(names.get(index));
+      if (index == TWICE) {
+        throw twice();
+      }
+      return index == ABSENT ? null : object.get(names.get(index));
     }
     if (from instanceof List<?> array && name.matches("\\d{1,9}")) {
       int index = Integer.parseInt(name);
@@ -81,5 +84,9 @@ final class Binding {
       return null;
     }
     throw BadRecord.of(Converter.text(from), "is no object, so it has no field " + name);
+  }
+
+  private static BadRecord twice() {
+    return new BadRecord("two fields have this name. Rename one");
   }
 }

@@ -27,7 +27,9 @@ public record Raw(List<String> names, @Nullable Object[] values, Origin origin) 
   public static String fold(String name) {
     StringBuilder folded = new StringBuilder();
     for (char c : Names.folded(name).toCharArray()) {
-      if (!Character.isWhitespace(c) && "_-\u00A0\uFEFF\u200B".indexOf(c) < 0) {
+      boolean space = Character.isWhitespace(c) || "\u00A0\uFEFF\u200B".indexOf(c) >= 0;
+      boolean joins = (c == '_' || c == '-') && !folded.isEmpty(); // _id is not id.
+      if (!space && !joins) {
         folded.append(c);
       }
     }
