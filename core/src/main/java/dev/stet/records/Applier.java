@@ -4,7 +4,6 @@ import dev.stet.job.Option;
 import dev.stet.job.StetException;
 import dev.stet.records.load.Step;
 import dev.stet.records.map.Shape;
-import dev.stet.records.store.Delivery;
 import dev.stet.records.store.Store;
 import dev.stet.records.store.Swap;
 import dev.stet.records.store.Tally;
@@ -14,7 +13,6 @@ import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
-import java.util.function.Consumer;
 
 /** One run of apply. */
 final class Applier {
@@ -79,27 +77,28 @@ final class Applier {
         target,
         scratch,
         false,
-        step ->
-            (step.error() == null ? (Consumer<Step>) loaded::add : (Consumer<Step>) this::count)
-                .accept(step));
+        step -> {
+          if (step.error() == null) {
+            loaded.add(step);
+          } else {
+            count(step);
+          }
+        });
     if (total.failed > 0) {
       loaded.forEach(step -> total.read += step.tally().read);
       feed.warn("the rebuild was given up, and " + job.table + " keeps its old rows");
-    } else if (!scratch.shape().isEmpty() || target.isLoaded()) {
-      target.store().ledger().begin();
-      for (Delivery gone : feed.survey(target).gone()) {
-        target
-            .store()
-            .ledger()
-            .save(
-                gone.at(
-                    gone.path(),
-                    gone.state() == Delivery.State.PRESENT
-                        ? Delivery.State.REMOVED
-                        : gone.state()));
-      }
-      target.store().commit();
-      new Swap(target.store(), scratch).run();
+      return;
+    }
+    Store live = target.store();
+    if (scratch.shape().isEmpty()) {
+      // A source with no records has shown no columns, so the old ones stay.
+      scratch.grow(live.shape().rekeyed(job.rules.key()));
+    }
+    if (!scratch.shape().isEmpty()) {
+      live.ledger().begin();
+      live.ledger().markGone(feed.survey(target).gone());
+      live.commit();
+      new Swap(live, scratch).run();
       loaded.forEach(this::count);
     }
   }

@@ -139,6 +139,20 @@ class TargetsTest {
 
   @ParameterizedTest
   @EnumSource
+  void aRebuildFromNoRecordsStillTakesTheNewKeyAndFollowsTheSource(Server server) throws Exception {
+    db = server.fresh();
+    deliver("1", "{'id':'a','n':1,'at':1}");
+    amounts(INTEGER).apply();
+    Files.delete(folder.resolve("1.jsonl"));
+    Records rekeyed = Records.of(job().key("id", "n").build());
+    rekeyed.apply(Option.YES, Option.ALLOW_DELETES);
+    deliver("2", "{'id':'a','n':1,'at':1}", "{'id':'a','n':2,'at':1,'more':'x'}");
+    assertThat(rekeyed.apply().counts().inserted()).isEqualTo(2);
+    assertThat(db.rows("SELECT n, more FROM t ORDER BY n")).containsExactly("1|null", "2|x");
+  }
+
+  @ParameterizedTest
+  @EnumSource
   void withoutColumnsNewFieldsBecomeColumnsAndIntegersWiden(Server server) throws Exception {
     db = server.fresh();
     Records records = Records.of(job().build());

@@ -66,10 +66,8 @@ public final class FileLoader {
 
   private void noteMoves(Survey survey) throws SQLException {
     ledger.begin();
+    ledger.markGone(survey.gone());
     for (Delivery gone : survey.gone()) {
-      if (gone.state() == State.PRESENT) {
-        ledger.save(gone.at(gone.path(), State.REMOVED));
-      }
       if (gone.state() != State.OVERWRITTEN) {
         byPath.put(gone.path(), gone);
       }

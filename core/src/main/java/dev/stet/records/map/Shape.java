@@ -49,6 +49,11 @@ public final class Shape {
         new TreeMap<>(Map.of("columns", types, "key", keyNames(), "inferred", inferred)));
   }
 
+  /** The same columns under another key, as the start of a table that follows its source. */
+  public Shape rekeyed(List<String> newKey) {
+    return new Inference(this, newKey, _ -> {}).shape();
+  }
+
   public List<Field> columns() {
     return columns;
   }

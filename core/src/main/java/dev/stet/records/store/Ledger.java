@@ -16,6 +16,7 @@ import java.sql.SQLException;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -196,6 +197,15 @@ public final class Ledger {
             .collect(Collectors.joining(" ")),
         file.tailEnd(),
         withoutNul(file.waiting()));
+  }
+
+  /** Notes that these files are no longer there. */
+  public void markGone(Collection<Delivery> gone) throws SQLException {
+    for (Delivery file : gone) {
+      if (file.state() == Delivery.State.PRESENT) {
+        save(file.at(file.path(), Delivery.State.REMOVED));
+      }
+    }
   }
 
   /** Each tail's record, and the version beneath it or the empty string. */

@@ -67,8 +67,7 @@ public final class Swap {
   public void run() throws SQLException {
     live.ledger().begin();
     Shape old = live.shape();
-    // A source with no records has shown no columns, and the old ones stay.
-    Shape shape = built.shape().isEmpty() ? old : built.shape();
+    Shape shape = built.shape();
     boolean same = shape.stored().equals(old.stored()) && live.lostColumns().isEmpty();
     if (same || db.dialect().hasTransactionalSchema()) {
       live.rows().clear();
@@ -167,10 +166,8 @@ public final class Swap {
   }
 
   private void fill(Store store) throws SQLException {
-    if (!built.shape().isEmpty()) {
-      store.rows().copyFrom(built.rows());
-      store.tombstones().copyFrom(built.tombstones());
-    }
+    store.rows().copyFrom(built.rows());
+    store.tombstones().copyFrom(built.tombstones());
     store.ledger().copyFrom(built.ledger());
     store.ledger().note(Store.SHAPE, store.shape().stored());
     db.commit();
