@@ -71,6 +71,8 @@ final class Applier {
   }
 
   private void rebuild() throws SQLException {
+    Store live = target.store();
+    Swap.refuseIfCascading(live);
     Store scratch = target.scratch(Shape.NONE);
     List<Step> loaded = new ArrayList<>();
     feed.replay(
@@ -89,7 +91,6 @@ final class Applier {
       feed.warn("the rebuild was given up, and " + job.table + " keeps its old rows");
       return;
     }
-    Store live = target.store();
     if (scratch.shape().isEmpty()) {
       // A source with no records has shown no columns, so the old ones stay.
       scratch.grow(live.shape().rekeyed(job.rules.key()));

@@ -19,6 +19,7 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.function.Function;
 import java.util.stream.IntStream;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
@@ -149,6 +150,34 @@ class TargetsTest {
     deliver("2", "{'id':'a','n':1,'at':1}", "{'id':'a','n':2,'at':1,'more':'x'}");
     assertThat(rekeyed.apply().counts().inserted()).isEqualTo(2);
     assertThat(db.rows("SELECT n, more FROM t ORDER BY n")).containsExactly("1|null", "2|x");
+  }
+
+  @ParameterizedTest
+  @EnumSource
+  void aRebuildNeverDeletesTheRowsOfAnotherTable(Server server) throws Exception {
+    db = server.fresh();
+    deliver("1", "{'id':1,'at':1}");
+    Records records = Records.of(job().column(Column.of("id", INTEGER)).build());
+    records.apply();
+    db.run(
+        "CREATE TABLE notes (id bigint, CONSTRAINT about FOREIGN KEY (id) REFERENCES t (id) ON DELETE CASCADE)",
+        "INSERT INTO notes VALUES (1)");
+    if (server == Server.SQLITE) {
+      assertThat(records.apply(Option.FORCE).ok()).isTrue();
+    } else {
+      assertThatThrownBy(() -> records.apply(Option.FORCE)).hasMessageContaining("about of notes");
+    }
+    assertThat(db.rows("SELECT id FROM notes")).containsExactly("1");
+  }
+
+  @Test
+  void onSqliteARebuildThatWouldLoseAGeneratedColumnIsRefused() throws Exception {
+    db = Server.SQLITE.fresh();
+    deliver("1", "{'id':'a','n':1,'at':1}");
+    amounts(INTEGER).apply();
+    db.run("ALTER TABLE t ADD COLUMN loud AS (upper(id))");
+    assertThatThrownBy(() -> amounts(TEXT).apply(Option.YES)).hasMessageContaining("columns: loud");
+    assertThat(db.rows("SELECT loud, n FROM t")).containsExactly("A|1");
   }
 
   @ParameterizedTest

@@ -57,6 +57,9 @@ public abstract sealed class Dialect implements Limits permits Sqlite, Postgres,
   public abstract void retype(
       Database db, String table, Map<String, String> types, List<String> key) throws SQLException;
 
+  /** The foreign keys of other tables that act when a row of this one is deleted. */
+  public abstract List<String> cascades(Database db, String table) throws SQLException;
+
   public String quote(String name) {
     return '"' + name.replace("\"", "\"\"") + '"';
   }
@@ -174,6 +177,13 @@ public abstract sealed class Dialect implements Limits permits Sqlite, Postgres,
               + database
               + ", and is never rounded. Use type text");
     }
+  }
+
+  /** The refusal of a rebuild that would destroy something of the user's. */
+  public static StetException inTheWay(String why, List<String> names) {
+    return new StetException(
+        StetException.Kind.CANNOT_RUN,
+        why + ": " + String.join(", ", names) + ". Drop them, rebuild, and create them again.");
   }
 
   static StetException locked(String table, String holder) {

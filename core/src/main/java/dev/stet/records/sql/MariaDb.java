@@ -165,6 +165,16 @@ public final class MariaDb extends Dialect {
   }
 
   @Override
+  public List<String> cascades(Database db, String table) throws SQLException {
+    return db.texts(
+        "SELECT concat(constraint_name, ' of ', table_name) FROM information_schema.referential_constraints"
+            + " WHERE unique_constraint_schema = database() AND referenced_table_name = ?"
+            + " AND (constraint_schema, table_name) <> (unique_constraint_schema, referenced_table_name)"
+            + " AND delete_rule NOT IN ('RESTRICT', 'NO ACTION')",
+        table);
+  }
+
+  @Override
   public void checkValue(Object value, int keyColumns) {
     checkMicroseconds(value, "MariaDB");
     if (value instanceof BigDecimal written) {

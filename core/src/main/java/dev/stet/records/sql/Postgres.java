@@ -142,6 +142,14 @@ public final class Postgres extends Dialect {
     }
   }
 
+  @Override
+  public List<String> cascades(Database db, String table) throws SQLException {
+    return db.texts(
+        "SELECT concat(conname, ' of ', conrelid::regclass) FROM pg_constraint"
+            + " WHERE confrelid = quote_ident(?)::regclass AND conrelid <> confrelid AND confdeltype IN ('c', 'n', 'd')",
+        table);
+  }
+
   /** No column under a view can change its type. Gives the statements that bring the views back. */
   private List<String> dropViews(Database db, String table) throws SQLException {
     List<List<String>> views =

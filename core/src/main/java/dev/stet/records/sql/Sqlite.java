@@ -104,6 +104,15 @@ public final class Sqlite extends Dialect {
   @Override
   public void retype(Database db, String table, Map<String, String> types, List<String> key)
       throws SQLException {
+    List<String> generated =
+        db.texts("SELECT name FROM pragma_table_xinfo(?) WHERE hidden > 1", table);
+    if (!generated.isEmpty()) {
+      throw inTheWay(
+          "a new type or key needs a new table "
+              + table
+              + " here, which would lose its generated columns",
+          generated);
+    }
     List<String> attached =
         db.texts(
             "SELECT sql FROM sqlite_master WHERE tbl_name = ? COLLATE NOCASE AND type IN ('index', 'trigger') AND name NOT GLOB '_stet_*'",
@@ -129,6 +138,12 @@ public final class Sqlite extends Dialect {
     for (String sql : attached) {
       db.execute(sql);
     }
+  }
+
+  /** Foreign keys act only on a connection that turns them on, and stet's does not. */
+  @Override
+  public List<String> cascades(Database db, String table) {
+    return List.of();
   }
 
   @Override

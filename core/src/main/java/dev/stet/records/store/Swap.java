@@ -1,8 +1,8 @@
 package dev.stet.records.store;
 
-import dev.stet.job.StetException;
 import dev.stet.records.map.Shape;
 import dev.stet.records.sql.Database;
+import dev.stet.records.sql.Dialect;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -64,6 +64,18 @@ public final class Swap {
     }
   }
 
+  /** Emptying the table would reach into other tables, which stet cannot fill again. */
+  public static void refuseIfCascading(Store live) throws SQLException {
+    List<String> keys = live.dialect().cascades(live.db, live.name);
+    if (!keys.isEmpty()) {
+      throw Dialect.inTheWay(
+          "a rebuild empties "
+              + live.name
+              + " first, so these foreign keys would delete or change other rows",
+          keys);
+    }
+  }
+
   public void run() throws SQLException {
     live.ledger().begin();
     Shape old = live.shape();
@@ -115,13 +127,11 @@ public final class Swap {
             live.name,
             live.name);
     if (!ties.isEmpty()) {
-      throw new StetException(
-          StetException.Kind.CANNOT_RUN,
+      throw Dialect.inTheWay(
           "new columns need a new table "
               + live.name
-              + " here, which would lose its triggers and foreign keys: "
-              + String.join(", ", ties)
-              + ". Drop them, rebuild, and create them again.");
+              + " here, which would lose its triggers and foreign keys",
+          ties);
     }
   }
 
