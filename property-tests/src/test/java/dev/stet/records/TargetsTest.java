@@ -201,6 +201,22 @@ class TargetsTest {
     assertThat(records.apply(Option.FORCE).ok()).isTrue();
   }
 
+  @Test
+  void onPostgresqlTablesOfOneNameInSeveralSchemasKeepApart() throws Exception {
+    db = Server.POSTGRESQL.fresh();
+    deliver("1", "{'id':'a','n':1,'at':1}");
+    Function<String, Records> into =
+        table ->
+            Records.of(
+                RecordJob.builder("*.jsonl", db.url(), table).directory(folder).key("id").build());
+    into.apply("public.t").apply();
+    db.run("CREATE SCHEMA stet"); // The user's own comes first in the path.
+    assertThat(into.apply("t").apply().counts().inserted()).isEqualTo(1);
+    assertThat(into.apply("public.t").apply().counts().read()).isZero();
+    assertThat(into.apply("stet.t").apply().counts().read()).isZero();
+    assertThatThrownBy(into.apply("sales.t")::apply).hasMessageContaining("no schema sales");
+  }
+
   @ParameterizedTest
   @EnumSource
   void aSecondRunIsLockedOutAndReadersSeeTheOldRowsDuringARebuild(Server server) throws Exception {

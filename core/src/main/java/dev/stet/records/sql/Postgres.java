@@ -65,7 +65,17 @@ public final class Postgres extends Dialect {
   public String enter(Database db, String table) throws SQLException {
     int dot = table.indexOf('.');
     if (dot > 0) {
-      db.execute("SET search_path = " + quote(table.substring(0, dot)));
+      String schema = table.substring(0, dot);
+      // The rest of the path stays, for the table's triggers.
+      db.texts(
+          "SELECT set_config('search_path', quote_ident(?) || ', ' || current_setting('search_path'), false)",
+          schema);
+      if (!db.texts("SELECT current_schema()").contains(schema)) {
+        throw new SQLException(
+            "there is no schema "
+                + schema
+                + " that this user may use. Create it, or grant USAGE on it.");
+      }
       db.commit();
     }
     return table.substring(dot + 1);

@@ -89,8 +89,11 @@ final class Table {
                 dialect.tableOptions()));
   }
 
+  /** IF EXISTS would go on to PostgreSQL's next schema, and drop another job's table there. */
   void drop() throws SQLException {
-    db.execute("DROP TABLE IF EXISTS " + db.quote(name));
+    if (db.has(name)) {
+      db.execute("DROP TABLE " + db.quote(name));
+    }
   }
 
   void clear() throws SQLException {
