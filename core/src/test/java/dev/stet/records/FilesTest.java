@@ -264,6 +264,15 @@ class FilesTest {
   }
 
   @Test
+  void aValueThatDoesNotFitAnInferredTypeSaysWhereToChooseAnother() throws Exception {
+    load(bare(), "1.jsonl", "{\"id\":\"a\",\"v\":1.5}\n");
+    assertThat(load(bare(), "2.jsonl", "{\"id\":\"b\",\"v\":\"none\"}\n").errors())
+        .singleElement()
+        .asString()
+        .contains("column v", "made the column decimal", "[records.columns]");
+  }
+
+  @Test
   void aDottedPathReachesIntoObjectsAndLists() throws Exception {
     load(
         bare()

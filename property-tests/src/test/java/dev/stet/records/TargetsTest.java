@@ -301,4 +301,17 @@ class TargetsTest {
     assertThat(db.rows("SELECT line FROM _stet_rejects ORDER BY line"))
         .containsExactly("1", "2", "3");
   }
+
+  @ParameterizedTest
+  @EnumSource(names = {"POSTGRESQL", "MARIADB"})
+  void aFieldWhoseNameAServerRefusesFailsOnlyItsFile(Server server) throws Exception {
+    db = server.fresh();
+    deliver("1", "{'id':'a','at':1,'xmin':0,'😀':0}");
+    deliver("2", "{'id':'b','at':1}");
+    assertThat(Records.of(job().build()).apply().errors())
+        .singleElement()
+        .asString()
+        .contains("1.jsonl: line 1", "cannot be a name in the target");
+    assertThat(db.rows("SELECT id FROM t")).containsExactly("b");
+  }
 }

@@ -110,7 +110,7 @@ public final class Mapper {
         checkKey(record);
         throw new Outgrown();
       }
-      Object value = converters[column].convert(given, record.origin());
+      Object value = convert(given, record.origin(), column);
       if (keyColumns[column] > 0
           && (value == null || (value.equals("") && record.origin() != Raw.Origin.DATABASE))) {
         throw emptyKey();
@@ -121,6 +121,22 @@ public final class Mapper {
       return value;
     } catch (BadRecord e) {
       throw e.inColumn(field.from());
+    }
+  }
+
+  private @Nullable Object convert(@Nullable Object given, Raw.Origin origin, int column) {
+    try {
+      return converters[column].convert(given, origin);
+    } catch (BadRecord e) {
+      Type type = shape.columns().get(column).type();
+      if (!shape.isInferred() || type == Type.TEXT || origin == Raw.Origin.FUNCTION) {
+        throw e;
+      }
+      throw new BadRecord(
+          e.reason()
+              + ". Its first values made the column "
+              + type.word()
+              + ": choose its type in [records.columns]");
     }
   }
 

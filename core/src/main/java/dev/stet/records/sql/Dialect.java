@@ -120,13 +120,15 @@ public abstract sealed class Dialect implements Limits permits Sqlite, Postgres,
   @Override
   public void checkName(String name) {
     if (name.toLowerCase(Locale.ROOT).startsWith("_stet_")) {
-      throw BadRecord.of(name, "cannot be a name in the target: _stet_ starts stet's own");
+      throw badName(name, "_stet_ starts stet's own");
     }
     if (name.isBlank() || name.indexOf(0) >= 0 || name.getBytes(UTF_8).length > longestName()) {
-      throw BadRecord.of(
-          name,
-          "cannot be a name in the target, which takes 1 to " + longestName() + " bytes of text");
+      throw badName(name, "it takes 1 to " + longestName() + " bytes of text");
     }
+  }
+
+  static BadRecord badName(String name, String why) {
+    return BadRecord.of(name, "cannot be a name in the target: " + why + ". Choose another");
   }
 
   int longestName() {

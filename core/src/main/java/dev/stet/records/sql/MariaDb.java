@@ -21,6 +21,9 @@ public final class MariaDb extends Dialect {
   /** InnoDB indexes 3072 bytes, and a character may take four. */
   private static final int KEY_CHARACTERS = 760;
 
+  /** Its SQLSTATE is the general one. */
+  private static final int MYSQL_CHECK_VIOLATED = 3819;
+
   private static final int WHOLE_DIGITS = 35;
   private static final int FRACTION_DIGITS = 30;
 
@@ -172,6 +175,19 @@ public final class MariaDb extends Dialect {
             + " AND (constraint_schema, table_name) <> (unique_constraint_schema, referenced_table_name)"
             + " AND delete_rule NOT IN ('RESTRICT', 'NO ACTION')",
         table);
+  }
+
+  @Override
+  public boolean blamesRows(SQLException fault) {
+    return super.blamesRows(fault) || fault.getErrorCode() == MYSQL_CHECK_VIOLATED;
+  }
+
+  @Override
+  public void checkName(String name) {
+    super.checkName(name);
+    if (name.endsWith(" ") || name.codePoints().anyMatch(Character::isSupplementaryCodePoint)) {
+      throw badName(name, "MariaDB takes neither a space at its end nor a character beyond U+FFFF");
+    }
   }
 
   @Override

@@ -17,6 +17,8 @@ import java.util.Properties;
 /** PostgreSQL. */
 public final class Postgres extends Dialect {
   private static final int LONGEST_KEY_BYTES = 2600;
+  private static final List<String> SYSTEM_COLUMNS =
+      List.of("xmin", "xmax", "cmin", "cmax", "ctid", "tableoid");
   private static final long SETUP_LOCK = 0x7374657473657475L;
 
   @Override
@@ -188,6 +190,14 @@ public final class Postgres extends Dialect {
       db.execute("DROP VIEW " + view.getFirst());
     }
     return views.stream().map(List::getLast).toList();
+  }
+
+  @Override
+  public void checkName(String name) {
+    super.checkName(name);
+    if (SYSTEM_COLUMNS.contains(name)) {
+      throw badName(name, "PostgreSQL keeps it for a column of its own");
+    }
   }
 
   @Override
