@@ -11,6 +11,8 @@ import java.sql.Statement;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.Function;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
@@ -206,6 +208,59 @@ class SourcesTest {
         .isBetween(1, 99_999);
     records.apply();
     assertThat(target.rows("SELECT count(*), sum(cents) FROM t")).containsExactly("100000|100000");
+  }
+
+  @ParameterizedTest
+  @EnumSource
+  void aRowThatGainsItsCursorDuringARepairIsNotDeleted(Server server) throws Exception {
+    create(server);
+    if (server == Server.SQLITE) {
+      source.run("PRAGMA journal_mode = WAL");
+    }
+    put(1, "1", "2020-01-01 00:00:00");
+    put(2, "2", null);
+    AtomicBoolean repairing = new AtomicBoolean();
+    Function<Map<String, Object>, Map<String, ?>> meddler =
+        row -> {
+          try {
+            if (repairing.getAndSet(false)) {
+              put(2, "2", "2019-01-01 00:00:00");
+            }
+          } catch (SQLException e) {
+            throw new AssertionError(e);
+          }
+          return Map.of("id", row.get("id"));
+        };
+    Records records =
+        records(
+            RecordJob.builder(source.url(), target.url(), "t")
+                .fromTable("src")
+                .key("id")
+                .cursor("at")
+                .mapping("1", meddler));
+    records.apply();
+    repairing.set(true);
+    assertThat(records.repair().extra()).isZero();
+    assertThat(target.rows("SELECT id FROM t ORDER BY id")).containsExactly("1", "2");
+  }
+
+  @Test
+  void onMariadbAFloatKeepsItsDigitsAndAnUnsignedIntIsAnInteger() throws Exception {
+    source = Server.MARIADB.fresh();
+    target = Server.SQLITE.fresh();
+    source.run(
+        "CREATE TABLE src (id int unsigned PRIMARY KEY, big bigint unsigned, f float, g float unsigned)",
+        "INSERT INTO src VALUES (4000000000, 18446744073709551615, 1234567, 52.52001), (1, 0, 0.1, NULL)");
+    records(
+            RecordJob.builder(source.url(), target.url(), "t")
+                .fromTable("src")
+                .key("id")
+                .cursor("id")
+                .overlap(0))
+        .apply();
+    assertThat(target.rows("SELECT typeof(id), big, f, g FROM t ORDER BY id"))
+        .containsExactly("integer|0|0.1|null", "integer|18446744073709551615|1234567.0|52.52001");
+    assertThat(warnings).isEmpty();
   }
 
   @Test

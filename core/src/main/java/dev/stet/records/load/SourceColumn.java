@@ -28,6 +28,8 @@ record SourceColumn(String name, Kind kind) {
     INTEGER,
     DECIMAL,
     REAL,
+    /** MariaDB's FLOAT, of which the server's text has only six digits. */
+    SINGLE,
     BOOLEAN,
     DATE,
     LOCAL_TIME,
@@ -49,11 +51,15 @@ record SourceColumn(String name, Kind kind) {
     return new SourceColumn(
         name,
         switch (columns.getColumnType(index)) {
-          case Types.BIGINT -> type.contains("unsigned") ? Kind.DECIMAL : Kind.INTEGER;
+          case Types.BIGINT -> type.equals("bigint unsigned") ? Kind.DECIMAL : Kind.INTEGER;
           case Types.TINYINT, Types.SMALLINT, Types.INTEGER -> Kind.INTEGER;
           case Types.NUMERIC, Types.DECIMAL -> Kind.DECIMAL;
           case Types.REAL, Types.FLOAT, Types.DOUBLE ->
-              type.equals("money") ? Kind.TEXT : Kind.REAL;
+              switch (type) {
+                case "money" -> Kind.TEXT;
+                case "float", "float unsigned" -> Kind.SINGLE;
+                default -> Kind.REAL;
+              };
           case Types.BOOLEAN, Types.BIT ->
               columns.getPrecision(index) > 1 ? Kind.TEXT : Kind.BOOLEAN;
           case Types.DATE -> Kind.DATE;
@@ -73,9 +79,19 @@ record SourceColumn(String name, Kind kind) {
     return switch (kind) {
       case ANY -> null;
       case BYTES -> Type.TEXT;
+      case SINGLE -> Type.REAL;
       case LOCAL_TIME, INSTANT -> Type.TIMESTAMP;
       default -> Type.valueOf(kind.name());
     };
+  }
+
+  /** How to ask for it, so that all of it arrives. */
+  String selected(Dialect dialect) {
+    String quoted = dialect.quote(name);
+    if (kind == Kind.SINGLE) {
+      return quoted + " + 0e0";
+    }
+    return isTime() ? dialect.selectTime(quoted) : quoted;
   }
 
   /** A value such as infinity or 0000-00-00 is given as text, for its column to refuse. */
@@ -101,6 +117,7 @@ record SourceColumn(String name, Kind kind) {
       case INTEGER -> Long.valueOf(text);
       case DECIMAL -> new BigDecimal(text);
       case REAL -> Double.valueOf(text);
+      case SINGLE -> Double.valueOf(Float.toString(Float.parseFloat(text)));
       case DATE -> LocalDate.parse(text);
       case LOCAL_TIME -> LocalDateTime.parse(text.replace(' ', 'T'));
       case INSTANT ->

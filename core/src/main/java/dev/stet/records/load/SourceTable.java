@@ -253,13 +253,10 @@ public final class SourceTable implements AutoCloseable {
               + name
               + ", so each run fetches every row. Use a column of timestamps or integers.");
     }
+    // An integer beyond the column's range would be answered without a plan.
+    long recent = cursorType == Type.INTEGER ? 1 : Row.micros(Instant.now());
     String probe =
-        "SELECT * FROM "
-            + relation
-            + " WHERE "
-            + db.quote(name)
-            + " >= "
-            + literal(Row.micros(Instant.now()), cursor);
+        "SELECT * FROM " + relation + " WHERE " + db.quote(name) + " >= " + literal(recent, cursor);
     return call(() -> IndexCheck.serves(db, probe))
         ? Optional.empty()
         : Optional.of(
@@ -284,11 +281,7 @@ public final class SourceTable implements AutoCloseable {
     private Rows(String rest) {
       String list =
           columns.stream()
-              .map(
-                  each ->
-                      each.isTime()
-                          ? db.dialect().selectTime(db.quote(each.name()))
-                          : db.quote(each.name()))
+              .map(each -> each.selected(db.dialect()))
               .collect(Collectors.joining(", "));
       statement = call(SourceTable.this::statement);
       result =
@@ -318,6 +311,7 @@ public final class SourceTable implements AutoCloseable {
     public void close() {
       call(
           () -> {
+            result.close(); // Else MariaDB's driver first takes all unread rows into memory.
             statement.close();
             return statement;
           });

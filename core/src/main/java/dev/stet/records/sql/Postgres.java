@@ -7,6 +7,7 @@ import dev.stet.records.map.Shape;
 import dev.stet.records.value.BadRecord;
 import dev.stet.records.value.Type;
 import java.io.Closeable;
+import java.sql.Connection;
 import java.sql.SQLException;
 import java.time.Instant;
 import java.time.LocalDate;
@@ -36,6 +37,8 @@ public final class Postgres extends Dialect {
     db.execute("SET TIME ZONE 'UTC'"); // The driver sets the JVM's.
     if (use == Database.Use.SOURCE) {
       db.connection().setReadOnly(true);
+      // Rows with a cursor and rows without are two statements. None may slip between them.
+      db.connection().setTransactionIsolation(Connection.TRANSACTION_REPEATABLE_READ);
     } else {
       // A table that grows within one transaction has no statistics, and looks small enough to
       // scan.
