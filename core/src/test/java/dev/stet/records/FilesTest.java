@@ -228,6 +228,17 @@ class FilesTest {
   }
 
   @Test
+  void aRejectedLastLineIsKeptOnceThoughItsFileGrows() throws Exception {
+    String bad = "{\"id\":\"a\",\"amount\":\"oops\"}";
+    RecordJob.Builder job = job().rejectBadRecords(true);
+    load(job, "1.jsonl", bad);
+    load(job, "2.jsonl", "{\"id\":\"b\"}\n");
+    load(job, "1.jsonl", bad + "\n{\"id\":\"c\"}\n");
+    assertThat(rows("source,line", "_stet_rejects")).containsExactly("in/1.jsonl|1");
+    assertThat(rows("id", "t")).containsExactly("b", "c");
+  }
+
+  @Test
   void aGzippedLogThatGainsAMemberIsParsedFromWhereItEnded() throws Exception {
     write("log.csv.gz", zipped(CLEAN));
     Records records = Records.of(job().build());

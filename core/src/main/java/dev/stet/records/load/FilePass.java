@@ -119,8 +119,10 @@ final class FilePass implements Closeable {
         read++;
         throw new BadFile(reader.line(), e.reason());
       }
+      // By the file's first load, so that a last line which is read again is still kept once.
       batch.rejects.add(
-          new Ledger.Reject(load(), arrival.path(), reader.line(), e.reason(), reader.text()));
+          new Ledger.Reject(
+              loads.getFirst().number(), arrival.path(), reader.line(), e.reason(), reader.text()));
     }
     read++;
   }
