@@ -62,7 +62,11 @@ public final class RecordJob {
                 job.overlap,
                 job.since)
             : null;
-    recipe = recipe(job, query == null ? Names.normalize(job.from) : query.address().toString());
+    recipe = recipe(job, query == null ? normalized(job.from) : query.address().toString());
+  }
+
+  private static String normalized(String glob) {
+    return (glob.startsWith("/") ? "/" : "") + Names.normalize(glob);
   }
 
   /**

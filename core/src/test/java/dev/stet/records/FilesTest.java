@@ -314,6 +314,20 @@ class FilesTest {
   }
 
   @Test
+  void anAbsoluteGlobIsAnotherSourceThanTheRelativeOneOfTheSameLetters() throws Exception {
+    write("1.csv", CLEAN.getBytes(UTF_8));
+    String glob = folder + "/in/*";
+    Files.createDirectories(folder.resolve(folder.toString().substring(1)).resolve("in"));
+    Function<String, Records> from =
+        source ->
+            Records.of(
+                RecordJob.builder(source, "out.db", "t").directory(folder).key("id").build());
+    from.apply(glob).apply();
+    assertThatThrownBy(from.apply(glob.substring(1))::apply)
+        .hasMessageContaining("from: was \"" + glob);
+  }
+
+  @Test
   void aPlanWritesNothing() throws Exception {
     write("1.csv", CLEAN.getBytes(UTF_8));
     assertThat(Records.of(job().build()).plan().items())
