@@ -5,7 +5,6 @@ import dev.stet.records.map.Field;
 import dev.stet.records.map.Rules;
 import dev.stet.records.read.Raw;
 import dev.stet.records.sql.Dialect;
-import dev.stet.records.sql.Sqlite;
 import dev.stet.records.value.BadRecord;
 import dev.stet.records.value.Numbers;
 import dev.stet.records.value.Times;
@@ -128,10 +127,7 @@ final class RecordRules {
   }
 
   static void checkNames(Dialect dialect, String table, Rules rules) {
-    checkName(
-        dialect,
-        "table",
-        dialect instanceof Sqlite ? table : table.substring(table.indexOf('.') + 1));
+    checkName(dialect, "table", dialect.withoutSchema(table));
     rules.fields().forEach(field -> checkName(dialect, "columns." + field.name(), field.name()));
   }
 

@@ -4,26 +4,46 @@ import com.tngtech.archunit.core.domain.JavaClasses;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
 import com.tngtech.archunit.core.importer.ImportOption;
 import com.tngtech.archunit.lang.syntax.ArchRuleDefinition;
+import java.util.ArrayList;
+import java.util.List;
 import org.junit.jupiter.api.Test;
 
 class LayersTest {
+  private static final List<String> LOWEST_FIRST =
+      List.of("value", "read", "map", "sql", "store", "load");
+  private static final JavaClasses CORE =
+      new ClassFileImporter()
+          .withImportOption(new ImportOption.DoNotIncludeTests())
+          .importPackages("dev.stet");
+
+  @Test
+  void eachInternalPackageUsesOnlyThoseBeneathIt() {
+    List<String> above = new ArrayList<>(List.of("dev.stet.records"));
+    for (String layer : LOWEST_FIRST.reversed()) {
+      ArchRuleDefinition.noClasses()
+          .that()
+          .resideInAPackage("dev.stet.records." + layer)
+          .should()
+          .dependOnClassesThat()
+          .resideInAnyPackage(above.toArray(String[]::new))
+          .check(CORE);
+      above.add("dev.stet.records." + layer);
+    }
+  }
+
   @Test
   void nothingElseUsesRecordJobsOrAnyDriver() {
-    JavaClasses core =
-        new ClassFileImporter()
-            .withImportOption(new ImportOption.DoNotIncludeTests())
-            .importPackages("dev.stet");
     ArchRuleDefinition.noClasses()
         .that()
         .resideOutsideOfPackage("dev.stet.records..")
         .should()
         .dependOnClassesThat()
         .resideInAnyPackage("dev.stet.records..", "java.sql..")
-        .check(core);
+        .check(CORE);
     ArchRuleDefinition.noClasses()
         .should()
         .dependOnClassesThat()
         .resideInAnyPackage("org.sqlite..", "org.postgresql..", "org.mariadb..")
-        .check(core);
+        .check(CORE);
   }
 }

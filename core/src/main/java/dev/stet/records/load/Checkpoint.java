@@ -3,6 +3,7 @@ package dev.stet.records.load;
 import dev.stet.job.StetException;
 import dev.stet.records.map.Row;
 import dev.stet.records.map.Rules;
+import dev.stet.records.sql.Horizon;
 import dev.stet.records.store.Ledger;
 import dev.stet.records.value.BadRecord;
 import dev.stet.records.value.Numbers;

@@ -3,12 +3,14 @@ package dev.stet.records.load;
 import static java.util.Objects.requireNonNull;
 
 import dev.stet.job.StetException;
-import dev.stet.records.load.SourceColumn.Kind;
 import dev.stet.records.map.Row;
 import dev.stet.records.map.Rules;
 import dev.stet.records.read.Raw;
 import dev.stet.records.sql.Database;
-import dev.stet.records.sql.Postgres;
+import dev.stet.records.sql.Horizon;
+import dev.stet.records.sql.IndexCheck;
+import dev.stet.records.sql.SourceColumn;
+import dev.stet.records.sql.SourceColumn.Kind;
 import dev.stet.records.sql.Sqlite;
 import dev.stet.records.value.Numbers;
 import dev.stet.records.value.Times;
@@ -26,7 +28,6 @@ import java.time.format.DateTimeFormatter;
 import java.util.ArrayList;
 import java.util.LinkedHashSet;
 import java.util.List;
-import java.util.Locale;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
@@ -89,7 +90,7 @@ public final class SourceTable implements AutoCloseable {
   private List<String> describe() throws SQLException {
     relation =
         query.sql() == null
-            ? tableName(requireNonNull(query.table())) + " t"
+            ? db.dialect().sourceTable(db, requireNonNull(query.table())) + " t"
             : "(\n" + query.sql().replaceAll("[;\\s]+$", "") + "\n) t";
     try (Statement statement = statement();
         ResultSet none = statement.executeQuery("SELECT * FROM " + relation + " LIMIT 0")) {
@@ -116,17 +117,6 @@ public final class SourceTable implements AutoCloseable {
     }
     db.commit();
     return all;
-  }
-
-  /** PostgreSQL folds a name to lower case unless it was quoted, so that is tried too. */
-  private String tableName(String name) throws SQLException {
-    String quoted =
-        db.dialect() instanceof Sqlite
-            ? db.quote(name)
-            : Stream.of(name.split("\\.", 2)).map(db::quote).collect(Collectors.joining("."));
-    boolean unknown =
-        db.dialect() instanceof Postgres && db.texts("SELECT to_regclass(?)", quoted).isEmpty();
-    return unknown ? quoted.toLowerCase(Locale.ROOT) : quoted;
   }
 
   private @Nullable SourceColumn column(String name) {

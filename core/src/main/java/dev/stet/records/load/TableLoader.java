@@ -7,6 +7,7 @@ import dev.stet.records.map.Outgrown;
 import dev.stet.records.map.Row;
 import dev.stet.records.map.Versions;
 import dev.stet.records.read.Raw;
+import dev.stet.records.sql.Horizon;
 import dev.stet.records.store.Interrupts;
 import dev.stet.records.store.Ledger;
 import dev.stet.records.store.Store;

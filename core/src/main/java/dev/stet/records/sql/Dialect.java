@@ -25,7 +25,9 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Properties;
+import java.util.stream.Collectors;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** What one kind of database needs said its own way. */
@@ -34,6 +36,8 @@ public abstract sealed class Dialect implements Limits permits Sqlite, Postgres,
    * Every database here takes a name of this many bytes whole. PostgreSQL would cut a longer one.
    */
   public static final int LONGEST_NAME = 63;
+
+  private static final Times UTC_TIMES = new Times(ZoneOffset.UTC, null);
 
   abstract Properties settings(Database.Use use) throws SQLException;
 
@@ -60,6 +64,16 @@ public abstract sealed class Dialect implements Limits permits Sqlite, Postgres,
   /** The foreign keys of other tables that act when a row of this one is deleted. */
   public abstract List<String> cascades(Database db, String table) throws SQLException;
 
+  /** The name of a source's table as SQL. On a server it may be schema.table. */
+  public String sourceTable(Database db, String name) throws SQLException {
+    return Stream.of(name.split("\\.", 2)).map(this::quote).collect(Collectors.joining("."));
+  }
+
+  /** The name of a target's table, without the schema that it may have on a server. */
+  public String withoutSchema(String table) {
+    return table.substring(table.indexOf('.') + 1);
+  }
+
   public String quote(String name) {
     return '"' + name.replace("\"", "\"\"") + '"';
   }
@@ -67,9 +81,7 @@ public abstract sealed class Dialect implements Limits permits Sqlite, Postgres,
   /**
    * Moves the connection to the schema that a name such as sales.events has, and gives the rest.
    */
-  public String enter(Database db, String table) throws SQLException {
-    return table;
-  }
+  public abstract String enter(Database db, String table) throws SQLException;
 
   /** Whether a change of the schema is part of the transaction, and does not commit it. */
   public boolean hasTransactionalSchema() {
@@ -160,8 +172,7 @@ public abstract sealed class Dialect implements Limits permits Sqlite, Postgres,
     try {
       return switch (type) {
         case BOOLEAN -> text.matches("[t1f0]") ? (Object) text.matches("[t1]") : text;
-        case TIMESTAMP ->
-            new Times(ZoneOffset.UTC, null).instant(text.endsWith("+00") ? text + ":00" : text);
+        case TIMESTAMP -> UTC_TIMES.instant(text.endsWith("+00") ? text + ":00" : text);
         case INTEGER ->
             Numbers.isLong(text) ? Long.parseLong(text) : new BigDecimal(text).longValueExact();
         default -> type.restore(text);

@@ -90,7 +90,7 @@ public final class MariaDb extends Dialect {
     if (dot > 0) {
       db.connection().setCatalog(table.substring(0, dot));
     }
-    String name = table.substring(dot + 1);
+    String name = withoutSchema(table);
     return db.number("SELECT @@lower_case_table_names") == 0 ? name : name.toLowerCase(Locale.ROOT);
   }
 

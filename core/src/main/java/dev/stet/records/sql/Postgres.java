@@ -12,6 +12,7 @@ import java.sql.SQLException;
 import java.time.Instant;
 import java.time.LocalDate;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Properties;
 
@@ -83,7 +84,16 @@ public final class Postgres extends Dialect {
       }
       db.commit();
     }
-    return table.substring(dot + 1);
+    return withoutSchema(table);
+  }
+
+  /** It folds a name to lower case unless it was quoted, so that is tried too. */
+  @Override
+  public String sourceTable(Database db, String name) throws SQLException {
+    String quoted = super.sourceTable(db, name);
+    return db.texts("SELECT to_regclass(?)", quoted).isEmpty()
+        ? quoted.toLowerCase(Locale.ROOT)
+        : quoted;
   }
 
   @Override

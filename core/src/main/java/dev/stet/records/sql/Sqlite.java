@@ -80,6 +80,16 @@ public final class Sqlite extends Dialect {
     return " WITHOUT ROWID";
   }
 
+  @Override
+  public String sourceTable(Database db, String name) {
+    return quote(name);
+  }
+
+  @Override
+  public String withoutSchema(String table) {
+    return table;
+  }
+
   /** Names ignore the case of ASCII letters, so two spellings must not make two checkpoints. */
   @Override
   public String enter(Database db, String table) throws SQLException {

@@ -1,10 +1,6 @@
-package dev.stet.records.load;
+package dev.stet.records.sql;
 
 import dev.stet.records.map.Row;
-import dev.stet.records.sql.Database;
-import dev.stet.records.sql.MariaDb;
-import dev.stet.records.sql.Postgres;
-import dev.stet.records.sql.Sqlite;
 import java.sql.SQLException;
 import java.time.Instant;
 
@@ -14,7 +10,7 @@ import java.time.Instant;
  * @param oldestOpen when the oldest open transaction began, or {@code Long.MAX_VALUE}
  * @param blind whether a transaction is open whose start this user may not see
  */
-record Horizon(long now, long oldestOpen, boolean blind) {
+public record Horizon(long now, long oldestOpen, boolean blind) {
   /** Every open transaction holds a lock on its own id, and pg_locks shows that to any user. */
   private static final String OPEN_TRANSACTIONS =
       """
@@ -27,7 +23,7 @@ record Horizon(long now, long oldestOpen, boolean blind) {
         AND (xact_start IS NOT NULL OR pid IN (SELECT pid FROM pg_locks WHERE locktype = 'virtualxid'))
       """;
 
-  static Horizon of(Database db) throws SQLException {
+  public static Horizon of(Database db) throws SQLException {
     Horizon horizon =
         switch (db.dialect()) {
           case Sqlite _ -> new Horizon(Row.micros(Instant.now()), Long.MAX_VALUE, false);

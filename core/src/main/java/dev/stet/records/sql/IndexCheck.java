@@ -1,9 +1,5 @@
-package dev.stet.records.load;
+package dev.stet.records.sql;
 
-import dev.stet.records.sql.Database;
-import dev.stet.records.sql.MariaDb;
-import dev.stet.records.sql.Postgres;
-import dev.stet.records.sql.Sqlite;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
@@ -12,10 +8,10 @@ import java.util.List;
 import java.util.Optional;
 
 /** Asks a database's planner whether it can find a range of cursors without a scan. */
-final class IndexCheck {
+public final class IndexCheck {
   private IndexCheck() {}
 
-  static boolean serves(Database db, String query) throws SQLException {
+  public static boolean serves(Database db, String query) throws SQLException {
     try (Statement statement = db.connection().createStatement()) {
       statement.setEscapeProcessing(false);
       return switch (db.dialect()) {

@@ -1,8 +1,5 @@
-package dev.stet.records.load;
+package dev.stet.records.sql;
 
-import dev.stet.records.sql.Dialect;
-import dev.stet.records.sql.Postgres;
-import dev.stet.records.sql.Sqlite;
 import dev.stet.records.value.BadRecord;
 import dev.stet.records.value.JsonText;
 import dev.stet.records.value.Type;
@@ -21,9 +18,9 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** A column of a source's table or query, and how its values are read without loss. */
-record SourceColumn(String name, Kind kind) {
+public record SourceColumn(String name, Kind kind) {
   /** How the database holds it. */
-  enum Kind {
+  public enum Kind {
     TEXT,
     INTEGER,
     DECIMAL,
@@ -40,7 +37,7 @@ record SourceColumn(String name, Kind kind) {
     ANY
   }
 
-  static SourceColumn of(ResultSetMetaData columns, int index, Dialect dialect)
+  public static SourceColumn of(ResultSetMetaData columns, int index, Dialect dialect)
       throws SQLException {
     String name = columns.getColumnLabel(index);
     if (dialect instanceof Sqlite) {
@@ -70,12 +67,12 @@ record SourceColumn(String name, Kind kind) {
         });
   }
 
-  boolean isTime() {
+  public boolean isTime() {
     return kind == Kind.DATE || kind == Kind.LOCAL_TIME || kind == Kind.INSTANT;
   }
 
   /** The type of a target column that takes it as it is, if its values need not show that. */
-  @Nullable Type type() {
+  public @Nullable Type type() {
     return switch (kind) {
       case ANY -> null;
       case BYTES -> Type.TEXT;
@@ -86,7 +83,7 @@ record SourceColumn(String name, Kind kind) {
   }
 
   /** How to ask for it, so that all of it arrives. */
-  String selected(Dialect dialect) {
+  public String selected(Dialect dialect) {
     String quoted = dialect.quote(name);
     if (kind == Kind.SINGLE) {
       return quoted + " + 0e0";
@@ -95,7 +92,7 @@ record SourceColumn(String name, Kind kind) {
   }
 
   /** A value such as infinity or 0000-00-00 is given as text, for its column to refuse. */
-  @Nullable Object read(ResultSet row, int index) throws SQLException {
+  public @Nullable Object read(ResultSet row, int index) throws SQLException {
     if (kind == Kind.ANY || kind == Kind.BYTES) {
       Object value = kind == Kind.ANY ? row.getObject(index) : row.getBytes(index);
       return value instanceof byte[] bytes ? HexFormat.of().formatHex(bytes) : value;
