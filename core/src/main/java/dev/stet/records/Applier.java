@@ -58,8 +58,8 @@ final class Applier {
     rebuild = planner.rebuilds();
     if (rebuild) {
       rebuild();
-    } else if (feed.isDatabase() && job.rules.cursor() == null && target.isLoaded()) {
-      total.add(new Reconciler(job, feed, target).mirror(options));
+    } else if (feed instanceof TableFeed table && job.rules.cursor() == null && target.isLoaded()) {
+      mirror(table);
     } else {
       feed.catchUp(target, this::count);
     }
@@ -68,6 +68,14 @@ final class Applier {
   private void count(Step step) {
     total.add(step.tally());
     feed.tell(step);
+  }
+
+  private void mirror(TableFeed table) throws SQLException {
+    Tally tally = new Reconciler(job, table, target).mirror(options);
+    total.add(tally);
+    if (tally.failed == 0) {
+      table.tell(new Step(table.name(), "new", tally, null));
+    }
   }
 
   private void rebuild() throws SQLException {
@@ -97,7 +105,7 @@ final class Applier {
     }
     if (!scratch.shape().isEmpty()) {
       live.ledger().begin();
-      live.ledger().markGone(feed.survey(target).gone());
+      live.ledger().markGone(feed.gone(target));
       live.commit();
       new Swap(live, scratch).run();
       loaded.forEach(this::count);

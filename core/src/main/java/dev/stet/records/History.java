@@ -3,6 +3,7 @@ package dev.stet.records;
 import static java.util.Objects.requireNonNull;
 
 import dev.stet.job.StetException;
+import dev.stet.records.load.Query;
 import dev.stet.records.store.Delivery;
 import dev.stet.records.store.Ledger;
 import dev.stet.records.store.Store;
@@ -46,8 +47,8 @@ final class History {
     }
     Ledger ledger = target.store().ledger();
     Optional<String> checkpoint = target.checkpoint().shown();
-    if (checkpoint.isPresent() && job.query != null && target.changes().isEmpty()) {
-      try (Feed feed = new Feed(job, listener)) {
+    if (checkpoint.isPresent() && job.source instanceof Query query && target.changes().isEmpty()) {
+      try (TableFeed feed = new TableFeed(job, query, listener)) {
         feed.checkSource(target);
       } catch (StetException e) {
         listener.warning("cannot hold the checkpoint against the source: " + e.getMessage());

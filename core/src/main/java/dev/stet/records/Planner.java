@@ -97,7 +97,7 @@ final class Planner {
   }
 
   private Optional<String> losses() throws SQLException {
-    Collection<Delivery> gone = feed.survey(target).gone();
+    Collection<Delivery> gone = feed.gone(target);
     if (gone.isEmpty() || target.store().lostColumns().contains("_stet_load")) {
       return Optional.empty();
     }

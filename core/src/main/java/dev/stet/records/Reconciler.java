@@ -2,9 +2,9 @@ package dev.stet.records;
 
 import dev.stet.job.Option;
 import dev.stet.job.StetException;
-import dev.stet.records.load.Checkpoint;
 import dev.stet.records.map.Shape;
 import dev.stet.records.store.Comparison;
+import dev.stet.records.store.Delivery;
 import dev.stet.records.store.Store;
 import dev.stet.records.store.Tally;
 import java.math.BigDecimal;
@@ -17,6 +17,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.stream.Collectors;
 
 /** Loads the whole source into a twin of the target, compares the two, and mends on request. */
 final class Reconciler {
@@ -44,16 +45,9 @@ final class Reconciler {
     return result(comparison);
   }
 
-  /** Files that are due are loaded first, so that every row can name the load that brought it. */
   Reconciliation repair(List<Option> options) throws SQLException {
     refuseMisfit();
-    if (feed.isDatabase()) {
-      target.ensureTable();
-    } else {
-      feed.catchUp(target, step -> caughtUp.add(step.tally()));
-      feed.surveyAgain(target.store());
-      target.reread();
-    }
+    feed.beforeRepair(target, step -> caughtUp.add(step.tally()));
     return result(mend(options));
   }
 
@@ -83,7 +77,10 @@ final class Reconciler {
   }
 
   private Set<Long> orphaned() throws SQLException {
-    return feed.survey(target).orphanedLoads();
+    return feed.gone(target).stream()
+        .flatMap(file -> file.loads().stream())
+        .map(Delivery.Load::number)
+        .collect(Collectors.toSet());
   }
 
   private Store replay(Shape known) throws SQLException {
@@ -126,10 +123,7 @@ final class Reconciler {
           "%d of the %d rows of %s are not in the source, and would be deleted. Nothing was. If the source is right, add --allow-deletes."
               .formatted(extra, rows, job.table));
     }
-    if (feed.isDatabase()) {
-      new Checkpoint(fresh.ledger().facts()).saveTo(live.ledger());
-      live.ledger().copyRejects(fresh.ledger());
-    }
+    feed.afterRepair(live, fresh);
     live.commit();
     return comparison;
   }

@@ -3,6 +3,7 @@ package dev.stet.records;
 import dev.stet.recipe.Recipe;
 import dev.stet.records.load.Inbox;
 import dev.stet.records.load.Query;
+import dev.stet.records.load.Source;
 import dev.stet.records.map.Field;
 import dev.stet.records.map.Rules;
 import dev.stet.records.sql.Address;
@@ -28,11 +29,7 @@ public final class RecordJob {
   final String table;
   final boolean rejects;
   final Recipe recipe;
-
-  /** Exactly one of these two is set. */
-  final @Nullable Inbox inbox;
-
-  final @Nullable Query query;
+  final Source source;
 
   private RecordJob(Builder job) {
     rules =
@@ -52,21 +49,14 @@ public final class RecordJob {
     table = job.table;
     RecordRules.checkNames(target.dialect(), table, rules);
     rejects = job.rejects;
-    inbox = database ? null : new Inbox(job.directory, job.from);
-    query =
-        database
-            ? new Query(
-                new Address("from", job.from, job.directory, job.environment),
-                job.fromTable,
-                job.query,
-                job.overlap,
-                job.since)
-            : null;
-    recipe = recipe(job, query == null ? normalized(job.from) : query.address().toString());
-  }
-
-  private static String normalized(String glob) {
-    return (glob.startsWith("/") ? "/" : "") + Names.normalize(glob);
+    if (database) {
+      Address from = new Address("from", job.from, job.directory, job.environment);
+      source = new Query(from, job.fromTable, job.query, job.overlap, job.since);
+      recipe = recipe(job, from.toString());
+    } else {
+      source = new Inbox(job.directory, job.from);
+      recipe = recipe(job, (job.from.startsWith("/") ? "/" : "") + Names.normalize(job.from));
+    }
   }
 
   /**

@@ -84,7 +84,7 @@ public final class Records {
   }
 
   private <T> T with(Target.Access access, Operation<T> operation) {
-    try (Feed feed = new Feed(job, listener)) {
+    try (Feed feed = Feed.open(job, listener)) {
       return in(
           access,
           target -> {

@@ -112,7 +112,7 @@ final class Target implements AutoCloseable {
   }
 
   Checkpoint checkpoint() {
-    return new Checkpoint(isLoaded() ? facts : Map.of());
+    return isLoaded() ? new Checkpoint(facts) : Checkpoint.NONE;
   }
 
   List<RecipeChange> changes() {

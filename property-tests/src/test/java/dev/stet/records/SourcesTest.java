@@ -11,6 +11,7 @@ import java.sql.Statement;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Function;
 import java.util.stream.Collectors;
@@ -261,6 +262,29 @@ class SourcesTest {
     assertThat(target.rows("SELECT typeof(id), big, f, g FROM t ORDER BY id"))
         .containsExactly("integer|0|0.1|null", "integer|18446744073709551615|1234567.0|52.52001");
     assertThat(warnings).isEmpty();
+  }
+
+  @Test
+  void applyReportsTheItemThatPlanForetold() throws Exception {
+    create(Server.SQLITE);
+    put(1, "1", null);
+    List<RecordItem> told = new ArrayList<>();
+    Records records =
+        Records.of(whole().build())
+            .listening(
+                new RecordListener() {
+                  @Override
+                  public void item(RecordItem item) {
+                    told.add(item);
+                  }
+                });
+    for (Option[] options : new Option[][] {{}, {}, {Option.FORCE}}) {
+      RecordItem planned = records.plan(options).items().getFirst();
+      told.clear();
+      Counts counts = records.apply(options).counts();
+      assertThat(told)
+          .containsExactly(new RecordItem("src", planned.reason(), counts, Optional.empty()));
+    }
   }
 
   @Test

@@ -25,6 +25,9 @@ import org.jspecify.annotations.Nullable;
  * read is only a candidate, which becomes the checkpoint once all that were open then have ended.
  */
 public final class Checkpoint {
+  /** That of a source of which nothing has been read. */
+  public static final Checkpoint NONE = new Checkpoint(Map.of());
+
   private static final String POSITION = "checkpoint";
   private static final String CANDIDATE = "candidate";
   private static final Duration USUAL_OVERLAP = Duration.ofMinutes(15);

@@ -22,7 +22,7 @@ import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** The files that a glob selects, each with its digest. */
-public final class Inbox {
+public final class Inbox implements Source {
   /**
    * A file as it is now. Only its first {@code stamp.size()} bytes count in this run.
    *

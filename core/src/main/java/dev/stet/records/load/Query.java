@@ -15,4 +15,5 @@ public record Query(
     @Nullable String table,
     @Nullable String sql,
     @Nullable Object overlap,
-    @Nullable String since) {}
+    @Nullable String since)
+    implements Source {}

@@ -176,7 +176,7 @@ public final class SourceTable implements AutoCloseable {
     return cursorType;
   }
 
-  String name() {
+  public String name() {
     return Objects.requireNonNullElse(query.table(), "the query");
   }
 

@@ -11,7 +11,6 @@ import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
 import java.util.function.Consumer;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
@@ -45,8 +44,8 @@ public final class Survey {
   private final Map<Long, Delivery> unmatched = new LinkedHashMap<>();
   private final Map<String, Delivery> found = new HashMap<>();
 
-  public Survey(@Nullable Inbox inbox, List<Delivery> recorded, Consumer<String> warnings) {
-    this(inbox == null ? List.of() : inbox.arrivals(warnings), recorded);
+  public Survey(Inbox inbox, List<Delivery> recorded, Consumer<String> warnings) {
+    this(inbox.arrivals(warnings), recorded);
   }
 
   /** The files of an earlier survey, as they were then. */
@@ -129,13 +128,6 @@ public final class Survey {
   /** The deliveries whose content no file has any more. */
   public Collection<Delivery> gone() {
     return unmatched.values();
-  }
-
-  public Set<Long> orphanedLoads() {
-    return gone().stream()
-        .flatMap(each -> each.loads().stream())
-        .map(Delivery.Load::number)
-        .collect(Collectors.toSet());
   }
 
   /** What a run would read. */

@@ -81,10 +81,21 @@ public final class TableLoader {
     }
   }
 
+  /** Loads the rows from the checkpoint on. */
+  public void catchUp(Store store) throws SQLException {
+    warnIfSlow();
+    loadAll(store, "new", false);
+  }
+
   /**
-   * With {@code marksRejects}, the key of a rejected row is marked for a comparison to pass over.
+   * Loads an empty store. With {@code marksRejects}, the key of a rejected row is marked for a
+   * comparison to pass over.
    */
-  public void load(Store store, boolean marksRejects) throws SQLException {
+  public void replay(Store store, boolean marksRejects) throws SQLException {
+    loadAll(store, "rebuild", marksRejects);
+  }
+
+  private void loadAll(Store store, String reason, boolean marksRejects) throws SQLException {
     growToSource(store);
     store.commit(); // Or the target's own transaction would count as an open one of the source.
     Horizon horizon = source.horizon();
@@ -107,11 +118,11 @@ public final class TableLoader {
     store.ledger().begin();
     advance(store, horizon);
     store.commit();
-    loading.steps().accept(new Step(source.name(), "new", total, null));
+    loading.steps().accept(new Step(source.name(), reason, total, null));
     warnIfBehind();
   }
 
-  public void warnIfSlow() {
+  private void warnIfSlow() {
     source.slowness().ifPresent(loading.warnings());
   }
 
