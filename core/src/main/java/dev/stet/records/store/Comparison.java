@@ -67,7 +67,7 @@ public final class Comparison {
   private final Totals target;
   private final Map<Kind, Long> counts = new EnumMap<>(Kind.class);
   private final List<Finding> findings = new ArrayList<>();
-  private final List<Store.Change> mends = new ArrayList<>();
+  private final List<Change> mends = new ArrayList<>();
 
   /**
    * Prepares it.
@@ -129,8 +129,8 @@ public final class Comparison {
     boolean unknown = loaded != null && loaded.load() == Row.UNKNOWN;
     boolean stands = held != null && orphaned.contains(held.load()) && held.replaces(loaded);
     Row wanted = unknown || stands ? held : loaded;
-    Row present = Store.isRow(held) ? held : null;
-    Row due = Store.isRow(wanted) ? wanted : null;
+    Row present = Change.isRow(held) ? held : null;
+    Row due = Change.isRow(wanted) ? wanted : null;
     if (present != null) {
       target.add(present);
     }
@@ -147,8 +147,8 @@ public final class Comparison {
     } else {
       differs = false;
     }
-    if (differs || !Store.sameVersion(held, wanted)) {
-      mends.add(new Store.Change(held, wanted));
+    if (differs || !Change.sameVersion(held, wanted)) {
+      mends.add(new Change(held, wanted));
     }
   }
 

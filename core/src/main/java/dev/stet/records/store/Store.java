@@ -32,9 +32,6 @@ public final class Store {
   private @Nullable Boolean anyTombstones;
   private boolean expectsNewKeys = true;
 
-  /** What holds for one key, before and after. Null is neither a row nor a tombstone. */
-  record Change(@Nullable Row before, @Nullable Row after) {}
-
   Store(Database db, String name, Ledger ledger, Shape shape, boolean temporary) {
     this.db = db;
     this.name = name;
@@ -222,54 +219,14 @@ public final class Store {
       byKey.computeIfAbsent(shape.keyOf(version), _ -> new ArrayList<>(1)).add(version);
     }
     List<Change> changes = new ArrayList<>();
-    byKey.forEach((key, ofKey) -> decide(held.get(key), ofKey, tally, changes));
+    byKey.forEach(
+        (key, ofKey) -> {
+          Change change = Change.of(shape, held.get(key), ofKey, tally);
+          if (change != null) {
+            changes.add(change);
+          }
+        });
     write(changes);
-  }
-
-  private void decide(@Nullable Row before, List<Row> versions, Tally tally, List<Change> changes) {
-    Tally steps = new Tally();
-    Row holds = before;
-    for (Row version : versions) {
-      Row next = version.replaces(holds) ? version : holds;
-      if (looksSame(holds, next)) {
-        steps.unchanged++;
-      } else if (version.deleted()) {
-        steps.deleted++;
-      } else if (isRow(holds)) {
-        steps.updated++;
-      } else {
-        steps.inserted++;
-      }
-      // A database never delivers an older version, so its deletes need no tombstones.
-      holds = version.deleted() && version.load() == Row.CURRENT ? null : next;
-    }
-    boolean same = looksSame(before, holds);
-    if (same && (before != null || versions.size() == 1)) {
-      tally.unchanged += versions.size();
-    } else {
-      tally.add(steps);
-    }
-    if (!same || !sameVersion(before, holds)) {
-      changes.add(new Change(before, holds));
-    }
-  }
-
-  static boolean isRow(@Nullable Row version) {
-    return version != null && !version.deleted();
-  }
-
-  private boolean looksSame(@Nullable Row a, @Nullable Row b) {
-    if (a == null || b == null || a.deleted() || b.deleted()) {
-      return isRow(a) == isRow(b);
-    }
-    return a.sameCursor(b) && shape.differences(a, b).isEmpty();
-  }
-
-  static boolean sameVersion(@Nullable Row a, @Nullable Row b) {
-    if (a == null || b == null) {
-      return a == null && b == null;
-    }
-    return a.sameCursor(b) && a.load() == b.load();
   }
 
   /** The rows and tombstones that have the keys of these. */

@@ -31,6 +31,9 @@ final class Table {
   private static final int MOST_PARAMETERS = 30_000;
   private static final int ROWS_A_STATEMENT = 256;
 
+  /** Stands for the load of rows that share none. */
+  private static final long MIXED = Long.MIN_VALUE;
+
   private final Database db;
   private final Dialect dialect;
   private final String name;
@@ -43,7 +46,7 @@ final class Table {
   private final List<String> columns = new ArrayList<>();
   private final String isKey;
   private final Map<Integer, String> inserts = new HashMap<>();
-  private long loadInInserts = Row.UNKNOWN;
+  private long loadInInserts = MIXED;
   private @Nullable String select;
 
   Table(Database db, String name, Shape shape, boolean tombstones) {
@@ -229,7 +232,7 @@ final class Table {
       inserts.clear();
       loadInInserts = shared;
     }
-    int width = shared == Row.UNKNOWN ? columns.size() : held.length + 1;
+    int width = shared == MIXED ? columns.size() : held.length + 1;
     for (int from = 0; from < rows.size(); ) {
       int count = Integer.highestOneBit(Math.min(most, rows.size() - from));
       String sql =
@@ -239,7 +242,7 @@ final class Table {
       for (int i = 0; i < count; i++) {
         Row row = rows.get(from++);
         int next = bind(insert, 1 + i * width, row, held);
-        if (shared == Row.UNKNOWN) {
+        if (shared == MIXED) {
           bindVersion(insert, next, row);
         } else {
           bindCursor(insert, next, row);
@@ -255,12 +258,12 @@ final class Table {
    */
   private static long sharedLoad(List<Row> rows) {
     if (rows.size() < ROWS_A_STATEMENT) {
-      return Row.UNKNOWN;
+      return MIXED;
     }
     long load = rows.getFirst().load();
     for (Row row : rows) {
       if (row.load() != load || row.nanos() != 0) {
-        return Row.UNKNOWN;
+        return MIXED;
       }
     }
     return load;
@@ -268,10 +271,7 @@ final class Table {
 
   private String insertSql(int rows, int width, boolean unlessPresent) {
     String row =
-        "(?"
-            + ",?".repeat(width - 1)
-            + (loadInInserts == Row.UNKNOWN ? "" : ",0," + loadInInserts)
-            + ")";
+        "(?" + ",?".repeat(width - 1) + (loadInInserts == MIXED ? "" : ",0," + loadInInserts) + ")";
     return "INSERT INTO %s (%s) VALUES %s%s"
         .formatted(
             db.quote(name),
