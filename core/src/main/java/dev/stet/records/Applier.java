@@ -3,6 +3,7 @@ package dev.stet.records;
 import dev.stet.job.Option;
 import dev.stet.job.StetException;
 import dev.stet.records.load.Step;
+import dev.stet.records.load.Step.Reason;
 import dev.stet.records.map.Shape;
 import dev.stet.records.store.Store;
 import dev.stet.records.store.Swap;
@@ -74,7 +75,7 @@ final class Applier {
     Tally tally = new Reconciler(job, table, target).mirror(options);
     total.add(tally);
     if (tally.failed == 0) {
-      table.tell(new Step(table.name(), "new", tally, null));
+      table.tell(new Step(table.name(), Reason.NEW, tally, null));
     }
   }
 

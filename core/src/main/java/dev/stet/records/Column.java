@@ -8,15 +8,21 @@ import dev.stet.records.map.Field;
 public final class Column {
   /** What a column holds. */
   public enum Type {
+    /** Any characters, kept as they are. */
     TEXT,
+    /** A whole number of 64 bits. */
     INTEGER,
     /** Exact, with the digits that the source gave. */
     DECIMAL,
+    /** The nearest {@code double}. */
     REAL,
+    /** True or false, also written as t, yes, y or 1, and f, no, n or 0. */
     BOOLEAN,
+    /** A day, with no time. */
     DATE,
     /** An instant. */
     TIMESTAMP,
+    /** Any JSON value, whose numbers keep their digits. */
     JSON
   }
 

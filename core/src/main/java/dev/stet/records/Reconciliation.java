@@ -28,11 +28,15 @@ public record Reconciliation(
 
   /** How a key differs. */
   public enum Kind {
+    /** Only the source has it. */
     MISSING,
+    /** Only the target has it. */
     EXTRA,
+    /** Both have it, with other values. */
     DIFFERING
   }
 
+  /** Whether all of the source was read, and nothing differed. */
   public boolean ok() {
     return missing + extra + differing + failed == 0;
   }

@@ -7,12 +7,28 @@ import java.util.Optional;
  * One file, the rows of a database, or one batch of those that failed.
  *
  * @param path the file as the glob names it, or the source's table
- * @param reason {@code new}, {@code grown}, {@code changed}, {@code rebuild} or {@code batch}
  * @param error why it failed, with the line and the column
  */
-public record RecordItem(String path, String reason, Counts counts, Optional<String> error) {
+public record RecordItem(String path, Reason reason, Counts counts, Optional<String> error) {
+  /** Why an item is read. */
+  public enum Reason {
+    /** A file that has not been loaded, or a database's rows from the checkpoint on. */
+    NEW,
+    /** A file that starts with what was loaded of it. Only the rest is parsed. */
+    GROWN,
+    /** A file with other content than was loaded under its name. */
+    CHANGED,
+    /** The whole source is read, to rebuild the table or to compare with it. */
+    REBUILD,
+    /** One page of a database's rows, which is told apart from the others since it failed. */
+    BATCH
+  }
+
   static RecordItem of(Step step) {
     return new RecordItem(
-        step.path(), step.reason(), Counts.of(step.tally()), Optional.ofNullable(step.error()));
+        step.path(),
+        Reason.valueOf(step.reason().name()),
+        Counts.of(step.tally()),
+        Optional.ofNullable(step.error()));
   }
 }

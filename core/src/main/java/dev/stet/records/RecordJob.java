@@ -48,7 +48,7 @@ public final class RecordJob {
     target = new Address("to", job.to, job.directory, job.environment);
     table = job.table;
     RecordRules.checkNames(target.dialect(), table, rules);
-    rejects = job.rejects;
+    rejects = job.onError == OnError.REJECT;
     if (database) {
       Address from = new Address("from", job.from, job.directory, job.environment);
       source = new Query(from, job.fromTable, job.query, job.overlap, job.since);
@@ -108,7 +108,7 @@ public final class RecordJob {
     private Map<String, String> environment = System.getenv();
     private List<String> key = List.of();
     private ZoneId zone = ZoneOffset.UTC;
-    private boolean rejects;
+    private OnError onError = OnError.FAIL;
     private @Nullable String fromTable;
     private @Nullable String query;
     private @Nullable String cursor;
@@ -138,11 +138,13 @@ public final class RecordJob {
       return this;
     }
 
+    /** The table to read in a database. */
     public Builder fromTable(String name) {
       fromTable = name;
       return this;
     }
 
+    /** A {@code SELECT} to read in place of a table. */
     public Builder query(String sql) {
       query = sql;
       return this;
@@ -181,7 +183,8 @@ public final class RecordJob {
     }
 
     /**
-     * Reads a database from this cursor on, if that lies before the checkpoint less the overlap.
+     * Reads a database from this cursor on, if that lies before the checkpoint less the overlap. It
+     * holds for every run of this job, and is no part of the recipe.
      */
     public Builder since(String value) {
       since = value;
@@ -203,10 +206,12 @@ public final class RecordJob {
     /**
      * Makes rows with a function in place of columns.
      *
-     * <p>It gets a record's fields that are not null, with JSON's numbers as {@code BigDecimal},
-     * and gives the row's values by column. Their classes decide the columns' types. It is called
-     * from one thread at a time, perhaps twice for a record, and also for a deleted one, whose key
-     * it must give. An exception makes the record a bad one.
+     * <p>It gets a record's fields that are not null, and gives the row's values by column. Cells
+     * of a CSV file are strings, JSON's numbers are {@code BigDecimal}, its objects and arrays are
+     * maps and lists, and a server's times are {@code java.time} values. The result holds such
+     * values too. Its classes decide the columns' types. It is called from one thread at a time,
+     * perhaps twice for a record, and also for a deleted one, whose key it must give. An exception
+     * makes the record a bad one.
      *
      * @param version part of the recipe. Change it whenever the function would give other rows.
      */
@@ -222,12 +227,13 @@ public final class RecordJob {
       return this;
     }
 
-    /** Keeps bad records in {@code _stet_rejects}. By default one fails its file or batch. */
-    public Builder rejectBadRecords(boolean reject) {
-      rejects = reject;
+    /** What a bad record does. By default it fails its file or batch. */
+    public Builder onError(OnError policy) {
+      onError = policy;
       return this;
     }
 
+    /** Free text that is part of the recipe. */
     public Builder recipeVersion(String version) {
       recipeVersion = version;
       return this;

@@ -8,5 +8,6 @@ public interface RecordListener {
   /** An item was loaded, or failed. */
   default void item(RecordItem item) {}
 
+  /** Something deserves a look, though the operation goes on. */
   default void warning(String message) {}
 }

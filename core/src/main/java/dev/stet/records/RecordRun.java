@@ -12,6 +12,7 @@ import java.util.List;
  */
 public record RecordRun(
     Instant started, Duration time, Counts counts, boolean rebuild, List<String> errors) {
+  /** Whether nothing failed. Rejected records alone are no failure. */
   public boolean ok() {
     return errors.isEmpty();
   }

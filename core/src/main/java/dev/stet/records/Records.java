@@ -31,10 +31,12 @@ public final class Records {
     this.listener = listener;
   }
 
+  /** The operations on a job. Nothing is opened until one is called. */
   public static Records of(RecordJob job) {
     return new Records(job, new RecordListener() {});
   }
 
+  /** The same operations, told to a listener. */
   public Records listening(RecordListener other) {
     return new Records(job, other);
   }

@@ -221,7 +221,7 @@ class FilesTest {
         .asString()
         .contains("line 40002");
     assertThat(rows("id", "t")).isEmpty();
-    assertThat(load(job().rejectBadRecords(true), "1.csv", good + "z,oops,\n").counts())
+    assertThat(load(job().onError(OnError.REJECT), "1.csv", good + "z,oops,\n").counts())
         .isEqualTo(new Counts(40_001, 40_000, 0, 0, 0, 1, 0));
     assertThat(rows("line,record", "_stet_rejects")).containsExactly("40002|z,oops,");
     assertThat(load(job(), "1.csv", good + "z,oops,\ny,2,\n").counts().read()).isEqualTo(1);
@@ -230,7 +230,7 @@ class FilesTest {
   @Test
   void aRejectedLastLineIsKeptOnceThoughItsFileGrows() throws Exception {
     String bad = "{\"id\":\"a\",\"amount\":\"oops\"}";
-    RecordJob.Builder job = job().rejectBadRecords(true);
+    RecordJob.Builder job = job().onError(OnError.REJECT);
     load(job, "1.jsonl", bad);
     load(job, "2.jsonl", "{\"id\":\"b\"}\n");
     load(job, "1.jsonl", bad + "\n{\"id\":\"c\"}\n");

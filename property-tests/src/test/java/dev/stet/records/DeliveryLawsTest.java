@@ -306,7 +306,7 @@ class DeliveryLawsTest {
 
   @Property(tries = 250)
   void arbitraryBytesAreLoadedOrNamed(
-      @ForAll("scraps") byte[] bytes, @ForAll boolean rejects, @ForAll boolean declares)
+      @ForAll("scraps") byte[] bytes, @ForAll OnError onError, @ForAll boolean declares)
       throws Exception {
     for (String name : List.of("in.csv", "in.jsonl", "in.dat")) {
       Files.write(folder.resolve(name), bytes);
@@ -315,7 +315,7 @@ class DeliveryLawsTest {
         declares
             ? job("in.*")
             : RecordJob.builder("in.*", db.url(), "t").directory(folder).key("id");
-    Records records = Records.of(job.rejectBadRecords(rejects).build());
+    Records records = Records.of(job.onError(onError).build());
     RecordRun run = records.apply();
     assertThat(run.errors())
         .hasSize((int) run.counts().failed())

@@ -117,7 +117,7 @@ class SourcesTest {
         .singleElement()
         .asString()
         .contains("\"id\":1", "19.999");
-    Records rejecting = records(whole().cursor("at").rejectBadRecords(true));
+    Records rejecting = records(whole().cursor("at").onError(OnError.REJECT));
     rejecting.apply();
     rejecting.apply();
     assertThat(rows()).containsExactly("2|100");
@@ -134,7 +134,7 @@ class SourcesTest {
             + IntStream.range(0, 30)
                 .mapToObj(n -> "(" + n + ", 1)")
                 .collect(Collectors.joining(",")));
-    Records records = records(whole().rejectBadRecords(true));
+    Records records = records(whole().onError(OnError.REJECT));
     records.apply();
     source.run(
         "DELETE FROM src WHERE id = 29",

@@ -292,7 +292,7 @@ class TargetsTest {
     Records records =
         Records.of(
             job()
-                .rejectBadRecords(true)
+                .onError(OnError.REJECT)
                 .column(Column.of("id", TEXT))
                 .column(Column.of("n", TIMESTAMP))
                 .build());

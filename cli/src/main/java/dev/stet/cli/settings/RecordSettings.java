@@ -8,6 +8,7 @@ import dev.stet.cli.flags.UsageException;
 import dev.stet.cli.text.Home;
 import dev.stet.job.StetException;
 import dev.stet.records.Column;
+import dev.stet.records.OnError;
 import dev.stet.records.RecordJob;
 import java.nio.file.Path;
 import java.time.DateTimeException;
@@ -133,16 +134,10 @@ public final class RecordSettings {
       case OVERLAP -> overlap(job, text(value).strip());
       case DELETED -> job.deleted(text(value));
       case TIMEZONE -> job.timezone(zone(text(value)));
-      case ON_ERROR ->
-          job.rejectBadRecords(Values.choice(text(value), OnError.values()) == OnError.REJECT);
+      case ON_ERROR -> job.onError(Values.choice(text(value), OnError.values()));
       case RECIPE_VERSION -> job.recipeVersion(text(value));
       case COLUMNS -> columns(job, value);
     }
-  }
-
-  private enum OnError {
-    FAIL,
-    REJECT
   }
 
   private static List<?> list(Object value) {

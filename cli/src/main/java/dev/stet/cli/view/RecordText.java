@@ -36,7 +36,7 @@ public final class RecordText extends RecordView {
   public void item(RecordItem item) {
     super.item(item);
     if (verbose && item.error().isEmpty()) {
-      say("  " + item.reason() + " " + item.path() + ": " + words(item.counts()));
+      say("  " + Amounts.word(item.reason()) + " " + item.path() + ": " + words(item.counts()));
       console.flush();
     }
   }
@@ -57,7 +57,9 @@ public final class RecordText extends RecordView {
       say(
           "  %-8s %s%s"
               .formatted(
-                  item.reason(), item.path(), rows > 0 ? ", " + Amounts.count(rows, "row") : ""));
+                  Amounts.word(item.reason()),
+                  item.path(),
+                  rows > 0 ? ", " + Amounts.count(rows, "row") : ""));
       super.item(item);
     }
     plan.guard()

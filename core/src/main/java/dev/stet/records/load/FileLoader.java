@@ -2,6 +2,7 @@ package dev.stet.records.load;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.stet.records.load.Step.Reason;
 import dev.stet.records.load.Survey.Match;
 import dev.stet.records.map.Outgrown;
 import dev.stet.records.map.Versions;
@@ -60,7 +61,7 @@ public final class FileLoader {
   /** Loads every file whole, into an empty store. */
   public void replay(Survey survey) throws SQLException {
     for (Match match : survey.matches()) {
-      loading.steps().accept(load(match, "rebuild", true));
+      loading.steps().accept(load(match, Reason.REBUILD, true));
     }
   }
 
@@ -91,7 +92,7 @@ public final class FileLoader {
     }
   }
 
-  private Step load(Match match, String reason, boolean whole) throws SQLException {
+  private Step load(Match match, Reason reason, boolean whole) throws SQLException {
     String path = match.arrival().path();
     if (match.arrival().problem() != null) {
       return Step.failed(path, reason, 0, match.arrival().problem());

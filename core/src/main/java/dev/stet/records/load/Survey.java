@@ -1,6 +1,7 @@
 package dev.stet.records.load;
 
 import dev.stet.records.load.Inbox.Arrival;
+import dev.stet.records.load.Step.Reason;
 import dev.stet.records.store.Delivery;
 import dev.stet.records.store.Interrupts;
 import dev.stet.records.store.Tally;
@@ -31,11 +32,11 @@ public final class Survey {
           && (!known.path().equals(arrival.path()) || known.state() != Delivery.State.PRESENT);
     }
 
-    String reason() {
+    Reason reason() {
       if (known == null || arrival.problem() != null) {
-        return replaces ? "changed" : "new";
+        return replaces ? Reason.CHANGED : Reason.NEW;
       }
-      return "grown";
+      return Reason.GROWN;
     }
   }
 
@@ -138,7 +139,7 @@ public final class Survey {
             match ->
                 new Step(
                     match.arrival().path(),
-                    rebuild ? "rebuild" : match.reason(),
+                    rebuild ? Reason.REBUILD : match.reason(),
                     new Tally(),
                     match.arrival().problem()))
         .toList();

@@ -1,6 +1,7 @@
 package dev.stet.records.load;
 
 import dev.stet.job.StetException;
+import dev.stet.records.load.Step.Reason;
 import dev.stet.records.map.Inference;
 import dev.stet.records.map.Mapper;
 import dev.stet.records.map.Outgrown;
@@ -64,7 +65,7 @@ public final class TableLoader {
         }
       }
     }
-    return new Step(source.name(), rebuild ? "rebuild" : "new", due, null);
+    return new Step(source.name(), rebuild ? Reason.REBUILD : Reason.NEW, due, null);
   }
 
   /** Warns if the source has no row at or after the checkpoint. */
@@ -84,7 +85,7 @@ public final class TableLoader {
   /** Loads the rows from the checkpoint on. */
   public void catchUp(Store store) throws SQLException {
     warnIfSlow();
-    loadAll(store, "new", false);
+    loadAll(store, Reason.NEW, false);
   }
 
   /**
@@ -92,10 +93,10 @@ public final class TableLoader {
    * comparison to pass over.
    */
   public void replay(Store store, boolean marksRejects) throws SQLException {
-    loadAll(store, "rebuild", marksRejects);
+    loadAll(store, Reason.REBUILD, marksRejects);
   }
 
-  private void loadAll(Store store, String reason, boolean marksRejects) throws SQLException {
+  private void loadAll(Store store, Reason reason, boolean marksRejects) throws SQLException {
     growToSource(store);
     store.commit(); // Or the target's own transaction would count as an open one of the source.
     Horizon horizon = source.horizon();
@@ -234,7 +235,7 @@ public final class TableLoader {
     store.rollback();
     greatest = before;
     failed = true;
-    loading.steps().accept(Step.failed(source.name(), "batch", page.size(), error));
+    loading.steps().accept(Step.failed(source.name(), Reason.BATCH, page.size(), error));
   }
 
   /** After a failure the checkpoint stays, so that the next run meets the batch again. */

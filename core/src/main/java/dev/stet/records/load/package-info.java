@@ -1,4 +1,4 @@
-/** Finds what is new in files or in a database, and loads it into a store. */
+/** Internal. Finds what is new in files or in a database, and loads it into a store. */
 @NullMarked
 package dev.stet.records.load;
 

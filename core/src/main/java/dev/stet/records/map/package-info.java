@@ -1,4 +1,4 @@
-/** Turns a source's records into a target's rows. */
+/** Internal. Turns a source's records into a target's rows. */
 @NullMarked
 package dev.stet.records.map;
 

@@ -1,4 +1,4 @@
-/** Cuts JSON Lines, CSV and TSV files into records, however they were saved. */
+/** Internal. Cuts JSON Lines, CSV and TSV files into records, however they were saved. */
 @NullMarked
 package dev.stet.records.read;
 

@@ -1,4 +1,4 @@
-/** Connections, and all in which SQLite, PostgreSQL and MariaDB differ. */
+/** Internal. Connections, and all in which SQLite, PostgreSQL and MariaDB differ. */
 @NullMarked
 package dev.stet.records.sql;
 

@@ -1,4 +1,4 @@
-/** All that a record job keeps in its target: rows, tombstones and the checkpoint. */
+/** Internal. All that a record job keeps in its target: rows, tombstones and the checkpoint. */
 @NullMarked
 package dev.stet.records.store;
 

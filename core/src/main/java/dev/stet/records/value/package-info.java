@@ -1,4 +1,4 @@
-/** Reads numbers, times and JSON from text, exactly or not at all. */
+/** Internal. Reads numbers, times and JSON from text, exactly or not at all. */
 @NullMarked
 package dev.stet.records.value;
 
