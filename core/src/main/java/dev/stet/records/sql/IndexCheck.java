@@ -17,18 +17,19 @@ public final class IndexCheck {
       return switch (db.dialect()) {
         case Sqlite _ ->
             plan(statement, "EXPLAIN QUERY PLAN " + query, "detail").stream()
-                .anyMatch(
-                    step ->
-                        step.startsWith("SEARCH")
-                            && step.contains(">?")
-                            && !step.contains("AUTOMATIC"));
+                .anyMatch(step ->
+                    step.startsWith("SEARCH")
+                        && step.contains(">?")
+                        && !step.contains("AUTOMATIC"));
         case Postgres _ -> {
           // It would rather scan a small table, index or none.
           statement.execute("SET LOCAL enable_seqscan = off");
           yield plan(statement, "EXPLAIN " + query, "QUERY PLAN").stream()
               .anyMatch(step -> step.contains("Index Cond") && step.contains(">="));
         }
-        case MariaDb _ -> !plan(statement, "EXPLAIN " + query, "possible_keys").isEmpty();
+        // MySQL's default is a tree, which has no such column.
+        case MariaDb _ ->
+            !plan(statement, "EXPLAIN FORMAT=TRADITIONAL " + query, "possible_keys").isEmpty();
       };
     } catch (SQLException mayNotExplain) {
       return true;
