@@ -246,12 +246,12 @@ class SourcesTest {
   }
 
   @Test
-  void onMariadbAFloatKeepsItsDigitsAndAnUnsignedIntIsAnInteger() throws Exception {
+  void onMariadbAFloatKeepsItsDigitsAndUnsignedIntsAndBitsAreIntegers() throws Exception {
     source = Server.MARIADB.fresh();
     target = Server.SQLITE.fresh();
     source.run(
-        "CREATE TABLE src (id int unsigned PRIMARY KEY, big bigint unsigned, f float, g float unsigned)",
-        "INSERT INTO src VALUES (4000000000, 18446744073709551615, 1234567, 52.52001), (1, 0, 0.1, NULL)");
+        "CREATE TABLE src (id int unsigned PRIMARY KEY, big bigint unsigned, f float, g float unsigned, b bit(9))",
+        "INSERT INTO src VALUES (4000000000, 18446744073709551615, 1234567, 52.52001, 257), (1, 0, 0.1, NULL, 0)");
     records(
             RecordJob.builder(source.url(), target.url(), "t")
                 .fromTable("src")
@@ -259,8 +259,9 @@ class SourcesTest {
                 .cursor("id")
                 .overlap(0))
         .apply();
-    assertThat(target.rows("SELECT typeof(id), big, f, g FROM t ORDER BY id"))
-        .containsExactly("integer|0|0.1|null", "integer|18446744073709551615|1234567.0|52.52001");
+    assertThat(target.rows("SELECT typeof(id), big, f, g, b FROM t ORDER BY id"))
+        .containsExactly(
+            "integer|0|0.1|null|0", "integer|18446744073709551615|1234567.0|52.52001|257");
     assertThat(warnings).isEmpty();
   }
 

@@ -27,6 +27,8 @@ public record SourceColumn(String name, Kind kind) {
     REAL,
     /** MariaDB's FLOAT, of which the server's text has only six digits. */
     SINGLE,
+    /** MariaDB's BIT of more than one, which its driver would spell b'101'. */
+    BITS,
     BOOLEAN,
     DATE,
     LOCAL_TIME,
@@ -44,6 +46,7 @@ public record SourceColumn(String name, Kind kind) {
       return new SourceColumn(name, Kind.ANY);
     }
     String type = columns.getColumnTypeName(index).toLowerCase(Locale.ROOT);
+    Kind manyBits = dialect instanceof Postgres ? Kind.TEXT : Kind.BITS;
     boolean instant = type.equals(dialect instanceof Postgres ? "timestamptz" : "timestamp");
     return new SourceColumn(
         name,
@@ -58,7 +61,7 @@ public record SourceColumn(String name, Kind kind) {
                 default -> Kind.REAL;
               };
           case Types.BOOLEAN, Types.BIT ->
-              columns.getPrecision(index) > 1 ? Kind.TEXT : Kind.BOOLEAN;
+              columns.getPrecision(index) > 1 ? manyBits : Kind.BOOLEAN;
           case Types.DATE -> Kind.DATE;
           case Types.TIMESTAMP, Types.TIMESTAMP_WITH_TIMEZONE ->
               instant ? Kind.INSTANT : Kind.LOCAL_TIME;
@@ -77,6 +80,7 @@ public record SourceColumn(String name, Kind kind) {
       case ANY -> null;
       case BYTES -> Type.TEXT;
       case SINGLE -> Type.REAL;
+      case BITS -> Type.INTEGER;
       case LOCAL_TIME, INSTANT -> Type.TIMESTAMP;
       default -> Type.valueOf(kind.name());
     };
@@ -85,10 +89,11 @@ public record SourceColumn(String name, Kind kind) {
   /** How to ask for it, so that all of it arrives. */
   public String selected(Dialect dialect) {
     String quoted = dialect.quote(name);
-    if (kind == Kind.SINGLE) {
-      return quoted + " + 0e0";
-    }
-    return isTime() ? dialect.selectTime(quoted) : quoted;
+    return switch (kind) {
+      case SINGLE -> quoted + " + 0e0";
+      case BITS -> quoted + " + 0";
+      default -> isTime() ? dialect.selectTime(quoted) : quoted;
+    };
   }
 
   /** A value such as infinity or 0000-00-00 is given as text, for its column to refuse. */
@@ -111,7 +116,7 @@ public record SourceColumn(String name, Kind kind) {
 
   private @Nullable Object typed(String text) {
     return switch (kind) {
-      case INTEGER -> Long.valueOf(text);
+      case INTEGER, BITS -> Long.valueOf(text);
       case DECIMAL -> new BigDecimal(text);
       case REAL -> Double.valueOf(text);
       case SINGLE -> Double.valueOf(Float.toString(Float.parseFloat(text)));
