@@ -17,10 +17,11 @@ public final class IndexCheck {
       return switch (db.dialect()) {
         case Sqlite _ ->
             plan(statement, "EXPLAIN QUERY PLAN " + query, "detail").stream()
-                .anyMatch(step ->
-                    step.startsWith("SEARCH")
-                        && step.contains(">?")
-                        && !step.contains("AUTOMATIC"));
+                .anyMatch(
+                    step ->
+                        step.startsWith("SEARCH")
+                            && step.contains(">?")
+                            && !step.contains("AUTOMATIC"));
         case Postgres _ -> {
           // It would rather scan a small table, index or none.
           statement.execute("SET LOCAL enable_seqscan = off");
