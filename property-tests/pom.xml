@@ -60,7 +60,7 @@
         <artifactId>maven-surefire-plugin</artifactId>
         <configuration>
           <!-- As the launcher has it. The tests of core run as a plain library would. -->
-          <argLine>-XX:+UseSerialGC --enable-native-access=ALL-UNNAMED --add-exports=java.base/jdk.internal.module=ALL-UNNAMED --add-opens=java.base/sun.nio.fs=ALL-UNNAMED</argLine>
+          <argLine>-XX:+UseSerialGC --enable-native-access=ALL-UNNAMED --add-modules=jdk.incubator.vector --add-opens=java.base/sun.nio.fs=ALL-UNNAMED</argLine>
         </configuration>
       </plugin>
     </plugins>

@@ -38,6 +38,7 @@ def java():
     program = call(["sh", "-ec", f". .mvn/find-jdk.sh; find_jdk; {build}; command -v java"]).strip()
     target = ROOT / "benchmarks/target"
     return [program, f"@{ROOT}/cli/src/main/sh/jvm.options", "--sun-misc-unsafe-memory-access=allow",
+            f"-Xbootclasspath/a:{ROOT}/cli/target/stet/lib/boot/vector.jar",
             "-cp", f"{target}/classes:{(target / 'runtime.classpath').read_text()}"]
 
 

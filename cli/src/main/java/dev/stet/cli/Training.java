@@ -13,12 +13,13 @@ import java.nio.file.attribute.FileTime;
  */
 final class Training {
   private static final int INPUTS = 300;
+  private static final int WAKES_VECTOR_KERNEL = 65 << 20;
 
   private Training() {}
 
   static void main() throws IOException {
     for (int n = 0; n < INPUTS; n++) {
-      write("data/d" + n % 4 + "/f" + n + ".bin", n == 0 ? 3 << 20 : 4000 + n);
+      write("data/d" + n % 4 + "/f" + n + ".bin", n == 0 ? WAKES_VECTOR_KERNEL : 4000 + n);
     }
     Files.writeString(
         Path.of("stet.toml"),

@@ -1,5 +1,6 @@
 package dev.stet.fingerprint;
 
+import java.util.Arrays;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicLong;
@@ -16,8 +17,6 @@ final class Kernels {
   static final String BITS_PROPERTY = "stet.vectorBits";
 
   static final Kernel SCALAR = new ScalarKernel();
-
-  private static final String MODULE = "jdk.incubator.vector";
 
   /** The scalar kernel, itself cold, hashes this much in about the time that the warm-up takes. */
   private static final long WORTH_WARMING_BYTES = 64L << 20;
@@ -58,29 +57,24 @@ final class Kernels {
     }
   }
 
-  /** The vector kernel, or null if the JVM lacks its module or the CPU's vectors are too narrow. */
+  /** The vector kernel, or null if the JVM lacks its API or the CPU's vectors are too narrow. */
   static @Nullable Kernel vector() {
     if ("0".equals(System.getProperty(BITS_PROPERTY))) {
       return null;
     }
-    if (ModuleLayer.boot().findModule(MODULE).isEmpty() && !loadModule()) {
+    if (!hasVectorApi()) {
       return null;
     }
     int bits = Integer.getInteger(BITS_PROPERTY, VectorKernel.widestBits());
     return bits >= 256 ? new VectorKernel() : null;
   }
 
-  /**
-   * Naming the module with --add-modules prints a warning and slows every start, so the launcher
-   * exports the JDK's own loader of modules instead.
-   */
-  private static boolean loadModule() {
+  /** It comes from --add-modules, or from the launcher's boot class path. */
+  private static boolean hasVectorApi() {
     try {
-      Class.forName("jdk.internal.module.Modules")
-          .getMethod("loadModule", String.class)
-          .invoke(null, MODULE);
+      Class.forName("jdk.incubator.vector.LongVector", false, Kernels.class.getClassLoader());
       return true;
-    } catch (ReflectiveOperationException e) {
+    } catch (ClassNotFoundException _) {
       return false;
     }
   }
@@ -88,9 +82,11 @@ final class Kernels {
   private static void warmUp() {
     try {
       Kernel vector = vector();
-      if (vector != null && becomesFast(vector)) {
+      if (vector != null && becomesFast(vector) && agreesWithScalar(vector)) {
         fastest = vector;
       }
+    } catch (LinkageError _) {
+      // The Vector API is not final, and this JDK's differs from the one that stet was built for.
     } finally {
       WARM_UP_OVER.countDown();
     }
@@ -112,6 +108,19 @@ final class Kernels {
       }
     }
     return false;
+  }
+
+  /** A fault in the JIT's vector code would otherwise give digests that miss changes. */
+  static boolean agreesWithScalar(Kernel kernel) {
+    long[] stripe = new long[Kernel.STRIPE_WORDS];
+    for (int word = 0; word < stripe.length; word++) {
+      stripe[word] = Compression.IV[word % Compression.IV.length] * (word + 1);
+    }
+    long[] state = Arrays.copyOf(stripe, Kernel.STATE_WORDS);
+    long[] expected = state.clone();
+    kernel.compress(state, stripe, Blake2b.BLOCK_BYTES, Compression.LAST);
+    SCALAR.compress(expected, stripe, Blake2b.BLOCK_BYTES, Compression.LAST);
+    return Arrays.equals(state, expected);
   }
 
   private static void makeWayForWarmUp() {

@@ -12,11 +12,14 @@ import jdk.incubator.vector.VectorSpecies;
 
 /**
  * All eight lanes at once in 512-bit vectors, or four at a time in 256-bit ones. Only {@link
- * Kernels} may name this class, since its module may be absent.
+ * Kernels} may name this class, since the Vector API may be absent.
  *
  * <p>The loop holds half a round, which halves the time that C2 takes to compile it. Each pass
  * mixes the four columns and then swaps words so that the diagonals become columns. The same swaps
  * turn them back.
+ *
+ * <p>AVX2 has no register to spare, so the order of the steps decides what is spilled, and C2 moves
+ * no step past a later bounds check. This order was the fastest of about a hundred that were timed.
  */
 final class VectorKernel implements Kernel {
   /** C2 needs the width as a constant, so a loaded copy of this class has only one. */
@@ -25,17 +28,21 @@ final class VectorKernel implements Kernel {
           ? LongVector.SPECIES_512
           : LongVector.SPECIES_256;
 
-  /** For each half round, a byte for each of its eight message words: its place in the stripe. */
-  private static final long[] HALF_ROUNDS = new long[2 * Compression.SCHEDULE.length];
+  private static final int TURNS = 16 * Compression.SCHEDULE.length;
+
+  /**
+   * Where in the stripe each turn's message word is, for the vector that starts at lane 0 and then
+   * for the one at lane 4. Working that out in the loop took a third of its instructions.
+   */
+  private static final char[] PLACES = new char[2 * TURNS];
 
   static {
-    for (int half = 0; half < HALF_ROUNDS.length; half++) {
-      for (int turn = 0; turn < 8; turn++) {
-        // The swaps leave the diagonals in the order 0, 3, 2, 1.
-        int mix = half % 2 == 0 ? turn / 2 : 4 + (4 - turn / 2) % 4;
-        long word = (Compression.SCHEDULE[half / 2] >>> (60 - 4 * (2 * mix + turn % 2))) & 15;
-        HALF_ROUNDS[half] |= (word * LANES) << (Byte.SIZE * turn);
-      }
+    for (int turn = 0; turn < TURNS; turn++) {
+      // The swaps leave the diagonals in the order 0, 3, 2, 1.
+      int mix = turn % 16 < 8 ? turn % 8 / 2 : 4 + (4 - turn % 8 / 2) % 4;
+      long word = (Compression.SCHEDULE[turn / 16] >>> (60 - 4 * (2 * mix + turn % 2))) & 15;
+      PLACES[turn] = (char) (word * LANES);
+      PLACES[TURNS + turn] = (char) (word * LANES + LANES / 2);
     }
   }
 
@@ -76,56 +83,45 @@ final class VectorKernel implements Kernel {
     LongVector d1 = broadcast(SPECIES, IV[5]);
     LongVector d2 = broadcast(SPECIES, IV[6] ^ last);
     LongVector d3 = broadcast(SPECIES, IV[7]);
-    for (long order : HALF_ROUNDS) {
-      a0 =
-          a0.lanewise(ADD, fromArray(SPECIES, stripe, lane + ((int) order & 0xff)))
-              .lanewise(ADD, b0);
-      a1 =
-          a1.lanewise(ADD, fromArray(SPECIES, stripe, lane + ((int) (order >>> 16) & 0xff)))
-              .lanewise(ADD, b1);
-      a2 =
-          a2.lanewise(ADD, fromArray(SPECIES, stripe, lane + ((int) (order >>> 32) & 0xff)))
-              .lanewise(ADD, b2);
-      a3 =
-          a3.lanewise(ADD, fromArray(SPECIES, stripe, lane + ((int) (order >>> 48) & 0xff)))
-              .lanewise(ADD, b3);
+    int first = lane == 0 ? 0 : TURNS;
+    for (int turn = first; turn < first + TURNS; turn += 8) {
+      a0 = a0.lanewise(ADD, fromArray(SPECIES, stripe, PLACES[turn])).lanewise(ADD, b0);
+      a1 = a1.lanewise(ADD, fromArray(SPECIES, stripe, PLACES[turn + 2])).lanewise(ADD, b1);
+      a3 = a3.lanewise(ADD, fromArray(SPECIES, stripe, PLACES[turn + 6])).lanewise(ADD, b3);
+      a2 = a2.lanewise(ADD, fromArray(SPECIES, stripe, PLACES[turn + 4])).lanewise(ADD, b2);
       d0 = d0.lanewise(XOR, a0).lanewise(ROR, 32);
+      a0 = a0.lanewise(ADD, fromArray(SPECIES, stripe, PLACES[turn + 1]));
       d1 = d1.lanewise(XOR, a1).lanewise(ROR, 32);
-      d2 = d2.lanewise(XOR, a2).lanewise(ROR, 32);
+      a1 = a1.lanewise(ADD, fromArray(SPECIES, stripe, PLACES[turn + 3]));
       d3 = d3.lanewise(XOR, a3).lanewise(ROR, 32);
+      a3 = a3.lanewise(ADD, fromArray(SPECIES, stripe, PLACES[turn + 7]));
+      d2 = d2.lanewise(XOR, a2).lanewise(ROR, 32);
+      a2 = a2.lanewise(ADD, fromArray(SPECIES, stripe, PLACES[turn + 5]));
       c0 = c0.lanewise(ADD, d0);
       c1 = c1.lanewise(ADD, d1);
-      c2 = c2.lanewise(ADD, d2);
       c3 = c3.lanewise(ADD, d3);
+      c2 = c2.lanewise(ADD, d2);
       b0 = b0.lanewise(XOR, c0).lanewise(ROR, 24);
       b1 = b1.lanewise(XOR, c1).lanewise(ROR, 24);
-      b2 = b2.lanewise(XOR, c2).lanewise(ROR, 24);
       b3 = b3.lanewise(XOR, c3).lanewise(ROR, 24);
+      b2 = b2.lanewise(XOR, c2).lanewise(ROR, 24);
 
-      a0 =
-          a0.lanewise(ADD, fromArray(SPECIES, stripe, lane + ((int) (order >>> 8) & 0xff)))
-              .lanewise(ADD, b0);
-      a1 =
-          a1.lanewise(ADD, fromArray(SPECIES, stripe, lane + ((int) (order >>> 24) & 0xff)))
-              .lanewise(ADD, b1);
-      a2 =
-          a2.lanewise(ADD, fromArray(SPECIES, stripe, lane + ((int) (order >>> 40) & 0xff)))
-              .lanewise(ADD, b2);
-      a3 =
-          a3.lanewise(ADD, fromArray(SPECIES, stripe, lane + ((int) (order >>> 56) & 0xff)))
-              .lanewise(ADD, b3);
+      a0 = a0.lanewise(ADD, b0);
+      a1 = a1.lanewise(ADD, b1);
+      a3 = a3.lanewise(ADD, b3);
+      a2 = a2.lanewise(ADD, b2);
       d0 = d0.lanewise(XOR, a0).lanewise(ROR, 16);
       d1 = d1.lanewise(XOR, a1).lanewise(ROR, 16);
-      d2 = d2.lanewise(XOR, a2).lanewise(ROR, 16);
       d3 = d3.lanewise(XOR, a3).lanewise(ROR, 16);
+      d2 = d2.lanewise(XOR, a2).lanewise(ROR, 16);
       c0 = c0.lanewise(ADD, d0);
       c1 = c1.lanewise(ADD, d1);
-      c2 = c2.lanewise(ADD, d2);
       c3 = c3.lanewise(ADD, d3);
+      c2 = c2.lanewise(ADD, d2);
       b0 = b0.lanewise(XOR, c0).lanewise(ROR, 63);
       b1 = b1.lanewise(XOR, c1).lanewise(ROR, 63);
-      b2 = b2.lanewise(XOR, c2).lanewise(ROR, 63);
       b3 = b3.lanewise(XOR, c3).lanewise(ROR, 63);
+      b2 = b2.lanewise(XOR, c2).lanewise(ROR, 63);
 
       LongVector held = a1;
       a1 = a3;

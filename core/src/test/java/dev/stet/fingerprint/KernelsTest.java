@@ -6,11 +6,14 @@ import static org.assertj.core.api.Assertions.assertThat;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class KernelsTest {
-  private static final String EXPORT = "--add-exports=java.base/jdk.internal.module=ALL-UNNAMED";
+  private static final String MODULE = "--add-modules=jdk.incubator.vector";
+  private static final String JVMS_OWN_WARNING =
+      "WARNING: Using incubator modules: jdk.incubator.vector\n";
 
   /** Hashes enough to start the warm-up. */
   public static void main(String[] args) {
@@ -18,7 +21,7 @@ class KernelsTest {
   }
 
   @ParameterizedTest
-  @ValueSource(strings = {"-Xshare:auto", EXPORT + " -D" + Kernels.BITS_PROPERTY + "=128"})
+  @ValueSource(strings = {"-Xshare:auto", MODULE + " -D" + Kernels.BITS_PROPERTY + "=128"})
   void withoutTheModuleOrWideVectorsTheScalarKernelTakesOverInSilence(String flags)
       throws Exception {
     List<String> command = new ArrayList<>();
@@ -29,8 +32,20 @@ class KernelsTest {
     builder.environment().keySet().removeAll(List.of("JAVA_TOOL_OPTIONS", "JDK_JAVA_OPTIONS"));
     Process jvm = builder.start();
 
-    assertThat(new String(jvm.getInputStream().readAllBytes(), UTF_8))
+    assertThat(new String(jvm.getInputStream().readAllBytes(), UTF_8).replace(JVMS_OWN_WARNING, ""))
         .isEqualTo(Fingerprinter.ofBytes(new byte[80 << 20]) + " null");
     assertThat(jvm.waitFor()).isZero();
+  }
+
+  @Test
+  void aKernelThatGetsOneLaneWrongIsNotTrusted() {
+    Kernel faulty =
+        (state, stripe, length, last) -> {
+          Kernels.SCALAR.compress(state, stripe, length, last);
+          state[Kernel.LANES - 1] ^= 1;
+        };
+
+    assertThat(Kernels.agreesWithScalar(faulty)).isFalse();
+    assertThat(Kernels.agreesWithScalar(Kernels.vector())).isTrue();
   }
 }
