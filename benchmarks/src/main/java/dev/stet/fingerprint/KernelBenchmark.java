@@ -23,12 +23,15 @@ import org.openjdk.jmh.annotations.Warmup;
  * the CPU lacks is emulated, and scores next to nothing.
  */
 @State(Scope.Thread)
-@Fork(1)
+@Fork(value = 1, jvmArgsAppend = KernelBenchmark.COMPILE_PEERS_TOO)
 @Warmup(iterations = 3, time = 1)
 @Measurement(iterations = 5, time = 1)
 @OutputTimeUnit(TimeUnit.NANOSECONDS)
 @OperationsPerInvocation(Lanes.CHUNK_BYTES)
 public class KernelBenchmark {
+  /** The launcher's options, which the forks inherit, keep C2 off all but a few classes. */
+  static final String COMPILE_PEERS_TOO = "-XX:CompileCommand=MaxNodeLimit,*::*,80000";
+
   private final byte[] chunk = new byte[Lanes.CHUNK_BYTES];
 
   public KernelBenchmark() {
