@@ -1,11 +1,12 @@
 package dev.stet;
 
 import dev.stet.fingerprint.Fingerprinter;
-import dev.stet.fingerprint.Folders;
 import dev.stet.fingerprint.Stat;
 import dev.stet.fingerprint.Volume;
+import dev.stet.scan.Folders;
 import java.io.IOException;
 import java.io.InputStream;
+import java.io.InterruptedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import org.apache.commons.codec.binary.Hex;
@@ -16,14 +17,14 @@ public final class Digests {
 
   /**
    * The content digest of a file. A folder gives the digest of the set of all files under it, and a
-   * pipe or device is read to its end. Symbolic links are followed.
+   * pipe or device is read to its end. Symbolic links are followed, and loops passed over.
    *
    * @throws IOException if a file cannot be read, or changes while it is being read
    */
   public static String of(Path path) throws IOException {
     Stat stat = Stat.of(path);
     if (stat.isFolder()) {
-      return Folders.digest(path).hex();
+      return ofFolder(path);
     }
     // The files under /proc claim to be empty, whatever they hold.
     if (stat.isFile() && stat.stamp().size() > 0) {
@@ -59,6 +60,15 @@ public final class Digests {
    */
   public static int vectorBits() {
     return Fingerprinter.vectorBits();
+  }
+
+  private static String ofFolder(Path folder) throws IOException {
+    try {
+      return Folders.digest(folder).hex();
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+      throw new InterruptedIOException("the read of " + folder + " was interrupted");
+    }
   }
 
   private static int bytes(int bits) {

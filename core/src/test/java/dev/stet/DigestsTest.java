@@ -9,8 +9,8 @@ import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.net.URI;
-import java.nio.file.FileSystemLoopException;
 import java.nio.file.Files;
+import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.condition.EnabledOnOs;
@@ -36,10 +36,21 @@ class DigestsTest {
   }
 
   @Test
-  void aLoopOfLinksIsAnError() throws IOException {
+  void aLoopOfLinksIsPassedOverAsInAnInput() throws IOException {
+    Files.writeString(folder.resolve("a"), "one");
+    String without = Digests.of(folder);
     Files.createSymbolicLink(folder.resolve("loop"), folder);
 
-    assertThatThrownBy(() -> Digests.of(folder)).isInstanceOf(FileSystemLoopException.class);
+    assertThat(Digests.of(folder)).isEqualTo(without);
+  }
+
+  @Test
+  void aLinkToNothingInAFolderIsAnError() throws IOException {
+    Files.createSymbolicLink(folder.resolve("link"), folder.resolve("gone"));
+
+    assertThatThrownBy(() -> Digests.of(folder))
+        .isInstanceOf(NoSuchFileException.class)
+        .hasMessageEndingWith("link");
   }
 
   @Test

@@ -13,8 +13,8 @@ import dev.stet.recipe.RecipeWatch;
 import dev.stet.report.Failure;
 import dev.stet.report.Result;
 import dev.stet.run.Call;
+import dev.stet.run.ItemRunner;
 import dev.stet.run.Ran;
-import dev.stet.run.Runner;
 import dev.stet.run.Shell;
 import dev.stet.scan.Causes;
 import dev.stet.scan.Input;
@@ -36,7 +36,7 @@ final class Bench implements AutoCloseable {
   private final Context context;
   private final Staging staging;
   private final Shell shell;
-  private final Runner runner;
+  private final ItemRunner runner;
 
   /** What must happen before a command with no output to hold back may start. */
   @FunctionalInterface
@@ -48,7 +48,7 @@ final class Bench implements AutoCloseable {
     this.context = context;
     this.staging = staging;
     shell = new Shell(context.job());
-    runner = Runner.of(context.job(), context.templates(), shell, context.tally()::warn);
+    runner = ItemRunner.of(context.job(), context.templates(), shell, context.tally()::warn);
   }
 
   Outcome process(Due due, BeforeEffects beforeEffects)

@@ -69,21 +69,16 @@ record Reading(ReadPath path, int windowChunks, int threads) {
         bytesRead.accept(lengthAt(done, size));
       }
     } catch (InterruptedException e) {
-      throw interrupted();
+      Thread.currentThread().interrupt();
+      throw new InterruptedIOException("the read was interrupted");
     } catch (ExecutionException e) {
       throw failure(e);
     }
     return root.finish(size);
   }
 
-  /** Restores the thread's flag, and gives the exception that ends the read. */
-  static InterruptedIOException interrupted() {
-    Thread.currentThread().interrupt();
-    return new InterruptedIOException("the read was interrupted");
-  }
-
   /** What went wrong on another thread, as if it had happened on this one. */
-  static IOException failure(ExecutionException e) {
+  private static IOException failure(ExecutionException e) {
     return switch (e.getCause()) {
       case IOException cause -> cause;
       case RuntimeException cause -> throw cause;

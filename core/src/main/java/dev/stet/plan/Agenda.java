@@ -1,7 +1,5 @@
 package dev.stet.plan;
 
-import dev.stet.fingerprint.Fingerprinter;
-import dev.stet.job.Check;
 import dev.stet.manifest.Entry;
 import dev.stet.manifest.Manifest;
 import dev.stet.recipe.Recipe;
@@ -28,9 +26,6 @@ public record Agenda(Survey survey, Targets targets, Inquiry inquiry, boolean ac
   /** Surveys, judges, and tells the listener the plan. */
   public static Agenda draw(Context context, Manifest manifest, Inquiry inquiry, boolean guarded)
       throws IOException, InterruptedException {
-    if (inquiry.thorough() || context.job().check() == Check.HASH) {
-      Fingerprinter.expect(context.selection().isLimited() ? 0 : manifest.roughBytes());
-    }
     Survey survey = Surveyor.survey(context, manifest, inquiry);
     warnOfIdleGlobs(context, manifest, survey);
     Targets targets = Targets.of(context, manifest, survey);

@@ -2,6 +2,7 @@ package dev.stet.plan;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.stet.fingerprint.Fingerprinter;
 import dev.stet.job.Check;
 import dev.stet.job.Runner;
 import dev.stet.job.StetException;
@@ -81,10 +82,12 @@ public final class Surveyor {
 
   public static Survey survey(Context context, Manifest manifest, Inquiry inquiry)
       throws IOException, InterruptedException {
-    context
-        .tally()
-        .meter()
-        .begin(Progress.Phase.EXAMINING, manifest.roughCount(), manifest.roughBytes());
+    long bytes = manifest.roughBytes();
+    boolean readsAll = inquiry.thorough() || context.job().check() == Check.HASH;
+    if (readsAll && !context.selection().isLimited()) {
+      Fingerprinter.expect(bytes);
+    }
+    context.tally().meter().begin(Progress.Phase.EXAMINING, manifest.roughCount(), bytes);
     return new Surveyor(context, manifest, inquiry).survey();
   }
 

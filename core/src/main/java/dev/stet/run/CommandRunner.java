@@ -14,7 +14,7 @@ import org.jspecify.annotations.Nullable;
 /** Starts the command once for each item. */
 record CommandRunner(
     Spec job, Invocation command, @Nullable Pattern failOn, Shell shell, Consumer<String> warn)
-    implements Runner {
+    implements ItemRunner {
   @Override
   public Ran run(Call call) throws IOException, InterruptedException {
     Values values = call.values(job);

@@ -19,7 +19,7 @@ import java.util.concurrent.TimeoutException;
 /**
  * Calls Java code on a thread of its own, so that it can be timed out and can interrupt nothing.
  */
-record LambdaRunner(Spec job, Action action) implements Runner {
+record LambdaRunner(Spec job, Action action) implements ItemRunner {
   private static final Duration GRACE = Duration.ofSeconds(2);
 
   @Override

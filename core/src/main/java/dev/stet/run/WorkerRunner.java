@@ -20,7 +20,7 @@ import org.jspecify.annotations.Nullable;
  * "!" into a mark on standard error, by which all that the worker printed before its answer is
  * known to have arrived.
  */
-final class WorkerRunner implements Runner {
+final class WorkerRunner implements ItemRunner {
   private static final Duration TIME_TO_EXIT = Duration.ofSeconds(30);
 
   private final Spec job;

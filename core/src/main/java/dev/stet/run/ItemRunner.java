@@ -11,9 +11,9 @@ import java.util.function.Consumer;
 import java.util.regex.Pattern;
 
 /** Runs items one after another. An interrupt ends the one in flight, with all its children. */
-public sealed interface Runner extends AutoCloseable
+public sealed interface ItemRunner extends AutoCloseable
     permits CommandRunner, WorkerRunner, LambdaRunner {
-  static Runner of(Spec job, Templates templates, Shell shell, Consumer<String> warn) {
+  static ItemRunner of(Spec job, Templates templates, Shell shell, Consumer<String> warn) {
     if (job.work().orElseThrow() instanceof Work.Lambda lambda) {
       return new LambdaRunner(job, lambda.action());
     }
