@@ -13,7 +13,8 @@ final class AllKernels {
     URL core = Kernel.class.getProtectionDomain().getCodeSource().getLocation();
     System.setProperty(Kernels.BITS_PROPERTY, Integer.toString(bits));
     try {
-      ClassLoader loader = new URLClassLoader(new URL[] {core}, ClassLoader.getPlatformClassLoader());
+      ClassLoader loader =
+          new URLClassLoader(new URL[] {core}, ClassLoader.getPlatformClassLoader());
       Method door = loader.loadClass(Kernels.class.getName()).getDeclaredMethod("vector");
       door.setAccessible(true);
       Object kernel = door.invoke(null);
