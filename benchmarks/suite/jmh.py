@@ -37,8 +37,8 @@ def java():
     build = "mvn -B -q -pl benchmarks -am -Dmaven.test.skip=true package >&2"
     program = call(["sh", "-ec", f". .mvn/find-jdk.sh; find_jdk; {build}; command -v java"]).strip()
     target = ROOT / "benchmarks/target"
-    return [program, f"@{ROOT}/cli/src/main/sh/jvm.options", "--sun-misc-unsafe-memory-access=allow",
-            f"-Xbootclasspath/a:{ROOT}/cli/target/stet/lib/boot/vector.jar",
+    launcher = ROOT / "cli/target/stet/lib"
+    return [program, f"@{launcher}/jvm.options", "--sun-misc-unsafe-memory-access=allow", f"-Xbootclasspath/a:{launcher}/boot/vector.jar",
             "-cp", f"{target}/classes:{(target / 'runtime.classpath').read_text()}"]
 
 

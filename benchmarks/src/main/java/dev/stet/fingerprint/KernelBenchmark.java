@@ -52,7 +52,8 @@ public class KernelBenchmark {
 
   @Benchmark
   @Fork(
-      jvmArgsPrepend = {
+      jvmArgsAppend = {
+        COMPILE_PEERS_TOO,
         "-D" + Kernels.BITS_PROPERTY + "=256",
         "-XX:+IgnoreUnrecognizedVMOptions",
         "-XX:UseAVX=2"
