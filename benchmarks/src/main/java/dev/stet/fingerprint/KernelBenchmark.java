@@ -23,14 +23,14 @@ import org.openjdk.jmh.annotations.Warmup;
  * the CPU lacks is emulated, and scores next to nothing.
  */
 @State(Scope.Thread)
-@Fork(value = 1, jvmArgsAppend = KernelBenchmark.COMPILE_PEERS_TOO)
+@Fork(1)
 @Warmup(iterations = 3, time = 1)
 @Measurement(iterations = 5, time = 1)
 @OutputTimeUnit(TimeUnit.NANOSECONDS)
 @OperationsPerInvocation(Lanes.CHUNK_BYTES)
 public class KernelBenchmark {
-  /** The launcher's options, which the forks inherit, keep C2 off all but a few classes. */
-  static final String COMPILE_PEERS_TOO = "-XX:CompileCommand=MaxNodeLimit,*::*,80000";
+  /** In place of the launcher's options, which keep C2 off all but a few of stet's classes. */
+  private static final String PLAIN_JVM = "--sun-misc-unsafe-memory-access=allow";
 
   private final byte[] chunk = new byte[Lanes.CHUNK_BYTES];
 
@@ -53,7 +53,6 @@ public class KernelBenchmark {
   @Benchmark
   @Fork(
       jvmArgsAppend = {
-        COMPILE_PEERS_TOO,
         "-D" + Kernels.BITS_PROPERTY + "=256",
         "-XX:+IgnoreUnrecognizedVMOptions",
         "-XX:UseAVX=2"
@@ -73,6 +72,7 @@ public class KernelBenchmark {
   }
 
   @Benchmark
+  @Fork(jvmArgs = PLAIN_JVM)
   public byte[] peerBouncyCastleBlake2b() {
     Blake2bDigest hash = new Blake2bDigest(256);
     byte[] digest = new byte[Digest.BYTES];
@@ -82,16 +82,19 @@ public class KernelBenchmark {
   }
 
   @Benchmark
+  @Fork(jvmArgs = PLAIN_JVM)
   public byte[] peerJdkSha256() throws NoSuchAlgorithmException {
     return MessageDigest.getInstance("SHA-256").digest(chunk);
   }
 
   @Benchmark
+  @Fork(jvmArgs = PLAIN_JVM)
   public byte[] peerCommonsCodecBlake3() {
     return Blake3.hash(chunk);
   }
 
   @Benchmark
+  @Fork(jvmArgs = PLAIN_JVM)
   public long peerLz4XxHash64() {
     return XXHashFactory.fastestJavaInstance().hash64().hash(chunk, 0, chunk.length, 0);
   }

@@ -28,7 +28,7 @@ final class VectorKernel implements Kernel {
           ? LongVector.SPECIES_512
           : LongVector.SPECIES_256;
 
-  private static final int TURNS = 16 * Compression.SCHEDULE.length;
+  private static final int TURNS = Compression.ORDER.length;
 
   /**
    * Where in the stripe each turn's message word is, for the vector that starts at lane 0 and then
@@ -40,7 +40,7 @@ final class VectorKernel implements Kernel {
     for (int turn = 0; turn < TURNS; turn++) {
       // The swaps leave the diagonals in the order 0, 3, 2, 1.
       int mix = turn % 16 < 8 ? turn % 8 / 2 : 4 + (4 - turn % 8 / 2) % 4;
-      long word = (Compression.SCHEDULE[turn / 16] >>> (60 - 4 * (2 * mix + turn % 2))) & 15;
+      int word = Compression.ORDER[turn - turn % 16 + 2 * mix + turn % 2];
       PLACES[turn] = (char) (word * LANES);
       PLACES[TURNS + turn] = (char) (word * LANES + LANES / 2);
     }
