@@ -33,6 +33,8 @@ class DigestsTest {
     assertThat(Digests.of(folder))
         .isEqualTo("20ceea1fbe4382274c4a1ab9e2fc47122d13d0fea4e002859a96ecdbf0998f40");
     assertThat(Digests.of(folder.resolve("a/.."))).isEqualTo(Digests.of(folder));
+    assertThat(Digests.of(Path.of("").toAbsolutePath().relativize(folder)))
+        .isEqualTo(Digests.of(folder));
   }
 
   @Test

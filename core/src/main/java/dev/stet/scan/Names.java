@@ -43,7 +43,7 @@ public final class Names {
 
   /** The name of {@code path} under its ancestor {@code folder}. */
   public static String under(Path folder, Path path) {
-    String rest = whole(path).substring(whole(folder).length());
+    String rest = whole(path.toAbsolutePath()).substring(whole(folder.toAbsolutePath()).length());
     return rest.startsWith("/") ? rest.substring(1) : rest;
   }
 
@@ -52,7 +52,8 @@ public final class Names {
       return folder.resolve(name);
     }
     StringBuilder uri = new StringBuilder(folder.toUri().getScheme()).append("://");
-    for (byte each : bytes(name.startsWith("/") ? name : whole(folder) + "/" + name)) {
+    String absolute = name.startsWith("/") ? name : whole(folder.toAbsolutePath()) + "/" + name;
+    for (byte each : bytes(absolute)) {
       uri.append(each == '/' ? "/" : "%" + HexFormat.of().toHexDigits(each));
     }
     return folder.getFileSystem().provider().getPath(URI.create(uri.toString()));
