@@ -84,13 +84,13 @@ def kernels(bench):
 
 def io(bench):
     places, limits = folders(bench)
-    few = [word for each in ["kib=256", "windowMib=4", "path=MAPPED", "readers=8", "files=small", "grain=4", "entries=1000"] for word in ("-p", each)]
+    few = [word for each in ["kib=256", "windowMib=4", "path=IN_PLACE", "readers=8", "files=small", "grain=4", "entries=1000"] for word in ("-p", each)]
     rounds = bench.size(["-wi", "1", "-w", "200ms", "-i", "2", "-r", "200ms", "-p", "kib=4,2048,32768", "-p", "windowMib=4,32", "-p", "readers=2,8,32"], ONCE + few)
     common = ["-e", "KernelBenchmark", "-f", "0", *limits, *rounds]
     rows = {}
     for name, params, score in scores(bench, places, common):
         profile = params.pop("profile")
-        setting = ", ".join(f"{key} = {value.lower()}" for key, value in params.items())
+        setting = ", ".join(f"{key} = {value.lower().replace('_', ' ')}" for key, value in params.items())
         rows.setdefault((name, setting), {})[profile] = figure(score, 3 if score >= 10 else 2)
     ordered = sorted(rows, key=lambda row: list(IO).index(row[0]))
     return Section(

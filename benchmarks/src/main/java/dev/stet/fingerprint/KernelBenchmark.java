@@ -1,5 +1,6 @@
 package dev.stet.fingerprint;
 
+import java.lang.foreign.Arena;
 import java.nio.ByteBuffer;
 import java.security.MessageDigest;
 import java.security.NoSuchAlgorithmException;
@@ -33,9 +34,11 @@ public class KernelBenchmark {
   private static final String PLAIN_JVM = "--sun-misc-unsafe-memory-access=allow";
 
   private final byte[] chunk = new byte[Lanes.CHUNK_BYTES];
+  private final ByteBuffer asIfMapped = Arena.ofAuto().allocate(chunk.length, 4096).asByteBuffer();
 
   public KernelBenchmark() {
     new Random(1).nextBytes(chunk);
+    asIfMapped.put(0, chunk);
   }
 
   /** The kernel of the width that the fork's property names. */
@@ -100,6 +103,6 @@ public class KernelBenchmark {
   }
 
   private byte[] laneDigests(Kernel kernel) {
-    return new Lanes(() -> kernel, chunk.length).absorb(ByteBuffer.wrap(chunk)).digests();
+    return new Lanes(() -> kernel, chunk.length).absorb(asIfMapped).finish((_, _) -> {});
   }
 }

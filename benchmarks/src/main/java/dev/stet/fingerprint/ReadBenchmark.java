@@ -14,7 +14,7 @@ import org.openjdk.jmh.annotations.Setup;
 
 /** The time to open and hash one file, by each read path. */
 public abstract class ReadBenchmark extends Profiled {
-  @Param({"POSITIONAL", "MAPPED"})
+  @Param({"POSITIONAL", "MAPPED", "IN_PLACE"})
   public String path = "";
 
   private final Kernel kernel = Objects.requireNonNullElse(Kernels.vector(), Kernels.SCALAR);

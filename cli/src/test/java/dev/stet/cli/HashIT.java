@@ -4,6 +4,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import java.nio.file.Files;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class HashIT extends InProject {
   @Test
@@ -40,6 +42,29 @@ class HashIT extends InProject {
     assertThat(check.out()).isEqualTo("data/f01.txt: FAILED\ndata/f02.txt: FAILED open or read\n");
     assertThat(sh("echo words | stet hash -c").exits(1).err()).contains("-:1:");
     assertThat(sh("stet hash -c < /dev/null").exits(1).err()).contains("no digests");
+  }
+
+  /** A gigabyte in, the kernel is compiled, and is what meets the missing pages. */
+  @ParameterizedTest
+  @ValueSource(ints = {3, 2, 0})
+  void aFileThatIsCutUnderTheKernelIsAnErrorAndNoCrash(int avx) throws Exception {
+    Outside.need("procfs", "test -r /proc/self/maps");
+    Ran ran =
+        sh(
+            """
+            truncate -s 64G large
+            STET_JAVA_OPTS='-XX:+IgnoreUnrecognizedVMOptions -XX:UseAVX=%d' stet hash large work.sh &
+            until grep -Eq ' ([4-9a-f].{7}|.{9}) ...?:.*/large$' /proc/$!/maps; do
+              kill -0 $! || break
+              sleep 0.05
+            done
+            truncate -s 0 large
+            wait $!
+            """
+                .formatted(avx));
+
+    assertThat(ran.exits(1).err()).contains("large: ", "changed");
+    assertThat(ran.out()).hasLineCount(1).endsWith("  work.sh\n");
   }
 
   @Test

@@ -5,7 +5,6 @@ import static dev.stet.fingerprint.Lanes.CHUNK_BYTES;
 import java.io.EOFException;
 import java.io.IOException;
 import java.io.InputStream;
-import java.nio.ByteBuffer;
 import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -116,7 +115,6 @@ public final class Fingerprinter {
   private static byte[] laneDigests(byte[] content, int length) {
     Kernels.expect(length);
     return new Lanes(Kernels::fastest, length)
-        .absorb(ByteBuffer.wrap(content, 0, length))
-        .digests();
+        .finish((buffer, at) -> buffer.put(0, content, at, buffer.limit()));
   }
 }

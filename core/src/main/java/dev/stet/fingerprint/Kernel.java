@@ -1,8 +1,10 @@
 package dev.stet.fingerprint;
 
+import java.nio.LongBuffer;
+
 /**
- * Advances the eight BLAKE2b lanes of a chunk by one block each. In both arrays, word {@code w} of
- * lane {@code i} is at {@code w * LANES + i}, which is the order of the file itself.
+ * Advances the eight BLAKE2b lanes of a chunk by one block a stripe. In the state and in a stripe,
+ * word {@code w} of lane {@code i} is at {@code w * LANES + i}, which is the order of the file.
  */
 interface Kernel {
   int LANES = 8;
@@ -11,10 +13,11 @@ interface Kernel {
   int STRIPE_BYTES = STRIPE_WORDS * Long.BYTES;
 
   /**
-   * Mixes one stripe into the state.
+   * Mixes stripes into the state.
    *
-   * @param length the bytes of each lane up to the end of this stripe
-   * @param last {@link Compression#LAST} for the chunk's last stripe, else 0
+   * @param stripes whole ones, from 0 to the limit of a direct, little-endian buffer
+   * @param before the bytes of each lane ahead of these stripes
+   * @param last {@link Compression#LAST} if they end the chunk, else 0
    */
-  void compress(long[] state, long[] stripe, long length, long last);
+  void compress(long[] state, LongBuffer stripes, long before, long last);
 }

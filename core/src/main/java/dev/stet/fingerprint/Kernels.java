@@ -1,5 +1,8 @@
 package dev.stet.fingerprint;
 
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
+import java.nio.LongBuffer;
 import java.util.Arrays;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
@@ -95,7 +98,7 @@ final class Kernels {
   /** Runs a kernel until it is compiled, for some seconds at most: a JVM may have no C2. */
   private static boolean becomesFast(Kernel kernel) {
     long[] state = new long[Kernel.STATE_WORDS];
-    long[] stripe = new long[Kernel.STRIPE_WORDS];
+    LongBuffer stripe = newStripes(1);
     for (int trial = 0; trial < MOST_TRIALS; trial++) {
       long start = System.nanoTime();
       kernel.compress(state, stripe, trial, 0);
@@ -112,15 +115,22 @@ final class Kernels {
 
   /** A fault in the JIT's vector code would otherwise give digests that miss changes. */
   static boolean agreesWithScalar(Kernel kernel) {
-    long[] stripe = new long[Kernel.STRIPE_WORDS];
-    for (int word = 0; word < stripe.length; word++) {
-      stripe[word] = Compression.IV[word % Compression.IV.length] * (word + 1);
+    LongBuffer stripes = newStripes(2);
+    for (int word = 0; word < stripes.limit(); word++) {
+      stripes.put(word, Compression.IV[word % Compression.IV.length] * (word + 1));
     }
-    long[] state = Arrays.copyOf(stripe, Kernel.STATE_WORDS);
+    long[] state = new long[Kernel.STATE_WORDS];
+    stripes.get(0, state);
     long[] expected = state.clone();
-    kernel.compress(state, stripe, Blake2b.BLOCK_BYTES, Compression.LAST);
-    SCALAR.compress(expected, stripe, Blake2b.BLOCK_BYTES, Compression.LAST);
+    kernel.compress(state, stripes, Blake2b.BLOCK_BYTES, Compression.LAST);
+    SCALAR.compress(expected, stripes, Blake2b.BLOCK_BYTES, Compression.LAST);
     return Arrays.equals(state, expected);
+  }
+
+  private static LongBuffer newStripes(int count) {
+    return ByteBuffer.allocateDirect(count * Kernel.STRIPE_BYTES)
+        .order(ByteOrder.LITTLE_ENDIAN)
+        .asLongBuffer();
   }
 
   private static void makeWayForWarmUp() {

@@ -2,23 +2,29 @@ package dev.stet.fingerprint;
 
 import static dev.stet.fingerprint.Kernel.LANES;
 import static dev.stet.fingerprint.Kernel.STRIPE_BYTES;
-import static dev.stet.fingerprint.Kernel.STRIPE_WORDS;
+import static java.nio.ByteOrder.LITTLE_ENDIAN;
 
 import java.nio.ByteBuffer;
-import java.nio.ByteOrder;
-import java.nio.LongBuffer;
-import java.util.Arrays;
+import java.util.Queue;
+import java.util.concurrent.ArrayBlockingQueue;
 import java.util.function.Supplier;
 
-/**
- * The lane digests of a stretch of content that starts where a chunk does. Not thread-safe.
- *
- * <p>Each stripe is copied before a kernel sees it. A copy from a mapping whose file was cut short
- * throws, where a vector load would crash the JVM.
- */
+/** The lane digests of a stretch of content that starts where a chunk does. Not thread-safe. */
 final class Lanes {
+  /** Where the content is copied from. */
+  interface Source<E extends Exception> {
+    /** Fills a buffer from 0 to its limit, with what starts at this place in the stretch. */
+    void fill(ByteBuffer buffer, int at) throws E;
+  }
+
   static final int CHUNK_BYTES = 1 << 20;
 
+  /** Small enough to stay in a core's own cache between the copy and the kernel. */
+  private static final int BUFFER_BYTES = 256 << 10;
+
+  private static final int CACHE_LINE_BYTES = 64;
+  private static final Queue<ByteBuffer> SPARE_BUFFERS = new ArrayBlockingQueue<>(256);
+  private static final byte[] PADDING = new byte[STRIPE_BYTES];
   private static final long[] INITIAL = new long[Kernel.STATE_WORDS];
 
   static {
@@ -31,8 +37,6 @@ final class Lanes {
   private final int length;
   private final ByteBuffer digests;
   private final long[] state = INITIAL.clone();
-  private long[] stripe = new long[STRIPE_WORDS];
-  private long[] nextStripe = new long[STRIPE_WORDS];
   private int absorbed;
 
   Lanes(Supplier<Kernel> kernels, int length) {
@@ -40,72 +44,51 @@ final class Lanes {
     this.length = length;
     this.digests =
         ByteBuffer.allocate(Math.ceilDiv(length, CHUNK_BYTES) * LANES * Digest.BYTES)
-            .order(ByteOrder.LITTLE_ENDIAN);
+            .order(LITTLE_ENDIAN);
   }
 
-  /** Takes the next bytes, from 0 to the limit. All but the last piece must be whole stripes. */
+  /** Takes the whole stripes from 0 to the limit of a direct buffer, where they lie. */
   Lanes absorb(ByteBuffer piece) {
+    int end = piece.limit() - piece.limit() % STRIPE_BYTES;
     int at = 0;
-    while (at < piece.limit()) {
-      int count = Math.min(piece.limit() - at, CHUNK_BYTES - absorbed % CHUNK_BYTES);
-      absorbWithinChunk(piece.slice(at, count).order(ByteOrder.LITTLE_ENDIAN));
+    while (at < end) {
+      int count = Math.min(end - at, CHUNK_BYTES - absorbed % CHUNK_BYTES);
+      absorbWithinChunk(piece.slice(at, count).order(LITTLE_ENDIAN));
       at += count;
     }
     return this;
   }
 
-  /** Each chunk's eight digests in order, once all of the stretch has been absorbed. */
-  byte[] digests() {
-    return digests.array();
+  /** Copies in what has not been absorbed, and gives each chunk's eight digests in order. */
+  <E extends Exception> byte[] finish(Source<E> source) throws E {
+    ByteBuffer spare = SPARE_BUFFERS.poll();
+    ByteBuffer buffer = spare != null ? spare : newBuffer();
+    try {
+      while (absorbed < length) {
+        int count = Math.min(BUFFER_BYTES, length - absorbed);
+        int padding = Math.floorMod(-count, STRIPE_BYTES);
+        source.fill(buffer.clear().limit(count), absorbed);
+        absorb(buffer.limit(count + padding).put(count, PADDING, 0, padding));
+      }
+      return digests.array();
+    } finally {
+      SPARE_BUFFERS.offer(buffer);
+    }
   }
 
-  private void absorbWithinChunk(ByteBuffer piece) {
-    Kernel kernel = kernels.get();
-    LongBuffer words = piece.asLongBuffer();
-    int whole = piece.limit() / STRIPE_BYTES;
-    long laneBytes = absorbed % CHUNK_BYTES / LANES;
-    absorbed += piece.limit();
-    boolean endsChunk = absorbed == length || absorbed % CHUNK_BYTES == 0;
+  /** A vector that spans two cache lines takes longer to load. */
+  private static ByteBuffer newBuffer() {
+    return ByteBuffer.allocateDirect(BUFFER_BYTES + CACHE_LINE_BYTES)
+        .alignedSlice(CACHE_LINE_BYTES);
+  }
 
-    if (whole > 0) {
-      words.get(stripe);
-      compressAhead(kernel, words, whole - 1, laneBytes);
-      laneBytes += (long) whole * Blake2b.BLOCK_BYTES;
-    }
-    if (piece.limit() % STRIPE_BYTES != 0) {
-      if (whole > 0) {
-        kernel.compress(state, stripe, laneBytes, 0);
-      }
-      copyPadded(piece, words);
-      laneBytes += Blake2b.BLOCK_BYTES;
-    }
-    kernel.compress(state, stripe, laneBytes, endsChunk ? Compression.LAST : 0);
+  private void absorbWithinChunk(ByteBuffer stripes) {
+    long before = absorbed % CHUNK_BYTES / LANES;
+    absorbed += stripes.limit();
+    boolean endsChunk = absorbed >= length || absorbed % CHUNK_BYTES == 0;
+    kernels.get().compress(state, stripes.asLongBuffer(), before, endsChunk ? Compression.LAST : 0);
     if (endsChunk) {
       endChunk();
-    }
-  }
-
-  /** Copies each stripe one turn early, so that the wait for memory hides behind the kernel. */
-  private void compressAhead(Kernel kernel, LongBuffer words, int stripes, long laneBytes) {
-    long[] current = stripe;
-    long[] next = nextStripe;
-    for (int done = 1; done <= stripes; done++) {
-      words.get(next);
-      kernel.compress(state, current, laneBytes + (long) done * Blake2b.BLOCK_BYTES, 0);
-      long[] free = current;
-      current = next;
-      next = free;
-    }
-    stripe = current;
-    nextStripe = next;
-  }
-
-  private void copyPadded(ByteBuffer piece, LongBuffer words) {
-    int whole = words.remaining();
-    words.get(stripe, 0, whole);
-    Arrays.fill(stripe, whole, STRIPE_WORDS, 0);
-    for (int at = words.limit() * Long.BYTES; at < piece.limit(); at++) {
-      stripe[whole] |= (piece.get(at) & 0xffL) << (at % Long.BYTES * Byte.SIZE);
     }
   }
 

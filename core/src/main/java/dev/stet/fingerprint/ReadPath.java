@@ -5,19 +5,25 @@ import java.io.IOException;
 import java.lang.foreign.Arena;
 import java.nio.ByteBuffer;
 import java.nio.channels.FileChannel;
-import java.util.Queue;
-import java.util.concurrent.ArrayBlockingQueue;
 import java.util.function.Supplier;
 
-/** The two ways to get a window of a file to a kernel. */
+/** The ways to get a window of a file to a kernel. */
 enum ReadPath {
   POSITIONAL,
-  MAPPED;
 
-  /** Small enough to stay in a core's own cache between the read and the kernel. */
-  private static final int BUFFER_BYTES = 256 << 10;
+  /** Copied out of a mapping. If the file is cut short meanwhile, any JVM throws. */
+  MAPPED,
 
-  private static final Queue<ByteBuffer> SPARE_BUFFERS = new ArrayBlockingQueue<>(256);
+  /**
+   * Read by the kernel from the mapping itself. If the file is cut short meanwhile, HotSpot throws
+   * only in compiled code that also holds a scalar read of a segment, and otherwise crashes. {@link
+   * VectorKernel} holds one, but the Vector API's own methods do not. So this is for a JVM that
+   * keeps C2 off them, as the launcher's does.
+   */
+  IN_PLACE;
+
+  /** The fastest way through a mapping that is safe in this JVM. */
+  static final ReadPath SAFELY_MAPPED = Boolean.getBoolean("stet.hashInPlace") ? IN_PLACE : MAPPED;
 
   /**
    * The lane digests of a window that starts where a chunk does.
@@ -27,36 +33,27 @@ enum ReadPath {
   byte[] laneDigests(FileChannel file, long start, int length, Supplier<Kernel> kernels)
       throws IOException {
     if (this == POSITIONAL) {
-      return read(file, start, length, kernels);
+      return new Lanes(kernels, length).finish((buffer, at) -> read(file, start + at, buffer));
     }
     try (Arena arena = Arena.ofConfined()) {
       ByteBuffer window =
           file.map(FileChannel.MapMode.READ_ONLY, start, length, arena).asByteBuffer();
-      return new Lanes(kernels, length).absorb(window).digests();
+      Lanes lanes = new Lanes(kernels, length);
+      if (this == IN_PLACE) {
+        lanes.absorb(window);
+      }
+      return lanes.finish((buffer, at) -> buffer.put(0, window, at, buffer.limit()));
     } catch (IOException | UnsupportedOperationException | InternalError e) {
       // The file cannot be mapped, or a page of it is gone. A read either works or says why not.
-      return read(file, start, length, kernels);
+      return POSITIONAL.laneDigests(file, start, length, kernels);
     }
   }
 
-  private static byte[] read(FileChannel file, long start, int length, Supplier<Kernel> kernels)
-      throws IOException {
-    ByteBuffer spare = SPARE_BUFFERS.poll();
-    ByteBuffer buffer = spare != null ? spare : ByteBuffer.allocateDirect(BUFFER_BYTES);
-    try {
-      Lanes lanes = new Lanes(kernels, length);
-      for (int done = 0; done < length; done += BUFFER_BYTES) {
-        buffer.clear().limit(Math.min(BUFFER_BYTES, length - done));
-        while (buffer.hasRemaining()) {
-          if (file.read(buffer, start + done + buffer.position()) < 0) {
-            throw new EOFException();
-          }
-        }
-        lanes.absorb(buffer);
+  private static void read(FileChannel file, long start, ByteBuffer buffer) throws IOException {
+    while (buffer.hasRemaining()) {
+      if (file.read(buffer, start + buffer.position()) < 0) {
+        throw new EOFException();
       }
-      return lanes.digests();
-    } finally {
-      SPARE_BUFFERS.offer(buffer);
     }
   }
 }

@@ -44,10 +44,10 @@ record Reading(ReadPath path, int windowChunks, int threads) {
       return new Reading(ReadPath.POSITIONAL, 4, callers == 1 ? 2 * CORES : 0);
     }
     if (size <= HUGE_BYTES && callers >= CORES) {
-      return new Reading(ReadPath.MAPPED, MOST_WINDOW_CHUNKS, 0);
+      return new Reading(ReadPath.SAFELY_MAPPED, MOST_WINDOW_CHUNKS, 0);
     }
     int chunks = Math.clamp(size / CHUNK_BYTES / (2L * CORES), 2, MOST_WINDOW_CHUNKS);
-    return new Reading(ReadPath.MAPPED, chunks, 2 * CORES);
+    return new Reading(ReadPath.SAFELY_MAPPED, chunks, 2 * CORES);
   }
 
   /** The digest of the first {@code size} bytes. Closing the file ends what a failure leaves. */

@@ -1,14 +1,21 @@
 package dev.stet.fingerprint;
 
 import static dev.stet.fingerprint.Compression.IV;
+import static java.lang.foreign.ValueLayout.JAVA_BYTE;
+import static java.nio.ByteOrder.LITTLE_ENDIAN;
 import static jdk.incubator.vector.LongVector.broadcast;
 import static jdk.incubator.vector.LongVector.fromArray;
+import static jdk.incubator.vector.LongVector.fromMemorySegment;
 import static jdk.incubator.vector.VectorOperators.ADD;
 import static jdk.incubator.vector.VectorOperators.ROR;
 import static jdk.incubator.vector.VectorOperators.XOR;
 
+import java.lang.foreign.MemorySegment;
+import java.lang.ref.Reference;
+import java.nio.LongBuffer;
 import jdk.incubator.vector.LongVector;
 import jdk.incubator.vector.VectorSpecies;
+import org.jspecify.annotations.Nullable;
 
 /**
  * All eight lanes at once in 512-bit vectors, or four at a time in 256-bit ones. Only {@link
@@ -18,8 +25,8 @@ import jdk.incubator.vector.VectorSpecies;
  * mixes the four columns and then swaps words so that the diagonals become columns. The same swaps
  * turn them back.
  *
- * <p>AVX2 has no register to spare, so the order of the steps decides what is spilled, and C2 moves
- * no step past a later bounds check. This order was the fastest of about a hundred that were timed.
+ * <p>C2 moves no step past a later bounds check, so the order here decides how the four mixes
+ * overlap, and what AVX2 spills. Time both widths after any change to it.
  */
 final class VectorKernel implements Kernel {
   /** C2 needs the width as a constant, so a loaded copy of this class has only one. */
@@ -28,21 +35,28 @@ final class VectorKernel implements Kernel {
           ? LongVector.SPECIES_512
           : LongVector.SPECIES_256;
 
+  /**
+   * Mappings and buffers differ in their lifetimes' checks, and C2 would compile the kernel again
+   * on meeting each. Through this constant it has none to make, and the caller keeps its memory
+   * alive.
+   */
+  @SuppressWarnings("restricted")
+  private static final @Nullable MemorySegment ALL_MEMORY =
+      VectorKernel.class.getModule().isNativeAccessEnabled()
+          ? MemorySegment.NULL.reinterpret(Long.MAX_VALUE)
+          : null;
+
   private static final int TURNS = Compression.ORDER.length;
 
-  /**
-   * Where in the stripe each turn's message word is, for the vector that starts at lane 0 and then
-   * for the one at lane 4. Working that out in the loop took a third of its instructions.
-   */
-  private static final char[] PLACES = new char[2 * TURNS];
+  /** The byte of a stripe at which each turn's message word starts. */
+  private static final long[] PLACES = new long[TURNS];
 
   static {
     for (int turn = 0; turn < TURNS; turn++) {
       // The swaps leave the diagonals in the order 0, 3, 2, 1.
       int mix = turn % 16 < 8 ? turn % 8 / 2 : 4 + (4 - turn % 8 / 2) % 4;
       int word = Compression.ORDER[turn - turn % 16 + 2 * mix + turn % 2];
-      PLACES[turn] = (char) (word * LANES);
-      PLACES[TURNS + turn] = (char) (word * LANES + LANES / 2);
+      PLACES[turn] = (long) word * LANES * Long.BYTES;
     }
   }
 
@@ -55,9 +69,20 @@ final class VectorKernel implements Kernel {
   }
 
   @Override
-  public void compress(long[] state, long[] stripe, long length, long last) {
-    for (int lane = 0; lane < LANES; lane += SPECIES.length()) {
-      compressLanes(state, stripe, lane, length, last);
+  public void compress(long[] state, LongBuffer stripes, long before, long last) {
+    MemorySegment segment = MemorySegment.ofBuffer(stripes);
+    long start = ALL_MEMORY == null ? 0 : segment.address();
+    int count = stripes.limit() / STRIPE_WORDS;
+    try {
+      for (int done = 1; done <= count; done++) {
+        long length = before + (long) done * Blake2b.BLOCK_BYTES;
+        for (int lane = 0; lane < LANES; lane += SPECIES.length()) {
+          long at = start + (done - 1L) * STRIPE_BYTES + (long) lane * Long.BYTES;
+          compressLanes(state, lane, segment, at, length, done == count ? last : 0);
+        }
+      }
+    } finally {
+      Reference.reachabilityFence(stripes);
     }
   }
 
@@ -66,7 +91,11 @@ final class VectorKernel implements Kernel {
    * not inline one that it had seen so little of, and every vector would be spilled around the
    * call.
    */
-  private static void compressLanes(long[] state, long[] stripe, int lane, long length, long last) {
+  private static void compressLanes(
+      long[] state, int firstLane, MemorySegment stripes, long at, long length, long last) {
+    // C2 folds both choices, and then has constants to work with.
+    MemorySegment memory = ALL_MEMORY == null ? stripes : ALL_MEMORY;
+    int lane = SPECIES.length() == LANES ? 0 : firstLane;
     LongVector a0 = fromArray(SPECIES, state, lane);
     LongVector a1 = fromArray(SPECIES, state, lane + LANES);
     LongVector a2 = fromArray(SPECIES, state, lane + 2 * LANES);
@@ -83,45 +112,51 @@ final class VectorKernel implements Kernel {
     LongVector d1 = broadcast(SPECIES, IV[5]);
     LongVector d2 = broadcast(SPECIES, IV[6] ^ last);
     LongVector d3 = broadcast(SPECIES, IV[7]);
-    int first = lane == 0 ? 0 : TURNS;
-    for (int turn = first; turn < first + TURNS; turn += 8) {
-      a0 = a0.lanewise(ADD, fromArray(SPECIES, stripe, PLACES[turn])).lanewise(ADD, b0);
-      a1 = a1.lanewise(ADD, fromArray(SPECIES, stripe, PLACES[turn + 2])).lanewise(ADD, b1);
-      a3 = a3.lanewise(ADD, fromArray(SPECIES, stripe, PLACES[turn + 6])).lanewise(ADD, b3);
-      a2 = a2.lanewise(ADD, fromArray(SPECIES, stripe, PLACES[turn + 4])).lanewise(ADD, b2);
+    for (int turn = 0; turn < TURNS; turn += 8) {
+      LongVector word = fromMemorySegment(SPECIES, memory, at + PLACES[turn], LITTLE_ENDIAN);
+      a0 = a0.lanewise(ADD, word).lanewise(ADD, b0);
+      word = fromMemorySegment(SPECIES, memory, at + PLACES[turn + 2], LITTLE_ENDIAN);
+      a1 = a1.lanewise(ADD, word).lanewise(ADD, b1);
+      word = fromMemorySegment(SPECIES, memory, at + PLACES[turn + 4], LITTLE_ENDIAN);
+      a2 = a2.lanewise(ADD, word).lanewise(ADD, b2);
+      word = fromMemorySegment(SPECIES, memory, at + PLACES[turn + 6], LITTLE_ENDIAN);
+      a3 = a3.lanewise(ADD, word).lanewise(ADD, b3);
       d0 = d0.lanewise(XOR, a0).lanewise(ROR, 32);
-      a0 = a0.lanewise(ADD, fromArray(SPECIES, stripe, PLACES[turn + 1]));
       d1 = d1.lanewise(XOR, a1).lanewise(ROR, 32);
-      a1 = a1.lanewise(ADD, fromArray(SPECIES, stripe, PLACES[turn + 3]));
-      d3 = d3.lanewise(XOR, a3).lanewise(ROR, 32);
-      a3 = a3.lanewise(ADD, fromArray(SPECIES, stripe, PLACES[turn + 7]));
       d2 = d2.lanewise(XOR, a2).lanewise(ROR, 32);
-      a2 = a2.lanewise(ADD, fromArray(SPECIES, stripe, PLACES[turn + 5]));
+      d3 = d3.lanewise(XOR, a3).lanewise(ROR, 32);
       c0 = c0.lanewise(ADD, d0);
       c1 = c1.lanewise(ADD, d1);
-      c3 = c3.lanewise(ADD, d3);
       c2 = c2.lanewise(ADD, d2);
+      c3 = c3.lanewise(ADD, d3);
+      // ReadPath.IN_PLACE needs a scalar read in the loop. Its bounds check here also stops C2 from
+      // finishing one mix before it starts the next, which would leave the CPU waiting.
+      var _ = memory.get(JAVA_BYTE, at + PLACES[turn + 1]);
       b0 = b0.lanewise(XOR, c0).lanewise(ROR, 24);
       b1 = b1.lanewise(XOR, c1).lanewise(ROR, 24);
-      b3 = b3.lanewise(XOR, c3).lanewise(ROR, 24);
       b2 = b2.lanewise(XOR, c2).lanewise(ROR, 24);
+      b3 = b3.lanewise(XOR, c3).lanewise(ROR, 24);
 
-      a0 = a0.lanewise(ADD, b0);
-      a1 = a1.lanewise(ADD, b1);
-      a3 = a3.lanewise(ADD, b3);
-      a2 = a2.lanewise(ADD, b2);
+      word = fromMemorySegment(SPECIES, memory, at + PLACES[turn + 1], LITTLE_ENDIAN);
+      a0 = a0.lanewise(ADD, word).lanewise(ADD, b0);
+      word = fromMemorySegment(SPECIES, memory, at + PLACES[turn + 3], LITTLE_ENDIAN);
+      a1 = a1.lanewise(ADD, word).lanewise(ADD, b1);
+      word = fromMemorySegment(SPECIES, memory, at + PLACES[turn + 5], LITTLE_ENDIAN);
+      a2 = a2.lanewise(ADD, word).lanewise(ADD, b2);
+      word = fromMemorySegment(SPECIES, memory, at + PLACES[turn + 7], LITTLE_ENDIAN);
+      a3 = a3.lanewise(ADD, word).lanewise(ADD, b3);
       d0 = d0.lanewise(XOR, a0).lanewise(ROR, 16);
       d1 = d1.lanewise(XOR, a1).lanewise(ROR, 16);
-      d3 = d3.lanewise(XOR, a3).lanewise(ROR, 16);
       d2 = d2.lanewise(XOR, a2).lanewise(ROR, 16);
+      d3 = d3.lanewise(XOR, a3).lanewise(ROR, 16);
       c0 = c0.lanewise(ADD, d0);
       c1 = c1.lanewise(ADD, d1);
-      c3 = c3.lanewise(ADD, d3);
       c2 = c2.lanewise(ADD, d2);
+      c3 = c3.lanewise(ADD, d3);
       b0 = b0.lanewise(XOR, c0).lanewise(ROR, 63);
       b1 = b1.lanewise(XOR, c1).lanewise(ROR, 63);
-      b3 = b3.lanewise(XOR, c3).lanewise(ROR, 63);
       b2 = b2.lanewise(XOR, c2).lanewise(ROR, 63);
+      b3 = b3.lanewise(XOR, c3).lanewise(ROR, 63);
 
       LongVector held = a1;
       a1 = a3;

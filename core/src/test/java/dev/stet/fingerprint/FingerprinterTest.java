@@ -112,13 +112,13 @@ class FingerprinterTest {
     for (int round = 0; round < 100; round++) {
       Path file = sparse(4 * MIB);
       long cutAt = MIB + random.nextInt(2 * MIB);
-      AtomicLong stripes = new AtomicLong();
+      AtomicLong calls = new AtomicLong();
       Kernel cutting =
-          (state, stripe, length, last) -> {
-            if (stripes.incrementAndGet() == 1000) {
+          (state, stripes, before, last) -> {
+            if (calls.incrementAndGet() == 3) {
               unchecked(() -> resize(file, cutAt));
             }
-            kernel.compress(state, stripe, length, last);
+            kernel.compress(state, stripes, before, last);
           };
       Reading reading = new Reading(ReadPath.MAPPED, 4, round % 2);
 

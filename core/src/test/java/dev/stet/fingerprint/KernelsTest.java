@@ -40,8 +40,8 @@ class KernelsTest {
   @Test
   void aKernelThatGetsOneLaneWrongIsNotTrusted() {
     Kernel faulty =
-        (state, stripe, length, last) -> {
-          Kernels.SCALAR.compress(state, stripe, length, last);
+        (state, stripes, before, last) -> {
+          Kernels.SCALAR.compress(state, stripes, before, last);
           state[Kernel.LANES - 1] ^= 1;
         };
 

@@ -3,6 +3,7 @@ package dev.stet.fingerprint;
 import java.lang.reflect.Method;
 import java.net.URL;
 import java.net.URLClassLoader;
+import java.nio.LongBuffer;
 
 /** Every kernel in one JVM, whatever the CPU: the Vector API emulates widths that it lacks. */
 final class AllKernels {
@@ -21,11 +22,11 @@ final class AllKernels {
       Method compress =
           kernel
               .getClass()
-              .getMethod("compress", long[].class, long[].class, long.class, long.class);
+              .getMethod("compress", long[].class, LongBuffer.class, long.class, long.class);
       compress.setAccessible(true);
-      return (state, stripe, length, last) -> {
+      return (state, stripes, before, last) -> {
         try {
-          compress.invoke(kernel, state, stripe, length, last);
+          compress.invoke(kernel, state, stripes, before, last);
         } catch (ReflectiveOperationException e) {
           throw new AssertionError(e);
         }
