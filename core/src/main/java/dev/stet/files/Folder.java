@@ -7,6 +7,7 @@ import java.nio.file.LinkOption;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A folder whose files are stamped and listed by their names below it. An idle run does little
@@ -37,10 +38,24 @@ public final class Folder {
         : Stat.of(locate(name), options);
   }
 
+  /** As {@link Stat#ifReachable}. */
+  public @Nullable Stat statIfReachable(String name, LinkOption... options) {
+    FileCalls calls = FileCalls.at(root);
+    if (calls == null) {
+      return Stat.ifReachable(locate(name), options);
+    }
+    return calls.stat(prefix, Names.bytes(name), options.length == 0) ? Stat.lastOf(calls) : null;
+  }
+
   /** Prepares the calling thread for looking at so many files in a subfolder. */
   public OpenFolder open(String subfolder, int files) {
     return new OpenFolder(
         this, prefix, subfolder, files < WORTH_OPENING ? null : FileCalls.at(root));
+  }
+
+  /** Keeps this folder open if it can, until the result is closed. */
+  public OpenFolder hold() {
+    return open("", WORTH_OPENING);
   }
 
   /** The names in a subfolder, in no order. */

@@ -2,6 +2,7 @@ package dev.stet.fingerprint;
 
 import static dev.stet.fingerprint.Lanes.CHUNK_BYTES;
 
+import dev.stet.system.FileCalls;
 import java.io.EOFException;
 import java.io.IOException;
 import java.io.InputStream;
@@ -13,6 +14,7 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.LongConsumer;
+import org.jspecify.annotations.Nullable;
 
 /** Takes the content digests of files. Thread-safe. */
 public final class Fingerprinter {
@@ -38,22 +40,37 @@ public final class Fingerprinter {
    * @throws ChangedWhileReadException if the file no longer has that stamp once it has been read
    */
   public Digest digest(Path file, Stamp before) throws IOException {
-    Digest digest;
-    Kernels.expect(before.size());
-    ReadStrategy strategy = ReadStrategy.of(volume, before.size(), callers.incrementAndGet());
-    try (FileChannel channel = FileChannel.open(file)) {
-      digest = strategy.digest(channel, before.size(), Kernels::fastest, bytesRead);
-    } catch (EOFException e) {
-      throw new ChangedWhileReadException(file);
-    } finally {
-      callers.decrementAndGet();
-    }
+    byte[] content = volume == Volume.LOCAL ? readIfSmall(file, before.size()) : null;
+    Digest digest = content != null ? ofBytes(content) : throughChannel(file, before.size());
     Stamp after = Stat.of(file).stamp();
     // A share may invent ctimes and inodes. Where it does not, the next stamp shows the change.
     if (volume == Volume.LOCAL ? !after.sameStat(before) : !after.sameMtime(before)) {
       throw new ChangedWhileReadException(file);
     }
     return digest;
+  }
+
+  /** Null if the file is not small, or if one read does not give it. A channel then says why. */
+  private byte @Nullable [] readIfSmall(Path file, long size) {
+    FileCalls calls = size <= FileCalls.MOST_READ_BYTES ? FileCalls.at(file) : null;
+    byte[] path = FileCalls.bytesOf(file);
+    byte[] content = (calls == null || path == null) ? null : calls.read(path, (int) size);
+    if (content != null) {
+      bytesRead.accept(size);
+    }
+    return content;
+  }
+
+  private Digest throughChannel(Path file, long size) throws IOException {
+    Kernels.expect(size);
+    ReadStrategy strategy = ReadStrategy.of(volume, size, callers.incrementAndGet());
+    try (FileChannel channel = FileChannel.open(file)) {
+      return strategy.digest(channel, size, Kernels::fastest, bytesRead);
+    } catch (EOFException e) {
+      throw new ChangedWhileReadException(file);
+    } finally {
+      callers.decrementAndGet();
+    }
   }
 
   /** Says that about this much is going to be read, so that the vector kernel can warm up first. */

@@ -2,7 +2,6 @@ package dev.stet.fingerprint;
 
 import dev.stet.system.FileCalls;
 import java.io.IOException;
-import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.LinkOption;
 import java.nio.file.NoSuchFileException;
@@ -16,20 +15,30 @@ import org.jspecify.annotations.Nullable;
 /** The answer of one {@code stat} call. */
 public record Stat(int mode, long device, Stamp stamp) {
   private static final int TYPE = 0170000;
-  private static final byte[] NOTHING = {};
-  private static final boolean JVM_SPEAKS_UTF8 =
-      "UTF-8".equals(System.getProperty("sun.jnu.encoding"));
 
   public static Stat of(Path path, LinkOption... options) throws IOException {
     FileCalls calls = FileCalls.at(path);
-    String text = calls == null ? "" : path.toString();
-    // The text of a path loses the bytes that the JVM cannot decode.
-    boolean exact = JVM_SPEAKS_UTF8 && text.indexOf(0xFFFD) < 0;
-    return (calls != null
-            && exact
-            && calls.stat(text.getBytes(StandardCharsets.UTF_8), NOTHING, options.length == 0))
+    byte[] bytes = FileCalls.bytesOf(path);
+    return (calls != null && bytes != null && calls.stat(bytes, options.length == 0))
         ? lastOf(calls)
         : byNames(path, options);
+  }
+
+  /**
+   * As {@link #of}, but null after any failure. The JDK's tests that follow no link build an
+   * exception for a missing file, which costs several times the call.
+   */
+  public static @Nullable Stat ifReachable(Path path, LinkOption... options) {
+    FileCalls calls = FileCalls.at(path);
+    byte[] bytes = FileCalls.bytesOf(path);
+    if (calls != null && bytes != null) {
+      return calls.stat(bytes, options.length == 0) ? lastOf(calls) : null;
+    }
+    try {
+      return byNames(path, options);
+    } catch (IOException _) {
+      return null;
+    }
   }
 
   /** The answer that this thread has just had. */

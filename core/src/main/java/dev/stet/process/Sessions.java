@@ -18,7 +18,7 @@ import java.util.Map;
  * process can get the id of one.
  */
 final class Sessions {
-  private static final int MOST_WAITING = 16;
+  private static final int MOST_WAITING = 32;
   private static final Duration LONGEST_WAIT = Duration.ofSeconds(1);
 
   /** The watchdog's line for each session. */

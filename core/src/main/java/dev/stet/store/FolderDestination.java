@@ -13,6 +13,7 @@ import dev.stet.fingerprint.Volume;
 import java.io.IOException;
 import java.nio.file.FileSystemException;
 import java.nio.file.Files;
+import java.nio.file.LinkOption;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -68,7 +69,12 @@ public final class FolderDestination implements Destination {
 
   @Override
   public boolean exists(String name) {
-    return Files.exists(locate(name), NOFOLLOW_LINKS);
+    return stat(name, NOFOLLOW_LINKS) != null;
+  }
+
+  /** Null if nothing can be reached under this name. */
+  @Nullable Stat stat(String name, LinkOption... options) {
+    return requireNonNull(out).statIfReachable(name, options);
   }
 
   @Override
@@ -148,7 +154,8 @@ public final class FolderDestination implements Destination {
   @Override
   public List<StagedFile> readStaged(Path folder, String main) throws IOException {
     SortedMap<String, Stat> leaves = OutputTrees.stagedLeaves(folder);
-    if (!Files.exists(Names.resolve(folder, Names.name(main)), NOFOLLOW_LINKS)) {
+    if (!leaves.containsKey(Names.name(main))
+        && !Files.exists(Names.resolve(folder, Names.name(main)), NOFOLLOW_LINKS)) {
       throw new FileSystemException(
           main, null, "it was removed before it could be published. validate must leave it.");
     }
@@ -184,14 +191,13 @@ public final class FolderDestination implements Destination {
    */
   private @Nullable Output ifIdentical(Output output, Stat staged) {
     try {
-      Path path = locate(output.name());
-      Stat stat = exists(output.name()) ? Stat.of(path, NOFOLLOW_LINKS) : null;
+      Stat stat = stat(output.name(), NOFOLLOW_LINKS);
       if (stat == null || (stat.isFile() && (stat.mode() & 0100) != (staged.mode() & 0100))) {
         return null;
       }
       Output published = ifSame(output, true);
       if (published != null && stat.isFile()) {
-        Durable.syncFile(path);
+        Durable.syncFile(locate(output.name()));
       }
       return published;
     } catch (IOException _) {

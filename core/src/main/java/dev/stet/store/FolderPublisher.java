@@ -104,12 +104,8 @@ final class FolderPublisher implements Publisher {
    * read.
    */
   boolean hasContent(String name) {
-    Path path = destination.locate(name);
-    try {
-      return Files.isRegularFile(path) && Files.size(path) > 0;
-    } catch (IOException _) {
-      return false;
-    }
+    Stat stat = destination.stat(name);
+    return stat != null && stat.isFile() && stat.stamp().size() > 0;
   }
 
   /** Moves a file that stet did not make out of {@code out}, and returns its new place. */
@@ -161,7 +157,8 @@ final class FolderPublisher implements Publisher {
       Files.createDirectories(target);
       return;
     }
-    if (Files.isDirectory(target, NOFOLLOW_LINKS)) {
+    Stat inTheWay = destination.stat(name, NOFOLLOW_LINKS);
+    if (inTheWay != null && inTheWay.isFolder()) {
       throw new FileSystemException(
           Names.whole(target), null, "a folder that stet did not make is in the way. Move it.");
     }

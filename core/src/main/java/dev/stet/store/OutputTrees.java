@@ -3,6 +3,7 @@ package dev.stet.store;
 import static java.nio.file.LinkOption.NOFOLLOW_LINKS;
 
 import dev.stet.files.Durable;
+import dev.stet.files.Folder;
 import dev.stet.files.Names;
 import dev.stet.files.Trees;
 import dev.stet.fingerprint.Stat;
@@ -46,12 +47,12 @@ final class OutputTrees {
     if (staged && stat.isFolder() && (stat.mode() & OWNER_CAN_ENTER) != OWNER_CAN_ENTER) {
       grantOwnerAccess(path);
     }
-    List<Path> children = stat.isFolder() ? Trees.list(path) : List.of();
+    List<String> children = stat.isFolder() ? new Folder(path).list("") : List.of();
     if (children.isEmpty()) {
       leaves.put(name, stat);
     }
-    for (Path child : children) {
-      collect(child, Names.join(name, Names.last(child)), staged, leaves);
+    for (String child : children) {
+      collect(Names.resolve(path, child), Names.join(name, child), staged, leaves);
     }
   }
 

@@ -5,8 +5,10 @@ import static java.nio.file.StandardCopyOption.ATOMIC_MOVE;
 import static java.util.Objects.requireNonNull;
 
 import dev.stet.files.Durable;
+import dev.stet.files.Folder;
 import dev.stet.files.Ids;
 import dev.stet.files.Names;
+import dev.stet.files.OpenFolder;
 import dev.stet.files.Trees;
 import dev.stet.fingerprint.Stat;
 import java.io.Closeable;
@@ -133,9 +135,10 @@ public final class Staging implements Closeable {
 
   /** Whether an item left a file of this name in its private folder. */
   public boolean holds(Path staged) throws IOException {
-    if (!Files.exists(staged, NOFOLLOW_LINKS)) {
-      OutputTrees.makeWritable(requireNonNull(staged.getParent()));
+    if (Stat.ifReachable(staged, NOFOLLOW_LINKS) != null) {
+      return true;
     }
+    OutputTrees.makeWritable(requireNonNull(staged.getParent()));
     return Files.exists(staged, NOFOLLOW_LINKS);
   }
 
@@ -149,9 +152,14 @@ public final class Staging implements Closeable {
     }
   }
 
-  /** Deletes a private folder. */
+  /**
+   * Deletes a private folder. Freeing its block may wait for the disk. While the folder is open
+   * that happens only at the close, when the parent is no longer locked against the lanes.
+   */
   public static void discard(Path folder) throws IOException {
-    OutputTrees.delete(folder);
+    try (OpenFolder _ = new Folder(folder).hold()) {
+      OutputTrees.delete(folder);
+    }
   }
 
   /** Keeps a private folder for good, and returns where. */

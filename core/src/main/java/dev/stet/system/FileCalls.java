@@ -1,11 +1,10 @@
 package dev.stet.system;
 
-import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
-import java.lang.foreign.ValueLayout;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.nio.LongBuffer;
+import java.nio.charset.StandardCharsets;
 import java.nio.file.FileSystems;
 import java.nio.file.Path;
 import java.util.Objects;
@@ -50,7 +49,8 @@ public final class FileCalls {
 
   private static final int PATH_MAX = 4096;
 
-  private static final int LISTING_BYTES = 1 << 15;
+  private static final boolean JVM_SPEAKS_UTF8 =
+      "UTF-8".equals(System.getProperty("sun.jnu.encoding"));
 
   /** Without the flag for native access, linking would print a warning. */
   private static final @Nullable ThreadLocal<FileCalls> OF_THREAD =
@@ -76,7 +76,9 @@ public final class FileCalls {
   private final long[] answer = new long[STX_DEV / Long.BYTES + 1];
   private final LongBuffer words = memory.order(ByteOrder.LITTLE_ENDIAN).asLongBuffer();
 
+  /** Takes a listing, or the content of a file. */
   private @Nullable ByteBuffer content;
+
   private long contentAddress;
 
   private FileCalls() {}
@@ -86,6 +88,18 @@ public final class FileCalls {
     return (OF_THREAD != null && path.getFileSystem().equals(FileSystems.getDefault()))
         ? OF_THREAD.get()
         : null;
+  }
+
+  /** The bytes of a path, or null if its text has lost some that the JVM cannot decode. */
+  public static byte @Nullable [] bytesOf(Path path) {
+    String text = path.toString();
+    return JVM_SPEAKS_UTF8 && text.indexOf(0xFFFD) < 0
+        ? text.getBytes(StandardCharsets.UTF_8)
+        : null;
+  }
+
+  public boolean stat(byte[] path, boolean followsLink) {
+    return stat(AT_FDCWD, path, 0, followsLink);
   }
 
   /**
@@ -156,11 +170,13 @@ public final class FileCalls {
     if (descriptor < 0) {
       return false;
     }
-    try (Arena arena = Arena.ofConfined()) {
-      MemorySegment entries = arena.allocate(LISTING_BYTES, Long.BYTES);
+    try {
+      ByteBuffer entries = content();
       int length;
-      while ((length = Libc.GETDENTS64.call(descriptor, entries.address(), LISTING_BYTES)) > 0) {
-        byte[] bytes = entries.asSlice(0, length).toArray(ValueLayout.JAVA_BYTE);
+      while ((length = Libc.GETDENTS64.call(descriptor, contentAddress, MOST_READ_BYTES, 0, 0))
+          > 0) {
+        byte[] bytes = new byte[length];
+        entries.get(0, bytes);
         for (int at = 0; at < length; ) {
           at = takeName(bytes, at, names);
         }
@@ -180,13 +196,15 @@ public final class FileCalls {
     Libc.CLOSE.call(folder);
   }
 
-  /** The content of a file in an open folder, or null unless one read gives just this size. */
+  /** The content of a file, or null unless one read gives just this size. */
+  public byte @Nullable [] read(byte[] path, int size) {
+    return read(AT_FDCWD, path, 0, size);
+  }
+
+  /** As {@link #read(byte[], int)}, for a file in an open folder. */
   public byte @Nullable [] read(int folder, byte[] path, int from, int size) {
     Objects.checkIndex(size, MOST_READ_BYTES + 1);
-    if (content == null) {
-      content = ByteBuffer.allocateDirect(MOST_READ_BYTES + 1);
-      contentAddress = MemorySegment.ofBuffer(content).address();
-    }
+    ByteBuffer buffer = content();
     // The file may have been replaced by a pipe, which must not block.
     int descriptor =
         putName(path, from)
@@ -201,8 +219,16 @@ public final class FileCalls {
       return null;
     }
     byte[] bytes = new byte[size];
-    content.get(0, bytes);
+    buffer.get(0, bytes);
     return bytes;
+  }
+
+  private ByteBuffer content() {
+    if (content == null) {
+      content = ByteBuffer.allocateDirect(MOST_READ_BYTES + 1);
+      contentAddress = MemorySegment.ofBuffer(content).address();
+    }
+    return content;
   }
 
   /** Returns where the next entry starts. */
