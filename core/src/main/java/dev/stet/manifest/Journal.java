@@ -24,6 +24,7 @@ final class Journal implements Closeable {
   private static final String KIND = "stetjrnl";
   private static final int MARK = FramedFile.FRAMING + Long.BYTES;
   private static final int START = FramedFile.HEADER + 2 * MARK;
+  private static final int READ_AT_ONCE = 1 << 20;
 
   private final FramedFile file;
   private long end = START;
@@ -62,6 +63,10 @@ final class Journal implements Closeable {
     return file.version();
   }
 
+  long length() {
+    return end;
+  }
+
   /** Applies every whole frame, and returns how many records they held. */
   long replay(Changes into) throws IOException {
     long records = 0;
@@ -70,6 +75,7 @@ final class Journal implements Closeable {
     synced = Math.max(first, second);
     nextMark = first > second ? 1 : 0;
     long size = file.size();
+    file.hold((int) Math.min(size, READ_AT_ONCE));
     for (byte[] frame = file.frame(end, size); frame != null; frame = file.frame(end, size)) {
       records +=
           version() == Format1.VERSION
@@ -77,6 +83,7 @@ final class Journal implements Closeable {
               : Format2.replay(file.path(), new Unpacker(frame), into);
       end += FramedFile.FRAMING + frame.length;
     }
+    file.hold(0);
     if (synced < 0 || end < synced || size < START) {
       throw StateErrors.damaged(
           file.path(),

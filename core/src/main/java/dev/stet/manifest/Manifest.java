@@ -20,6 +20,7 @@ import org.jspecify.annotations.Nullable;
 public final class Manifest implements Closeable {
   private static final int FRAME_BYTES = 1 << 18;
   private static final int FEW_CHANGES = 256;
+  private static final int FEW_BYTES = 1 << 18;
 
   private final Path state;
   private final Changes changes = new Changes();
@@ -260,7 +261,10 @@ public final class Manifest implements Closeable {
 
   /** Folds a long journal into a new snapshot. Afterwards the manifest can only be closed. */
   public void compactIfDue() throws IOException {
-    if (journalled > FEW_CHANGES + (snapshot == null ? 0 : snapshot.count / 16)) {
+    long storedBytes = snapshot == null ? 0 : snapshot.file.size();
+    // One record of a group may be as long as thousands of others.
+    if (journalled > FEW_CHANGES + (snapshot == null ? 0 : snapshot.count / 16)
+        || (journal != null && journal.length() > FEW_BYTES + storedBytes / 4)) {
       compact();
     }
   }

@@ -70,6 +70,19 @@ class ManifestTest {
   }
 
   @Test
+  void aFewLongRecordsAreCompactedAsManyShortOnesAre() throws IOException {
+    for (int night = 0; night < 20; night++) {
+      try (Manifest manifest = Manifest.write(state)) {
+        manifest.put(Entry.waiting("group").failed(night, "x".repeat(100_000)));
+        manifest.finish();
+        manifest.compactIfDue();
+      }
+      assertThat(Files.size(state.resolve(Journal.NAME))).isLessThan(300_000);
+    }
+    assertThat(paths()).containsExactly("group");
+  }
+
+  @Test
   void aTornTailIsDroppedAndWrittenOver() throws IOException {
     put(false, "a");
     Files.write(state.resolve(Journal.NAME), new byte[] {0, 0, 0, 99, 1, 2, 3}, APPEND);
