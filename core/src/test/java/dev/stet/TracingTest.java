@@ -75,6 +75,20 @@ class TracingTest {
   }
 
   @Test
+  void aMembersSidecarIsNoDependencyButAFileThatStartsAsItDoesIsOne() throws IOException {
+    job.write("data/b.c.txt", "b\n");
+    job.set(each -> each.include("*.txt").group("all"));
+    job.shell("for f in {in}; do test -e $f.aux.xml; test -e $f.note; done; cat {in} > {out}");
+    assertThat(job.apply().ok()).isTrue();
+
+    job.write("data/b.c.txt.note", "");
+    assertThat(job.reasons()).isEqualTo(Map.of("all", Reason.DEPENDENCY));
+    assertThat(job.apply().ok()).isTrue();
+    job.write("data/b.c.txt.aux.xml", "<PAMDataset/>");
+    assertThat(job.reasons()).isEqualTo(Map.of("all", Reason.SIZE));
+  }
+
+  @Test
   void perlDependsOnItsModules() throws Exception {
     job.need("perl");
     job.write("lib/Mark.pm", "package Mark; sub text { 'one' } 1;");

@@ -219,7 +219,7 @@ public final class DependencyCheck {
       Stat stat = known.add(name) ? files.stat(name) : null;
       if (stat != null
           && stat.isFile()
-          && !DependencyFinder.ownPaths(paths, input, ".stet").test(paths.path(name))) {
+          && !new OwnPaths(paths, input, ".stet").test(paths.path(name))) {
         Dependency now = files.current(Dependency.of(name, Dependency.Kind.ABSENT, false), readAll);
         if (now.isFile()) {
           unrecorded.add(now);

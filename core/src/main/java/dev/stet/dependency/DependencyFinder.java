@@ -6,17 +6,14 @@ import dev.stet.recipe.NamedFiles;
 import dev.stet.report.Tracing;
 import dev.stet.settings.Keys;
 import dev.stet.settings.Settings;
-import dev.stet.store.Companions;
 import dev.stet.store.Input;
 import dev.stet.store.JobFolders;
 import java.io.IOException;
 import java.time.InstantSource;
 import java.util.ArrayList;
-import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
@@ -102,7 +99,7 @@ public final class DependencyFinder {
         && carried.isEmpty()) {
       return FoundDependencies.NONE;
     }
-    Predicate<String> isThisItems = ownPaths(paths, input, mainOutput);
+    Predicate<String> isThisItems = new OwnPaths(paths, input, mainOutput);
     Predicate<String> isOwn = isThisItems.or(isPreviousItems);
     isPreviousItems = worker ? isThisItems : isPreviousItems;
     TraceAnalysis analysis = new TraceAnalysis(files, isOwn, lastTry);
@@ -137,40 +134,6 @@ public final class DependencyFinder {
         trace.tracing(),
         List.of(),
         analysis.changed);
-  }
-
-  /**
-   * The input with all that could be a member of it, and the output. They have checks of their own.
-   */
-  static Predicate<String> ownPaths(DependencyPaths paths, Input input, String mainOutput) {
-    Set<String> trees = new HashSet<>();
-    Set<String> members = new HashSet<>();
-    for (Input each : input.isGroup() ? input.group() : List.of(input)) {
-      String in = paths.inSrc(each.path());
-      trees.add(in);
-      // A system call for each member of a group would cost more than a needless dependency on a
-      // link.
-      trees.add(input.isGroup() ? in : paths.real(in));
-      each.members().forEach(member -> members.add(paths.inSrc(each.pathOf(member))));
-      for (String name : Companions.BUILT_IN.of(in)) {
-        Companions.spellings(name)
-            .forEach(spelling -> members.add(Names.folder(in) + "/" + spelling));
-      }
-    }
-    String out = paths.inOut(mainOutput);
-    return path ->
-        members.contains(path)
-            || (out != null && Names.isWithin(path, out))
-            || liesInAny(path, trees);
-  }
-
-  private static boolean liesInAny(String path, Set<String> trees) {
-    for (String each = path; !each.isEmpty(); each = Names.folder(each)) {
-      if (trees.contains(each)) {
-        return true;
-      }
-    }
-    return false;
   }
 
   /** Returns null for a file that is absent. Its template gives its name again in each run. */
