@@ -187,4 +187,18 @@ class InputsTest extends JobTest {
     job.assertFresh();
     assertThat(job.at("owned")).doesNotExist();
   }
+
+  @Test
+  void anInputJoinsTheGroupOfItsOwnFolderWhicheverInputCameBefore() throws IOException {
+    for (String name : List.of("0.in", "d/a.in", "d/e/b.in", "d/z.in", "dd/a.in", "z.in")) {
+      job.write("data/" + name, name + " ");
+    }
+    job.set(each -> each.include("*.in").group("{dir}/sum")).shell("cat {in} > {out}");
+
+    assertThat(job.apply().processed()).isEqualTo(4);
+    assertThat(job.read("output/sum")).isEqualTo("0.in z.in ");
+    assertThat(job.read("output/d/sum")).isEqualTo("d/a.in d/z.in ");
+    assertThat(job.read("output/d/e/sum")).isEqualTo("d/e/b.in ");
+    assertThat(job.read("output/dd/sum")).isEqualTo("dd/a.in ");
+  }
 }

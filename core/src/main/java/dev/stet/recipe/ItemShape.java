@@ -27,12 +27,19 @@ public final class ItemShape {
   /** Stands for a value that an item from an earlier form of the job lacks. */
   private static final String UNKNOWN = "_";
 
+  /** The key that all inputs in one folder have. The folder's path ends in a slash, or is empty. */
+  private record FolderKey(String folder, String key) {}
+
   private final Map<String, String> params;
   private final Map<String, List<String>> each;
   private final @Nullable PathPattern match;
   private final @Nullable Template group;
   private final List<String> groupCaptures = new ArrayList<>();
   private final List<String> names = new ArrayList<>();
+  private final boolean keyFollowsFolder;
+
+  /** Paths come in order, so most lie in the same folder as the one before. */
+  private volatile @Nullable FolderKey last;
 
   ItemShape(Settings job) {
     params = job.get(Keys.PARAMS);
@@ -51,6 +58,10 @@ public final class ItemShape {
     each.keySet().forEach(name -> claim("each", name, taken));
     names.addAll(group == null ? captures() : groupCaptures);
     names.addAll(each.keySet());
+    keyFollowsFolder =
+        group != null
+            && group.placeholders().stream()
+                .allMatch(name -> name.equals("dir") || params.containsKey(name));
   }
 
   public @Nullable PathPattern match() {
@@ -101,6 +112,20 @@ public final class ItemShape {
 
   /** The key of the group that an input belongs to. */
   public String groupKey(String path) {
+    FolderKey known = last;
+    if (known != null
+        && path.startsWith(known.folder)
+        && path.indexOf('/', known.folder.length()) < 0) {
+      return known.key;
+    }
+    String key = fillGroup(path);
+    if (keyFollowsFolder) {
+      last = new FolderKey(path.substring(0, path.lastIndexOf('/') + 1), key);
+    }
+    return key;
+  }
+
+  private String fillGroup(String path) {
     Map<String, String> values = valuesOfInput(path);
     String text = requireNonNull(group).fill(new Values(values, path, "", ""));
     StringBuilder key = new StringBuilder(text.startsWith("./") ? text.substring(2) : text);

@@ -1,15 +1,18 @@
 package dev.stet.store;
 
-import dev.stet.files.Names;
 import dev.stet.fingerprint.Stamp;
-import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.List;
 
 /** Holds the inputs of a whole walk until their groups are known. A single file takes no object. */
 final class HeldInputs {
-  private static final int STAMP_AND_TIME = 6 * Long.BYTES;
-  private final BytePages pages = new BytePages();
+  private static final int PATH = 0;
+  private static final int STAMP = 1;
+  private static final int SEEN_AT = 6;
+  private static final int LOCAL = 7;
+
+  private final TextPages paths = new TextPages();
+  private final NumberRows rows = new NumberRows(LOCAL + 1);
   private final List<Input> unusual = new ArrayList<>();
   private final Walk walk;
 
@@ -26,18 +29,16 @@ final class HeldInputs {
     if (walk instanceof ListedWalk listed) {
       return listed.lastIndex();
     }
-    byte[] path = Names.bytes(input.path());
-    int address = pages.reserve(BytePages.sizeOf(path) + STAMP_AND_TIME + 1);
     Stamp stamp = input.stamp();
-    BytePages.putText(pages.at(address), path)
-        .putLong(stamp.size())
-        .putLong(stamp.mtime())
-        .putLong(stamp.ctime())
-        .putLong(stamp.inode())
-        .putLong(stamp.members())
-        .putLong(input.seenAt())
-        .put((byte) (input.local() ? 1 : 0));
-    return address;
+    return rows.add(
+        paths.add(input.path()),
+        stamp.size(),
+        stamp.mtime(),
+        stamp.ctime(),
+        stamp.inode(),
+        stamp.members(),
+        input.seenAt(),
+        input.local() ? 1 : 0);
   }
 
   Input get(int number) {
@@ -47,14 +48,18 @@ final class HeldInputs {
     if (walk instanceof ListedWalk listed) {
       return listed.alone(number);
     }
-    ByteBuffer from = pages.at(number);
     return new Input(
-        BytePages.text(from),
-        new Stamp(from.getLong(), from.getLong(), from.getLong(), from.getLong(), from.getLong()),
+        paths.get((int) rows.get(number, PATH)),
+        new Stamp(
+            rows.get(number, STAMP),
+            rows.get(number, STAMP + 1),
+            rows.get(number, STAMP + 2),
+            rows.get(number, STAMP + 3),
+            rows.get(number, STAMP + 4)),
         false,
         List.of(),
-        from.getLong(),
-        from.get() != 0,
+        rows.get(number, SEEN_AT),
+        rows.get(number, LOCAL) != 0,
         null);
   }
 }

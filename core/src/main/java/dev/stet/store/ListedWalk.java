@@ -59,7 +59,7 @@ final class ListedWalk implements Walk {
       Input input =
           child.whole
               ? folder(child.key, level.siblings)
-              : file(listing.get(child.index), level.siblings);
+              : file(listing.get(child.index, child.key), level.siblings);
       boolean arePaths =
           isPath(input.path())
               && (!input.folder()
@@ -179,12 +179,15 @@ final class ListedWalk implements Walk {
 
   /** A bucket takes any text as a key, even one that would lead out of a folder. */
   private static boolean isPath(String key) {
-    boolean suspect =
-        key.startsWith("/")
-            || key.startsWith(".")
-            || key.contains("//")
-            || key.contains("/.")
-            || key.endsWith("/");
+    boolean suspect = false;
+    for (int start = 0; !suspect; ) {
+      int slash = key.indexOf('/', start);
+      suspect = start == key.length() || slash == start || key.charAt(start) == '.';
+      if (slash < 0) {
+        break;
+      }
+      start = slash + 1;
+    }
     return !key.isEmpty()
         && key.indexOf(0) < 0
         && (!suspect || (Names.normalize(key).equals(key) && !Names.isWithin(key, "..")));

@@ -2,7 +2,6 @@ package dev.stet.store;
 
 import dev.stet.files.Names;
 import dev.stet.fingerprint.Digest;
-import java.nio.ByteBuffer;
 import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
@@ -11,56 +10,58 @@ import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Files in the byte order of their names, at some 70 bytes each. Add all, sort, and then read from
+ * Files in the byte order of their names, at some 90 bytes each. Add all, sort, and then read from
  * any thread.
  */
 public final class Listing {
-  private final BytePages pages = new BytePages();
+  private static final int NAME = 0;
+  private static final int TAG = 1;
+  private static final int SIZE = 2;
+  private static final int MTIME = 3;
+  private static final int DIGEST_ROW = 4;
+  private static final int NO_DIGEST = -1;
+
+  private final TextPages texts = new TextPages();
+  private final NumberRows files = new NumberRows(DIGEST_ROW + 1);
+  private final NumberRows digests = new NumberRows(Digest.BYTES / Long.BYTES);
   private final Map<Integer, Upstream> waiting = new HashMap<>();
-  private int[] addresses = new int[64];
+
+  /** The rows of {@link #files}, in the order of their names once they are sorted. */
+  private int[] rows = new int[64];
+
   private int size;
+  private String lastName = "";
   private boolean sorted = true;
 
   public void add(ListedFile file) {
-    byte[] name = Names.bytes(file.name());
-    byte[] tag = Names.bytes(file.tag());
     Digest digest = file.digest();
-    int address =
-        pages.reserve(
-            BytePages.sizeOf(name)
-                + BytePages.sizeOf(tag)
-                + 2 * Long.BYTES
-                + 1
-                + (digest == null ? 0 : Digest.BYTES));
-    ByteBuffer to =
-        BytePages.putText(pages.at(address), name)
-            .putLong(file.size())
-            .putLong(file.mtime())
-            .put((byte) (digest == null ? 0 : 1));
-    if (digest != null) {
-      to.putLong(digest.first())
-          .putLong(digest.second())
-          .putLong(digest.third())
-          .putLong(digest.fourth());
-    }
-    BytePages.putText(to, tag);
+    int row =
+        files.add(
+            texts.add(file.name()),
+            texts.add(file.tag()),
+            file.size(),
+            file.mtime(),
+            digest == null
+                ? NO_DIGEST
+                : digests.add(digest.first(), digest.second(), digest.third(), digest.fourth()));
     if (file.waitsFor() != null) {
-      waiting.put(address, file.waitsFor());
+      waiting.put(row, file.waitsFor());
     }
-    sorted = sorted && (size == 0 || pages.compareTexts(addresses[size - 1], address) < 0);
-    addresses = size == addresses.length ? Arrays.copyOf(addresses, 2 * size) : addresses;
-    addresses[size++] = address;
+    sorted = sorted && Names.compare(lastName, file.name()) < 0;
+    lastName = file.name();
+    rows = size == rows.length ? Arrays.copyOf(rows, 2 * size) : rows;
+    rows[size++] = row;
   }
 
   /** Of several files with one name, the last that was added stays. */
   public Listing sort() {
     if (!sorted) {
       List<Integer> order =
-          Arrays.stream(addresses, 0, size).boxed().sorted(pages::compareTexts).toList();
+          Arrays.stream(rows, 0, size).boxed().sorted(this::compareNames).toList();
       size = 0;
-      for (int address : order) {
-        size -= size > 0 && pages.compareTexts(addresses[size - 1], address) == 0 ? 1 : 0;
-        addresses[size++] = address;
+      for (int row : order) {
+        size -= size > 0 && compareNames(rows[size - 1], row) == 0 ? 1 : 0;
+        rows[size++] = row;
       }
       sorted = true;
     }
@@ -72,25 +73,34 @@ public final class Listing {
   }
 
   String name(int index) {
-    return BytePages.text(pages.at(addresses[index]));
+    return nameInRow(rows[index]);
   }
 
   boolean isEmptyFolder(int index) {
-    ByteBuffer from = pages.at(addresses[index]);
-    return from.getLong(from.position() + Character.BYTES + from.getChar()) < 0;
+    return files.get(rows[index], SIZE) < 0;
   }
 
   ListedFile get(int index) {
-    ByteBuffer from = pages.at(addresses[index]);
+    return get(index, name(index));
+  }
+
+  /** As {@link #get(int)}, for a caller that has the name already. */
+  ListedFile get(int index, String name) {
+    int row = rows[index];
+    int digest = (int) files.get(row, DIGEST_ROW);
     return new ListedFile(
-        BytePages.text(from),
-        from.getLong(),
-        from.getLong(),
-        from.get() == 0
+        name,
+        files.get(row, SIZE),
+        files.get(row, MTIME),
+        digest == NO_DIGEST
             ? null
-            : new Digest(from.getLong(), from.getLong(), from.getLong(), from.getLong()),
-        BytePages.text(from),
-        waiting.isEmpty() ? null : waiting.get(addresses[index]));
+            : new Digest(
+                digests.get(digest, 0),
+                digests.get(digest, 1),
+                digests.get(digest, 2),
+                digests.get(digest, 3)),
+        texts.get((int) files.get(row, TAG)),
+        waiting.isEmpty() ? null : waiting.get(row));
   }
 
   public @Nullable ListedFile find(String name) {
@@ -124,5 +134,13 @@ public final class Listing {
       }
     }
     return low;
+  }
+
+  private String nameInRow(int row) {
+    return texts.get((int) files.get(row, NAME));
+  }
+
+  private int compareNames(int row, int otherRow) {
+    return Names.compare(nameInRow(row), nameInRow(otherRow));
   }
 }

@@ -62,15 +62,20 @@ public final class Selection {
    * @param isFolder is asked if the record does not tell
    */
   boolean selects(String path, @Nullable Reading recorded, BooleanSupplier isFolder) {
+    if (recorded != null && recorded.stamp().isOfOneFile()) {
+      return selectsFile(path);
+    }
     if (!reaches(Names.folder(path))) {
       return false;
     }
     boolean asFile = takesFile(path);
-    if (recorded != null && recorded.stamp().isOfOneFile()) {
-      return asFile;
-    }
     boolean asFolder = takesFolder(path);
     return (asFile != asFolder && wasFolder(path, recorded, isFolder)) ? asFolder : asFile;
+  }
+
+  /** Whether a walk would yield a file at this path. */
+  public boolean selectsFile(String path) {
+    return reaches(Names.folder(path)) && takesFile(path);
   }
 
   private boolean wasFolder(String path, @Nullable Reading recorded, BooleanSupplier isFolder) {
