@@ -35,6 +35,8 @@ final class VectorKernel implements Kernel {
           ? LongVector.SPECIES_512
           : LongVector.SPECIES_256;
 
+  private static final boolean NARROW = SPECIES.length() < LANES;
+
   /**
    * Mappings and buffers have different lifetime checks, and C2 would compile the kernel again for
    * each kind. Reads through this constant need no such check, so the caller must keep its memory
@@ -95,7 +97,7 @@ final class VectorKernel implements Kernel {
       long[] state, int firstLane, MemorySegment stripes, long at, long length, long last) {
     // C2 folds both choices, and then has constants to work with.
     MemorySegment memory = ALL_MEMORY == null ? stripes : ALL_MEMORY;
-    int lane = SPECIES.length() == LANES ? 0 : firstLane;
+    int lane = NARROW ? firstLane : 0;
     LongVector a0 = fromArray(SPECIES, state, lane);
     LongVector a1 = fromArray(SPECIES, state, lane + LANES);
     LongVector a2 = fromArray(SPECIES, state, lane + 2 * LANES);
@@ -125,13 +127,20 @@ final class VectorKernel implements Kernel {
       d1 = d1.lanewise(XOR, a1).lanewise(ROR, 32);
       d2 = d2.lanewise(XOR, a2).lanewise(ROR, 32);
       d3 = d3.lanewise(XOR, a3).lanewise(ROR, 32);
+      // ReadPath.IN_PLACE needs a scalar read in the loop. Its bounds check also stops C2 from
+      // finishing one mix before it starts the next. With AVX2's 16 registers it must come this
+      // early,
+      // or C2 spills words that the next step waits for.
+      if (NARROW) {
+        var _ = memory.get(JAVA_BYTE, at + PLACES[turn + 1]);
+      }
       c0 = c0.lanewise(ADD, d0);
       c1 = c1.lanewise(ADD, d1);
       c2 = c2.lanewise(ADD, d2);
       c3 = c3.lanewise(ADD, d3);
-      // ReadPath.IN_PLACE needs a scalar read in the loop. Its bounds check here also stops C2 from
-      // finishing one mix before it starts the next, which would leave the CPU waiting.
-      var _ = memory.get(JAVA_BYTE, at + PLACES[turn + 1]);
+      if (!NARROW) {
+        var _ = memory.get(JAVA_BYTE, at + PLACES[turn + 1]);
+      }
       b0 = b0.lanewise(XOR, c0).lanewise(ROR, 24);
       b1 = b1.lanewise(XOR, c1).lanewise(ROR, 24);
       b2 = b2.lanewise(XOR, c2).lanewise(ROR, 24);
