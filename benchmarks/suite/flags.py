@@ -10,15 +10,12 @@ from .races import adopted
 
 # C2 must stay off the Vector API's own methods, so the limit for all other code is replaced by one for those.
 GROUPS = {
-    "The cache's fixed address": ("ArchiveRelocationMode", []),
     "The collector and its sizes": ("SerialGC|RAMPercentage|-Xmn", []),
-    "Compact headers": ("CompactObjectHeaders", []),
     "No bounds checks for vectors": ("OOB_CHECK", []),
     "The vector kernel compiled early": ("VectorKernel::compressLanes", []),
     "No replay of training": ("AOTReplayTraining", []),
     "No profiling tier": ("-XX:Tier", []),
     "That, and C2 for listed code alone": ("-XX:Tier|MaxNodeLimit", ["-XX:CompileCommand=MaxNodeLimit,jdk.incubator.vector.*::*,1"]),
-    "Four compiler threads": ("CICompilerCount|NumberOfCompilerThreads", []),
 }
 RECORD_JOB = '[records]\nfrom = "events.jsonl"\nto = "events.db"\ntable = "events"\nkey = ["id"]\n'
 
