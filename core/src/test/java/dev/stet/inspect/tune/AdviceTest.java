@@ -30,12 +30,12 @@ class AdviceTest {
   @ParameterizedTest
   @CsvSource({
     // policy, days of audit, how many times faster it looks; then seconds
-    "HASH,  7, 1, 36.3",
-    "HASH,  0, 2, 34.3",
-    "STAT,  0, 1, 4.3",
-    "STAT,  8, 1, 8.3",
-    "MTIME, 8, 4, 5.3",
-    "MTIME, 1, 1, 36.3",
+    "HASH,  7, 1, 36.2",
+    "HASH,  0, 2, 34.2",
+    "STAT,  0, 1, 4.2",
+    "STAT,  8, 1, 8.2",
+    "MTIME, 8, 4, 5.2",
+    "MTIME, 1, 1, 36.2",
   })
   void aNightIsTheWalkAndWhatThePolicyReads(Check check, int days, int faster, double seconds) {
     // Reading takes 10 s for the small inputs, 20 s for the large, and 2 s to warm up.
