@@ -49,15 +49,12 @@ public final class PlanJournal {
     }
     for (DueItem item : survey.due()) {
       // The input's stamp may hide the change that a read has just found.
-      Entry entry =
-          item.reason() == Reason.CONTENT && !item.unconfirmed()
-              ? item.entry().distrusted()
-              : item.entry();
-      entry =
-          plan.accepted()
-              ? entry.marked(plan.options().force() || entry.forced(), recipe.version())
-              : entry;
-      if (!entry.equals(item.entry())) {
+      boolean distrusts = item.reason() == Reason.CONTENT && !item.unconfirmed();
+      Entry entry = distrusts ? item.entry().distrusted() : item.entry();
+      boolean forced = plan.options().force() || entry.forced();
+      if (plan.accepted() && (forced != entry.forced() || entry.accepted() != recipe.version())) {
+        manifest.put(entry.marked(forced, recipe.version()));
+      } else if (distrusts) {
         manifest.put(entry);
       }
     }

@@ -83,10 +83,7 @@ public final class Companions {
 
   List<Sidecar> rulesFor(String path) {
     List<Sidecar> rules = Sidecar.forExtension(lowerExtension(path));
-    if (releasedOnly) {
-      rules.removeIf(rule -> !rule.inDigest());
-    }
-    return rules;
+    return releasedOnly ? rules.stream().filter(Sidecar::inDigest).toList() : rules;
   }
 
   /** The names that these rules and the job's own give, each with whether it is in the digest. */

@@ -3,6 +3,8 @@ package dev.stet.store;
 import dev.stet.files.Names;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
 
 /**
  * A built-in rule for the name of a file that belongs to another. The table follows what GDAL's
@@ -27,8 +29,27 @@ record Sidecar(boolean afterName, String suffix, boolean inDigest) {
   private static final String SATELLITE =
       ".rpb .rpc _rpc.txt .imd .pvl .pass _metadata.txt _metadata.xml ";
 
+  /**
+   * Each folder asks for the rules of its extensions. Names such as log.1 would make no end of
+   * them.
+   */
+  private static final int MOST_REMEMBERED = 1000;
+
+  private static final Map<String, List<Sidecar>> BY_EXTENSION = new ConcurrentHashMap<>();
+
   /** The rules for a file with this lower-case extension. Those in the digest come first. */
   static List<Sidecar> forExtension(String extension) {
+    List<Sidecar> rules = BY_EXTENSION.get(extension);
+    if (rules == null) {
+      rules = List.copyOf(parseAll(extension));
+      if (BY_EXTENSION.size() < MOST_REMEMBERED) {
+        BY_EXTENSION.put(extension, rules);
+      }
+    }
+    return rules;
+  }
+
+  private static List<Sidecar> parseAll(String extension) {
     List<Sidecar> rules = new ArrayList<>();
     parse(released(extension), true, rules);
     parse(RELEASED_FOR_ANY, true, rules);

@@ -63,9 +63,8 @@ public enum Libc {
   private static final int ARGUMENTS = 6;
   private static final @Nullable MethodHandle DOWNCALL = link();
 
-  @SuppressWarnings("ImmutableEnumChecker") // The segment has no size, so it cannot be written to.
-  private final @Nullable MemorySegment address =
-      Linker.nativeLinker().defaultLookup().find(name().toLowerCase(Locale.ROOT)).orElse(null);
+  @SuppressWarnings("ImmutableEnumChecker") // It only ever gets one value.
+  private volatile @Nullable MemorySegment found;
 
   /** False in a JVM that denies native access. */
   public static boolean isLinked() {
@@ -79,7 +78,7 @@ public enum Libc {
   }
 
   public boolean exists() {
-    return address != null;
+    return address() != null;
   }
 
   /** Calls a function whose result fits an int. A pointer is given as its address. */
@@ -100,11 +99,20 @@ public enum Libc {
       long _ =
           (long)
               WithErrno.DOWNCALL.invokeExact(
-                  address, state, all[0], all[1], all[2], all[3], all[4], all[5]);
+                  address(), state, all[0], all[1], all[2], all[3], all[4], all[5]);
       return state.get(ValueLayout.JAVA_INT, 0);
     } catch (Throwable e) {
       throw unchecked(e);
     }
+  }
+
+  /** It is looked up at the first call, since an idle run needs few of these functions. */
+  private @Nullable MemorySegment address() {
+    if (found == null) {
+      found =
+          Linker.nativeLinker().defaultLookup().find(name().toLowerCase(Locale.ROOT)).orElse(null);
+    }
+    return found;
   }
 
   private long invoke(long... arguments) {
@@ -115,7 +123,8 @@ public enum Libc {
   private long invoke(long first, long second, long third, long fourth, long fifth, long sixth) {
     try {
       return (long)
-          requireNonNull(DOWNCALL).invokeExact(address, first, second, third, fourth, fifth, sixth);
+          requireNonNull(DOWNCALL)
+              .invokeExact(address(), first, second, third, fourth, fifth, sixth);
     } catch (Throwable e) {
       throw unchecked(e);
     }
