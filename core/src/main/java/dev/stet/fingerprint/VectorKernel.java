@@ -26,7 +26,7 @@ import org.jspecify.annotations.Nullable;
  * turn them back.
  *
  * <p>C2 moves no step past a later bounds check, so the order here decides how the four mixes
- * overlap, and what AVX2 spills. Time both widths after any change to it.
+ * overlap, and what AVX2 spills. Time both widths after any change to it, or to the JVM's flags.
  */
 final class VectorKernel implements Kernel {
   /** C2 needs the width as a constant, so a loaded copy of this class has only one. */
@@ -124,16 +124,15 @@ final class VectorKernel implements Kernel {
       word = fromMemorySegment(SPECIES, memory, at + PLACES[turn + 6], LITTLE_ENDIAN);
       a3 = a3.lanewise(ADD, word).lanewise(ADD, b3);
       d0 = d0.lanewise(XOR, a0).lanewise(ROR, 32);
-      d1 = d1.lanewise(XOR, a1).lanewise(ROR, 32);
-      d2 = d2.lanewise(XOR, a2).lanewise(ROR, 32);
-      d3 = d3.lanewise(XOR, a3).lanewise(ROR, 32);
       // ReadPath.IN_PLACE needs a scalar read in the loop. Its bounds check also stops C2 from
       // finishing one mix before it starts the next. With AVX2's 16 registers it must come this
-      // early,
-      // or C2 spills words that the next step waits for.
+      // early, or C2 spills words that the next step waits for.
       if (NARROW) {
         var _ = memory.get(JAVA_BYTE, at + PLACES[turn + 1]);
       }
+      d1 = d1.lanewise(XOR, a1).lanewise(ROR, 32);
+      d2 = d2.lanewise(XOR, a2).lanewise(ROR, 32);
+      d3 = d3.lanewise(XOR, a3).lanewise(ROR, 32);
       c0 = c0.lanewise(ADD, d0);
       c1 = c1.lanewise(ADD, d1);
       c2 = c2.lanewise(ADD, d2);
