@@ -19,7 +19,7 @@ public final class Blake2b {
   private final int outputBytes;
 
   private final long[] state = new long[8];
-  private final long[] words = new long[16];
+
   private final byte[] block = new byte[BLOCK_BYTES];
   private final LongBuffer blockAsWords = littleEndian(block);
   private Compression compression = new Compression(Rounds.LOOPED);
@@ -59,6 +59,9 @@ public final class Blake2b {
       if (filled == BLOCK_BYTES) {
         compress(0);
       }
+      if (filled == 0 && count - done > BLOCK_BYTES) {
+        done += compressInPlace(bytes, offset + done, (count - done - 1) / BLOCK_BYTES);
+      }
       int step = Math.min(count - done, BLOCK_BYTES - filled);
       System.arraycopy(bytes, offset + done, block, filled, step);
       filled += step;
@@ -83,13 +86,26 @@ public final class Blake2b {
   }
 
   private void compress(long last) {
-    length += filled;
+    compress(blockAsWords, 0, filled, last);
     filled = 0;
+  }
+
+  /** Takes whole blocks that are not the last, and returns their bytes. */
+  private int compressInPlace(byte[] bytes, int offset, int blocks) {
+    LongBuffer words =
+        ByteBuffer.wrap(bytes).position(offset).order(ByteOrder.LITTLE_ENDIAN).asLongBuffer();
+    for (int n = 0; n < blocks; n++) {
+      compress(words, n * (BLOCK_BYTES / Long.BYTES), BLOCK_BYTES, 0);
+    }
+    return blocks * BLOCK_BYTES;
+  }
+
+  private void compress(LongBuffer words, int first, int bytes, long last) {
+    length += bytes;
     if (length == LONG_BYTES) {
       compression = new Compression(Rounds.WRITTEN_OUT);
     }
-    blockAsWords.get(0, words);
-    compression.compress(state, words, 0, 1, length, last);
+    compression.compress(state, words, first, length, last);
   }
 
   private static LongBuffer littleEndian(byte[] bytes) {

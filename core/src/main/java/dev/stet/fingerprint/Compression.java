@@ -2,6 +2,8 @@ package dev.stet.fingerprint;
 
 import static dev.stet.fingerprint.Rounds.BLOCK_AT;
 
+import java.nio.LongBuffer;
+
 /**
  * BLAKE2b's constants, and its compression function on plain longs (RFC 7693, section 3). Each
  * thread needs its own.
@@ -41,11 +43,22 @@ final class Compression {
    * @param length the bytes of the message up to the end of this block
    */
   void compress(long[] state, long[] block, int lane, int lanes, long length, long last) {
+    for (int word = 0; word < 16; word++) {
+      work[BLOCK_AT + word] = block[word * lanes + lane];
+    }
+    mixInto(state, lane, lanes, length, last);
+  }
+
+  /** The same for a state of one lane, and the block that starts at the word {@code first}. */
+  void compress(long[] state, LongBuffer words, int first, long length, long last) {
+    words.get(first, work, BLOCK_AT, 16);
+    mixInto(state, 0, 1, length, last);
+  }
+
+  private void mixInto(long[] state, int lane, int lanes, long length, long last) {
     for (int word = 0; word < 8; word++) {
       work[word] = state[word * lanes + lane];
       work[8 + word] = IV[word];
-      work[BLOCK_AT + word] = block[word * lanes + lane];
-      work[BLOCK_AT + 8 + word] = block[(8 + word) * lanes + lane];
     }
     work[12] ^= length;
     work[14] ^= last;
