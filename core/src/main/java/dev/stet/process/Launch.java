@@ -1,6 +1,5 @@
 package dev.stet.process;
 
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
@@ -19,7 +18,7 @@ import org.jspecify.annotations.Nullable;
  */
 public record Launch(
     List<String> words,
-    Map<String, String> variables,
+    Variables variables,
     String directory,
     @Nullable String outputFile,
     boolean marked) {
@@ -29,19 +28,17 @@ public record Launch(
       Map<String, String> variables,
       String directory,
       @Nullable String outputFile) {
-    this(words, variables, directory, outputFile, false);
+    this(words, Variables.of(variables), directory, outputFile, false);
   }
 
   Launch withMark(String mark) {
-    if (!marked) {
-      return this;
-    }
-    Map<String, String> all = new LinkedHashMap<>(variables);
-    all.put("STET_LAUNCH", mark);
-    return new Launch(words, all, directory, outputFile, true);
+    return marked
+        ? new Launch(
+            words, variables.with(Map.of("STET_LAUNCH", mark)), directory, outputFile, true)
+        : this;
   }
 
   Launch unmarked() {
-    return new Launch(words, variables, directory, outputFile);
+    return new Launch(words, variables, directory, outputFile, false);
   }
 }

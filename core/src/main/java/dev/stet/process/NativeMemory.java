@@ -43,16 +43,20 @@ final class NativeMemory {
 
   /** A C string. Bytes that are not UTF-8 come back as {@link Names} has kept them. */
   long string(String text) {
-    long address = copyOf(Names.bytes(text));
+    return string(Names.bytes(text));
+  }
+
+  private long string(byte[] text) {
+    long address = copyOf(text);
     buffer.put((byte) 0);
     return address;
   }
 
   /** An array of C strings that ends with a null pointer. */
-  long strings(List<String> texts) {
+  long strings(List<byte[]> texts) {
     long array = reserve(Long.BYTES * (texts.size() + 1));
     int at = offset(array);
-    for (String text : texts) {
+    for (byte[] text : texts) {
       buffer.putLong(at, string(text));
       at += Long.BYTES;
     }
@@ -61,10 +65,10 @@ final class NativeMemory {
   }
 
   /** The most bytes that {@link #strings} takes for these texts. */
-  static int roomFor(List<String> texts) {
+  static int roomFor(List<byte[]> texts) {
     int bytes = 2 * Long.BYTES;
-    for (String text : texts) {
-      bytes += 3 * text.length() + 3 * Long.BYTES;
+    for (byte[] text : texts) {
+      bytes += text.length + 3 * Long.BYTES;
     }
     return bytes;
   }

@@ -45,12 +45,13 @@ public final class Shell implements AutoCloseable {
   private final Settings job;
   private final Consumer<String> warn;
   private final Map<String, String> programs = new HashMap<>();
-  private final Map<String, String> jobVariables = new LinkedHashMap<>();
+
   private final @Nullable TraceSupport tracing;
 
   /** stet searches PATH itself, so no trace sees where it found nothing. */
   private final List<Access> searched = new ArrayList<>();
 
+  private @Nullable Variables jobVariables;
   private @Nullable Launcher launcher;
   private @Nullable Tracer tracer;
   private boolean warnedOfStrict;
@@ -162,15 +163,14 @@ public final class Shell implements AutoCloseable {
       Map<String, String> variables,
       @Nullable String outputFile) {
     String directory = Names.whole(job.directory());
-    if (jobVariables.isEmpty()) {
-      jobVariables.putAll(Environment.inherited());
-      jobVariables.remove("OLDPWD");
-      jobVariables.put("PWD", Names.whole(job.directory().normalize()));
-      jobVariables.putAll(job.get(Keys.ENV));
+    if (jobVariables == null) {
+      Map<String, String> forAll = new LinkedHashMap<>(Environment.inherited());
+      forAll.remove("OLDPWD");
+      forAll.put("PWD", Names.whole(job.directory().normalize()));
+      forAll.putAll(job.get(Keys.ENV));
+      jobVariables = Variables.of(forAll);
     }
-    Map<String, String> all = new LinkedHashMap<>(jobVariables);
-    all.putAll(variables);
-    all.putAll(invocation.variables(values));
+    Variables all = jobVariables.with(variables).with(invocation.variables(values));
     List<String> words = new ArrayList<>(invocation.words(values));
     if (!words.getFirst().contains("/")) {
       words.set(

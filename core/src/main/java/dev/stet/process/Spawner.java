@@ -105,12 +105,14 @@ final class Spawner {
 
   /** Returns the process id, or the error number with a minus sign. */
   private int attempt(List<String> words, Launch launch, int[] streams) throws IOException {
-    List<String> variables = new ArrayList<>();
-    launch.variables().forEach((name, value) -> variables.add(name + "=" + value));
-    List<String> paths =
-        List.of(words.getFirst(), launch.directory(), requireNonNullElse(launch.outputFile(), ""));
+    List<byte[]> line = encoded(words);
+    List<byte[]> variables = launch.variables().assignments();
+    List<byte[]> paths =
+        encoded(
+            List.of(
+                words.getFirst(), launch.directory(), requireNonNullElse(launch.outputFile(), "")));
     makeRoom(
-        NativeMemory.roomFor(words)
+        NativeMemory.roomFor(line)
             + NativeMemory.roomFor(variables)
             + NativeMemory.roomFor(paths)
             + 4 * STRUCTURE_BYTES);
@@ -124,7 +126,7 @@ final class Spawner {
         memory.string(words.getFirst()),
         actions,
         attributes(),
-        memory.strings(words),
+        memory.strings(line),
         memory.strings(variables)
       };
       int error = tracer == null ? Libc.POSIX_SPAWN.call(arguments) : tracer.spawn(arguments);
@@ -132,6 +134,12 @@ final class Spawner {
     } finally {
       POSIX_SPAWN_FILE_ACTIONS_DESTROY.call(actions);
     }
+  }
+
+  private static List<byte[]> encoded(List<String> texts) {
+    List<byte[]> bytes = new ArrayList<>(texts.size());
+    texts.forEach(text -> bytes.add(Names.bytes(text)));
+    return bytes;
   }
 
   /** Paths come last. They may block, and the {@link Watchdog} waits until its pipe is closed. */

@@ -52,7 +52,8 @@ class LauncherTest {
       errors.open(new NativeMemory(8));
       String mark = Watchdog.markOf(errors);
       watchdog.expect(mark);
-      Launch launch = new Launch(List.of("/bin/sh", "-c", args[0]), VARIABLES, ".", null, true);
+      Launch launch =
+          new Launch(List.of("/bin/sh", "-c", args[0]), Variables.of(VARIABLES), ".", null, true);
       int pid = new Spawner().spawn(launch.withMark(mark), Pipe.NONE, Pipe.NONE, errors.writeEnd());
       Libc.WAITPID.call(pid, 0, 0);
     }
