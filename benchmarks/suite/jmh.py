@@ -83,7 +83,7 @@ def kernels(workspace):
     rows = [(title, speeds[name]) for name, title in KERNELS.items() if name not in lacking]
     if installed("cc"):
         call(["cc", "-O3", "-march=native", TOOLS / "limit.c", "-o", workspace.scratch / "limit"])
-        rows.insert(0, ("stet's digest in C, the limit for this CPU", float(call([workspace.scratch / "limit"]))))
+        rows.insert(0, ("stet's digest in C, built for this CPU", float(call([workspace.scratch / "limit"]))))
     return Section("### Kernels\n\nOne core, on one cached MiB, once compiled.\n\n" + table(
         ["Hash", "GB/s", "Against the first"], [(title, figure(speed, 3), figure(speed / rows[0][1])) for title, speed in rows]))
 
