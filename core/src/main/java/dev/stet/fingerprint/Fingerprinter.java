@@ -40,7 +40,8 @@ public final class Fingerprinter {
    * @throws ChangedWhileReadException if the file no longer has that stamp once it has been read
    */
   public Digest digest(Path file, Stamp before) throws IOException {
-    byte[] content = volume == Volume.LOCAL ? readIfSmall(file, before.size()) : null;
+    boolean small = volume == Volume.LOCAL && before.size() <= FileCalls.MOST_READ_BYTES;
+    byte[] content = small ? readAtOnce(file, (int) before.size()) : null;
     Digest digest = content != null ? ofBytes(content) : throughChannel(file, before.size());
     Stamp after = Stat.of(file).stamp();
     // A share may invent ctimes and inodes. Where it does not, the next stamp shows the change.
@@ -50,11 +51,11 @@ public final class Fingerprinter {
     return digest;
   }
 
-  /** Null if the file is not small, or if one read does not give it. A channel then says why. */
-  private byte @Nullable [] readIfSmall(Path file, long size) {
-    FileCalls calls = size <= FileCalls.MOST_READ_BYTES ? FileCalls.at(file) : null;
+  /** Null if one read does not give the file. A channel then says why. */
+  private byte @Nullable [] readAtOnce(Path file, int size) {
+    FileCalls calls = FileCalls.at(file);
     byte[] path = FileCalls.bytesOf(file);
-    byte[] content = (calls == null || path == null) ? null : calls.read(path, (int) size);
+    byte[] content = (calls == null || path == null) ? null : calls.read(path, size);
     if (content != null) {
       bytesRead.accept(size);
     }
@@ -62,7 +63,7 @@ public final class Fingerprinter {
   }
 
   private Digest throughChannel(Path file, long size) throws IOException {
-    Kernels.expect(size);
+    Kernels.count(size);
     ReadStrategy strategy = ReadStrategy.of(volume, size, callers.incrementAndGet());
     try (FileChannel channel = FileChannel.open(file)) {
       return strategy.digest(channel, size, Kernels::fastest, bytesRead);
@@ -131,7 +132,7 @@ public final class Fingerprinter {
   }
 
   private static byte[] laneDigests(byte[] content, int length) {
-    Kernels.expect(length);
+    Kernels.count(length);
     return new Lanes(Kernels::fastest, length)
         .finish((buffer, at) -> buffer.put(0, content, at, buffer.limit()));
   }

@@ -6,6 +6,7 @@ import java.nio.LongBuffer;
 import java.util.Arrays;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
@@ -39,26 +40,30 @@ final class Kernels {
 
   private static final long MOST_WAIT_MILLIS = 1_000;
   private static final CountDownLatch WARM_UP_OVER = new CountDownLatch(1);
-  private static final AtomicLong EXPECTED = new AtomicLong();
+  private static final AtomicLong HASHED = new AtomicLong();
+  private static final AtomicBoolean WARM_UP_BEGUN = new AtomicBoolean();
   private static volatile Kernel fastest = SCALAR;
 
   private Kernels() {}
 
   /** The fastest kernel at this moment. All of them keep the same state. */
   static Kernel fastest() {
-    if (FEW_CORES && EXPECTED.get() >= WORTH_WARMING_BYTES) {
+    if (FEW_CORES && WARM_UP_BEGUN.get()) {
       makeWayForWarmUp();
     }
     return fastest;
   }
 
-  /** Announces bytes that are about to be hashed. */
-  static void expect(long bytes) {
-    if (EXPECTED.get() >= WORTH_WARMING_BYTES) {
-      return;
+  /** Adds bytes that are about to be hashed to those that have been. */
+  static void count(long bytes) {
+    if (!WARM_UP_BEGUN.get()) {
+      expect(HASHED.addAndGet(bytes));
     }
-    long before = EXPECTED.getAndAdd(bytes);
-    if (before < WORTH_WARMING_BYTES && before + bytes >= WORTH_WARMING_BYTES) {
+  }
+
+  /** Begins the warm-up if a total of this size repays it. */
+  static void expect(long total) {
+    if (total >= WORTH_WARMING_BYTES && !WARM_UP_BEGUN.getAndSet(true)) {
       Thread.ofPlatform().daemon().name("stet-kernel-warm-up").start(Kernels::warmUp);
     }
   }
