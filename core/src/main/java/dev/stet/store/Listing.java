@@ -73,7 +73,7 @@ public final class Listing {
   }
 
   String name(int index) {
-    return nameInRow(rows[index]);
+    return texts.get((int) files.get(rows[index], NAME));
   }
 
   boolean isEmptyFolder(int index) {
@@ -136,11 +136,7 @@ public final class Listing {
     return low;
   }
 
-  private String nameInRow(int row) {
-    return texts.get((int) files.get(row, NAME));
-  }
-
   private int compareNames(int row, int otherRow) {
-    return Names.compare(nameInRow(row), nameInRow(otherRow));
+    return texts.compare((int) files.get(row, NAME), (int) files.get(otherRow, NAME));
   }
 }

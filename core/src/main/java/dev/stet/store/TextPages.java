@@ -41,8 +41,29 @@ final class TextPages {
     }
     byte[] page = pages[address >> PAGE_BITS];
     int start = address & (PAGE_BYTES - 1);
-    int length = (page[start] & 0xFF) << Byte.SIZE | (page[start + 1] & 0xFF);
-    return Names.decode(page, start + LENGTH_BYTES, length);
+    return Names.decode(page, start + LENGTH_BYTES, lengthAt(page, start));
+  }
+
+  /** Compares two texts by their bytes. */
+  int compare(int address, int other) {
+    if (address == EMPTY || other == EMPTY) {
+      return Boolean.compare(address != EMPTY, other != EMPTY);
+    }
+    byte[] page = pages[address >> PAGE_BITS];
+    byte[] otherPage = pages[other >> PAGE_BITS];
+    int start = address & (PAGE_BYTES - 1);
+    int otherStart = other & (PAGE_BYTES - 1);
+    return Arrays.compareUnsigned(
+        page,
+        start + LENGTH_BYTES,
+        start + LENGTH_BYTES + lengthAt(page, start),
+        otherPage,
+        otherStart + LENGTH_BYTES,
+        otherStart + LENGTH_BYTES + lengthAt(otherPage, otherStart));
+  }
+
+  private static int lengthAt(byte[] page, int start) {
+    return (page[start] & 0xFF) << Byte.SIZE | (page[start + 1] & 0xFF);
   }
 
   private void addPage() {
