@@ -32,10 +32,8 @@ public final class Folder {
 
   /** {@code name} is relative. */
   public Stat stat(String name, LinkOption... options) throws IOException {
-    FileCalls calls = FileCalls.at(root);
-    return (calls != null && calls.stat(prefix, Names.bytes(name), options.length == 0))
-        ? Stat.lastOf(calls)
-        : Stat.of(locate(name), options);
+    Stat stat = statIfReachable(name, options);
+    return stat != null ? stat : Stat.of(locate(name), options);
   }
 
   /** As {@link Stat#ifReachable}. */

@@ -17,11 +17,9 @@ public final class Blake2b {
   static final int LONG_BYTES = 8 << 20;
 
   private final int outputBytes;
-
   private final long[] state = new long[8];
-
   private final byte[] block = new byte[BLOCK_BYTES];
-  private final LongBuffer blockAsWords = littleEndian(block);
+  private final LongBuffer blockAsWords = littleEndian(block, 0);
   private Compression compression = new Compression(Rounds.LOOPED);
   private int filled;
   private long length;
@@ -42,7 +40,7 @@ public final class Blake2b {
     for (int word = 0; word < 8; word++) {
       state[word] = Compression.initial(word, outputBytes);
     }
-    LongBuffer padded = littleEndian(Arrays.copyOf(name, PERSONAL_BYTES));
+    LongBuffer padded = littleEndian(Arrays.copyOf(name, PERSONAL_BYTES), 0);
     state[6] ^= padded.get(0);
     state[7] ^= padded.get(1);
   }
@@ -73,7 +71,7 @@ public final class Blake2b {
   /** Adds a number as 8 little-endian bytes. */
   Blake2b updateLong(long number) {
     byte[] bytes = new byte[Long.BYTES];
-    littleEndian(bytes).put(number);
+    littleEndian(bytes, 0).put(number);
     return update(bytes);
   }
 
@@ -92,8 +90,7 @@ public final class Blake2b {
 
   /** Takes whole blocks that are not the last, and returns their bytes. */
   private int compressInPlace(byte[] bytes, int offset, int blocks) {
-    LongBuffer words =
-        ByteBuffer.wrap(bytes).position(offset).order(ByteOrder.LITTLE_ENDIAN).asLongBuffer();
+    LongBuffer words = littleEndian(bytes, offset);
     for (int n = 0; n < blocks; n++) {
       compress(words, n * (BLOCK_BYTES / Long.BYTES), BLOCK_BYTES, 0);
     }
@@ -108,7 +105,7 @@ public final class Blake2b {
     compression.compress(state, words, first, length, last);
   }
 
-  private static LongBuffer littleEndian(byte[] bytes) {
-    return ByteBuffer.wrap(bytes).order(ByteOrder.LITTLE_ENDIAN).asLongBuffer();
+  private static LongBuffer littleEndian(byte[] bytes, int offset) {
+    return ByteBuffer.wrap(bytes).position(offset).order(ByteOrder.LITTLE_ENDIAN).asLongBuffer();
   }
 }

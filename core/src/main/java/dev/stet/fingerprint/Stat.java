@@ -17,11 +17,9 @@ public record Stat(int mode, long device, Stamp stamp) {
   private static final int TYPE = 0170000;
 
   public static Stat of(Path path, LinkOption... options) throws IOException {
-    FileCalls calls = FileCalls.at(path);
-    byte[] bytes = FileCalls.bytesOf(path);
-    return (calls != null && bytes != null && calls.stat(bytes, options.length == 0))
-        ? lastOf(calls)
-        : byNames(path, options);
+    Stat stat = ifReachable(path, options);
+    // The JDK's own call gives the proper exception.
+    return stat != null ? stat : byNames(path, options);
   }
 
   /**

@@ -46,7 +46,7 @@ final class NativeMemory {
     return string(Names.bytes(text));
   }
 
-  private long string(byte[] text) {
+  long string(byte[] text) {
     long address = copyOf(text);
     buffer.put((byte) 0);
     return address;

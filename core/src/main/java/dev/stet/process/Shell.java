@@ -45,7 +45,6 @@ public final class Shell implements AutoCloseable {
   private final Settings job;
   private final Consumer<String> warn;
   private final Map<String, String> programs = new HashMap<>();
-
   private final @Nullable TraceSupport tracing;
 
   /** stet searches PATH itself, so no trace sees where it found nothing. */

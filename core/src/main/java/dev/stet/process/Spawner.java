@@ -10,7 +10,6 @@ import static dev.stet.system.Libc.POSIX_SPAWN_FILE_ACTIONS_ADDDUP2;
 import static dev.stet.system.Libc.POSIX_SPAWN_FILE_ACTIONS_ADDOPEN;
 import static dev.stet.system.Libc.POSIX_SPAWN_FILE_ACTIONS_DESTROY;
 import static dev.stet.system.Libc.POSIX_SPAWN_FILE_ACTIONS_INIT;
-import static java.util.Objects.requireNonNullElse;
 
 import dev.stet.files.Names;
 import dev.stet.files.Trees;
@@ -38,6 +37,7 @@ final class Spawner {
   /** More than glibc or musl need for any of the structures used here. */
   private static final int STRUCTURE_BYTES = 512;
 
+  private static final byte[] NULL_DEVICE = Names.bytes("/dev/null");
   private static final int FIRST_UNWANTED = 3;
 
   /** Other threads may open this many files between a listing of descriptors and the spawn. */
@@ -105,25 +105,25 @@ final class Spawner {
 
   /** Returns the process id, or the error number with a minus sign. */
   private int attempt(List<String> words, Launch launch, int[] streams) throws IOException {
-    List<byte[]> line = encoded(words);
+    List<byte[]> line = new ArrayList<>(words.size());
+    words.forEach(word -> line.add(Names.bytes(word)));
     List<byte[]> variables = launch.variables().assignments();
-    List<byte[]> paths =
-        encoded(
-            List.of(
-                words.getFirst(), launch.directory(), requireNonNullElse(launch.outputFile(), "")));
+    byte[] directory = Names.bytes(launch.directory());
+    byte[] outputFile =
+        launch.outputFile() == null ? NULL_DEVICE : Names.bytes(launch.outputFile());
     makeRoom(
         NativeMemory.roomFor(line)
             + NativeMemory.roomFor(variables)
-            + NativeMemory.roomFor(paths)
+            + NativeMemory.roomFor(List.of(line.getFirst(), directory, outputFile))
             + 4 * STRUCTURE_BYTES);
     long actions = memory.reserve(STRUCTURE_BYTES);
     POSIX_SPAWN_FILE_ACTIONS_INIT.call(actions);
     try {
-      addActions(actions, streams, launch);
+      addActions(actions, streams, directory, outputFile);
       long pid = memory.reserve(Integer.BYTES);
       long[] arguments = {
         pid,
-        memory.string(words.getFirst()),
+        memory.string(line.getFirst()),
         actions,
         attributes(),
         memory.strings(line),
@@ -136,14 +136,9 @@ final class Spawner {
     }
   }
 
-  private static List<byte[]> encoded(List<String> texts) {
-    List<byte[]> bytes = new ArrayList<>(texts.size());
-    texts.forEach(text -> bytes.add(Names.bytes(text)));
-    return bytes;
-  }
-
   /** Paths come last. They may block, and the {@link Watchdog} waits until its pipe is closed. */
-  private void addActions(long actions, int[] streams, Launch launch) throws IOException {
+  private void addActions(long actions, int[] streams, byte[] directory, byte[] outputFile)
+      throws IOException {
     for (int stream = 0; stream < streams.length; stream++) {
       if (streams[stream] != Pipe.NONE) {
         check(POSIX_SPAWN_FILE_ACTIONS_ADDDUP2.call(actions, streams[stream], stream));
@@ -151,14 +146,13 @@ final class Spawner {
     }
     if (modernLibrary) {
       check(POSIX_SPAWN_FILE_ACTIONS_ADDCLOSEFROM_NP.call(actions, FIRST_UNWANTED));
-      check(POSIX_SPAWN_FILE_ACTIONS_ADDCHDIR_NP.call(actions, memory.string(launch.directory())));
+      check(POSIX_SPAWN_FILE_ACTIONS_ADDCHDIR_NP.call(actions, memory.string(directory)));
     } else {
       addCloseOfEach(actions);
     }
     for (int stream = 0; stream < streams.length; stream++) {
       if (streams[stream] == Pipe.NONE) {
-        String file = stream == 1 ? launch.outputFile() : null;
-        long path = memory.string(requireNonNullElse(file, "/dev/null"));
+        long path = memory.string(stream == 1 ? outputFile : NULL_DEVICE);
         int mode = stream == 0 ? 0 : CREATE;
         check(POSIX_SPAWN_FILE_ACTIONS_ADDOPEN.call(actions, stream, path, mode, 0666));
       }

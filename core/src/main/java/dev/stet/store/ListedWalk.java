@@ -179,15 +179,12 @@ final class ListedWalk implements Walk {
 
   /** A bucket takes any text as a key, even one that would lead out of a folder. */
   private static boolean isPath(String key) {
-    boolean suspect = false;
-    for (int start = 0; !suspect; ) {
-      int slash = key.indexOf('/', start);
-      suspect = start == key.length() || slash == start || key.charAt(start) == '.';
-      if (slash < 0) {
-        break;
-      }
-      start = slash + 1;
-    }
+    boolean suspect =
+        key.startsWith("/")
+            || key.startsWith(".")
+            || key.contains("//")
+            || key.contains("/.")
+            || key.endsWith("/");
     return !key.isEmpty()
         && key.indexOf(0) < 0
         && (!suspect || (Names.normalize(key).equals(key) && !Names.isWithin(key, "..")));

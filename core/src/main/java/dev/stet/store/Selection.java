@@ -63,7 +63,7 @@ public final class Selection {
    */
   boolean selects(String path, @Nullable Reading recorded, BooleanSupplier isFolder) {
     if (recorded != null && recorded.stamp().isOfOneFile()) {
-      return selectsFile(path);
+      return reaches(Names.folder(path)) && takesFile(path);
     }
     if (!reaches(Names.folder(path))) {
       return false;
@@ -71,11 +71,6 @@ public final class Selection {
     boolean asFile = takesFile(path);
     boolean asFolder = takesFolder(path);
     return (asFile != asFolder && wasFolder(path, recorded, isFolder)) ? asFolder : asFile;
-  }
-
-  /** Whether a walk would yield a file at this path. */
-  public boolean selectsFile(String path) {
-    return reaches(Names.folder(path)) && takesFile(path);
   }
 
   private boolean wasFolder(String path, @Nullable Reading recorded, BooleanSupplier isFolder) {
