@@ -9,7 +9,7 @@ import java.io.InputStream;
 import java.io.InterruptedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import org.apache.commons.codec.binary.Hex;
+import java.util.HexFormat;
 
 /** The digests that stet records, and ordinary BLAKE2b, in lower-case hex. Thread-safe. */
 public final class Digests {
@@ -48,12 +48,12 @@ public final class Digests {
    * @throws IllegalArgumentException unless {@code bits} is a multiple of 8 from 8 to 512
    */
   public static String plain(Path file, int bits) throws IOException {
-    return Hex.encodeHexString(Fingerprinter.plain(file, bytes(bits)));
+    return HexFormat.of().formatHex(Fingerprinter.plain(file, bytes(bits)));
   }
 
   /** As {@link #plain(Path, int)}, of all that is left in a stream, which stays open. */
   public static String plain(InputStream in, int bits) throws IOException {
-    return Hex.encodeHexString(Fingerprinter.plain(in, bytes(bits)));
+    return HexFormat.of().formatHex(Fingerprinter.plain(in, bytes(bits)));
   }
 
   /**

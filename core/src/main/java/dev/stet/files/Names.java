@@ -1,9 +1,11 @@
 package dev.stet.files;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.io.ByteArrayOutputStream;
 import java.net.URI;
+import java.net.URLDecoder;
 import java.nio.ByteBuffer;
 import java.nio.CharBuffer;
 import java.nio.charset.CharsetDecoder;
@@ -15,8 +17,6 @@ import java.util.Comparator;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.Locale;
-import org.apache.commons.codec.DecoderException;
-import org.apache.commons.codec.net.PercentCodec;
 
 /**
  * File names as strings that keep every byte. A byte that is not UTF-8 becomes the lone surrogate
@@ -182,14 +182,13 @@ public final class Names {
   }
 
   private static String throughUri(Path path) {
-    String raw = path.toUri().getRawPath();
+    String raw = new String(path.toUri().getRawPath().getBytes(UTF_8), ISO_8859_1);
     int end = raw.length() > 1 && raw.endsWith("/") ? raw.length() - 1 : raw.length();
-    try {
-      byte[] bytes = new PercentCodec().decode(raw.substring(0, end).getBytes(UTF_8));
-      return decode(bytes, 0, bytes.length);
-    } catch (DecoderException e) {
-      throw new IllegalStateException("the JDK made a malformed URI: " + raw, e);
-    }
+    // The decoder is for forms, where a plus is a space. Latin-1 gives each byte one character.
+    byte[] bytes =
+        URLDecoder.decode(raw.substring(0, end).replace("+", "%2B"), ISO_8859_1)
+            .getBytes(ISO_8859_1);
+    return decode(bytes, 0, bytes.length);
   }
 
   private static boolean isExact(String name) {

@@ -1,7 +1,7 @@
 package dev.stet.fingerprint;
 
 import java.nio.ByteBuffer;
-import org.apache.commons.codec.binary.Hex;
+import java.util.HexFormat;
 import org.jspecify.annotations.Nullable;
 
 /** The 32 bytes of a digest, as four big-endian words so that it compares by value. */
@@ -29,7 +29,7 @@ public record Digest(long first, long second, long third, long fourth) {
   }
 
   public String hex() {
-    return Hex.encodeHexString(bytes());
+    return HexFormat.of().formatHex(bytes());
   }
 
   /** Written out because the generated one takes a new JVM milliseconds to link. */

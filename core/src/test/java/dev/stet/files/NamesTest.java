@@ -2,6 +2,7 @@ package dev.stet.files;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Comparator;
@@ -34,5 +35,14 @@ class NamesTest {
                       && Integer.signum(Names.orderFor(List.of(one, other)).compare(one, other))
                           == Integer.signum(byBytes.compare(one, other)));
     }
+  }
+
+  @Test
+  void aPathKeepsThePlusAndPercentSignsBesideBytesThatAreNotUtf8() {
+    String name = "a+b %2B%\u00e9\uDCE9";
+    Path path = Names.resolve(Path.of("/folder"), name);
+
+    assertThat(Names.last(path)).isEqualTo(name);
+    assertThat(Names.whole(path)).isEqualTo("/folder/" + name);
   }
 }

@@ -24,10 +24,10 @@ import java.time.format.DateTimeParseException;
 import java.time.temporal.ChronoField;
 import java.time.temporal.TemporalAccessor;
 import java.util.HashMap;
+import java.util.HexFormat;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
-import org.apache.commons.codec.binary.Hex;
 import org.jspecify.annotations.Nullable;
 
 /** The JSON manifest that the usual Python script for such a job keeps. */
@@ -99,7 +99,9 @@ public final class ImportedManifest {
     if (!row.recipe.equals(latestRecipe)) {
       return "it was made by the recipe " + row.recipe + ", not by the latest, " + latestRecipe;
     }
-    return Hex.encodeHexString(Fingerprinter.plain(file, HASH_BYTES)).equalsIgnoreCase(row.hash)
+    return HexFormat.of()
+            .formatHex(Fingerprinter.plain(file, HASH_BYTES))
+            .equalsIgnoreCase(row.hash)
         ? null
         : "its content differs from the recorded hash";
   }
