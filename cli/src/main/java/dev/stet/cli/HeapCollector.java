@@ -1,6 +1,7 @@
 package dev.stet.cli;
 
 import java.time.Duration;
+import java.util.concurrent.locks.LockSupport;
 
 /**
  * Asks for a full collection whenever the heap has doubled. JDK 25's serial collector starts none
@@ -15,15 +16,12 @@ final class HeapCollector implements AutoCloseable {
       Thread.ofPlatform().name("stet-heap").daemon().start(HeapCollector::watch);
 
   private static void watch() {
-    try {
-      for (long limit = LEAST_BYTES; ; Thread.sleep(POLL)) {
-        if (usedBytes() > limit) {
-          System.gc();
-          limit = Math.max(LEAST_BYTES, 2 * usedBytes());
-        }
+    // Thread.sleep would load classes that the start-up cache cannot hold.
+    for (long limit = LEAST_BYTES; !Thread.interrupted(); LockSupport.parkNanos(POLL.toNanos())) {
+      if (usedBytes() > limit) {
+        System.gc();
+        limit = Math.max(LEAST_BYTES, 2 * usedBytes());
       }
-    } catch (InterruptedException closed) {
-      Thread.currentThread().interrupt();
     }
   }
 
