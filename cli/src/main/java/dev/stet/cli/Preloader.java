@@ -7,12 +7,14 @@ import java.util.List;
  * job file. The start-up cache holds their code, but not what their static fields compute.
  */
 final class Preloader extends Thread {
-  /** In the order in which a run needs them. Each takes several milliseconds. */
+  /** In the order in which a run needs them. Each takes a millisecond or more. */
   static final List<String> CLASSES =
       List.of(
           "org.tomlj.internal.TomlLexer",
-          "org.tomlj.internal.TomlParser",
           "dev.stet.system.FileCalls",
+          "java.lang.ProcessHandleImpl",
+          "java.time.format.DateTimeFormatter",
+          "java.util.zip.CRC32C",
           "dev.stet.manifest.Lz4");
 
   Preloader() {

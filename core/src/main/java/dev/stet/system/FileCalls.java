@@ -52,13 +52,17 @@ public final class FileCalls {
   private static final boolean JVM_SPEAKS_UTF8 =
       "UTF-8".equals(System.getProperty("sun.jnu.encoding"));
 
-  /** Without the flag for native access, linking would print a warning. */
+  /**
+   * Without the flag for native access, linking would print a warning. The trial call shows that
+   * the system allows it, and completes the linking on the thread that loads this class.
+   */
   private static final @Nullable ThreadLocal<FileCalls> OF_THREAD =
       (FileCalls.class.getModule().isNativeAccessEnabled()
               && System.getProperty("os.name").equals("Linux")
               && ByteOrder.nativeOrder() == ByteOrder.LITTLE_ENDIAN
               && Libc.STATX.exists()
-              && Libc.GETDENTS64.exists())
+              && Libc.GETDENTS64.exists()
+              && new FileCalls().stat(new byte[] {'/'}, true))
           ? ThreadLocal.withInitial(FileCalls::new)
           : null;
 
