@@ -83,7 +83,7 @@ public final class DependencyCheck {
     String change = own.change != null ? own.change : shared.change;
     List<Dependency> refreshed = own.refreshed;
     for (Dependency file :
-        change == null ? unrecordedNamed(input, recorded) : List.<Dependency>of()) {
+        change == null && namesFiles() ? unrecordedNamed(input, recorded) : List.<Dependency>of()) {
       Stat stat = files.stat(file.name());
       if (stat == null || TimeUnit.NANOSECONDS.toMillis(stat.stamp().mtime()) > takenUntil) {
         return new Verdict(
