@@ -6,6 +6,7 @@ import dev.stet.fingerprint.Digest;
 import dev.stet.recipe.Recipe;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
@@ -97,34 +98,23 @@ final class IndexedSnapshot extends Snapshot {
 
   @Override
   Entries entries() {
-    return entries(null);
+    return new BlockPass(this, indexAt, this::decode);
   }
 
   @Override
   Entries entriesOfSizes(Set<Long> sizes) {
-    return entries(sizes);
+    return new BlockPass(this, indexAt, frame -> decodeOfSizes(frame, sizes));
   }
 
-  private Entries entries(@Nullable Set<Long> sizes) {
-    return new Entries() {
-      private long position = FramedFile.HEADER;
-      private Unpacker block = new Unpacker(new byte[0]);
-      private final PlainEntry plain = new PlainEntry();
-
-      @Override
-      public @Nullable Entry next() throws IOException {
-        while (block.hasMore() || position < indexAt) {
-          if (!block.hasMore()) {
-            byte[] frame = frame(position);
-            position += FramedFile.FRAMING + frame.length;
-            block = new Unpacker(Lz4.decompress(frame));
-          } else if (sizes == null || !plain.skipsUnlessSizeIn(block, sizes)) {
-            return nextEntry(block);
-          }
-        }
-        return null;
+  private List<Entry> decodeOfSizes(byte[] frame, Set<Long> sizes) {
+    List<Entry> entries = new ArrayList<>();
+    PlainEntry plain = new PlainEntry();
+    for (Unpacker block = new Unpacker(Lz4.decompress(frame)); block.hasMore(); ) {
+      if (!plain.skipsUnlessSizeIn(block, sizes)) {
+        entries.add(nextEntry(block));
       }
-    };
+    }
+    return entries;
   }
 
   /** The position of each block by its first path. It is decoded when it is first needed. */
