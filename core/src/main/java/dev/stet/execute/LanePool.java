@@ -11,9 +11,10 @@ import java.util.Queue;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.CountDownLatch;
-import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
+import java.util.concurrent.Future;
 import java.util.concurrent.LinkedBlockingQueue;
+import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
@@ -50,8 +51,7 @@ final class LanePool {
   private final Queue<Outcome> failedWorkers = new ConcurrentLinkedQueue<>();
   private final Semaphore room;
   private final List<Thread> lanes = new ArrayList<>();
-  private final ExecutorService outputReaders =
-      Executors.newCachedThreadPool(Thread.ofPlatform().daemon().name("stet-sync").factory());
+  private final ScheduledExecutorService outputReaders;
   private final AtomicInteger unfinished;
   private final boolean groupsSyncs;
   private final boolean lastTry;
@@ -69,6 +69,10 @@ final class LanePool {
     // A check of the recipe's files must serve as many items as it has files, or runs are
     // quadratic.
     room = new Semaphore(count + (remote ? 2 * count : Math.max(BACKLOG, executor.watch().size())));
+    outputReaders =
+        Executors.newScheduledThreadPool(
+            count + (remote ? 2 * count : BACKLOG),
+            Thread.ofPlatform().daemon().name("stet-sync").factory());
     unfinished = new AtomicInteger(count);
     for (int i = 0; i < count; i++) {
       lanes.add(Thread.ofPlatform().daemon().name("stet-job").unstarted(this::runLane));
@@ -177,21 +181,25 @@ final class LanePool {
     }
     Path folder = made.folder();
     unfinished.incrementAndGet();
-    outputReaders.execute(
-        () -> {
-          try {
-            if (groupsSyncs) {
-              LockSupport.parkNanos(
-                  SYNC_INTERVAL_NANOS - Math.floorMod(System.nanoTime(), SYNC_INTERVAL_NANOS));
-            }
-            deliveries.add(
-                new Delivery(executor.attempt().readStaged(made, folder), item, touches));
-          } catch (RuntimeException | Error e) {
-            send(new Outcome.Stopped(e));
-          } finally {
-            finishOne();
-          }
-        });
+    long wait =
+        groupsSyncs
+            ? SYNC_INTERVAL_NANOS - Math.floorMod(System.nanoTime(), SYNC_INTERVAL_NANOS)
+            : 0;
+    Future<?> _ =
+        outputReaders.schedule(
+            () -> {
+              try {
+
+                deliveries.add(
+                    new Delivery(executor.attempt().readStaged(made, folder), item, touches));
+              } catch (RuntimeException | Error e) {
+                send(new Outcome.Stopped(e));
+              } finally {
+                finishOne();
+              }
+            },
+            wait,
+            TimeUnit.NANOSECONDS);
   }
 
   private void finishOne() {
