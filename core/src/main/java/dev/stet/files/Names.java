@@ -160,6 +160,15 @@ public final class Names {
 
   /** A relative path without "." or empty parts, and with ".." at its start alone. */
   public static String normalize(String path) {
+    boolean suspect =
+        path.startsWith("/")
+            || path.startsWith(".")
+            || path.contains("//")
+            || path.contains("/.")
+            || path.endsWith("/");
+    if (!suspect) {
+      return path;
+    }
     List<String> parts = new ArrayList<>();
     for (String part : path.split("/", -1)) {
       if (part.equals("..") && !parts.isEmpty() && !parts.getLast().equals("..")) {

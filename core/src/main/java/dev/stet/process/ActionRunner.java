@@ -69,7 +69,7 @@ record ActionRunner(Settings job, Action action) implements ItemRunner {
               .map(file -> Names.whole(job.directory().resolve(file)))
               .sorted()
               .toList();
-      return new CallResult(null, "", "", Facts.write(task.facts), reads);
+      return new CallResult(null, () -> "", "", Facts.write(task.facts), reads);
     } catch (IllegalArgumentException e) {
       return CallResult.failed("the action's facts cannot be stored: " + e.getMessage(), "");
     }

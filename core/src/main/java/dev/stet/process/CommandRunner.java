@@ -26,7 +26,7 @@ record CommandRunner(
     String error = exit != null ? "the command " + exit : errors.verdict();
     return new CallResult(
         error,
-        command.show(values),
+        () -> command.show(values),
         log.text(),
         facts(call),
         ReportedReads.take(call.readsFile(), job.directory()));

@@ -149,6 +149,6 @@ final class WorkerRunner implements ItemRunner {
   private CallResult result(Worker worker, Answer answer) {
     String error = answer.error() != null ? answer.error() : worker.verdict();
     return new CallResult(
-        error, command.show(params), worker.log(), answer.facts(), answer.reads());
+        error, () -> command.show(params), worker.log(), answer.facts(), answer.reads());
   }
 }

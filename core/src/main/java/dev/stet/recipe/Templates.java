@@ -150,10 +150,15 @@ public record Templates(
    * paths.
    */
   public Values values(String key, List<Path> inputs, String out) {
-    List<String> paths = inputs.stream().map(Names::whole).toList();
+
     return shape.isGrouped()
-        ? new Values(shape.values(key), ItemKey.path(key), "", out, paths)
-        : values(key, paths.getFirst(), out);
+        ? new Values(
+            shape.values(key),
+            ItemKey.path(key),
+            "",
+            out,
+            inputs.stream().map(Names::whole).toList())
+        : values(key, Names.whole(inputs.getFirst()), out);
   }
 
   /** The main output of an input, relative to {@code out}. */

@@ -49,7 +49,7 @@ public final class Companions {
 
   /** The spellings of the sidecars that a file of this kind commonly has, and of SQLite's log. */
   public static List<String> likelyFor(String path) {
-    List<String> names = new ArrayList<>(List.of(Names.name(path) + WAL));
+    List<String> names = new ArrayList<>(List.of(logOf(Names.name(path))));
     for (Sidecar rule : Sidecar.ofFormat(lowerExtension(path))) {
       names.addAll(spellings(rule.nameFor(Names.name(path))));
     }
@@ -71,6 +71,10 @@ public final class Companions {
   /** Whether a file counts. SQLite leaves an empty log beside a database that is merely open. */
   public static boolean counts(String name, Stat stat) {
     return stat.isFile() && !(isLog(name) && stat.stamp().size() == 0);
+  }
+
+  static String logOf(String database) {
+    return database.concat(WAL);
   }
 
   public static boolean isLog(String name) {

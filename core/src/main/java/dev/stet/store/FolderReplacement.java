@@ -2,8 +2,6 @@ package dev.stet.store;
 
 import dev.stet.files.Names;
 import java.io.IOException;
-import java.nio.file.Files;
-import java.nio.file.LinkOption;
 import java.util.HashSet;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -26,8 +24,8 @@ record FolderReplacement(
             || obsolete.stream().anyMatch(this::isInMain);
     publisher.checkRoom(main, change.folder(), change.files());
     boolean isFolder =
-        Files.isDirectory(
-            Names.resolve(change.folder(), Names.name(main)), LinkOption.NOFOLLOW_LINKS);
+        mainFiles.stream()
+            .anyMatch(file -> file.output().isFolder() || !file.output().name().equals(main));
     Set<String> foreign =
         differs && isFolder && destination.exists(main) ? foreignFiles() : new HashSet<>();
     if (change.altersAnything()) {

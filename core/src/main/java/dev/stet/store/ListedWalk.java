@@ -179,14 +179,10 @@ final class ListedWalk implements Walk {
 
   /** A bucket takes any text as a key, even one that would lead out of a folder. */
   private static boolean isPath(String key) {
-    boolean suspect =
-        key.startsWith("/")
-            || key.startsWith(".")
-            || key.contains("//")
-            || key.contains("/.")
-            || key.endsWith("/");
+
     return !key.isEmpty()
         && key.indexOf(0) < 0
-        && (!suspect || (Names.normalize(key).equals(key) && !Names.isWithin(key, "..")));
+        && Names.normalize(key).equals(key)
+        && !Names.isWithin(key, "..");
   }
 }

@@ -88,7 +88,12 @@ final class Stamper {
         Stat stat = root.stat(path);
         if (stat.isFile()) {
           // An empty log grows into a sidecar under its old name.
-          return file(path, stat, companionsOf(path, List.of(Sidecar.LOG), null, List.of()));
+          boolean alone =
+              companions.named().isEmpty() && root.statIfReachable(Companions.logOf(path)) == null;
+          return file(
+              path,
+              stat,
+              alone ? List.of() : companionsOf(path, List.of(Sidecar.LOG), null, List.of()));
         }
       }
     } catch (IOException _) {
