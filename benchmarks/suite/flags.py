@@ -13,6 +13,7 @@ GROUPS = {
     "The collector and its sizes": ("SerialGC|RAMPercentage|-Xmn", []),
     "No bounds checks for vectors": ("OOB_CHECK", []),
     "The vector kernel compiled early": ("VectorKernel::compressLanes", []),
+    "stet's own code compiled early": (r"Scaling,dev\.stet\.(fingerprint\.)?\*", []),
     "No replay of training": ("AOTReplayTraining", []),
     "No profiling tier": ("-XX:Tier", []),
     "That, and C2 for listed code alone": ("-XX:Tier|MaxNodeLimit", ["-XX:CompileCommand=MaxNodeLimit,jdk.incubator.vector.*::*,1"]),
