@@ -160,13 +160,7 @@ public final class Names {
 
   /** A relative path without "." or empty parts, and with ".." at its start alone. */
   public static String normalize(String path) {
-    boolean suspect =
-        path.startsWith("/")
-            || path.startsWith(".")
-            || path.contains("//")
-            || path.contains("/.")
-            || path.endsWith("/");
-    if (!suspect) {
+    if (!hasEmptyOrDotPart(path)) {
       return path;
     }
     List<String> parts = new ArrayList<>();
@@ -188,6 +182,19 @@ public final class Names {
   /** Normalizes accents and case, as a disk that ignores case does. */
   public static String folded(String name) {
     return composed(name).toLowerCase(Locale.ROOT);
+  }
+
+  /** Whether a part of the path is empty, or starts with a dot. */
+  private static boolean hasEmptyOrDotPart(String path) {
+    char before = '/';
+    for (int i = 0; i < path.length(); i++) {
+      char each = path.charAt(i);
+      if (before == '/' && (each == '/' || each == '.')) {
+        return true;
+      }
+      before = each;
+    }
+    return before == '/';
   }
 
   private static String throughUri(Path path) {

@@ -8,6 +8,8 @@ import java.util.Arrays;
 import java.util.Comparator;
 import java.util.List;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 class NamesTest {
   /** Bytes that start, continue and break sequences of each length, and some ASCII. */
@@ -44,5 +46,23 @@ class NamesTest {
 
     assertThat(Names.last(path)).isEqualTo(name);
     assertThat(Names.whole(path)).isEqualTo("/folder/" + name);
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "a/b.c,a/b.c",
+    "a/.b,a/.b",
+    "a//b,a/b",
+    "/a,a",
+    "a/,a",
+    "./a,a",
+    "a/./b,a/b",
+    "a/../b,b",
+    "../a,../a",
+    "a/..,''",
+    "'',''"
+  })
+  void aNormalPathHasNoEmptyOrDotParts(String path, String normal) {
+    assertThat(Names.normalize(path)).isEqualTo(normal);
   }
 }
