@@ -2,6 +2,7 @@ package dev.stet.manifest;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatExceptionOfType;
+import static org.assertj.core.api.Assertions.assertThatNoException;
 
 import dev.stet.dependency.Dependencies;
 import dev.stet.fingerprint.Digest;
@@ -18,8 +19,10 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Random;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.concurrent.CountDownLatch;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -148,6 +151,55 @@ class Format2Test {
       assertThat(manifest.find("f10001")).as("in the block last read").isEqualTo(entries.get(1));
       assertThat(manifest.find("f12999")).as("past the damage").isEqualTo(entries.getLast());
       assertThatExceptionOfType(StetException.class).isThrownBy(() -> manifest.find("f10001"));
+    }
+  }
+
+  /** Far more blocks than a pass decodes ahead, and one that is longer than all of those. */
+  private List<Entry> storeManyBlocks() throws IOException {
+    Random random = new Random(1);
+    List<Entry> entries = new ArrayList<>();
+    for (int n = 10_000; n < 13_000; n++) {
+      List<Part> parts = new ArrayList<>();
+      for (int left = n == 11_000 ? 10_000 : 10; left > 0; left--) {
+        parts.add(
+            new Part(
+                "p" + left,
+                Part.Kind.FILE,
+                new Digest(random.nextLong(), random.nextLong(), random.nextLong(), n)));
+      }
+      entries.add(done("f" + n, parts, Result.PROCESSED));
+    }
+    store(entries, true);
+    return entries;
+  }
+
+  @Test
+  void aPassGivesTheEntriesOfManyBlocksInOrder() throws IOException {
+    List<Entry> entries = storeManyBlocks();
+    assertThat(stored()).isEqualTo(entries);
+  }
+
+  @Test
+  void aRefusalFromABlockThatIsDecodedAheadKeepsItsKind() throws IOException {
+    storeManyBlocks();
+    Thread caller = Thread.currentThread();
+    CountDownLatch elsewhere = new CountDownLatch(1);
+    try (Snapshot snapshot = Snapshot.open(state, new Changes())) {
+      Entries pass =
+          new BlockPass(
+              snapshot,
+              snapshot.summaryAt,
+              _ -> {
+                if (Thread.currentThread().equals(caller)) {
+                  assertThatNoException().isThrownBy(elsewhere::await);
+                  return List.of();
+                }
+                elsewhere.countDown();
+                throw StateErrors.tooNew(state, "holds an unknown tag");
+              });
+      assertThatExceptionOfType(StetException.class)
+          .isThrownBy(pass::next)
+          .matches(e -> e.kind() == StetException.Kind.NEWER_STATE);
     }
   }
 
