@@ -72,6 +72,12 @@ def edit(folder):
     (folder / "data/d0/f0.bin").write_text(str(time.time()))
 
 
+def alone(workspace, folder):
+    """The seconds of the first step alone, which no saving in the later ones can go below."""
+    edit(folder)
+    return timed([*apply("stat"), "--step", "copy"], folder, quiet_environment(workspace.scratch)).seconds
+
+
 def run(workspace):
     count, many = workspace.size((30_000, 1_000_000), (12, 24))
     with workspace.folder() as folder:
@@ -80,6 +86,7 @@ def run(workspace):
         (folder / "Snakefile").write_text(SNAKEFILE)
         peers = {"`make -r`": ["make", "-r"], "Snakemake": ["snakemake", "--cores", "all", "--quiet"]}
         results = race(workspace, "", folder, apply("stat"), peers, 5, lambda: edit(folder))
+        first = min(alone(workspace, folder) for _ in range(workspace.size(5, 1)))
     with workspace.folder() as folder:
         lay_out(workspace, folder, many, workspace.size(1000, 3))
         edit(folder)
@@ -87,4 +94,4 @@ def run(workspace):
     return Section(
         f"### A pipeline\n\nThree steps copy {count:,} files, join them by folder, and join those. One input is edited.\n\n"
         + table(["Peer", "stet", "Peer's time", "Peer's over stet's"], [(each.peer, seconds(each.ours), seconds(each.theirs), figure(each.ratio)) for each in results])
-        + f"\nWith {many:,} inputs, stet takes {seconds(large.seconds)} and {large.mib:.0f} MiB.\n")
+        + f"\nThe first step alone takes {seconds(first)}. With {many:,} inputs, all three take {seconds(large.seconds)} and {large.mib:.0f} MiB.\n")
