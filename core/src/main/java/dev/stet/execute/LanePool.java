@@ -189,7 +189,6 @@ final class LanePool {
         outputReaders.schedule(
             () -> {
               try {
-
                 deliveries.add(
                     new Delivery(executor.attempt().readStaged(made, folder), item, touches));
               } catch (RuntimeException | Error e) {

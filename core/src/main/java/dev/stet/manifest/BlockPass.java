@@ -12,9 +12,7 @@ import org.jspecify.annotations.Nullable;
 
 /** A pass over a snapshot's blocks. Other cores decode the next few while the caller uses one. */
 final class BlockPass implements Entries {
-  /**
-   * It counts stored bytes, since the record of one group may be as long as thousands of blocks.
-   */
+  /** The limit is in stored bytes, since one group's record may outweigh thousands of blocks. */
   private static final int BYTES_AHEAD = 1 << 17;
 
   private record Block(int bytes, ForkJoinTask<List<Entry>> entries) {}

@@ -50,7 +50,6 @@ public record InputScope(
   /** Whether the globs select the input of this entry, whether or not it is still there. */
   public boolean selects(Entry entry) {
     Reading recorded = entry.made() == null ? null : entry.made().reading();
-
     return (recorded == null || recorded.groupMembers().isEmpty())
         ? source.selects(selection, ItemKey.path(entry.key()), recorded)
         : recorded.groupMembers().stream()

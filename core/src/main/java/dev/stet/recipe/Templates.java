@@ -150,7 +150,6 @@ public record Templates(
    * paths.
    */
   public Values values(String key, List<Path> inputs, String out) {
-
     return shape.isGrouped()
         ? new Values(
             shape.values(key),

@@ -179,7 +179,6 @@ final class ListedWalk implements Walk {
 
   /** A bucket takes any text as a key, even one that would lead out of a folder. */
   private static boolean isPath(String key) {
-
     return !key.isEmpty()
         && key.indexOf(0) < 0
         && Names.normalize(key).equals(key)

@@ -87,7 +87,7 @@ final class Stamper {
           && isUnchanged(root.stat(Names.folder(path)))) {
         Stat stat = root.stat(path);
         if (stat.isFile()) {
-          // An empty log grows into a sidecar under its old name.
+          // An empty log may grow into a sidecar, and a named companion may lie in another folder.
           boolean alone =
               companions.named().isEmpty() && root.statIfReachable(Companions.logOf(path)) == null;
           return file(
