@@ -4,6 +4,7 @@ import re
 import shutil
 from pathlib import Path
 
+from . import steps
 from .workspace import ROOT, call, stet, timed
 from .pages import Section, seconds, table
 from .races import adopted
@@ -13,7 +14,7 @@ GROUPS = {
     "The collector and its sizes": ("SerialGC|RAMPercentage|-Xmn", []),
     "No bounds checks for vectors": ("OOB_CHECK", []),
     "The vector kernel compiled early": ("VectorKernel::compressLanes", []),
-    "stet's own code compiled early": (r"Scaling,dev\.stet\.(fingerprint\.)?\*", []),
+    "stet's own code compiled early": (r"Scaling,.*::\*,", []),
     "No replay of training": ("AOTReplayTraining", []),
     "No profiling tier": ("-XX:Tier", []),
     "That, and C2 for listed code alone": ("-XX:Tier|MaxNodeLimit", ["-XX:CompileCommand=MaxNodeLimit,jdk.incubator.vector.*::*,1"]),
@@ -37,10 +38,11 @@ def without(workspace, pattern, added):
 
 def lay_out(workspace):
     """Each run's title, folder, arguments and turns."""
-    few, many, big, records = (workspace.enter_context(workspace.folder()) for _ in range(4))
+    few, many, big, records, pipeline = (workspace.enter_context(workspace.folder()) for _ in range(5))
     files, mib, rows = workspace.size((100_000, 2048, 2_000_000), (20, 1, 100))
     adopted(workspace, few, workspace.size(900, 3), 4096, 6, "stat")
     adopted(workspace, many, files, 4096, 100, "stat")
+    steps.lay_out(workspace, pipeline, *workspace.size((30_000, 300), (12, 3)))
     with open(big / "big", "wb") as file:
         file.writelines([os.urandom(1 << 20)] * mib)
     with open(records / "events.jsonl", "w") as file:
@@ -50,6 +52,7 @@ def lay_out(workspace):
         ("Few files by `stat`", few, ["apply", "--check", "stat"], 15),
         (f"{files:,} by `stat`", many, ["apply", "--check", "stat"], 9),
         (f"{files:,} all read", many, ["apply", "--check", "hash"], 5),
+        ("A pipeline after one edit", pipeline, ["apply", "--check", "stat"], 7),
         (f"Hash {mib:,} MiB", big, ["hash", "big"], 5),
         (f"{rows:,} records", records, ["apply"], 3)]
 
@@ -64,6 +67,8 @@ def run(workspace):
     def once(launcher, folder, words):
         for database in folder.glob("events.db*"):
             database.unlink()
+        if (folder / "join").exists():
+            steps.edit(folder)
         return timed([launcher, *words], folder)
 
     for _, folder, words, turns in runs:
