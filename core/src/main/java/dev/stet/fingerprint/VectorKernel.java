@@ -26,7 +26,8 @@ import org.jspecify.annotations.Nullable;
  * turn them back.
  *
  * <p>C2 moves no step past a later bounds check, so the order here decides how the four mixes
- * overlap, and what AVX2 spills. Time both widths after any change to it, or to the JVM's flags.
+ * overlap, and what AVX2 spills. Of all orders of the mixes, 1, 3, 0, 2 was the quickest on Zen 3.
+ * Time both widths after any change to it, or to the JVM's flags.
  */
 final class VectorKernel implements Kernel {
   /** C2 needs the width as a constant, so a loaded copy of this class has only one. */
@@ -115,56 +116,55 @@ final class VectorKernel implements Kernel {
     LongVector d2 = broadcast(SPECIES, IV[6] ^ last);
     LongVector d3 = broadcast(SPECIES, IV[7]);
     for (int turn = 0; turn < TURNS; turn += 8) {
-      LongVector word = fromMemorySegment(SPECIES, memory, at + PLACES[turn], LITTLE_ENDIAN);
-      a0 = a0.lanewise(ADD, word).lanewise(ADD, b0);
-      word = fromMemorySegment(SPECIES, memory, at + PLACES[turn + 2], LITTLE_ENDIAN);
+      LongVector word = fromMemorySegment(SPECIES, memory, at + PLACES[turn + 2], LITTLE_ENDIAN);
       a1 = a1.lanewise(ADD, word).lanewise(ADD, b1);
-      word = fromMemorySegment(SPECIES, memory, at + PLACES[turn + 4], LITTLE_ENDIAN);
-      a2 = a2.lanewise(ADD, word).lanewise(ADD, b2);
       word = fromMemorySegment(SPECIES, memory, at + PLACES[turn + 6], LITTLE_ENDIAN);
       a3 = a3.lanewise(ADD, word).lanewise(ADD, b3);
-      d0 = d0.lanewise(XOR, a0).lanewise(ROR, 32);
-      // ReadPath.IN_PLACE needs a scalar read in the loop. Its bounds check also stops C2 from
-      // finishing one mix before it starts the next. With AVX2's 16 registers it must come this
-      // early, or C2 spills words that the next step waits for.
-      if (NARROW) {
-        var _ = memory.get(JAVA_BYTE, at + PLACES[turn + 1]);
-      }
+      word = fromMemorySegment(SPECIES, memory, at + PLACES[turn], LITTLE_ENDIAN);
+      a0 = a0.lanewise(ADD, word).lanewise(ADD, b0);
+      word = fromMemorySegment(SPECIES, memory, at + PLACES[turn + 4], LITTLE_ENDIAN);
+      a2 = a2.lanewise(ADD, word).lanewise(ADD, b2);
       d1 = d1.lanewise(XOR, a1).lanewise(ROR, 32);
-      d2 = d2.lanewise(XOR, a2).lanewise(ROR, 32);
       d3 = d3.lanewise(XOR, a3).lanewise(ROR, 32);
-      c0 = c0.lanewise(ADD, d0);
+      d0 = d0.lanewise(XOR, a0).lanewise(ROR, 32);
+      d2 = d2.lanewise(XOR, a2).lanewise(ROR, 32);
       c1 = c1.lanewise(ADD, d1);
-      c2 = c2.lanewise(ADD, d2);
       c3 = c3.lanewise(ADD, d3);
+      c0 = c0.lanewise(ADD, d0);
+      c2 = c2.lanewise(ADD, d2);
+      // ReadPath.IN_PLACE needs a scalar read in the loop. Its bounds check also stops C2 from
+      // finishing one mix before it starts the next. Each width has its own best place for that.
       if (!NARROW) {
         var _ = memory.get(JAVA_BYTE, at + PLACES[turn + 1]);
       }
-      b0 = b0.lanewise(XOR, c0).lanewise(ROR, 24);
       b1 = b1.lanewise(XOR, c1).lanewise(ROR, 24);
-      b2 = b2.lanewise(XOR, c2).lanewise(ROR, 24);
       b3 = b3.lanewise(XOR, c3).lanewise(ROR, 24);
+      b0 = b0.lanewise(XOR, c0).lanewise(ROR, 24);
+      b2 = b2.lanewise(XOR, c2).lanewise(ROR, 24);
+      if (NARROW) {
+        var _ = memory.get(JAVA_BYTE, at + PLACES[turn + 1]);
+      }
 
-      word = fromMemorySegment(SPECIES, memory, at + PLACES[turn + 1], LITTLE_ENDIAN);
-      a0 = a0.lanewise(ADD, word).lanewise(ADD, b0);
       word = fromMemorySegment(SPECIES, memory, at + PLACES[turn + 3], LITTLE_ENDIAN);
       a1 = a1.lanewise(ADD, word).lanewise(ADD, b1);
-      word = fromMemorySegment(SPECIES, memory, at + PLACES[turn + 5], LITTLE_ENDIAN);
-      a2 = a2.lanewise(ADD, word).lanewise(ADD, b2);
       word = fromMemorySegment(SPECIES, memory, at + PLACES[turn + 7], LITTLE_ENDIAN);
       a3 = a3.lanewise(ADD, word).lanewise(ADD, b3);
-      d0 = d0.lanewise(XOR, a0).lanewise(ROR, 16);
+      word = fromMemorySegment(SPECIES, memory, at + PLACES[turn + 1], LITTLE_ENDIAN);
+      a0 = a0.lanewise(ADD, word).lanewise(ADD, b0);
+      word = fromMemorySegment(SPECIES, memory, at + PLACES[turn + 5], LITTLE_ENDIAN);
+      a2 = a2.lanewise(ADD, word).lanewise(ADD, b2);
       d1 = d1.lanewise(XOR, a1).lanewise(ROR, 16);
-      d2 = d2.lanewise(XOR, a2).lanewise(ROR, 16);
       d3 = d3.lanewise(XOR, a3).lanewise(ROR, 16);
-      c0 = c0.lanewise(ADD, d0);
+      d0 = d0.lanewise(XOR, a0).lanewise(ROR, 16);
+      d2 = d2.lanewise(XOR, a2).lanewise(ROR, 16);
       c1 = c1.lanewise(ADD, d1);
-      c2 = c2.lanewise(ADD, d2);
       c3 = c3.lanewise(ADD, d3);
-      b0 = b0.lanewise(XOR, c0).lanewise(ROR, 63);
+      c0 = c0.lanewise(ADD, d0);
+      c2 = c2.lanewise(ADD, d2);
       b1 = b1.lanewise(XOR, c1).lanewise(ROR, 63);
-      b2 = b2.lanewise(XOR, c2).lanewise(ROR, 63);
       b3 = b3.lanewise(XOR, c3).lanewise(ROR, 63);
+      b0 = b0.lanewise(XOR, c0).lanewise(ROR, 63);
+      b2 = b2.lanewise(XOR, c2).lanewise(ROR, 63);
 
       LongVector held = a1;
       a1 = a3;
