@@ -22,9 +22,9 @@ public final class Digests {
    * @throws IOException if a file cannot be read, or changes while it is being read
    */
   public static String of(Path path) throws IOException {
-    // The kernel then warms up while the first stamp links the C library.
-    Fingerprinter.expect(Files.size(path));
-    Stat stat = Stat.of(path);
+    // Linking the C library would take a core from the kernel's warm-up.
+    Stat stat = Stat.throughJdk(path);
+    Fingerprinter.expect(stat.stamp().size());
     if (stat.isFolder()) {
       return ofFolder(path);
     }

@@ -43,7 +43,7 @@ public final class Fingerprinter {
     boolean small = volume == Volume.LOCAL && before.size() <= FileCalls.MOST_READ_BYTES;
     byte[] content = small ? readAtOnce(file, (int) before.size()) : null;
     Digest digest = content != null ? ofBytes(content) : throughChannel(file, before.size());
-    Stamp after = Stat.of(file).stamp();
+    Stamp after = (small ? Stat.of(file) : Stat.throughJdk(file)).stamp();
     // A share may invent ctimes and inodes. Where it does not, the next stamp shows the change.
     if (volume == Volume.LOCAL ? !after.sameStat(before) : !after.sameMtime(before)) {
       throw new ChangedWhileReadException(file);

@@ -19,7 +19,7 @@ public record Stat(int mode, long device, Stamp stamp) {
   public static Stat of(Path path, LinkOption... options) throws IOException {
     Stat stat = ifReachable(path, options);
     // The JDK's own call gives the proper exception.
-    return stat != null ? stat : byNames(path, options);
+    return stat != null ? stat : throughJdk(path, options);
   }
 
   /**
@@ -33,7 +33,7 @@ public record Stat(int mode, long device, Stamp stamp) {
       return calls.stat(bytes, options.length == 0) ? lastOf(calls) : null;
     }
     try {
-      return byNames(path, options);
+      return throughJdk(path, options);
     } catch (IOException _) {
       return null;
     }
@@ -47,7 +47,8 @@ public record Stat(int mode, long device, Stamp stamp) {
         new Stamp(calls.size(), calls.mtime(), calls.ctime(), calls.inode(), 0));
   }
 
-  static Stat byNames(Path path, LinkOption... options) throws IOException {
+  /** As {@link #of}. It costs more for each call, but saves linking the C library. */
+  public static Stat throughJdk(Path path, LinkOption... options) throws IOException {
     Map<String, Object> read =
         Files.readAttributes(path, "unix:mode,dev,size,lastModifiedTime,ctime,ino", options);
     return new Stat(

@@ -147,7 +147,7 @@ class DigestLawsTest {
 
     FileCalls calls = FileCalls.at(file);
     assertThat(calls.stat(file.toString().getBytes(UTF_8), new byte[0], false)).isTrue();
-    assertThat(Stat.lastOf(calls)).isEqualTo(Stat.byNames(file, NOFOLLOW_LINKS));
+    assertThat(Stat.lastOf(calls)).isEqualTo(Stat.throughJdk(file, NOFOLLOW_LINKS));
   }
 
   @Property(tries = 30)

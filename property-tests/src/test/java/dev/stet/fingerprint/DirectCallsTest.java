@@ -57,6 +57,6 @@ class DirectCallsTest {
 
     assertThat(Stat.ifReachable(link)).isNull();
     assertThat(Stat.ifReachable(link, NOFOLLOW_LINKS))
-        .isEqualTo(Stat.byNames(link, NOFOLLOW_LINKS));
+        .isEqualTo(Stat.throughJdk(link, NOFOLLOW_LINKS));
   }
 }
