@@ -29,8 +29,15 @@ public record History(List<Run> runs, List<Item> lastItems, Optional<Instant> la
   private static final int MOST_RUNS = 400;
   private static final int TRIM_AT_BYTES = 1 << 18;
 
+  /** Each run checks all frames, and the bytes alone would allow thousands of idle runs. */
+  private static final int TRIM_AT_RUNS = MOST_RUNS + 100;
+
   /** The whole frames of the file, and whether more than a torn tail follows them. */
   private record WholeFrames(List<byte[]> whole, long end, boolean damaged) {
+    boolean isTooLong() {
+      return end > TRIM_AT_BYTES || whole.size() >= TRIM_AT_RUNS;
+    }
+
     long lastSuccess() {
       return whole.isEmpty() ? 0 : StoredRun.decode(whole.getLast()).lastSuccess();
     }
@@ -74,7 +81,7 @@ public record History(List<Run> runs, List<Item> lastItems, Optional<Instant> la
       Files.copy(path, aside, REPLACE_EXISTING);
       warn.accept("the run history was damaged, and is kept as " + Names.whole(aside));
     }
-    if (frames.damaged || frames.whole.isEmpty() || frames.end > TRIM_AT_BYTES) {
+    if (frames.damaged || frames.whole.isEmpty() || frames.isTooLong()) {
       FramedFile.replace(
           path,
           KIND,

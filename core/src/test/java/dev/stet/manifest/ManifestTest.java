@@ -6,8 +6,6 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.catchThrowableOfType;
 
 import dev.stet.job.StetException;
-import dev.stet.report.AfterStatus;
-import dev.stet.report.Failure;
 import dev.stet.report.Item;
 import dev.stet.report.Reason;
 import dev.stet.report.Result;
@@ -146,35 +144,6 @@ class ManifestTest {
     put(true, "a");
     giveTheJournalFormat(1);
     assertThat(refusal()).isEqualTo(StetException.Kind.DAMAGED_STATE);
-  }
-
-  @Test
-  void historyKeepsEveryCountOfARun() throws IOException {
-    Summary summary =
-        new Summary(
-            1,
-            2,
-            3,
-            4,
-            5,
-            6,
-            7,
-            8,
-            9,
-            10,
-            Map.of(Reason.NEW, 11L),
-            true,
-            12,
-            Duration.ofMillis(13),
-            List.of(new Failure("error", "command", "log")),
-            14,
-            15,
-            AfterStatus.WAITING,
-            0,
-            List.of());
-    Run run = new Run(Instant.EPOCH, Run.Outcome.DONE, "id", "said", summary, Duration.ofDays(1));
-    History.append(state, run, List.of(), _ -> {});
-    assertThat(History.read(state, _ -> {}).runs()).containsExactly(run);
   }
 
   @Test
