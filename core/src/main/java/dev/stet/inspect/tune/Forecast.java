@@ -14,9 +14,9 @@ import java.time.Duration;
 record Forecast(
     InputTotals totals, double walk, Speed walked, double warmUp, Duration auditPeriod) {
   /** The seconds to start stet and open the state, when both must come from the disk. */
-  private static final double COLD_START = 0.2;
+  private static final double COLD_START = 0.17;
 
-  private static final double CACHED_START = 0.15;
+  private static final double CACHED_START = 0.13;
 
   /** The seconds for a whole run from a cold cache. */
   double night(Check check, Speed speed) {

@@ -30,12 +30,12 @@ class AdviceTest {
   @ParameterizedTest
   @CsvSource({
     // policy, days of audit, how many times faster it looks; then seconds
-    "HASH,  7, 1, 36.2",
-    "HASH,  0, 2, 34.2",
-    "STAT,  0, 1, 4.2",
-    "STAT,  8, 1, 8.2",
-    "MTIME, 8, 4, 5.2",
-    "MTIME, 1, 1, 36.2",
+    "HASH,  7, 1, 36.17",
+    "HASH,  0, 2, 34.17",
+    "STAT,  0, 1, 4.17",
+    "STAT,  8, 1, 8.17",
+    "MTIME, 8, 4, 5.17",
+    "MTIME, 1, 1, 36.17",
   })
   void aNightIsTheWalkAndWhatThePolicyReads(Check check, int days, int faster, double seconds) {
     // Reading takes 10 s for the small inputs, 20 s for the large, and 2 s to warm up.
@@ -51,7 +51,7 @@ class AdviceTest {
     Speed cold = reading(2, 100);
     Forecast forecast = new Forecast(totals, 4, cold, 2, Duration.ZERO);
     assertThat(forecast.cachedNight(Check.HASH, cold, reading(2, 1000)))
-        .isCloseTo(0.15 + 4 + 2 + 2, within(1e-6));
+        .isCloseTo(0.13 + 4 + 2 + 2, within(1e-6));
   }
 
   @ParameterizedTest
