@@ -160,8 +160,9 @@ public final class Names {
 
   /** A relative path without "." or empty parts, and with ".." at its start alone. */
   public static String normalize(String path) {
-    if (!hasEmptyOrDotPart(path)) {
-      return path;
+    String relative = path.startsWith("/") ? path.substring(1) : path;
+    if (!hasEmptyOrDotPart(relative)) {
+      return relative;
     }
     List<String> parts = new ArrayList<>();
     for (String part : path.split("/", -1)) {
