@@ -6,7 +6,6 @@ import dev.stet.fingerprint.Digest;
 import dev.stet.recipe.Recipe;
 import java.io.IOException;
 import java.nio.file.Path;
-import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
@@ -107,14 +106,8 @@ final class IndexedSnapshot extends Snapshot {
   }
 
   private List<Entry> decodeOfSizes(byte[] frame, Set<Long> sizes) {
-    List<Entry> entries = new ArrayList<>();
     PlainEntry plain = new PlainEntry();
-    for (Unpacker block = new Unpacker(Lz4.decompress(frame)); block.hasMore(); ) {
-      if (!plain.skipsUnlessSizeIn(block, sizes)) {
-        entries.add(nextEntry(block));
-      }
-    }
-    return entries;
+    return decode(frame, block -> plain.skipsUnlessSizeIn(block, sizes));
   }
 
   /** The position of each block by its first path. It is decoded when it is first needed. */

@@ -9,6 +9,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -95,9 +96,16 @@ abstract sealed class Snapshot implements Closeable permits Format1, IndexedSnap
   }
 
   final List<Entry> decode(byte[] frame) {
+    return decode(frame, _ -> false);
+  }
+
+  /** {@code skips} may move past the block's next entry, and says whether it has. */
+  final List<Entry> decode(byte[] frame, Predicate<Unpacker> skips) {
     List<Entry> entries = new ArrayList<>();
     for (Unpacker block = new Unpacker(Lz4.decompress(frame)); block.hasMore(); ) {
-      entries.add(nextEntry(block));
+      if (!skips.test(block)) {
+        entries.add(nextEntry(block));
+      }
     }
     return entries;
   }
