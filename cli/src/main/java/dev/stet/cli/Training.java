@@ -12,7 +12,9 @@ import java.nio.file.attribute.FileTime;
  * this run, so the cache holds the classes that it loads.
  */
 final class Training {
-  private static final int INPUTS = 300;
+  /** So many fill more than one block of a snapshot. */
+  private static final int INPUTS = 800;
+
   private static final int BYTES_FOR_VECTOR_KERNEL = 65 << 20;
 
   private Training() {}
@@ -56,7 +58,7 @@ final class Training {
         check = "stat"
         [steps.copy]
         src = "data"
-        include = "f1*.bin"
+        exclude = "f0.bin"
         out = "copy"
         command = ["cp", "{in}", "{out}"]
         [steps.join]
@@ -64,6 +66,12 @@ final class Training {
         group = "{dir}"
         out = "join"
         shell = "cat {in} > {out}"
+        [steps.all]
+        from = "join"
+        group = "all"
+        out = "all"
+        command = ["cat", "{in}"]
+        stdout = true
         """);
     for (int night = 0; night < 3; night++) {
       write("data/d1/f1.bin", 200 + night);
