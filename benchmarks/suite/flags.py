@@ -13,7 +13,7 @@ from .races import adopted
 GROUPS = {
     "The collector and its sizes": ("SerialGC|RAMPercentage|-Xmn", []),
     "No bounds checks for vectors": ("OOB_CHECK", []),
-    "The vector kernel compiled early": ("VectorKernel::compressLanes", []),
+    "The vector kernel compiled early": ("VectorKernel::compress", []),
     "stet's own code compiled early": (r"Scaling,.*::\*,", []),
     "No replay of training": ("AOTReplayTraining", []),
     "No profiling tier": ("-XX:Tier", []),

@@ -12,13 +12,14 @@ KERNELS = {
     "vector512": "stet's digest, 512-bit vectors",
     "vector256": "stet's digest, 256-bit vectors",
     "scalar": "stet's digest, scalar",
-    "plainBlake2b": "stet's plain BLAKE2b",
+    "plainVector": "stet's plain BLAKE2b, 128-bit vectors",
+    "plainScalar": "stet's plain BLAKE2b, scalar",
     "peerBouncyCastleBlake2b": "Bouncy Castle's BLAKE2b",
     "peerJdkSha256": "The JDK's SHA-256",
     "peerCommonsCodecBlake3": "commons-codec's BLAKE3",
     "peerLz4XxHash64": "lz4-java's xxHash64, which is not cryptographic",
 }
-CPU_FLAGS = {"vector512": "avx512f", "vector256": "avx2"}
+CPU_FLAGS = {"vector512": "avx512f", "vector256": "avx2", "plainVector": "avx2"}
 IO = {
     "oneThread": "Hash one file on one thread",
     "allCores": "Hash 128 MiB on all cores",

@@ -2,6 +2,8 @@ package dev.stet.fingerprint;
 
 import java.lang.foreign.Arena;
 import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
+import java.nio.LongBuffer;
 import java.security.MessageDigest;
 import java.security.NoSuchAlgorithmException;
 import java.util.Objects;
@@ -70,8 +72,13 @@ public class KernelBenchmark {
   }
 
   @Benchmark
-  public byte[] plainBlake2b() {
-    return new Blake2b(Digest.BYTES).update(chunk).finish();
+  public long[] plainVector() {
+    return plainState(new PlainVectorKernel());
+  }
+
+  @Benchmark
+  public long[] plainScalar() {
+    return plainState(new PlainScalarKernel(Rounds.WRITTEN_OUT));
   }
 
   @Benchmark
@@ -100,6 +107,13 @@ public class KernelBenchmark {
   @Fork(jvmArgs = PLAIN_JVM)
   public long peerLz4XxHash64() {
     return XXHashFactory.fastestJavaInstance().hash64().hash(chunk, 0, chunk.length, 0);
+  }
+
+  private long[] plainState(PlainKernel kernel) {
+    long[] state = new long[8];
+    LongBuffer words = ByteBuffer.wrap(chunk).order(ByteOrder.LITTLE_ENDIAN).asLongBuffer();
+    kernel.compress(state, words, chunk.length / Blake2b.BLOCK_BYTES, 0);
+    return state;
   }
 
   private byte[] laneDigests(Kernel kernel) {

@@ -36,6 +36,7 @@ final class Training {
         flag = "-f"
         """);
     stet("hash", "data/d0/f0.bin", "data/d1/f1.bin");
+    stet("hash", "--plain", "data/d0/f0.bin");
     stet("apply");
     write("data/d1/f1.bin", 100);
     write("data/d1/new.bin", 100);

@@ -35,6 +35,13 @@ class HashIT extends InProject {
   }
 
   @Test
+  void aPlainDigestEqualsThatOfB2sumWhenTheKernelChangesOnTheWay() throws Exception {
+    Outside.need("b2sum");
+    ok("head -c 300000007 /dev/urandom > large");
+    assertThat(ok("stet hash --plain large").out()).isEqualTo(ok("b2sum large").out());
+  }
+
+  @Test
   void aCheckNamesWhatDiffersIsMissingOrIsNoDigest() throws Exception {
     fill(3, "input");
     ok("stet hash data/* | sed 's/$/\\r/' > sums; stet hash -c sums");

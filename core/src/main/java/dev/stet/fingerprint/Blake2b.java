@@ -13,14 +13,14 @@ public final class Blake2b {
   static final int BLOCK_BYTES = 128;
   private static final int PERSONAL_BYTES = 16;
 
-  /** A message of this length is likely to go on, and repay the compiling of the quicker rounds. */
+  /** A message of this length is likely to go on, and repay the compiling of a quicker kernel. */
   static final int LONG_BYTES = 8 << 20;
 
   private final int outputBytes;
   private final long[] state = new long[8];
   private final byte[] block = new byte[BLOCK_BYTES];
   private final LongBuffer blockAsWords = littleEndian(block, 0);
-  private Compression compression = new Compression(Rounds.LOOPED);
+  private final Compression compression = new Compression(Rounds.LOOPED);
   private int filled;
   private long length;
 
@@ -84,25 +84,17 @@ public final class Blake2b {
   }
 
   private void compress(long last) {
-    compress(blockAsWords, 0, filled, last);
+    length += filled;
+    compression.compress(state, blockAsWords, 0, length, last);
     filled = 0;
   }
 
   /** Takes whole blocks that are not the last, and returns their bytes. */
   private int compressInPlace(byte[] bytes, int offset, int blocks) {
-    LongBuffer words = littleEndian(bytes, offset);
-    for (int n = 0; n < blocks; n++) {
-      compress(words, n * (BLOCK_BYTES / Long.BYTES), BLOCK_BYTES, 0);
-    }
+    PlainKernel kernel = length < LONG_BYTES ? PlainKernels.SCALAR : PlainKernels.fastest();
+    kernel.compress(state, littleEndian(bytes, offset), blocks, length);
+    length += (long) blocks * BLOCK_BYTES;
     return blocks * BLOCK_BYTES;
-  }
-
-  private void compress(LongBuffer words, int first, int bytes, long last) {
-    length += bytes;
-    if (length == LONG_BYTES) {
-      compression = new Compression(Rounds.WRITTEN_OUT);
-    }
-    compression.compress(state, words, first, length, last);
   }
 
   private static LongBuffer littleEndian(byte[] bytes, int offset) {

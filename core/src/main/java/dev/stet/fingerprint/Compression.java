@@ -1,5 +1,6 @@
 package dev.stet.fingerprint;
 
+import static dev.stet.fingerprint.Kernel.LANES;
 import static dev.stet.fingerprint.Rounds.BLOCK_AT;
 
 import java.nio.LongBuffer;
@@ -24,6 +25,9 @@ final class Compression {
     0x6fe9b308c2d714a5L, 0xa2847615fb9e3cd0L, 0x0123456789abcdefL, 0xea489fd61c02b753L
   };
 
+  /** How many times the rounds take a word of the block. */
+  static final int TURNS = 16 * SCHEDULE.length;
+
   private final long[] work = new long[BLOCK_AT + 16];
   private final Rounds rounds;
 
@@ -36,35 +40,45 @@ final class Compression {
     return word == 0 ? IV[0] ^ 0x01010000 ^ outputBytes : IV[word];
   }
 
+  /** The word that a vector kernel takes at a turn. Its diagonals are in the order 0, 3, 2, 1. */
+  static int wordWithSwaps(int turn) {
+    int mix = turn % 16 < 8 ? turn % 8 / 2 : 4 + (4 - turn % 8 / 2) % 4;
+    return (int) (SCHEDULE[turn / 16] >>> (60 - 4 * (2 * mix + turn % 2))) & 15;
+  }
+
   /**
-   * Mixes a block of 16 words into a state of 8. In both, word {@code w} is at {@code w * lanes +
+   * Mixes a block of 16 words into a state of 8. In both, word {@code w} is at {@code w * LANES +
    * lane}.
    *
    * @param length the bytes of the message up to the end of this block
    */
-  void compress(long[] state, long[] block, int lane, int lanes, long length, long last) {
+  void compress(long[] state, long[] block, int lane, long length, long last) {
     for (int word = 0; word < 16; word++) {
-      work[BLOCK_AT + word] = block[word * lanes + lane];
+      work[BLOCK_AT + word] = block[word * LANES + lane];
     }
-    mixInto(state, lane, lanes, length, last);
+    for (int word = 0; word < 8; word++) {
+      work[word] = state[word * LANES + lane];
+    }
+    mix(length, last);
+    for (int word = 0; word < 8; word++) {
+      state[word * LANES + lane] ^= work[word] ^ work[8 + word];
+    }
   }
 
   /** The same for a state of one lane, and the block that starts at the word {@code first}. */
   void compress(long[] state, LongBuffer words, int first, long length, long last) {
     words.get(first, work, BLOCK_AT, 16);
-    mixInto(state, 0, 1, length, last);
+    System.arraycopy(state, 0, work, 0, 8);
+    mix(length, last);
+    for (int word = 0; word < 8; word++) {
+      state[word] ^= work[word] ^ work[8 + word];
+    }
   }
 
-  private void mixInto(long[] state, int lane, int lanes, long length, long last) {
-    for (int word = 0; word < 8; word++) {
-      work[word] = state[word * lanes + lane];
-      work[8 + word] = IV[word];
-    }
+  private void mix(long length, long last) {
+    System.arraycopy(IV, 0, work, 8, 8);
     work[12] ^= length;
     work[14] ^= last;
     rounds.run(work);
-    for (int word = 0; word < 8; word++) {
-      state[word * lanes + lane] ^= work[word] ^ work[8 + word];
-    }
   }
 }

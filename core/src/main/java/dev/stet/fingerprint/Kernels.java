@@ -8,7 +8,6 @@ import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicLong;
-import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -25,13 +24,6 @@ final class Kernels {
 
   /** The scalar kernel, itself cold, hashes this much in about the time that the warm-up takes. */
   private static final long WORTH_WARMING_BYTES = 64L << 20;
-
-  /** A stripe takes 0.2 to 1.5 microseconds once compiled, and tens of them with boxed vectors. */
-  private static final long COMPILED_NANOS = 4_000;
-
-  private static final int EAGER_TRIALS = 1_500;
-  private static final int MOST_TRIALS = 10_000;
-  private static final long PAUSE_NANOS = 1_000_000;
 
   /**
    * With few cores, scalar hashing during the warm-up delays the compiler by more than it gains.
@@ -64,20 +56,19 @@ final class Kernels {
   /** Begins the warm-up if a total of this size repays it. */
   static void expect(long total) {
     if (total >= WORTH_WARMING_BYTES && !WARM_UP_BEGUN.getAndSet(true)) {
-      Thread.ofPlatform().daemon().name("stet-kernel-warm-up").start(Kernels::warmUp);
+      WarmUp.inBackground(Kernels::warmUp);
     }
   }
 
   /** The vector kernel, or null if the JVM lacks its API or the CPU's vectors are too narrow. */
   static @Nullable Kernel vector() {
-    if ("0".equals(System.getProperty(BITS_PROPERTY))) {
-      return null;
-    }
-    if (!hasVectorApi()) {
-      return null;
-    }
-    int bits = Integer.getInteger(BITS_PROPERTY, VectorKernel.widestBits());
-    return bits >= 256 ? new VectorKernel() : null;
+    return hasWideVectors() ? new VectorKernel() : null;
+  }
+
+  static boolean hasWideVectors() {
+    return !"0".equals(System.getProperty(BITS_PROPERTY))
+        && hasVectorApi()
+        && Integer.getInteger(BITS_PROPERTY, VectorKernel.widestBits()) >= 256;
   }
 
   /** The Vector API comes from --add-modules, or from the launcher's boot class path. */
@@ -105,22 +96,10 @@ final class Kernels {
     }
   }
 
-  /** Runs a kernel until it is compiled, for some seconds at most: a JVM may have no C2. */
   private static boolean becomesFast(Kernel kernel) {
     long[] state = new long[Kernel.STATE_WORDS];
     LongBuffer stripe = newStripes(1);
-    for (int trial = 0; trial < MOST_TRIALS; trial++) {
-      long start = System.nanoTime();
-      kernel.compress(state, stripe, trial, 0);
-      if (System.nanoTime() - start < COMPILED_NANOS) {
-        return true;
-      }
-      if (trial >= EAGER_TRIALS) {
-        // By now the kernel is queued for C2, so this thread leaves the core to the compiler.
-        LockSupport.parkNanos(PAUSE_NANOS);
-      }
-    }
-    return false;
+    return WarmUp.becomesFast(() -> kernel.compress(state, stripe, 0, 0));
   }
 
   /** A fault in the JIT's vector code would otherwise give digests that miss changes. */

@@ -1,6 +1,7 @@
 package dev.stet.fingerprint;
 
 import static dev.stet.fingerprint.Compression.IV;
+import static dev.stet.fingerprint.Compression.TURNS;
 import static java.lang.foreign.ValueLayout.JAVA_BYTE;
 import static java.nio.ByteOrder.LITTLE_ENDIAN;
 import static jdk.incubator.vector.LongVector.broadcast;
@@ -49,17 +50,12 @@ final class VectorKernel implements Kernel {
           ? MemorySegment.NULL.reinterpret(Long.MAX_VALUE)
           : null;
 
-  private static final int TURNS = 16 * Compression.SCHEDULE.length;
-
   /** The byte of a stripe at which each turn's message word starts. */
   private static final long[] PLACES = new long[TURNS];
 
   static {
     for (int turn = 0; turn < TURNS; turn++) {
-      // The swaps leave the diagonals in the order 0, 3, 2, 1.
-      int mix = turn % 16 < 8 ? turn % 8 / 2 : 4 + (4 - turn % 8 / 2) % 4;
-      long word = (Compression.SCHEDULE[turn / 16] >>> (60 - 4 * (2 * mix + turn % 2))) & 15;
-      PLACES[turn] = word * LANES * Long.BYTES;
+      PLACES[turn] = (long) Compression.wordWithSwaps(turn) * LANES * Long.BYTES;
     }
   }
 

@@ -42,15 +42,17 @@ class Blake2bTest {
   }
 
   @Test
-  void agreesWithBouncyCastleWhereALongMessageChangesToTheOtherRounds() {
+  void agreesWithBouncyCastleWhereALongMessageChangesItsKernel() {
     byte[] message = new byte[Blake2b.LONG_BYTES + 1000];
     new Random(7693).nextBytes(message);
     for (int length : new int[] {Blake2b.LONG_BYTES, message.length}) {
       var peer = new Blake2bDigest(512);
       byte[] expected = new byte[64];
       peer.update(message, 0, length);
+      peer.update(message, 3, 999);
       peer.doFinal(expected, 0);
-      assertThat(new Blake2b(64).update(message, 0, length).finish()).isEqualTo(expected);
+      assertThat(new Blake2b(64).update(message, 0, length).update(message, 3, 999).finish())
+          .isEqualTo(expected);
     }
   }
 

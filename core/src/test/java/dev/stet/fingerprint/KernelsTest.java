@@ -18,6 +18,7 @@ class KernelsTest {
   /** Hashes enough to start the warm-up. */
   public static void main(String[] args) {
     System.out.print(Fingerprinter.ofBytes(new byte[80 << 20]) + " " + Kernels.vector());
+    System.out.print(" " + PlainKernels.warmUp());
   }
 
   @ParameterizedTest
@@ -33,7 +34,10 @@ class KernelsTest {
     Process jvm = builder.start();
 
     assertThat(new String(jvm.getInputStream().readAllBytes(), UTF_8).replace(JVMS_OWN_WARNING, ""))
-        .isEqualTo(Fingerprinter.ofBytes(new byte[80 << 20]) + " null");
+        .isEqualTo(
+            Fingerprinter.ofBytes(new byte[80 << 20])
+                + " null "
+                + new PlainScalarKernel(Rounds.WRITTEN_OUT));
     assertThat(jvm.waitFor()).isZero();
   }
 
@@ -47,5 +51,14 @@ class KernelsTest {
 
     assertThat(Kernels.agreesWithScalar(faulty)).isFalse();
     assertThat(Kernels.agreesWithScalar(Kernels.vector())).isTrue();
+  }
+
+  @Test
+  void aPlainKernelThatForgetsTheLengthSoFarIsNotTrusted() {
+    PlainKernel faulty =
+        (state, words, blocks, _) -> PlainKernels.SCALAR.compress(state, words, blocks, 0);
+
+    assertThat(PlainKernels.agreesWithScalar(faulty)).isFalse();
+    assertThat(PlainKernels.agreesWithScalar(new PlainVectorKernel())).isTrue();
   }
 }

@@ -11,6 +11,7 @@ import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
+import java.nio.LongBuffer;
 import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -117,6 +118,26 @@ class DigestLawsTest {
 
       assertThat(reading.digest(channel, bytes.length, inTurns, _ -> {}))
           .isEqualTo(byDefinition(bytes));
+    }
+  }
+
+  @Property(tries = 100)
+  void everyPlainKernelAdvancesAnyStateAlike(
+      @ForAll long seed,
+      @ForAll @IntRange(max = 5) int blocks,
+      @ForAll @LongRange(max = 1L << 55) long blocksBefore) {
+    Random random = new Random(seed);
+    long[] start = random.longs(8).toArray();
+    LongBuffer words = LongBuffer.wrap(random.longs(100).toArray());
+    long before = blocksBefore * Blake2b.BLOCK_BYTES;
+    long[] expected = start.clone();
+    PlainKernels.SCALAR.compress(expected, words, blocks, before);
+
+    for (PlainKernel kernel :
+        List.of(new PlainVectorKernel(), new PlainScalarKernel(Rounds.WRITTEN_OUT))) {
+      long[] state = start.clone();
+      kernel.compress(state, words, blocks, before);
+      assertThat(state).as("%s", kernel).isEqualTo(expected);
     }
   }
 
