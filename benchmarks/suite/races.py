@@ -84,7 +84,9 @@ def big_file(workspace, folder):
         for _ in range(blocks):
             file.write(block)
     peers = {"`b2sum`": ["b2sum", "big"], "`b3sum`": ["b3sum", "big"]}
-    return race(workspace, f"Hash one file of {size(blocks << 24)}", folder, [stet(), "hash", "big"], peers)
+    title = f"Hash one file of {size(blocks << 24)}"
+    own = race(workspace, title, folder, [stet(), "hash", "big"], peers)
+    return own + race(workspace, f"{title}, with `--plain`", folder, [stet(), "hash", "--plain", "big"], {"`b2sum`": peers["`b2sum`"]}, 2)
 
 
 def all_read(workspace, folder):
