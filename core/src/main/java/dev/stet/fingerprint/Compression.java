@@ -1,6 +1,5 @@
 package dev.stet.fingerprint;
 
-import static dev.stet.fingerprint.Kernel.LANES;
 import static dev.stet.fingerprint.Rounds.BLOCK_AT;
 
 import java.nio.LongBuffer;
@@ -47,38 +46,34 @@ final class Compression {
   }
 
   /**
-   * Mixes a block of 16 words into a state of 8. In both, word {@code w} is at {@code w * LANES +
+   * Mixes a block of 16 words into a state of 8. In both, word {@code w} is at {@code w * lanes +
    * lane}.
    *
    * @param length the bytes of the message up to the end of this block
    */
-  void compress(long[] state, long[] block, int lane, long length, long last) {
+  void compress(long[] state, long[] block, int lane, int lanes, long length, long last) {
     for (int word = 0; word < 16; word++) {
-      work[BLOCK_AT + word] = block[word * LANES + lane];
+      work[BLOCK_AT + word] = block[word * lanes + lane];
     }
-    for (int word = 0; word < 8; word++) {
-      work[word] = state[word * LANES + lane];
-    }
-    mix(length, last);
-    for (int word = 0; word < 8; word++) {
-      state[word * LANES + lane] ^= work[word] ^ work[8 + word];
-    }
+    mixInto(state, lane, lanes, length, last);
   }
 
   /** The same for a state of one lane, and the block that starts at the word {@code first}. */
   void compress(long[] state, LongBuffer words, int first, long length, long last) {
     words.get(first, work, BLOCK_AT, 16);
-    System.arraycopy(state, 0, work, 0, 8);
-    mix(length, last);
-    for (int word = 0; word < 8; word++) {
-      state[word] ^= work[word] ^ work[8 + word];
-    }
+    mixInto(state, 0, 1, length, last);
   }
 
-  private void mix(long length, long last) {
-    System.arraycopy(IV, 0, work, 8, 8);
+  private void mixInto(long[] state, int lane, int lanes, long length, long last) {
+    for (int word = 0; word < 8; word++) {
+      work[word] = state[word * lanes + lane];
+      work[8 + word] = IV[word];
+    }
     work[12] ^= length;
     work[14] ^= last;
     rounds.run(work);
+    for (int word = 0; word < 8; word++) {
+      state[word * lanes + lane] ^= work[word] ^ work[8 + word];
+    }
   }
 }

@@ -14,7 +14,7 @@ record ScalarKernel(Rounds rounds) implements Kernel {
       stripes.get((done - 1) * STRIPE_WORDS, stripe);
       long length = before + (long) done * Blake2b.BLOCK_BYTES;
       for (int lane = 0; lane < LANES; lane++) {
-        compression.compress(state, stripe, lane, length, done == count ? last : 0);
+        compression.compress(state, stripe, lane, LANES, length, done == count ? last : 0);
       }
     }
   }
