@@ -57,7 +57,7 @@ public final class Blake2b {
       if (filled == BLOCK_BYTES) {
         compress(0);
       }
-      if (filled == 0 && count - done > BLOCK_BYTES) {
+      if (length >= LONG_BYTES && filled == 0 && count - done > BLOCK_BYTES) {
         done += compressInPlace(bytes, offset + done, (count - done - 1) / BLOCK_BYTES);
       }
       int step = Math.min(count - done, BLOCK_BYTES - filled);
@@ -89,10 +89,9 @@ public final class Blake2b {
     filled = 0;
   }
 
-  /** Takes whole blocks that are not the last, and returns their bytes. */
+  /** Takes whole blocks of a long message that are not the last, and returns their bytes. */
   private int compressInPlace(byte[] bytes, int offset, int blocks) {
-    PlainKernel kernel = length < LONG_BYTES ? PlainKernels.SCALAR : PlainKernels.fastest();
-    kernel.compress(state, littleEndian(bytes, offset), blocks, length);
+    PlainKernels.fastest().compress(state, littleEndian(bytes, offset), blocks, length);
     length += (long) blocks * BLOCK_BYTES;
     return blocks * BLOCK_BYTES;
   }

@@ -49,6 +49,10 @@ class Blake2bTest {
       var peer = new Blake2bDigest(512);
       byte[] expected = new byte[64];
       peer.update(message, 0, length);
+      peer.doFinal(expected, 0);
+      assertThat(new Blake2b(64).update(message, 0, length).finish()).isEqualTo(expected);
+
+      peer.update(message, 0, length);
       peer.update(message, 3, 999);
       peer.doFinal(expected, 0);
       assertThat(new Blake2b(64).update(message, 0, length).update(message, 3, 999).finish())
