@@ -127,7 +127,8 @@ final class FileStep implements OpenStep {
     }
   }
 
-  Explainer explainer(Explainer.EarlierItems earlierItems) throws IOException {
+  Explainer explainer(Explainer.EarlierItems earlierItems)
+      throws IOException, InterruptedException {
     return job().explainer(manifest(), earlierSteps(), earlierItems);
   }
 

@@ -148,6 +148,7 @@ final class OpenJob implements AutoCloseable {
     StateOwner owner = new StateOwner(job);
     owner.check(manifest.jobRecord(), manifest.recipe(recipe.version()).isPresent());
     destination.expectChecks();
+    stores.followOut(manifest, owner);
     // An executor's tasks need files, and an operation without the lock writes none.
     BulkReader bulkReader =
         manifest.isWritable() && !source.hasExactStamps()
@@ -230,8 +231,10 @@ final class OpenJob implements AutoCloseable {
   }
 
   Explainer explainer(Manifest manifest, EarlierSteps earlier, Explainer.EarlierItems earlierItems)
-      throws IOException {
-    new StateOwner(job).check(manifest.jobRecord(), manifest.recipe(recipe.version()).isPresent());
+      throws IOException, InterruptedException {
+    StateOwner owner = new StateOwner(job);
+    owner.check(manifest.jobRecord(), manifest.recipe(recipe.version()).isPresent());
+    stores.followOut(manifest, owner);
     return new Explainer(
         new ItemLookup(scope, destination, manifest),
         itemCheck(manifest, RunOptions.NONE, earlier, false),

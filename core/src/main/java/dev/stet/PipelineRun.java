@@ -155,7 +155,7 @@ final class PipelineRun implements Closeable {
     }
   }
 
-  private Explainer explainer(String step) throws IOException {
+  private Explainer explainer(String step) throws IOException, InterruptedException {
     return ((FileStep) requireNonNull(open.get(step)))
         .explainer(
             item ->

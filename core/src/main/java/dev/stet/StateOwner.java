@@ -86,9 +86,21 @@ final class StateOwner {
    * file.
    */
   JobRecord claim(JobRecord record) throws IOException {
+    JobRecord placed = namesOfOut().isEmpty() ? record : record.withOut(namesOfOut());
     return self.jobFile().isEmpty() && otherJobFile(record.owner()) != null
-        ? record
-        : record.withOwner(self);
+        ? placed
+        : placed.withOwner(self);
+  }
+
+  /** The {@link JobRecord#namesOfOut} of this job. They are empty if it has no {@code out}. */
+  List<String> namesOfOut() throws IOException {
+    Path given = job.get(Keys.OUT).orElse(null);
+    if (given == null || Settings.isBucket(given)) {
+      return given == null ? List.of() : List.of(Settings.address(given));
+    }
+    Path out = JobFolders.real(job.out().orElseThrow());
+    Path start = job.get(Keys.STATE_ADDRESS).isEmpty() ? state : JobFolders.real(job.directory());
+    return List.of(Names.whole(out), relativeName(start, out));
   }
 
   /** Whether the state was copied or moved together with the job's folder. */

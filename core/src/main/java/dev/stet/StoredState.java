@@ -100,7 +100,9 @@ record StoredState(Site site, Listener listener, Cancellation cancellation) {
                 () -> handover.inputsOf(step, Handover.View.RECORDS),
                 site.buckets(),
                 reporter)) {
-      new StateOwner(step.settings()).check(manifest.jobRecord(), true);
+      StateOwner owner = new StateOwner(step.settings());
+      owner.check(manifest.jobRecord(), true);
+      stores.followOut(manifest, owner);
       handover.put(
           new RecordedOutputs(step.name(), state, false, stores.scope, stores.destination));
       return new Cleaner(

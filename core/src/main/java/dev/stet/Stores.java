@@ -2,6 +2,8 @@ package dev.stet;
 
 import dev.stet.files.Readers;
 import dev.stet.fingerprint.Volume;
+import dev.stet.manifest.Manifest;
+import dev.stet.plan.ChangedOut;
 import dev.stet.plan.InputScope;
 import dev.stet.plan.Reporter;
 import dev.stet.recipe.ItemShape;
@@ -93,6 +95,11 @@ final class Stores implements AutoCloseable {
     scope = new InputScope(source, checked.selection(), fenced, readers, reporter::warn);
   }
 
+  /** Fits the records to {@code out} if that has changed. Call this before any record is used. */
+  void followOut(Manifest manifest, StateOwner owner) throws IOException, InterruptedException {
+    new ChangedOut(source, destination, readers, scope.warn()).follow(manifest, owner.namesOfOut());
+  }
+
   private static Destination inFolder(CheckedJob checked, Volume ofInputs) throws IOException {
     JobFolders folders = checked.folders();
     Path out = folders.out();
@@ -102,8 +109,15 @@ final class Stores implements AutoCloseable {
         (out == null || address.isEmpty())
             ? folders
             : new JobFolders(folders.src(), out, out.resolve(address), folders.fenced());
+    List<Path> innerOuts = new ArrayList<>();
+    for (Path other : checked.settings().get(Keys.PIPELINE_FOLDERS)) {
+      if (out != null && JobFolders.real(other).startsWith(JobFolders.real(out))) {
+        innerOuts.add(JobFolders.real(other));
+      }
+    }
     return new FolderDestination(
         named,
+        innerOuts,
         checked.templates()::outputOf,
         out == null ? ofInputs : Volume.of(JobFolders.nearestExisting(out)));
   }

@@ -86,7 +86,8 @@ class OperatingTest extends JobTest {
         .containsEntry("moved/here.txt", "INPUT 00")
         .containsEntry("there.txt", "INPUT 01")
         .containsKey("moved/here.idx")
-        .hasSize(8);
+        .containsEntry("f01.txt", "WRONG 01")
+        .hasSize(10);
   }
 
   @Test

@@ -1,6 +1,7 @@
 package dev.stet;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.tuple;
 
 import dev.stet.job.Option;
@@ -19,6 +20,8 @@ import java.util.concurrent.CyclicBarrier;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Pipelines from job files, with real commands. */
 class PipelineTest {
@@ -216,5 +219,40 @@ class PipelineTest {
                         }))
         .apply();
     assertThat(scratch.ran.subList(0, 2)).containsExactlyInAnyOrder("y", "z");
+  }
+
+  private static final String NESTED =
+      """
+      trace = false
+      on-delete = "delete"
+      [steps.outer]
+      src = "data"
+      out = "output"
+      shell = "%s"
+      [steps.inner]
+      src = "other"
+      out = "%s"
+      command = ["cp", "{in}", "{out}"]
+      """;
+
+  @ParameterizedTest
+  @ValueSource(strings = {"output/sub", "link"})
+  void aStepNeverPublishesInTheOutOfAnother(String inner) throws IOException {
+    scratch.write("other/x", "inner");
+    Files.createSymbolicLink(scratch.at("link"), Files.createDirectories(scratch.at("output/sub")));
+    String text = NESTED.formatted("cp {in} {out}", inner);
+    assertThat(stet(text).apply().processed()).isEqualTo(3);
+    scratch.write("data/sub/x", "outer");
+    assertThatThrownBy(() -> stet(text).apply()).hasMessageContainingAll("sub/x", "another step");
+    assertThat(scratch.read("output/sub/x")).isEqualTo("inner");
+  }
+
+  @Test
+  void aFolderOutputNeverReplacesTheOutOfAnotherStep() throws IOException {
+    scratch.write("other/x", "inner");
+    assertThat(stet(NESTED.formatted("mkdir {out}; cp {in} {out}/x", "output/a")).apply().failed())
+        .isOne();
+    assertThat(scratch.failure().error()).contains("another step");
+    assertThat(scratch.read("output/a/x")).isEqualTo("inner");
   }
 }

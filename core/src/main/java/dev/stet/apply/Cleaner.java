@@ -84,9 +84,13 @@ public record Cleaner(
 
   /** One altered file keeps all the files of its item, since they may be of no use apart. */
   private Optional<String> objection(Entry entry, List<Output> present) {
-    return ItemKey.variant(entry.key()).isEmpty() && source.exists(entry.key())
-        ? Optional.of("its input is back")
-        : Optional.ofNullable(destination.check(present, true).fault());
+    if (ItemKey.variant(entry.key()).isEmpty() && source.exists(entry.key())) {
+      return Optional.of("its input is back");
+    }
+    return present.stream()
+        .filter(destination::isAnothers)
+        .findFirst()
+        .map(output -> "the output " + output.name() + " was altered");
   }
 
   private Optional<String> delete(Publisher publisher, Entry entry, List<Output> outputs) {

@@ -17,9 +17,11 @@ import dev.stet.store.Output;
 import dev.stet.store.Source;
 import java.io.IOException;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 
 /**
  * Deals with the inputs that are gone: it runs {@code undo}, and keeps or deletes their outputs.
@@ -59,8 +61,16 @@ public record Pruner(
     }
     recorder.syncIntents();
     List<Entry> cleared = new ArrayList<>();
+    Set<String> spared = new HashSet<>();
     for (Entry entry : batch) {
-      Optional<Failure> failure = runUndo(entry, shell).or(() -> deleteOutputs(entry));
+      Optional<Failure> failure = runUndo(entry, shell);
+      if (failure.isEmpty() && deletes()) {
+        if (isAltered(entry)) {
+          spared.add(entry.key());
+        } else {
+          failure = deleteOutputs(entry);
+        }
+      }
       if (failure.isPresent()) {
         recorder.failedToPrune(entry, failure.get());
       } else {
@@ -69,8 +79,24 @@ public record Pruner(
     }
     outputs.publisher().sync();
     for (Entry entry : cleared) {
-      recorder.pruned(entry, deletes());
+      recorder.pruned(entry, deletes() && !spared.contains(entry.key()));
     }
+  }
+
+  /** One altered file keeps all the files of its item, since they may be of no use apart. */
+  private boolean isAltered(Entry entry) {
+    Optional<Output> altered =
+        entry.outputs().stream().filter(outputs.destination()::isAnothers).findFirst();
+    altered.ifPresent(
+        output ->
+            outputs
+                .warn()
+                .accept(
+                    outputs.isNotAsRecorded(output)
+                        + " The outputs of "
+                        + ItemKey.show(entry.key())
+                        + ", which is gone, are kept."));
+    return altered.isPresent();
   }
 
   /**
@@ -97,7 +123,7 @@ public record Pruner(
 
   private Optional<Failure> deleteOutputs(Entry entry) {
     try {
-      for (Output output : deletes() ? entry.outputs() : List.<Output>of()) {
+      for (Output output : entry.outputs()) {
         outputs.publisher().delete(output, mainOutput(entry));
       }
       return Optional.empty();

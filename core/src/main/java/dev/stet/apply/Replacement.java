@@ -3,6 +3,7 @@ package dev.stet.apply;
 import static java.util.Objects.requireNonNull;
 
 import dev.stet.execute.Outcome;
+import dev.stet.files.Names;
 import dev.stet.manifest.Entry;
 import dev.stet.store.Destination;
 import dev.stet.store.Output;
@@ -36,21 +37,50 @@ public record Replacement(
   Publisher.Published carryOut(Entry entry, Outcome.Made made) throws IOException {
     List<Output> obsolete = obsolete(entry, made);
     String main = destination.mainOutput(entry.key());
+    String oldMain = entry.made() == null ? main : entry.made().output();
+    List<Output> toDelete = new ArrayList<>();
+    for (Output output : obsolete) {
+      if (!destination.isAnothers(output)) {
+        toDelete.add(output);
+      } else if (isPartOf(main, oldMain, output.name())) {
+        warn.accept(
+            isNotAsRecorded(output)
+                + " Its item no longer makes it, so it was moved to "
+                + publisher.setAside(output.name(), oldMain));
+        toDelete.add(output);
+      } else {
+        warn.accept(
+            isNotAsRecorded(output) + " Its item no longer makes it, and it is left where it is.");
+      }
+    }
     Publisher.Published published =
         publisher.replace(
             new Publisher.Change(
                 main,
-                entry.made() == null ? main : entry.made().output(),
+                oldMain,
                 requireNonNull(made.folder()),
                 made.files(),
                 entry.outputs(),
-                obsolete,
+                toDelete,
                 owners::isOwned),
             warn);
     for (Output output : obsolete) {
       owners.release(output.name());
     }
     return published;
+  }
+
+  String isNotAsRecorded(Output output) {
+    return destination.describe(output.name())
+        + " is not the file that stet made, so it is not deleted.";
+  }
+
+  /**
+   * Whether a file would be in the way of the new output, or be read as a part or a sidecar of it.
+   */
+  private boolean isPartOf(String main, String oldMain, String name) throws IOException {
+    return (oldMain.equals(main) || Names.isWithin(name, main) || Names.isWithin(main, name))
+        && destination.objection(Destination.folderOf(name)) == null;
   }
 
   /** The entry's outputs that the item no longer makes. */

@@ -79,8 +79,8 @@ public record Entry(
   /** The entry before publishing: it is no longer fresh, and owns its old and coming outputs. */
   public Entry unfinished(List<Output> coming) {
     Map<String, Output> owned = new TreeMap<>();
-    coming.forEach(output -> owned.put(output.name(), output));
     outputs.forEach(output -> owned.put(output.name(), output));
+    coming.forEach(output -> owned.merge(output.name(), output, Output::succeededBy));
     return new Entry(key, Status.UNFINISHED, made, List.copyOf(owned.values()), false, 0, failures);
   }
 

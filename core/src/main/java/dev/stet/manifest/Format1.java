@@ -176,6 +176,6 @@ final class Format1 extends Snapshot {
     for (int left = from.smallCount(); left > 0; left--) {
       mounts.add(from.text());
     }
-    return new JobRecord(mounts, from.word(), 0, from.word(), null);
+    return new JobRecord(mounts, from.word(), 0, from.word(), null, List.of());
   }
 }

@@ -49,6 +49,7 @@ final class Format2 {
   static final int OUTPUTS = 6;
   private static final int FAILURES = 7;
   private static final int OUTPUT_DETAILS = 8;
+  private static final int SUCCESSORS = OPTIONAL;
 
   // A recipe is all key, and has no fields yet.
 
@@ -57,6 +58,7 @@ final class Format2 {
   private static final int AFTER = 2;
   private static final int AUDITED = 3;
   private static final int OWNER = 4;
+  private static final int NAME_OF_OUT = OPTIONAL;
 
   // The flags at the start of MADE.
   static final int MTIME_SETTLED = 1;
@@ -118,6 +120,7 @@ final class Format2 {
       to.word(failures.since()).count(failures.count()).text(failures.error()).end(field);
     }
     writeDetails(to, entry.outputs());
+    writeSuccessors(to, entry.outputs());
     to.end(record);
   }
 
@@ -151,6 +154,7 @@ final class Format2 {
         case MADE -> made = made(file, from, path, parts, dependencies);
         case OUTPUTS -> outputs = outputs(from, made);
         case OUTPUT_DETAILS -> outputs = withDetails(from, outputs);
+        case SUCCESSORS -> outputs = withSuccessors(from, outputs);
         case FAILURES -> failures = new Entry.Failures(from.word(), from.smallCount(), from.text());
         default -> checkOptional(file, tag);
       }
@@ -255,6 +259,34 @@ final class Format2 {
     return detailed;
   }
 
+  /** Only an item whose publishing was cut off has this field. */
+  private static void writeSuccessors(Packer to, List<Output> outputs) {
+    boolean any = false;
+    for (Output output : outputs) {
+      any |= !output.successors().isEmpty();
+    }
+    if (any) {
+      int field = to.begin(SUCCESSORS);
+      for (Output output : outputs) {
+        to.count(output.successors().size());
+        output.successors().reversed().forEach(to::output);
+      }
+      to.end(field);
+    }
+  }
+
+  private static List<Output> withSuccessors(Unpacker from, List<Output> outputs) {
+    List<Output> complete = new ArrayList<>();
+    for (Output recorded : outputs) {
+      Output output = recorded;
+      for (int left = from.smallCount(); left > 0; left--) {
+        output = output.succeededBy(from.output());
+      }
+      complete.add(output);
+    }
+    return complete;
+  }
+
   private static Dependencies dependencies(Path file, Unpacker from) {
     try {
       return DependencyCodec.dependencies(from);
@@ -313,6 +345,10 @@ final class Format2 {
       to.text(owner.fromState()).text(owner.directory());
       to.text(owner.jobFile()).text(owner.src()).end(field);
     }
+    for (String name : job.namesOfOut()) {
+      int field = to.begin(NAME_OF_OUT);
+      to.text(name).end(field);
+    }
     to.end(record);
   }
 
@@ -322,6 +358,7 @@ final class Format2 {
     long afterInputs = 0;
     long auditedAt = 0;
     JobRecord.Owner owner = null;
+    List<String> namesOfOut = new ArrayList<>();
     while (from.isBefore(recordEnd)) {
       int tag = from.smallCount();
       int end = from.end();
@@ -332,13 +369,14 @@ final class Format2 {
           afterInputs = from.word();
         }
         case AUDITED -> auditedAt = from.word();
+        case NAME_OF_OUT -> namesOfOut.add(from.text());
         case OWNER ->
             owner = new JobRecord.Owner(from.text(), from.text(), from.text(), from.text());
         default -> checkOptional(file, tag);
       }
       from.skipTo(end);
     }
-    return new JobRecord(mounts, afterDone, afterInputs, auditedAt, owner);
+    return new JobRecord(mounts, afterDone, afterInputs, auditedAt, owner, namesOfOut);
   }
 
   private static void checkOptional(Path file, int unknownTag) {

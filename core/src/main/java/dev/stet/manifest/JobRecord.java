@@ -1,5 +1,6 @@
 package dev.stet.manifest;
 
+import java.util.List;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
@@ -12,10 +13,18 @@ import org.jspecify.annotations.Nullable;
  *     stet 0.1.0
  * @param auditedAt the time up to which the audit has read its share, or 0
  * @param owner the job that this state belongs to; null in a record from stet 0.1.0
+ * @param namesOfOut where the recorded outputs are: the absolute path or address of {@code out},
+ *     and for a folder also a relative path, which a move of the whole project keeps. It is empty
+ *     in a record from before stet 0.3.
  */
 public record JobRecord(
-    Set<String> mounts, long afterDone, long afterInputs, long auditedAt, @Nullable Owner owner) {
-  static final JobRecord NONE = new JobRecord(Set.of(), 0, 0, 0, null);
+    Set<String> mounts,
+    long afterDone,
+    long afterInputs,
+    long auditedAt,
+    @Nullable Owner owner,
+    List<String> namesOfOut) {
+  static final JobRecord NONE = new JobRecord(Set.of(), 0, 0, 0, null, List.of());
 
   /**
    * Where a job is defined and where its inputs are.
@@ -43,18 +52,23 @@ public record JobRecord(
         && afterInputs == other.afterInputs
         && auditedAt == other.auditedAt
         && mounts.equals(other.mounts)
+        && namesOfOut.equals(other.namesOfOut)
         && (owner == null ? other.owner == null : owner.sameAs(other.owner));
   }
 
   public JobRecord withAfter(long line, long inputs) {
-    return new JobRecord(mounts, line, inputs, auditedAt, owner);
+    return new JobRecord(mounts, line, inputs, auditedAt, owner, namesOfOut);
   }
 
   public JobRecord withSurvey(Set<String> mountPoints, long auditedUntil) {
-    return new JobRecord(mountPoints, afterDone, afterInputs, auditedUntil, owner);
+    return new JobRecord(mountPoints, afterDone, afterInputs, auditedUntil, owner, namesOfOut);
   }
 
   public JobRecord withOwner(Owner job) {
-    return new JobRecord(mounts, afterDone, afterInputs, auditedAt, job);
+    return new JobRecord(mounts, afterDone, afterInputs, auditedAt, job, namesOfOut);
+  }
+
+  public JobRecord withOut(List<String> names) {
+    return new JobRecord(mounts, afterDone, afterInputs, auditedAt, owner, names);
   }
 }

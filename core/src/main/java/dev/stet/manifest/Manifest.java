@@ -7,6 +7,8 @@ import dev.stet.recipe.Recipe;
 import java.io.Closeable;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
@@ -25,6 +27,8 @@ public final class Manifest implements Closeable {
   private final Path state;
   private final Changes changes = new Changes();
   private final Packer unwritten = new Packer();
+  private final List<Entry> assumed = new ArrayList<>();
+  private @Nullable JobRecord assumedJob;
   private @Nullable Snapshot snapshot;
   private @Nullable Journal journal;
   private long journalled;
@@ -181,7 +185,33 @@ public final class Manifest implements Closeable {
     return changes.job();
   }
 
+  /**
+   * Changes these records in memory. They are written only before the next change, so a plan, or a
+   * run that the guard stops, leaves the stored state as it was.
+   */
+  public void assume(List<Entry> entries, JobRecord job) {
+    entries.forEach(changes::put);
+    changes.setJob(job);
+    assumed.addAll(entries);
+    assumedJob = job;
+  }
+
+  /** The job record comes last, since it says that the entries before it are true. */
+  private void writeAssumed() throws IOException {
+    JobRecord job = assumedJob;
+    if (job != null) {
+      assumedJob = null;
+      for (Entry entry : assumed) {
+        put(entry);
+      }
+      assumed.clear();
+      Format2.write(unwritten, job);
+      recorded();
+    }
+  }
+
   public void put(Entry entry) throws IOException {
+    writeAssumed();
     Format2.write(unwritten, entry);
     changes.put(entry);
     recorded();
@@ -208,6 +238,7 @@ public final class Manifest implements Closeable {
   }
 
   public void put(JobRecord job) throws IOException {
+    writeAssumed();
     if (!job.sameAs(changes.job())) {
       Format2.write(unwritten, job);
       changes.setJob(job);
@@ -216,6 +247,7 @@ public final class Manifest implements Closeable {
   }
 
   public void remove(String path) throws IOException {
+    writeAssumed();
     Format2.writeRemoval(unwritten, path);
     changes.remove(path);
     recorded();

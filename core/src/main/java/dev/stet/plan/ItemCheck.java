@@ -135,7 +135,11 @@ public final class ItemCheck {
   /** Compares an entry's outputs with their records, unless {@code check-outputs} is off. */
   public OutputCheck checkOutputs(Entry entry) {
     if (entry.status() == Entry.Status.DAMAGED) {
-      return new OutputCheck("an output was found to be wrong", null);
+      return new OutputCheck(
+          entry.outputs().isEmpty()
+              ? "its output is not in out"
+              : "an output was found to be wrong",
+          null);
     }
     if (destination.hasOutputs() && entry.outputs().isEmpty() && !policy.optionalOutput()) {
       return new OutputCheck("it made no output, and the job no longer has optional-output", null);

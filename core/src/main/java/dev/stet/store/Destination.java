@@ -15,6 +15,13 @@ import org.jspecify.annotations.Nullable;
  * out}. Several threads use it.
  */
 public interface Destination {
+  /** The {@link #objection} to a folder in which another step publishes. */
+  static String ofAnotherStep(String itsOut) {
+    return "another step has "
+        + itsOut
+        + " as its out, and the two would overwrite each other's files. Give the steps folders side by side";
+  }
+
   /** False for a job without {@code out}, whose command runs for its effect. */
   boolean hasOutputs();
 
@@ -61,6 +68,18 @@ public interface Destination {
    * read.
    */
   OutputCheck check(List<Output> outputs, boolean readAll);
+
+  /**
+   * Whether a file that stet may not delete has the name of this recorded output: one that differs
+   * from the record, or that lies in the {@code out} of another step. The file is read.
+   */
+  boolean isAnothers(Output recorded);
+
+  /** Whether the published file is one of the versions that are on record under its name. */
+  default boolean matches(Output recorded) {
+    return recorded.versions().stream()
+        .anyMatch(version -> check(List.of(version), !isRemote()).fault() == null);
+  }
 
   /**
    * Opens a folder for a quick look at so many outputs. It is null where only {@link #check} can

@@ -55,6 +55,11 @@ public record EachSource(Source base, List<String> variants) implements Source {
   }
 
   @Override
+  public boolean holds(String path) {
+    return base.holds(path);
+  }
+
+  @Override
   public boolean isEmpty() throws IOException {
     return base.isEmpty();
   }

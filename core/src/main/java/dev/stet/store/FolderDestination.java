@@ -29,12 +29,18 @@ import org.jspecify.annotations.Nullable;
 public final class FolderDestination implements Destination {
   private final JobFolders folders;
   private final @Nullable Folder out;
+  private final List<Path> innerOuts;
   private final UnaryOperator<String> outName;
   private final Volume volume;
   private final Fingerprinter fingerprinter;
 
-  /** {@code outName} gives the name of an input's main output. */
-  public FolderDestination(JobFolders folders, UnaryOperator<String> outName, Volume volume) {
+  /**
+   * {@code outName} gives the name of an input's main output. {@code innerOuts} are the real paths
+   * of the other steps' folders that lie in this {@code out}.
+   */
+  public FolderDestination(
+      JobFolders folders, List<Path> innerOuts, UnaryOperator<String> outName, Volume volume) {
+    this.innerOuts = innerOuts;
     this.folders = folders;
     out = folders.out() == null ? null : new Folder(folders.out());
     this.outName = outName;
@@ -90,6 +96,11 @@ public final class FolderDestination implements Destination {
     if (!real.startsWith(top)) {
       return "a link leads it out of out, to " + Names.whole(real);
     }
+    for (Path inner : innerOuts) {
+      if (real.startsWith(inner)) {
+        return Destination.ofAnotherStep(Names.whole(inner));
+      }
+    }
     Path state = JobFolders.real(folders.state());
     return real.startsWith(top.resolve(JobFolders.OWN_FOLDER))
             || (real.startsWith(state) && state.startsWith(top))
@@ -100,6 +111,18 @@ public final class FolderDestination implements Destination {
   @Override
   public OutputCheck check(List<Output> outputs, boolean readAll) {
     return OutputCheck.of(outputs, recorded -> ifSame(recorded, readAll));
+  }
+
+  @Override
+  public boolean isAnothers(Output recorded) {
+    Stat stat = stat(recorded.name(), NOFOLLOW_LINKS);
+    return isInInnerOut(recorded.name())
+        || (stat != null && !stat.isFolder() && !matches(recorded));
+  }
+
+  private boolean isInInnerOut(String name) {
+    return innerOuts.stream()
+        .anyMatch(inner -> JobFolders.nameUnder(inner, locate(name)).isPresent());
   }
 
   @Override

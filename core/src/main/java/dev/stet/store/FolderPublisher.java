@@ -108,10 +108,11 @@ final class FolderPublisher implements Publisher {
     return stat != null && stat.isFile() && stat.stamp().size() > 0;
   }
 
-  /** Moves a file that stet did not make out of {@code out}, and returns its new place. */
-  Path setAside(String name) throws IOException {
+  @Override
+  public String setAside(String name, String main) throws IOException {
+    makeOwnFoldersWritable(name, main);
     changed.add(Names.folder(name));
-    return aside.move(destination.locate(name), name);
+    return Names.whole(aside.move(destination.locate(name), name));
   }
 
   /**
@@ -126,7 +127,8 @@ final class FolderPublisher implements Publisher {
     Path path = destination.locate(output.name());
     removeTemporary(path);
     Stat stat = Stat.orNull(path, NOFOLLOW_LINKS);
-    if (stat != null && stat.isFolder() != output.isFolder()) {
+    if (stat != null
+        && output.versions().stream().noneMatch(version -> version.isFolder() == stat.isFolder())) {
       return;
     }
     for (String each = output.name(); !each.isEmpty(); each = Names.folder(each)) {

@@ -88,7 +88,7 @@ record FolderReplacement(
         if (!change.owners().isOwned(name)) {
           warn.accept(
               ViewerFiles.movedAside(
-                  destination.describe(name), dataset, Names.whole(publisher.setAside(name))));
+                  destination.describe(name), dataset, publisher.setAside(name, main)));
           foreign.remove(name);
         }
       }

@@ -92,6 +92,11 @@ public record GroupSource(Source base, UnaryOperator<String> keyOf, Check check,
   }
 
   @Override
+  public boolean holds(String path) {
+    return base.holds(path);
+  }
+
+  @Override
   public boolean isEmpty() throws IOException {
     return base.isEmpty();
   }

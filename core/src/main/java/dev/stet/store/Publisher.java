@@ -68,6 +68,9 @@ public interface Publisher {
   /** Deletes a recorded output of the item that has this main output. */
   void delete(Output output, String main) throws IOException;
 
+  /** Moves a file of the item with this main output out of the way, and says where it now is. */
+  String setAside(String name, String main) throws IOException;
+
   /** Makes every change so far survive a loss of power. */
   void sync() throws IOException;
 }

@@ -28,6 +28,11 @@ public interface Source {
 
   boolean exists(String path);
 
+  /** Whether there is an input with this path, even if only as a member of a group. */
+  default boolean holds(String path) {
+    return exists(path);
+  }
+
   /** Whether the source holds nothing at all, selected or not. */
   boolean isEmpty() throws IOException;
 

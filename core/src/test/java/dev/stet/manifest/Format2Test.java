@@ -106,7 +106,13 @@ class Format2Test {
             done("d", parts, Result.PROCESSED).kept(),
             Entry.waiting("e"));
     JobRecord job =
-        new JobRecord(Set.of("m", "n/o"), 1, 2, 3, new JobRecord.Owner("..", "/p", "j.toml", "/s"));
+        new JobRecord(
+            Set.of("m", "n/o"),
+            1,
+            2,
+            3,
+            new JobRecord.Owner("..", "/p", "j.toml", "/s"),
+            List.of("/p/out", ".."));
     try (Manifest manifest = Manifest.write(state)) {
       manifest.put(RECIPE);
       manifest.put(job);

@@ -41,6 +41,7 @@ public final class BucketDestination implements Destination {
   private final UnaryOperator<String> outName;
   private final BucketFiles files;
   private final List<String> fenced;
+  private final List<String> innerOuts;
   private final PublishedObjects published;
   private final Uploads uploads;
   private final Fingerprinter fingerprinter = new Fingerprinter(Volume.SHARE, _ -> {});
@@ -55,6 +56,11 @@ public final class BucketDestination implements Destination {
     files = new BucketFiles(buckets, job, job.get(Keys.OUT).orElseThrow(), _ -> {});
     String state = files.folder().nameOf(job.get(Keys.STATE_ADDRESS));
     fenced = state == null ? List.of() : List.of(state);
+    innerOuts =
+        job.get(Keys.PIPELINE_BUCKETS).stream()
+            .map(files.folder()::nameOf)
+            .filter(name -> name != null && !name.isEmpty())
+            .toList();
     published = new PublishedObjects(files.folder(), fenced);
     uploads = new Uploads(files.folder(), job);
   }
@@ -102,6 +108,11 @@ public final class BucketDestination implements Destination {
 
   @Override
   public @Nullable String objection(String folder) {
+    for (String inner : innerOuts) {
+      if (Names.isWithin(folder, inner)) {
+        return Destination.ofAnotherStep(describe(inner));
+      }
+    }
     return (Names.isWithin(folder, JobFolders.OWN_FOLDER)
             || fenced.stream().anyMatch(state -> Names.isWithin(folder, state)))
         ? "that is where stet keeps its state"
@@ -111,6 +122,12 @@ public final class BucketDestination implements Destination {
   @Override
   public OutputCheck check(List<Output> outputs, boolean readAll) {
     return OutputCheck.of(outputs, recorded -> ifSame(recorded, readAll));
+  }
+
+  @Override
+  public boolean isAnothers(Output recorded) {
+    return innerOuts.stream().anyMatch(inner -> Names.isWithin(recorded.name(), inner))
+        || (published.find(recorded.name()) != null && !matches(recorded));
   }
 
   private @Nullable Output ifSame(Output recorded, boolean readAll) throws IOException {
@@ -210,6 +227,7 @@ public final class BucketDestination implements Destination {
     Path scratch = buckets.newScratchFolder(job.scratch());
     return new FolderDestination(
             new JobFolders(scratch, scratch, scratch.resolve(JobFolders.OWN_FOLDER), List.of()),
+            List.of(),
             outName,
             Volume.LOCAL)
         .staging(warn);

@@ -67,6 +67,21 @@ record BucketPublisher(
     published.remove(output.name());
   }
 
+  @Override
+  public String setAside(String name, String main) throws IOException {
+    String place =
+        JobFolders.OWN_FOLDER
+            + "/set-aside-"
+            + Ids.hex(ThreadLocalRandom.current().nextLong())
+            + "/"
+            + name;
+    permit.check();
+    folder.store().copy(folder.key(name), folder.key(place));
+    folder.store().delete(folder.key(name));
+    published.remove(name);
+    return folder.address(place);
+  }
+
   /** A store answers only once a change is durable. */
   @Override
   public void sync() {}
@@ -119,19 +134,9 @@ record BucketPublisher(
               dataset.output().name(),
               each -> !own.contains(each) && published.find(each) != null)) {
         if (!change.owners().isOwned(name)) {
-          String place =
-              JobFolders.OWN_FOLDER
-                  + "/set-aside-"
-                  + Ids.hex(ThreadLocalRandom.current().nextLong())
-                  + "/"
-                  + name;
-          permit.check();
-          folder.store().copy(folder.key(name), folder.key(place));
-          folder.store().delete(folder.key(name));
-          published.remove(name);
           warn.accept(
               ViewerFiles.movedAside(
-                  folder.address(name), dataset.output().name(), folder.address(place)));
+                  folder.address(name), dataset.output().name(), setAside(name, change.main())));
         }
       }
     }
