@@ -93,4 +93,52 @@ class ProcessesTest extends JobTest {
         .isEqualTo(2);
     assertThat(job.warnings).hasSize(2).allMatch(warning -> warning.contains("STET_FACTS"));
   }
+
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "{ echo head; sleep 0.5; echo tail; } > {out} &",
+        "echo head > {out}; (sleep 0.5; echo tail >> {out}) > /dev/null 2>&1 &",
+        "echo head > {out}; timeout 30 ./later.sh > /dev/null 2>&1 &",
+        "echo head > {out}; setsid ./later.sh {out} > /dev/null 2>&1 &",
+        "(sleep 0.5; printf 'head\\ntail\\n') | cat > {out} & sleep 0.1"
+      })
+  void aChildThatStillWritesIsWaitedFor(String line) throws IOException {
+    job.script("later.sh", "sleep 0.5; echo tail >> \"$STET_OUT\"");
+    job.shell(line).apply();
+    assertThat(job.tree("output").values()).containsExactly("head\ntail\n", "head\ntail\n");
+  }
+
+  @Test
+  void aChildThatDoesNotFinishFailsTheItemAndPublishesNothing() throws Exception {
+    job.delete("data/f01.txt");
+    job.shell("echo head > {out}; sleep 600 >> {out} & echo $! > sleeper").apply();
+    assertThat(job.failure().error()).contains("left sleep running", "wait");
+    assertThat(job.tree("output")).isEmpty();
+    job.awaitDeath("sleeper");
+  }
+
+  @Test
+  void anEffectInTheBackgroundIsNotCutShortEither() throws IOException {
+    job.set(settings -> settings.after("(sleep 0.5; echo done > merged) &"));
+    job.shell("cp {in} {out}").apply();
+    assertThat(job.read("merged")).isEqualTo("done\n");
+  }
+
+  @Test
+  void aWorkerThatAnswersWithItsOutputOpenFailsTheItem() throws IOException {
+    job.delete("data/f01.txt");
+    job.script(
+        "worker.sh",
+        """
+        while read -r line; do
+          out=${line#*'"out":"'}
+          exec 3> "${out%%'"'*}"
+          echo '{"ok": true}'
+        done
+        """);
+    job.set(settings -> settings.command("./worker.sh").worker(true)).apply();
+    assertThat(job.failure().error()).contains("still had the output open");
+    assertThat(job.tree("output")).isEmpty();
+  }
 }

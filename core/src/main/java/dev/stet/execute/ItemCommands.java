@@ -36,9 +36,7 @@ public final class ItemCommands implements AutoCloseable {
   }
 
   public Optional<Failure> validate(Call call) throws IOException, InterruptedException {
-    return validate == null
-        ? Optional.empty()
-        : shell.run("validate", validate, call.values(), call.variables());
+    return validate == null ? Optional.empty() : shell.run("validate", validate, call);
   }
 
   /** What the command and {@code validate} have used since the last call. */

@@ -67,6 +67,11 @@ public record Call(Values values, List<Path> inputs, @Nullable Path out, Path ow
     return variables;
   }
 
+  /** The private folder of its outputs, or null for a job without them. */
+  @Nullable String folder() {
+    return out == null ? null : Names.folder(Names.whole(out));
+  }
+
   boolean isGroup() {
     return !values.members().isEmpty();
   }

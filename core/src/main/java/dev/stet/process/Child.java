@@ -1,5 +1,6 @@
 package dev.stet.process;
 
+import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
 import dev.stet.system.Libc;
@@ -9,6 +10,7 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.OptionalInt;
 import java.util.function.BooleanSupplier;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A running command and its pipes. The thread that waits for it also moves its input and output, so
@@ -17,6 +19,11 @@ import java.util.function.BooleanSupplier;
 final class Child implements AutoCloseable {
   /** The time that a command has between TERM and KILL. */
   private static final Duration GRACE = Duration.ofSeconds(2);
+
+  /**
+   * The time that a command's children have to finish its output, as those of {@code >(...)} do.
+   */
+  private static final Duration TO_FINISH = Duration.ofSeconds(5);
 
   /** An interrupt does not end {@code poll}, so it is looked for this often. */
   private static final int INTERRUPT_CHECK_MILLIS = 50;
@@ -57,6 +64,9 @@ final class Child implements AutoCloseable {
   private final Sink toOutput;
   private final Sink toErrors;
   private int pid;
+  private String mark = "";
+  private int newestBefore;
+  private long began;
   private int watchdogLine;
   private int exitDescriptor = Pipe.NONE;
   private byte[] unsent = new byte[0];
@@ -83,7 +93,8 @@ final class Child implements AutoCloseable {
       if (takesInput) {
         input.open(memory);
       }
-      String mark = Watchdog.markOf(errors);
+      mark = Watchdog.markOf(errors);
+      began = System.nanoTime();
       watchdogLine = watchdog.expect(mark);
       try {
         pid =
@@ -101,6 +112,7 @@ final class Child implements AutoCloseable {
       throw e;
     }
     watchdog.watch(watchdogLine, pid);
+    newestBefore = pid;
     input.closeReadEnd();
     output.closeWriteEnd();
     errors.closeWriteEnd();
@@ -115,6 +127,8 @@ final class Child implements AutoCloseable {
   /** Sets what the next {@link #await} writes to standard input. */
   void send(byte[] bytes) {
     unsent = bytes;
+    newestBefore = Leftovers.newestId();
+    began = System.nanoTime();
   }
 
   void closeInput() {
@@ -134,6 +148,35 @@ final class Child implements AutoCloseable {
       transfer(deadline.nanosLeft());
     }
     drain();
+  }
+
+  /**
+   * Waits a little for the processes that may still be working on the result, and kills those that
+   * remain, unless that is the worker itself.
+   *
+   * @param staged the private folder of the outputs, or null if there is none
+   * @return the name of one that remained, or null if the result is whole
+   */
+  @Nullable String awaitLeftovers(@Nullable String staged) throws InterruptedException {
+    Leftovers leftovers = new Leftovers(pid, mark, newestBefore, began, staged, status.isEmpty());
+    Deadline patience = Deadline.after(TO_FINISH);
+    long pause = MILLISECONDS.toNanos(1);
+    for (List<Integer> found = leftovers.find(); !found.isEmpty(); found = leftovers.find()) {
+      if (patience.isOver()) {
+        String name = Leftovers.nameOf(found.getFirst());
+        found.stream().filter(id -> id != pid).forEach(id -> Libc.KILL.call(id, Libc.SIGKILL));
+        return name;
+      }
+      for (Deadline next = new Deadline(System.nanoTime(), pause); !next.isOver(); ) {
+        if (Thread.interrupted()) {
+          throw new InterruptedException();
+        }
+        transfer(next.nanosLeft());
+      }
+      pause = Math.min(2 * pause, MILLISECONDS.toNanos(INTERRUPT_CHECK_MILLIS));
+      drain();
+    }
+    return null;
   }
 
   /** Passes on the output that has arrived, and notes an exit, without waiting. */

@@ -22,7 +22,8 @@ record CommandRunner(
     LogTail log = new LogTail();
     ErrorStream errors = new ErrorStream(log, failOn);
     String outputFile = job.get(Keys.STDOUT) ? values.out() : null;
-    String exit = shell.execute(command, values, call.variables(), outputFile, errors);
+    String exit =
+        shell.execute(command, values, call.variables(), call.folder(), outputFile, errors);
     String error = exit != null ? "the command " + exit : errors.verdict();
     return new CallResult(
         error,

@@ -2,10 +2,8 @@ package dev.stet.process;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.stet.files.Names;
 import dev.stet.system.Libc;
 import java.io.IOException;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -84,7 +82,7 @@ final class Daemons {
     await(TO_END_ALONE);
     Set<String> names = new TreeSet<>();
     for (int pid : members()) {
-      names.add(nameOf(pid));
+      names.add(Leftovers.nameOf(pid));
       Libc.KILL.call(pid, Libc.SIGTERM);
     }
     await(AFTER_TERM);
@@ -103,7 +101,7 @@ final class Daemons {
     List<Integer> members = new ArrayList<>();
     for (int pid : lines.isEmpty() ? List.<Integer>of() : Sessions.allProcesses()) {
       if (lines.containsKey(Libc.GETSID.call(pid))) {
-        String status = status(pid);
+        String status = Leftovers.read(Path.of("/proc/" + pid + "/status"));
         if (status.contains("\nSeccomp:\t2") && !status.contains("\nState:\tZ")) {
           members.add(pid);
         }
@@ -113,20 +111,7 @@ final class Daemons {
   }
 
   /** Only a child can be waited for. This call leaves it as it is. */
-  private static boolean isChildOfStet(int pid) {
+  static boolean isChildOfStet(int pid) {
     return Libc.WAITID.call(Child.P_PID, pid, 0, Child.WEXITED | Libc.WNOHANG | Child.WNOWAIT) == 0;
-  }
-
-  private static String nameOf(int pid) {
-    return status(pid).lines().findFirst().orElse("").replace("Name:\t", "");
-  }
-
-  private static String status(int pid) {
-    try {
-      byte[] text = Files.readAllBytes(Path.of("/proc/" + pid + "/status"));
-      return Names.decode(text, 0, text.length);
-    } catch (IOException _) {
-      return "";
-    }
   }
 }

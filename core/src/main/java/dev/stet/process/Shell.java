@@ -85,8 +85,24 @@ public final class Shell implements AutoCloseable {
   public Optional<Failure> run(
       String what, Invocation line, Values values, Map<String, String> variables)
       throws IOException, InterruptedException {
+    return run(what, line, values, variables, null);
+  }
+
+  /** Runs such a line on the outputs of an item. */
+  public Optional<Failure> run(String what, Invocation line, Call call)
+      throws IOException, InterruptedException {
+    return run(what, line, call.values(), call.variables(), call.folder());
+  }
+
+  private Optional<Failure> run(
+      String what,
+      Invocation line,
+      Values values,
+      Map<String, String> variables,
+      @Nullable String staged)
+      throws IOException, InterruptedException {
     LogTail log = new LogTail();
-    String error = execute(line, values, variables, null, new ErrorStream(log, null));
+    String error = execute(line, values, variables, staged, null, new ErrorStream(log, null));
     return Optional.ofNullable(error)
         .map(cause -> new Failure(what + " " + cause, line.show(values), log.text()));
   }
@@ -123,12 +139,14 @@ public final class Shell implements AutoCloseable {
 
   /**
    * Runs an invocation to its end, and returns how it failed, or null. Its standard output goes to
-   * {@code outputFile}, or without one to the log of {@code errors}.
+   * {@code outputFile}, or without one to the log of {@code errors}. {@code staged} is the private
+   * folder of its outputs, if it has one.
    */
   @Nullable String execute(
       Invocation invocation,
       Values values,
       Map<String, String> variables,
+      @Nullable String staged,
       @Nullable String outputFile,
       ErrorStream errors)
       throws IOException, InterruptedException {
@@ -138,8 +156,15 @@ public final class Shell implements AutoCloseable {
     Launch launch = launch(invocation, values, variables, outputFile);
     Deadline deadline = Deadline.after(job.get(Keys.TIMEOUT));
     OptionalInt status;
-    try {
-      status = launcher().run(launch, errors.log(), errors, deadline);
+    try (Child child = launcher().start(launch, false, errors.log(), errors)) {
+      child.await(deadline, () -> false);
+      status = child.status();
+      String leftover = status.orElse(-1) == 0 ? child.awaitLeftovers(staged) : null;
+      if (leftover != null) {
+        return "exited, but left "
+            + leftover
+            + " running, so its result may be cut short. End the script with `wait`, or have it kill that process.";
+      }
     } catch (Spawner.TooLongException e) {
       if (values.members().isEmpty()) {
         throw e;

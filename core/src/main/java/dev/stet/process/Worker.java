@@ -64,6 +64,11 @@ final class Worker implements AutoCloseable {
     return answer;
   }
 
+  /** The name of a process that goes on writing to this folder after the answer, or null. */
+  @Nullable String awaitWriters(String staged) throws InterruptedException {
+    return child.awaitLeftovers(staged);
+  }
+
   /** The id that was sent with the latest item. */
   String lastId() {
     return Long.toString(lastId);

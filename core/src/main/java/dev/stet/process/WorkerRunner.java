@@ -55,8 +55,14 @@ final class WorkerRunner implements ItemRunner {
     current = null;
     Deadline deadline = Deadline.after(job.get(Keys.TIMEOUT));
     Answer answer;
+    String writer;
     try {
       answer = worker.ask(call.values(), params.params().keySet(), deadline);
+      String staged = call.folder();
+      writer =
+          answer != null && answer.error() == null && staged != null
+              ? worker.awaitWriters(staged)
+              : null;
     } catch (InterruptedException e) {
       worker.close();
       throw e;
@@ -75,7 +81,14 @@ final class WorkerRunner implements ItemRunner {
       return result(worker, Answer.failed(fault + ANSWER_ONCE));
     }
     current = worker;
-    return result(worker, answer);
+    return result(
+        worker,
+        writer == null
+            ? answer
+            : Answer.failed(
+                "the worker answered while "
+                    + writer
+                    + " still had the output open, so it may be cut short. Close it before answering."));
   }
 
   @Override
