@@ -255,4 +255,29 @@ class PipelineTest {
     assertThat(scratch.failure().error()).contains("another step");
     assertThat(scratch.read("output/a/x")).isEqualTo("inner");
   }
+
+  @Test
+  void aDamagedIntermediateIsNeverReadUnderItsRecordedDigest() throws IOException {
+    stet(CHAIN).apply();
+    scratch.editKeepingMtime("upper/a", "?");
+    scratch.write("data/b", "x");
+    assertThat(stet(CHAIN).apply().failed()).isOne();
+    assertThat(scratch.failure().error()).contains("upper/a", "verify --repair");
+    assertThat(scratch.read("all/all.txt")).isEqualTo("AB");
+    stet(CHAIN).repair();
+    assertThat(stet(CHAIN).apply().ok()).isTrue();
+    assertThat(scratch.read("all/all.txt")).isEqualTo("AX");
+  }
+
+  @Test
+  void repairAlsoRedoesAnAfterLineThatReadTheDamage() throws IOException {
+    String merging = CHAIN + "after = 'xargs cat < \"$STET_OUTPUTS\" > merged'\n";
+    stet(merging).apply();
+    scratch.editKeepingMtime("upper/a", "?");
+    scratch.write("data/b", "x");
+    stet(merging).apply();
+    stet(merging).repair();
+    stet(merging).apply();
+    assertThat(scratch.read("merged")).isEqualTo("AX");
+  }
 }

@@ -21,6 +21,10 @@ public final class Repair {
             item.reason() == Reason.CONTENT ? item.entry().distrusted() : item.entry().damaged();
         manifest.put(entry.marked(false, recipe));
       }
+      if (item.reason() == Reason.OUTPUT) {
+        // The after line may have read the damage, and the mended output will look unchanged to it.
+        manifest.put(manifest.jobRecord().withAfter(0, 0));
+      }
     }
   }
 }

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.stet.files.Names;
 import dev.stet.files.Readers;
+import dev.stet.fingerprint.Digest;
 import dev.stet.fingerprint.Fingerprinter;
 import dev.stet.fingerprint.Stamp;
 import dev.stet.fingerprint.Stat;
@@ -88,9 +89,11 @@ public final class Fetcher implements AutoCloseable {
                 Files.createDirectories(requireNonNull(copy.getParent()));
                 transfer.copy(file, copy);
                 Files.setLastModifiedTime(copy, FileTime.from(file.mtime(), TimeUnit.NANOSECONDS));
-                return file.digest() != null
-                    ? file.digest()
-                    : fingerprinter.digest(copy, Stat.of(copy).stamp());
+                Digest digest = fingerprinter.digest(copy, Stat.of(copy).stamp());
+                if (file.digest() != null && !file.digest().equals(digest)) {
+                  throw StoredFiles.altered(file.name());
+                }
+                return digest;
               });
       return new LocalInput(List.of(Names.resolve(folder, input.path())), reading, List.of(folder));
     } catch (IOException e) {

@@ -12,9 +12,20 @@ import java.nio.file.LinkOption;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
 
-/** The files in a local folder. */
-record FolderFiles(Path root, Fingerprinter fingerprinter) implements StoredFiles {
+/**
+ * The files in a local folder.
+ *
+ * @param verified the stamp under which each file last proved to have its listed digest
+ */
+record FolderFiles(Path root, Fingerprinter fingerprinter, Map<String, Stamp> verified)
+    implements StoredFiles {
+  FolderFiles(Path root, Fingerprinter fingerprinter) {
+    this(root, fingerprinter, new ConcurrentHashMap<>());
+  }
+
   @Override
   public boolean isLocal() {
     return true;
@@ -47,12 +58,28 @@ record FolderFiles(Path root, Fingerprinter fingerprinter) implements StoredFile
   @Override
   public ListedFile again(ListedFile file) throws IOException {
     Stamp stamp = Stat.of(locate(file.name())).stamp();
-    if (file.isEmptyFolder()
-        || (stamp.size() == file.size()
-            && (stamp.mtime() == file.mtime() || digest(file).equals(file.digest())))) {
-      return file;
+    boolean restamped = stamp.size() != file.size() || stamp.mtime() != file.mtime();
+    if (restamped || verified.containsKey(file.name())) {
+      verify(file);
     }
-    throw StoredFiles.altered(describe(file.name()));
+    return file;
+  }
+
+  @Override
+  public void verify(ListedFile file) throws IOException {
+    if (file.isEmptyFolder()) {
+      return;
+    }
+    Stamp stamp = Stat.of(locate(file.name())).stamp();
+    Stamp known = verified.get(file.name());
+    if (known != null && known.sameStat(stamp)) {
+      return;
+    }
+    if (stamp.size() != file.size()
+        || !fingerprinter.digest(locate(file.name()), stamp).equals(file.digest())) {
+      throw StoredFiles.altered(describe(file.name()));
+    }
+    verified.put(file.name(), stamp);
   }
 
   @Override

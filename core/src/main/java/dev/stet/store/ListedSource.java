@@ -126,9 +126,17 @@ public final class ListedSource implements Source {
         });
   }
 
+  /** The item will be recorded with the listed digests, so they must be those of what it reads. */
   @Override
   public LocalInput open(Input input) throws IOException {
-    return isLocal(input) ? LocalInput.at(locate(input.path())) : fetcher.take(input, this::fetch);
+    if (!isLocal(input)) {
+      return fetcher.take(input, this::fetch);
+    }
+    for (Input.Member member : input.allMembers()) {
+      ListedFile file = requireNonNull(member.listed());
+      storeOf(file.name()).verify(file.named(nameIn(file.name())));
+    }
+    return LocalInput.at(locate(input.path()));
   }
 
   @Override

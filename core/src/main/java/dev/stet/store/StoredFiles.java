@@ -32,6 +32,9 @@ public interface StoredFiles {
   /** The file as it is now. It fails if that no longer has a digest which was known. */
   ListedFile again(ListedFile file) throws IOException;
 
+  /** Fails unless a file on this machine really has the digest with which it is listed. */
+  default void verify(ListedFile file) throws IOException {}
+
   /**
    * Reads the file, which fails with a {@link ChangedWhileReadException} unless it is as listed.
    */
