@@ -167,7 +167,8 @@ final class OpenJob implements AutoCloseable {
             survey,
             options,
             request.isGuarded()
-                ? new Guard(job, recipe(), source, new Surprises(job, recipe(), again))
+                ? new Guard(
+                    job, recipe(), source, new Surprises(job, recipe(), again), earlier.deletions())
                 : null,
             List.copyOf(watch.digests().keySet()));
   }
@@ -209,7 +210,7 @@ final class OpenJob implements AutoCloseable {
         new AdoptionCheck(
             source,
             destination,
-            itemCheck(manifest, RunOptions.NONE, new EarlierSteps(null, false), false),
+            itemCheck(manifest, RunOptions.NONE, EarlierSteps.NONE, false),
             rules,
             imported,
             AdoptionCheck.lastRun(manifest, destination));

@@ -36,6 +36,9 @@ public record Pruner(
   private static final int BATCH = 256;
 
   void prune(List<Entry> gone, Deadline maxTime) throws IOException, InterruptedException {
+    if (isStep() && deletes() && !gone.isEmpty()) {
+      recorder.forgetDeleted();
+    }
     // An undo may be slow, so each one is recorded before the next starts.
     int step = templates.undo() == null ? BATCH : 1;
     try (Shell shell = new Shell(job, outputs.warn())) {
@@ -79,7 +82,7 @@ public record Pruner(
     }
     outputs.publisher().sync();
     for (Entry entry : cleared) {
-      recorder.pruned(entry, deletes() && !spared.contains(entry.key()));
+      recorder.pruned(entry, deletes() && !spared.contains(entry.key()), isStep());
     }
   }
 
@@ -140,5 +143,9 @@ public record Pruner(
 
   private boolean deletes() {
     return job.get(Keys.ON_DELETE) == OnDelete.DELETE && outputs.destination().hasOutputs();
+  }
+
+  private boolean isStep() {
+    return !job.get(Keys.STEP).isEmpty();
   }
 }

@@ -139,11 +139,29 @@ public final class Recorder {
     }
   }
 
+  /** Forgets the outputs that an earlier run deleted, so that their records do not pile up. */
+  void forgetDeleted() throws IOException {
+    List<String> keys = new ArrayList<>();
+    manifest.forEach(
+        entry -> {
+          if (entry.status() == Entry.Status.KEPT
+              && entry.outputs().stream()
+                  .map(Output::name)
+                  .noneMatch(replacement.destination()::exists)) {
+            keys.add(entry.key());
+          }
+        });
+    for (String key : keys) {
+      manifest.remove(key);
+    }
+  }
+
   /**
-   * Forgets a gone input. If its outputs were not deleted, they are remembered for {@code clean}.
+   * Forgets a gone input. Outputs that were not deleted are remembered for {@code clean}. In a
+   * step, deleted ones are remembered too, for the guards of later steps.
    */
-  void pruned(Entry entry, boolean deleted) throws IOException {
-    if (deleted || entry.outputs().isEmpty()) {
+  void pruned(Entry entry, boolean deleted, boolean inStep) throws IOException {
+    if ((deleted && !inStep) || entry.outputs().isEmpty()) {
       manifest.remove(entry.key());
     } else {
       manifest.put(entry.kept());

@@ -128,7 +128,10 @@ public record Explainer(
     if (!selected) {
       notes.add("the job's globs do not select it, so it is left alone");
     }
-    if (input == null && entry.status() == Entry.Status.KEPT) {
+    if (input == null
+        && entry.status() == Entry.Status.KEPT
+        && entry.outputs().stream()
+            .anyMatch(output -> lookup.destination().exists(output.name()))) {
       notes.add("its outputs were kept. `stet clean` lists them, and can remove them.");
     }
     if (entry.dependencies().tracing() == Tracing.UNTRACED) {

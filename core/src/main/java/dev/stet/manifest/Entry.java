@@ -38,7 +38,10 @@ public record Entry(
     UNFINISHED,
     /** An output is known to be wrong, whatever its stamp says. */
     DAMAGED,
-    /** Its input is gone, and it only lists the outputs that {@code on-delete = "keep"} kept. */
+    /**
+     * Its input is gone, and it only lists its outputs. They were kept, or else a step has just
+     * deleted them, and the guards of later steps need to know that.
+     */
     KEPT
   }
 

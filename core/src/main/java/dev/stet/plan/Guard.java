@@ -3,6 +3,7 @@ package dev.stet.plan;
 import static java.util.Objects.requireNonNull;
 
 import dev.stet.job.OnDelete;
+import dev.stet.manifest.Entry;
 import dev.stet.manifest.Manifest;
 import dev.stet.recipe.Recipe;
 import dev.stet.report.Reason;
@@ -11,7 +12,9 @@ import dev.stet.settings.Keys;
 import dev.stet.settings.Settings;
 import dev.stet.store.GroupChanges;
 import dev.stet.store.ItemKey;
+import dev.stet.store.Reading;
 import dev.stet.store.Source;
+import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.LinkedHashMap;
@@ -30,8 +33,15 @@ public final class Guard {
   private final Recipe recipe;
   private final Surprises surprises;
   private final Source source;
+  private final EarlierSteps.Deletions deletions;
 
-  public Guard(Settings job, Recipe recipe, Source source, Surprises surprises) {
+  public Guard(
+      Settings job,
+      Recipe recipe,
+      Source source,
+      Surprises surprises,
+      EarlierSteps.Deletions deletions) {
+    this.deletions = deletions;
     this.source = source;
     this.surprises = surprises;
     this.job = job;
@@ -39,26 +49,18 @@ public final class Guard {
   }
 
   /** Returns what to tell the user, if the run must stop. */
-  Optional<String> judge(Manifest manifest, Survey survey, boolean accepted, boolean allowDeletes) {
+  Optional<String> judge(Manifest manifest, Survey survey, boolean accepted, boolean allowDeletes)
+      throws IOException {
     GuardLimit limit = new GuardLimit(job.get(Keys.GUARD));
     Survey.InputCounts counts = survey.counts();
     List<String> objections = new ArrayList<>();
-    if (!allowDeletes
-        && job.get(Keys.FROM).isEmpty()
-        && limit.tooManyGone(counts.lost(), counts.recorded())) {
-      objections.add(
-          counts.lost()
-              + " of "
-              + counts.recorded()
-              + " recorded inputs are gone, such as "
-              + lostInput(survey)
-              + ".\nIs "
-              + source.describe("")
-              + " mounted, and is it the right folder?\nIf they are gone for good, run again with --allow-deletes"
-              + (job.get(Keys.ON_DELETE) == OnDelete.DELETE
-                  ? ", which deletes their outputs."
-                  : "."));
+    if (!allowDeletes && limit.tooManyGone(counts.lost(), counts.recorded())) {
+      List<String> lost = lostInputs(survey).filter(deletions.explain().negate()).toList();
+      if (limit.tooManyGone(lost.size(), counts.recorded())) {
+        objections.add(describeLoss(lost, counts.recorded()));
+      }
     }
+
     List<DueItem> unexpected = accepted ? List.of() : surprises.among(survey.due(), manifest);
     long inputs = Surprises.inputsOf(unexpected, limit.tooMany(unexpected.size(), 0));
     if (limit.tooMany(inputs, counts.members())) {
@@ -75,14 +77,29 @@ public final class Guard {
     return objections.isEmpty() ? Optional.empty() : Optional.of(String.join("\n", objections));
   }
 
-  private static String lostInput(Survey survey) {
+  private String describeLoss(List<String> lost, long recorded) {
+    List<String> from = job.get(Keys.FROM);
+    String question =
+        from.isEmpty()
+            ? "Is " + source.describe("") + " mounted, and is it the right folder?"
+            : "They were outputs of "
+                + String.join(" or ", from)
+                + ", where no deleted input explains their loss. Was an archive or a sheet cut short, or did that step change?";
+    return lost.size()
+        + " of "
+        + recorded
+        + " recorded inputs are gone, such as "
+        + lost.getFirst()
+        + ".\n"
+        + question
+        + "\nIf they are gone for good, run again with --allow-deletes"
+        + (job.get(Keys.ON_DELETE) == OnDelete.DELETE ? ", which deletes their outputs." : ".");
+  }
+
+  /** The paths that {@link Survey.InputCounts#lost} counts. */
+  private static Stream<String> lostInputs(Survey survey) {
     Stream<String> whole =
-        survey.gone().stream()
-            .map(
-                entry ->
-                    entry.made() == null || entry.made().reading().groupMembers().isEmpty()
-                        ? ItemKey.show(entry.key())
-                        : entry.made().reading().groupMembers().getFirst().name());
+        survey.gone().stream().filter(entry -> entry.made() != null).flatMap(Guard::inputsOf);
     Stream<String> members =
         survey.due().stream()
             .filter(item -> item.entry().made() != null)
@@ -91,7 +108,14 @@ public final class Guard {
                     GroupChanges.of(requireNonNull(item.entry().made()).reading(), item.input())
                         .removed()
                         .stream());
-    return Stream.concat(whole, members).findFirst().orElseThrow();
+    return Stream.concat(whole, members);
+  }
+
+  private static Stream<String> inputsOf(Entry entry) {
+    List<Reading.Part> members = requireNonNull(entry.made()).reading().groupMembers();
+    return members.isEmpty()
+        ? Stream.of(ItemKey.path(entry.key()))
+        : members.stream().map(Reading.Part::name);
   }
 
   private String likelyCause(Manifest manifest, List<DueItem> items) {

@@ -9,8 +9,11 @@ import dev.stet.store.Listing;
 import dev.stet.store.Upstream;
 import java.io.IOException;
 import java.util.Map;
+import java.util.NavigableSet;
+import java.util.TreeSet;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Consumer;
+import java.util.function.Predicate;
 
 /** What the steps that have been planned or run hand to the later ones. It is thread-safe. */
 public final class Handover {
@@ -52,11 +55,7 @@ public final class Handover {
     Listing listing = new Listing();
     for (String name : step.from()) {
       requireNonNull(outputs.get(name))
-          .addTo(
-              listing,
-              step.from().size() == 1 ? "" : name + "/",
-              standing(name),
-              waits(step, view));
+          .addTo(listing, prefix(step, name), standing(name), waits(step, view));
     }
     return listing.sort();
   }
@@ -80,7 +79,26 @@ public final class Handover {
               : step.settings().get(Keys.GROUP).isPresent() ? earlier.unseen() : null;
       cause = cause == null && waits(step, view) ? own : cause;
     }
-    return new EarlierSteps(cause, view == View.PROVISIONAL && isBusyBefore(step));
+    return new EarlierSteps(
+        cause, view == View.PROVISIONAL && isBusyBefore(step), () -> explainedLosses(step, view));
+  }
+
+  private Predicate<String> explainedLosses(Step step, View view) throws IOException {
+    NavigableSet<String> names = new TreeSet<>();
+    for (String name : step.from()) {
+      // Work that is still to come may bring an input back. The guard is asked again after it.
+      if (view != View.FINAL && !standing(name).unfinished().isEmpty()) {
+        return _ -> true;
+      }
+      requireNonNull(outputs.get(name))
+          .addThoseOfGoneInputs(names, prefix(step, name), standing(name));
+    }
+    // "0" is the character after "/".
+    return input -> names.contains(input) || !names.subSet(input + "/", input + "0").isEmpty();
+  }
+
+  private static String prefix(Step step, String earlier) {
+    return step.from().size() == 1 ? "" : earlier + "/";
   }
 
   private static boolean waits(Step step, View view) {

@@ -17,6 +17,7 @@ import java.io.IOException;
 import java.nio.file.Path;
 import java.util.LinkedHashMap;
 import java.util.Map;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -37,7 +38,7 @@ public record RecordedOutputs(
   void addTo(Listing listing, String prefix, Standing standing, boolean waits) throws IOException {
     Map<String, Upstream> toCome = new LinkedHashMap<>(waits ? standing.unfinished() : Map.of());
     String inFolder = "";
-    try (Manifest manifest = salvage ? DamagedManifest.readOrEmpty(state) : Manifest.read(state)) {
+    try (Manifest manifest = open()) {
       Entries entries = manifest.entries();
       for (Entry entry = entries.next(); entry != null; entry = entries.next()) {
         Entry.Made made = entry.made();
@@ -66,6 +67,23 @@ public record RecordedOutputs(
           new ListedFile(
               prefix + destination.mainOutput(item.key()) + inFolder, 0, 0, NOT_MADE, "", item));
     }
+  }
+
+  /** Adds the names of the outputs whose inputs are gone, whether they were kept or deleted. */
+  void addThoseOfGoneInputs(Set<String> names, String prefix, Standing standing)
+      throws IOException {
+    try (Manifest manifest = open()) {
+      manifest.forEach(
+          entry -> {
+            if (entry.status() == Entry.Status.KEPT || standing.gone().contains(entry.key())) {
+              entry.outputs().forEach(output -> names.add(prefix.concat(output.name())));
+            }
+          });
+    }
+  }
+
+  private Manifest open() throws IOException {
+    return salvage ? DamagedManifest.readOrEmpty(state) : Manifest.read(state);
   }
 
   private void add(
