@@ -67,6 +67,7 @@ import java.io.IOException;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -248,7 +249,14 @@ final class OpenJob implements AutoCloseable {
     return new LocalExecutor(
         job.get(Keys.JOBS),
         slots,
-        new ItemAttempt(job, templates, source, destination, rules, reporter::warn),
+        new ItemAttempt(
+            job,
+            templates,
+            source,
+            destination,
+            rules,
+            reporter::warn,
+            ConcurrentHashMap.newKeySet()),
         () -> new ItemCommands(job, templates, tracing, reporter::warn),
         watch,
         dependencies,

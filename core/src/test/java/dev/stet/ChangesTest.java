@@ -8,6 +8,7 @@ import dev.stet.report.Reason;
 import dev.stet.report.Summary;
 import java.io.IOException;
 import java.nio.file.Files;
+import java.nio.file.Path;
 import java.nio.file.attribute.FileTime;
 import java.time.Duration;
 import java.time.Instant;
@@ -155,12 +156,23 @@ class ChangesTest extends JobTest {
   }
 
   @Test
-  void anInputThatKeepsChangingFailsAndPublishesNothing() throws IOException {
-    job.write("data/a.txt", "first");
-    job.shell("cp {in} {out}; echo more >> {in}");
-    assertThat(job.apply().failed()).isEqualTo(1);
-    assertThat(job.read("data/a.txt")).isEqualTo("firstmore\nmore\n");
+  void anInputThatKeepsChangingFailsUntilItStops() throws IOException {
+    Path arriving = job.write("data/a.txt", "first");
+    Summary summary =
+        job.with(
+                settings ->
+                    settings.action(
+                        "1",
+                        task -> {
+                          job.upperCase(task);
+                          Files.writeString(arriving, Files.readString(arriving) + " more");
+                        }))
+            .apply();
+    assertThat(summary.failed()).isEqualTo(1);
+    assertThat(job.failure().error()).contains("each of two tries");
     assertThat(job.tree("output")).isEmpty();
+    job.apply();
+    job.assertFresh();
   }
 
   @Test

@@ -280,4 +280,18 @@ class PipelineTest {
     stet(merging).apply();
     assertThat(scratch.read("merged")).isEqualTo("AX");
   }
+
+  @Test
+  void aStepThatRewritesAnIntermediateDoesSoOnce() throws IOException {
+    String rewriting =
+        CHAIN
+            .replace("trace = false", "depends = '!ran'")
+            .replace("cat {in} > {out}", "sed -i s/A/AA/ {in}; touch {out}; echo ran >> ran");
+    for (int run = 0; run < 3; run++) {
+      assertThat(stet(rewriting).apply().failed()).isOne();
+      assertThat(scratch.failure().error()).contains("rewrote its own input");
+    }
+    assertThat(scratch.read("ran")).isEqualTo("ran\n");
+    assertThat(scratch.read("upper/a")).isEqualTo("A");
+  }
 }

@@ -1,10 +1,13 @@
 package dev.stet.apply;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.stet.dependency.DependencySet;
 import dev.stet.execute.Executor;
 import dev.stet.execute.Outcome;
 import dev.stet.files.Names;
 import dev.stet.files.Readers;
+import dev.stet.fingerprint.Digest;
 import dev.stet.job.StetException;
 import dev.stet.plan.DueItem;
 import dev.stet.plan.InputRules;
@@ -19,6 +22,7 @@ import dev.stet.settings.Settings;
 import dev.stet.store.Staging;
 import java.io.IOException;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -50,6 +54,7 @@ public record Apply(
             survey.due().stream()
                 .filter(item -> !item.deferred() && item.waitsFor() == null)
                 .toList());
+    List<Outcome.Failed> held = takeHeld(ready);
     if (job.get(Keys.JOBS) > 1) {
       ready.sort(survey.durations().longestFirst());
     }
@@ -60,6 +65,7 @@ public record Apply(
             : List.of();
     pruner.prune(survey.gone(), maxTime);
     recorder.record(copies);
+    recorder.record(held);
     recorder.record(
         survey.due().stream()
             .filter(DueItem::deferred)
@@ -90,6 +96,25 @@ public record Apply(
       throw fullDisk();
     }
     return stop == null;
+  }
+
+  /**
+   * Fails the items whose input a command has rewritten. With {@code each}, one input has several.
+   */
+  private static List<Outcome.Failed> takeHeld(List<DueItem> ready) {
+    Map<String, Digest> contents = new HashMap<>();
+    for (DueItem item : ready) {
+      if (item.isHeld()) {
+        contents.put(item.input().path(), requireNonNull(item.entry().rewrite()).content());
+      }
+    }
+    List<Outcome.Failed> held =
+        ready.stream()
+            .filter(item -> contents.containsKey(item.input().path()))
+            .map(item -> Outcome.Failed.byRewriting(item, contents.get(item.input().path())))
+            .toList();
+    ready.removeIf(item -> contents.containsKey(item.input().path()));
+    return held;
   }
 
   /**

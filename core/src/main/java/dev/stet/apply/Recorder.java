@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.stet.dependency.SetSharing;
 import dev.stet.execute.Outcome;
 import dev.stet.files.Causes;
+import dev.stet.fingerprint.Digest;
 import dev.stet.manifest.Entry;
 import dev.stet.manifest.FailureLogs;
 import dev.stet.manifest.Manifest;
@@ -24,6 +25,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The one writer of the manifest while items run. It takes outcomes in batches, which share their
@@ -173,7 +175,7 @@ public final class Recorder {
   }
 
   void failedToPrune(Entry entry, Failure failure) throws IOException {
-    noteFailure(entry, failure);
+    noteFailure(entry, failure, null);
     unannounced.add(DueItem.reportGone(entry, Result.FAILED, null, failure));
   }
 
@@ -276,7 +278,7 @@ public final class Recorder {
   private void takeBack(Outcome.WorkerFailed worker) throws IOException {
     Failure failure = worker.failure();
     for (DueItem item : worker.items()) {
-      noteFailure(item.entry(), failure);
+      noteFailure(item.entry(), failure, null);
       finished.remove(item.key());
     }
     manifest.sync();
@@ -290,17 +292,25 @@ public final class Recorder {
 
   private void fail(Outcome.Failed failed) throws IOException {
     diskFull |= failed.diskFull();
-    noteFailure(failed.item().entry(), failed.failure());
+    Digest rewritten = failed.rewritten();
+    noteFailure(
+        failed.item().entry(),
+        failed.failure(),
+        rewritten == null ? null : new Entry.Rewrite(recipe, rewritten));
     unannounced.add(
         failed.item().report(Result.FAILED, List.of(), failed.millis(), null, failed.failure()));
   }
 
-  private void noteFailure(Entry entry, Failure failure) throws IOException {
+  private void noteFailure(Entry entry, Failure failure, Entry.@Nullable Rewrite rewrite)
+      throws IOException {
     String error = failure.error();
     manifest.put(
         manifest
             .latest(entry)
-            .failed(clock.millis(), error.substring(0, Math.min(error.length(), LONGEST_ERROR))));
+            .failed(
+                clock.millis(),
+                error.substring(0, Math.min(error.length(), LONGEST_ERROR)),
+                rewrite));
     try {
       logs.save(entry.key(), failure);
     } catch (IOException e) {

@@ -4,13 +4,16 @@ import static java.util.Objects.requireNonNull;
 
 import dev.stet.dependency.DependencyFinder;
 import dev.stet.dependency.FoundDependencies;
+import dev.stet.dependency.Trace;
 import dev.stet.files.Names;
 import dev.stet.files.Trees;
 import dev.stet.fingerprint.ChangedWhileReadException;
+import dev.stet.fingerprint.Digest;
 import dev.stet.plan.DueItem;
 import dev.stet.plan.InputRules;
 import dev.stet.process.Call;
 import dev.stet.process.CallResult;
+import dev.stet.recipe.Invocation;
 import dev.stet.recipe.Templates;
 import dev.stet.report.Failure;
 import dev.stet.report.Result;
@@ -27,20 +30,26 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Set;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
-/** Takes an item from its input to a staged result that is known to match that input. */
+/**
+ * Takes an item from its input to a staged result that is known to match that input.
+ *
+ * @param rewritten the inputs that a command has rewritten in this run, by their paths
+ */
 public record ItemAttempt(
     Settings job,
     Templates templates,
     Source source,
     Destination destination,
     InputRules rules,
-    Consumer<String> warn) {
+    Consumer<String> warn,
+    Set<String> rewritten) {
   static final String KEPT_CHANGING =
-      "it, or a file of the recipe, was written to during each of two tries. If it is still arriving, set settle; if the command writes to it, have it work on a copy.";
+      "it, or a file of the recipe, was written to during each of two tries. If it is still arriving, set settle.";
 
   /** Is called just before a command starts. */
   @FunctionalInterface
@@ -58,8 +67,29 @@ public record ItemAttempt(
   /** An input, where the command finds it, and what it held before the command. */
   private record Opened(Input input, LocalInput local, Reading before) {}
 
-  /** Tries the item, and once more if its input changes meanwhile. */
+  /** How the command went, and the failure that this means, if any. */
+  private record Ran(
+      CallResult result,
+      @Nullable Failure failure,
+      long millis,
+      boolean diskFull,
+      Trace trace,
+      FoundDependencies found) {}
+
+  /**
+   * Tries the item, and once more if something other than its command changes its input meanwhile.
+   */
   Outcome run(DueItem item, Lane lane, int slot) throws InterruptedException {
+    if (rewritten.contains(item.input().path())) {
+      return Outcome.Failed.byRewriting(item, null);
+    }
+    Invocation command = templates.command();
+    Rewrites rewrites =
+        new Rewrites(
+            source,
+            lane.staging,
+            command == null || command.namesInput() || job.get(Keys.WORKER),
+            inputs -> rehearse(item, inputs, lane, slot));
     try {
       for (boolean last : List.of(false, true)) {
         Input input = source.lookAgain(item.input());
@@ -70,7 +100,7 @@ public record ItemAttempt(
         Outcome outcome =
             refusal != null
                 ? Outcome.Failed.because(item, refusal)
-                : tryOnce(item, input, lane, slot, last);
+                : tryOnce(item, input, lane, slot, last, rewrites);
         if (outcome != null) {
           return outcome;
         }
@@ -99,7 +129,8 @@ public record ItemAttempt(
   }
 
   /** Returns null if the input changed meanwhile. */
-  private @Nullable Outcome tryOnce(DueItem item, Input input, Lane lane, int slot, boolean last)
+  private @Nullable Outcome tryOnce(
+      DueItem item, Input input, Lane lane, int slot, boolean last, Rewrites rewrites)
       throws IOException, InterruptedException {
     try (LocalInput local = source.open(input)) {
       // The digest comes first. One taken afterwards could record an edit that the command never
@@ -112,58 +143,98 @@ public record ItemAttempt(
                   : source.read(input, item.lastReading());
       return item.unconfirmed() && before.sameContent(requireNonNull(item.entry().made()).reading())
           ? new Outcome.Unchanged(item, before)
-          : runCommand(item, new Opened(input, local, before), lane, slot, last);
+          : runCommand(item, new Opened(input, local, before), lane, slot, last, rewrites);
     } catch (ChangedWhileReadException _) {
       return null;
     }
   }
 
   private @Nullable Outcome runCommand(
-      DueItem item, Opened opened, Lane lane, int slot, boolean last)
+      DueItem item, Opened opened, Lane lane, int slot, boolean last, Rewrites rewrites)
       throws IOException, InterruptedException {
-    Input input = opened.input;
-    String main = destination.mainOutput(item.key());
     Path reserved = lane.staging.reserve();
-    Path folder = main.isEmpty() ? null : lane.staging.createFolder(reserved, main);
+    Path folder = createFolder(item, lane, reserved);
     boolean keep = false;
-    try (Call call =
-        Call.prepare(
-            templates,
-            item.key(),
-            opened.local.paths(),
-            folder == null ? null : Names.resolve(folder, Names.name(main)),
-            reserved,
-            slot)) {
+    Ran ran;
+    try (Call call = prepare(item, opened.local.paths(), folder, reserved, slot)) {
       lane.beforeCommand.await(item);
-
-      lane.finder.begin(input);
-      long began = System.nanoTime();
-      CallResult result = lane.commands.run(call);
-      boolean full = (folder != null || result.error() != null) && lane.staging.isFull();
-      Failure failure =
-          full && folder != null
-              ? result.failure("the disk under " + Names.whole(reserved) + " is full")
-              : judge(call, result, lane);
-      long millis = Math.max(1, TimeUnit.NANOSECONDS.toMillis(System.nanoTime() - began));
-      FoundDependencies found =
-          lane.finder.end(
-              input, main, lane.commands.takeTrace(ItemKey.show(item.key())), result.reads());
+      ran = call(item, opened.input, call, lane);
       // A fetched copy is this item's own, so nothing else can have changed it.
       Reading after =
-          opened.local.reading() != null ? opened.before : confirm(input, opened.before, last);
-      if (after == null) {
-        return null;
+          opened.local.reading() != null
+              ? opened.before
+              : confirm(opened.input, opened.before, last);
+      if (after != null) {
+        keep = ran.failure == null;
+        return ran.failure == null
+            ? new Outcome.Made(
+                item,
+                after,
+                folder,
+                List.of(),
+                ran.millis,
+                ran.result.facts(),
+                Result.PROCESSED,
+                ran.found)
+            : new Outcome.Failed(item, ran.failure, ran.millis, ran.diskFull);
       }
-      keep = failure == null;
-      return failure == null
-          ? new Outcome.Made(
-              item, after, folder, List.of(), millis, result.facts(), Result.PROCESSED, found)
-          : new Outcome.Failed(item, failure, millis, full);
     } finally {
       if (!keep && folder != null) {
         discard(item, opened.local, folder, lane.staging);
       }
     }
+    Digest content = rewrites.find(opened.input, opened.before, ran.trace);
+    if (content == null) {
+      return null;
+    }
+    rewritten.add(opened.input.path());
+    return new Outcome.Failed(
+        item, ran.result.failure(DueItem.REWROTE_INPUT), ran.millis, false, content);
+  }
+
+  private void rehearse(DueItem item, List<Path> inputs, Lane lane, int slot)
+      throws IOException, InterruptedException {
+    Path reserved = lane.staging.reserve();
+    Path folder = createFolder(item, lane, reserved);
+    try (Call call = prepare(item, inputs, folder, reserved, slot)) {
+      call(item, item.input(), call, lane);
+    } finally {
+      if (folder != null) {
+        Staging.discard(folder);
+      }
+    }
+  }
+
+  private @Nullable Path createFolder(DueItem item, Lane lane, Path reserved) throws IOException {
+    String main = destination.mainOutput(item.key());
+    return main.isEmpty() ? null : lane.staging.createFolder(reserved, main);
+  }
+
+  private Call prepare(
+      DueItem item, List<Path> inputs, @Nullable Path folder, Path reserved, int slot)
+      throws IOException {
+    Path out =
+        folder == null
+            ? null
+            : Names.resolve(folder, Names.name(destination.mainOutput(item.key())));
+    return Call.prepare(templates, item.key(), inputs, out, reserved, slot);
+  }
+
+  private Ran call(DueItem item, Input input, Call call, Lane lane)
+      throws IOException, InterruptedException {
+    lane.finder.begin(input);
+    long began = System.nanoTime();
+    CallResult result = lane.commands.run(call);
+    boolean full = (call.out() != null || result.error() != null) && lane.staging.isFull();
+    Failure failure =
+        full && call.out() != null
+            ? result.failure("the disk under " + Names.whole(call.own()) + " is full")
+            : judge(call, result, lane);
+    long millis = Math.max(1, TimeUnit.NANOSECONDS.toMillis(System.nanoTime() - began));
+    Trace trace = lane.commands.takeTrace(ItemKey.show(item.key()));
+    FoundDependencies found =
+        lane.finder.end(input, destination.mainOutput(item.key()), trace, result.reads());
+    return new Ran(result, failure, millis, full, trace, found);
   }
 
   /** A command such as mv may have left the only copy of its input in the private folder. */

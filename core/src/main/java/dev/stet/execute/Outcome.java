@@ -2,6 +2,7 @@ package dev.stet.execute;
 
 import dev.stet.dependency.FoundDependencies;
 import dev.stet.files.Causes;
+import dev.stet.fingerprint.Digest;
 import dev.stet.plan.DueItem;
 import dev.stet.report.Failure;
 import dev.stet.report.Result;
@@ -41,10 +42,27 @@ public sealed interface Outcome {
     }
   }
 
-  record Failed(DueItem item, Failure failure, long millis, boolean diskFull) implements Outcome {
+  /**
+   * The item has no new result.
+   *
+   * @param rewritten null unless the command rewrote its input. It is then the content on which the
+   *     command must not run again.
+   */
+  record Failed(
+      DueItem item, Failure failure, long millis, boolean diskFull, @Nullable Digest rewritten)
+      implements Outcome {
+    public Failed(DueItem item, Failure failure, long millis, boolean diskFull) {
+      this(item, failure, millis, diskFull, null);
+    }
+
     /** A failure that no command has a part in. */
     public static Failed because(DueItem item, String why) {
       return new Failed(item, new Failure(why, "", ""), 0, false);
+    }
+
+    /** {@code content} is null if another item of the same input rewrote it. */
+    public static Failed byRewriting(DueItem item, @Nullable Digest content) {
+      return new Failed(item, new Failure(DueItem.REWROTE_INPUT, "", ""), 0, false, content);
     }
 
     public static Failed by(DueItem item, String doing, IOException error) {

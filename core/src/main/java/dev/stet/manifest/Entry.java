@@ -2,6 +2,7 @@ package dev.stet.manifest;
 
 import dev.stet.dependency.Dependencies;
 import dev.stet.files.Names;
+import dev.stet.fingerprint.Digest;
 import dev.stet.report.Result;
 import dev.stet.store.Output;
 import dev.stet.store.Reading;
@@ -63,8 +64,18 @@ public record Entry(
       Result result,
       Dependencies dependencies) {}
 
-  /** The tries that failed since the last good one, with the error of the latest. */
-  public record Failures(long since, int count, String error) {}
+  /**
+   * The tries that failed since the last good one, with the error of the latest.
+   *
+   * @param rewrite null unless the command rewrote its own input in the latest
+   */
+  public record Failures(long since, int count, String error, @Nullable Rewrite rewrite) {}
+
+  /**
+   * The recipe that rewrote an input, and the {@link Reading#whole content} on which it must not
+   * run again.
+   */
+  public record Rewrite(long recipe, Digest content) {}
 
   public static Entry waiting(String key) {
     return new Entry(key, Status.WAITING, null, List.of(), false, 0, null);
@@ -87,11 +98,11 @@ public record Entry(
     return new Entry(key, Status.UNFINISHED, made, List.copyOf(owned.values()), false, 0, failures);
   }
 
-  public Entry failed(long now, String error) {
+  public Entry failed(long now, String error, @Nullable Rewrite rewrite) {
     Failures next =
         failures == null
-            ? new Failures(now, 1, error)
-            : new Failures(failures.since, failures.count + 1, error);
+            ? new Failures(now, 1, error, rewrite)
+            : new Failures(failures.since, failures.count + 1, error, rewrite);
     return new Entry(key, Status.UNFINISHED, made, outputs, false, 0, next);
   }
 
@@ -144,6 +155,10 @@ public record Entry(
   /** The same entry, with a stamp that makes the next run read the input. */
   public Entry distrusted() {
     return made == null ? this : with(made.reading.distrusted());
+  }
+
+  public @Nullable Rewrite rewrite() {
+    return failures == null ? null : failures.rewrite;
   }
 
   public long size() {

@@ -139,7 +139,7 @@ final class Format1 extends Snapshot {
     Entry.Failures failures =
         (flags & HAS_FAILURES) == 0
             ? null
-            : new Entry.Failures(from.word(), from.smallCount(), from.text());
+            : new Entry.Failures(from.word(), from.smallCount(), from.text(), null);
     Entry.Status status = STATUSES.get(flags & STATUS_MASK);
     return new Entry(
         path, status, made, List.copyOf(outputs), (flags & FORCED) != 0, accepted, failures);

@@ -1,5 +1,7 @@
 package dev.stet.manifest;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.stet.dependency.Dependencies;
 import dev.stet.dependency.DependencySet;
 import dev.stet.fingerprint.Digest;
@@ -50,6 +52,7 @@ final class Format2 {
   private static final int FAILURES = 7;
   private static final int OUTPUT_DETAILS = 8;
   private static final int SUCCESSORS = OPTIONAL;
+  private static final int REWRITE = OPTIONAL + 1;
 
   // A recipe is all key, and has no fields yet.
 
@@ -121,6 +124,11 @@ final class Format2 {
     }
     writeDetails(to, entry.outputs());
     writeSuccessors(to, entry.outputs());
+    Entry.Rewrite rewrite = entry.rewrite();
+    if (rewrite != null) {
+      int field = to.begin(REWRITE);
+      to.word(rewrite.recipe()).digest(rewrite.content()).end(field);
+    }
     to.end(record);
   }
 
@@ -155,7 +163,9 @@ final class Format2 {
         case OUTPUTS -> outputs = outputs(from, made);
         case OUTPUT_DETAILS -> outputs = withDetails(from, outputs);
         case SUCCESSORS -> outputs = withSuccessors(from, outputs);
-        case FAILURES -> failures = new Entry.Failures(from.word(), from.smallCount(), from.text());
+        case FAILURES ->
+            failures = new Entry.Failures(from.word(), from.smallCount(), from.text(), null);
+        case REWRITE -> failures = withRewrite(from, requireNonNull(failures));
         default -> checkOptional(file, tag);
       }
       from.skipTo(end);
@@ -285,6 +295,14 @@ final class Format2 {
       complete.add(output);
     }
     return complete;
+  }
+
+  private static Entry.Failures withRewrite(Unpacker from, Entry.Failures failures) {
+    return new Entry.Failures(
+        failures.since(),
+        failures.count(),
+        failures.error(),
+        new Entry.Rewrite(from.word(), from.digest()));
   }
 
   private static Dependencies dependencies(Path file, Unpacker from) {

@@ -36,6 +36,9 @@ public record DueItem(
     @Nullable Upstream waitsFor,
     boolean unconfirmed)
     implements Finding {
+  public static final String REWROTE_INPUT =
+      "the command rewrote its own input. It is not run on it again until the input or the recipe changes, or with --force. Have the command write to {out}, or work on a copy.";
+
   public DueItem(
       Input input,
       Entry entry,
@@ -111,6 +114,15 @@ public record DueItem(
   static int inOrderOfWork(DueItem one, DueItem other) {
     int retries = Boolean.compare(one.isRetry(), other.isRetry());
     return retries != 0 ? retries : Names.PATH_ORDER.compare(one.key(), other.key());
+  }
+
+  /** Whether the input is as its command left it after rewriting it, so that no command may run. */
+  public boolean isHeld() {
+    Entry.Rewrite rewrite = entry.rewrite();
+    return reason == Reason.RETRY
+        && rewrite != null
+        && reading != null
+        && reading.whole().equals(rewrite.content());
   }
 
   boolean isRetry() {

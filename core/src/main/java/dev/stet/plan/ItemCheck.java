@@ -79,6 +79,13 @@ public final class ItemCheck {
     if (reason == null) {
       return compare(input, entry, mustRead(input, entry), known, false);
     }
+    Entry.Rewrite rewrite = entry.rewrite();
+    if (reason == Reason.RETRY
+        && rewrite != null
+        && rewrite.recipe() == recipe.version()
+        && input.problem() == null) {
+      return rewritten(input, entry, rewrite);
+    }
     return due(
         input,
         entry,
@@ -97,6 +104,23 @@ public final class ItemCheck {
       return read(input, requireNonNull(entry.made()).reading(), false);
     } catch (IOException _) {
       return null;
+    }
+  }
+
+  /** An item with a reading is {@link DueItem#isHeld held} if that is of the rewritten content. */
+  private DueItem rewritten(Input input, Entry entry, Entry.Rewrite rewrite) {
+    try {
+      Reading found = source.read(input, null);
+      return due(
+          input,
+          entry,
+          Reason.RETRY,
+          found,
+          found.whole().equals(rewrite.content())
+              ? "it will not run, since its command rewrote this input"
+              : null);
+    } catch (IOException e) {
+      return due(input, entry, Reason.RETRY, null, "cannot read " + Causes.describe(e));
     }
   }
 

@@ -17,6 +17,9 @@ public sealed interface Invocation {
   /** The invocation as a person would have typed it. */
   String show(Values values);
 
+  /** Whether it has the placeholder of the input. */
+  boolean namesInput();
+
   /** A program with arguments. */
   record Program(List<Template> templates) implements Invocation {
     @Override
@@ -34,6 +37,11 @@ public sealed interface Invocation {
     @Override
     public Map<String, String> variables(Values values) {
       return Map.of();
+    }
+
+    @Override
+    public boolean namesInput() {
+      return templates.stream().anyMatch(template -> template.placeholders().contains("in"));
     }
 
     @Override
@@ -73,9 +81,14 @@ public sealed interface Invocation {
                   script,
                   "bash")
               : List.of("/bin/sh", "-c", script, "sh");
-      return line.placeholders().contains("in")
+      return namesInput()
           ? Stream.concat(shell.stream(), values.members().stream()).toList()
           : shell;
+    }
+
+    @Override
+    public boolean namesInput() {
+      return line.placeholders().contains("in");
     }
 
     /** Whether a file's name could reach bash's arithmetic through a variable, and run there. */

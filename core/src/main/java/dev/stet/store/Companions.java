@@ -73,8 +73,13 @@ public final class Companions {
     return stat.isFile() && !(isLog(name) && stat.stamp().size() == 0);
   }
 
-  static String logOf(String database) {
+  public static String logOf(String database) {
     return database.concat(WAL);
+  }
+
+  /** Whether GDAL may write this file when it only reads the dataset. */
+  public static boolean isLeftByReaders(String name) {
+    return name.endsWith(AUX_XML);
   }
 
   public static boolean isLog(String name) {

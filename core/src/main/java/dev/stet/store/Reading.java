@@ -167,15 +167,19 @@ public record Reading(
         : parts;
   }
 
-  /** This reading as a member of a group. Its digest then covers run bits and all sidecars too. */
+  /** A digest that covers run bits and all sidecars too. */
+  public Digest whole() {
+    return digestSaysAll()
+        ? digest
+        : Ids.digestOf(
+            requireNonNull(parts).stream()
+                .map(part -> part.name + "\0" + part.kind + part.digest.hex())
+                .toList());
+  }
+
+  /** This reading as a member of a group. */
   Part asMember(String path) {
-    Digest whole =
-        digestSaysAll()
-            ? digest
-            : Ids.digestOf(
-                requireNonNull(parts).stream()
-                    .map(part -> part.name + "\0" + part.kind + part.digest.hex())
-                    .toList());
+    Digest whole = whole();
     return new Part(
         path,
         Part.Kind.GROUP_MEMBER,

@@ -102,7 +102,9 @@ class Format2Test {
         List.of(
             done("a", null, Result.ADOPTED),
             done("b", List.of(), Result.REUSED).damaged(),
-            done("c", parts, Result.PROCESSED).failed(15, "error").marked(true, -16),
+            done("c", parts, Result.PROCESSED)
+                .failed(15, "error", new Entry.Rewrite(17, DIGEST))
+                .marked(true, -16),
             done("d", parts, Result.PROCESSED).kept(),
             Entry.waiting("e"));
     JobRecord job =

@@ -34,7 +34,7 @@ class ManifestTest {
   private void put(boolean compact, String... paths) throws IOException {
     try (Manifest manifest = Manifest.write(state)) {
       for (String path : paths) {
-        manifest.put(Entry.waiting(path).failed(1, "error"));
+        manifest.put(Entry.waiting(path).failed(1, "error", null));
         manifest.sync();
       }
       manifest.finish();
@@ -71,7 +71,7 @@ class ManifestTest {
   void aFewLongRecordsAreCompactedAsManyShortOnesAre() throws IOException {
     for (int night = 0; night < 20; night++) {
       try (Manifest manifest = Manifest.write(state)) {
-        manifest.put(Entry.waiting("group").failed(night, "x".repeat(100_000)));
+        manifest.put(Entry.waiting("group").failed(night, "x".repeat(100_000), null));
         manifest.finish();
         manifest.compactIfDue();
       }

@@ -4,6 +4,7 @@ import dev.stet.dependency.BatchCheck;
 import dev.stet.dependency.FoundDependencies;
 import dev.stet.execute.Executor;
 import dev.stet.execute.Outcome;
+import dev.stet.fingerprint.Digest;
 import dev.stet.manifest.Unpacker;
 import dev.stet.plan.DueItem;
 import dev.stet.process.Cancellation;
@@ -102,8 +103,8 @@ final class ArrayRun implements JobArray.TaskListener<ArrayRun.Sent> {
         executor.reporter().meter().read(made.reading().stamp().size());
         arrivals.add(new Arrival(sent, made, Deadline.after(ArrayTask.LAG)));
       }
-      case NodeResult.NotMade(Failure failure, long millis, boolean diskFull) ->
-          settle(new Outcome.Failed(sent.item, failure, millis, diskFull));
+      case NodeResult.NotMade(Failure failure, long millis, boolean diskFull, Digest rewritten) ->
+          settle(new Outcome.Failed(sent.item, failure, millis, diskFull, rewritten));
       case NodeResult.Postponed(String why) -> settle(new Outcome.Deferred(sent.item, why));
       case NodeResult.InputDiffers _ -> inputDiffers(sent.item);
     }

@@ -2,6 +2,7 @@ package dev.stet.execute.slurm;
 
 import dev.stet.dependency.FoundDependencies;
 import dev.stet.files.Names;
+import dev.stet.fingerprint.Digest;
 import dev.stet.manifest.DependencyCodec;
 import dev.stet.manifest.Packer;
 import dev.stet.manifest.Unpacker;
@@ -23,7 +24,8 @@ sealed interface NodeResult {
       FoundDependencies dependencies)
       implements NodeResult {}
 
-  record NotMade(Failure failure, long millis, boolean diskFull) implements NodeResult {}
+  record NotMade(Failure failure, long millis, boolean diskFull, @Nullable Digest rewritten)
+      implements NodeResult {}
 
   record Postponed(String why) implements NodeResult {}
 
@@ -44,9 +46,12 @@ sealed interface NodeResult {
         }
         DependencyCodec.write(to.count(made.millis).text(made.facts), made.dependencies);
       }
-      case NotMade(Failure failure, long millis, boolean diskFull) -> {
+      case NotMade(Failure failure, long millis, boolean diskFull, Digest rewritten) -> {
         to.count(1).text(failure.error()).text(failure.command()).text(failure.log());
-        to.count(millis).count(diskFull ? 1 : 0);
+        to.count(millis).truth(diskFull).truth(rewritten != null);
+        if (rewritten != null) {
+          to.digest(rewritten);
+        }
       }
       case Postponed(String why) -> to.count(2).text(why);
       case InputDiffers _ -> to.count(3);
@@ -58,7 +63,10 @@ sealed interface NodeResult {
       case 0 -> unpackMade(from, staging);
       case 1 ->
           new NotMade(
-              new Failure(from.text(), from.text(), from.text()), from.count(), from.count() == 1);
+              new Failure(from.text(), from.text(), from.text()),
+              from.count(),
+              from.truth(),
+              from.truth() ? from.digest() : null);
       case 2 -> new Postponed(from.text());
       default -> new InputDiffers();
     };

@@ -231,7 +231,8 @@ public final class NodeWork {
       case Outcome.Failed failed ->
           results.put(
               failed.item().key(),
-              new NodeResult.NotMade(failed.failure(), failed.millis(), failed.diskFull()));
+              new NodeResult.NotMade(
+                  failed.failure(), failed.millis(), failed.diskFull(), failed.rewritten()));
       case Outcome.Deferred deferred ->
           results.put(deferred.item().key(), new NodeResult.Postponed(deferred.why()));
       case Outcome.WorkerFailed worker ->
@@ -239,7 +240,8 @@ public final class NodeWork {
               .items()
               .forEach(
                   item ->
-                      results.put(item.key(), new NodeResult.NotMade(worker.failure(), 0, false)));
+                      results.put(
+                          item.key(), new NodeResult.NotMade(worker.failure(), 0, false, null)));
       case Outcome.Intent _, Outcome.Unchanged _, Outcome.Stopped _, Outcome.End _ -> {}
     }
   }
