@@ -23,25 +23,28 @@ final class CleanModel {
   /** Inputs that a run may have made outputs for, and that no run has pruned since. */
   private final Set<String> recorded = new HashSet<>();
 
-  /** Inputs whose last try met a fault, so that their files may be old, new or some of each. */
-  private final Set<String> interrupted = new HashSet<>();
-
-  /** Inputs that went while they were interrupted. stet may take their files for altered. */
-  private final Set<String> mayLeaveFiles = new HashSet<>();
-
   CleanModel(Project project) {
     this.project = project;
   }
 
   void noteRun(Heard run, boolean metFault) {
-    Set<String> present = project.inputs().keySet();
-    recorded.addAll(present);
-    interrupted.stream().filter(input -> !present.contains(input)).forEach(mayLeaveFiles::add);
-    if (metFault) {
-      interrupted.addAll(run.ran);
-    } else {
-      interrupted.removeAll(run.paths(Result.PROCESSED));
+    recorded.addAll(project.inputs().keySet());
+    if (!metFault) {
       recorded.removeAll(run.paths(Result.PRUNED));
+    }
+  }
+
+  /**
+   * A file that the user wrote is still there, was set aside, or gave way to an output of its name.
+   */
+  void assertUsersFilesAreLeft(Map<String, String> before) {
+    Map<String, String> lost = new TreeMap<>(before);
+    lost.keySet().removeAll(project.outputs().keySet());
+    lost.values().removeIf(text -> !isUsers(text));
+    if (!lost.isEmpty()) {
+      assertThat(project.files(project.out + "/.stet").values())
+          .as("what was set aside of %s", lost)
+          .containsAll(lost.values());
     }
   }
 
@@ -122,9 +125,7 @@ final class CleanModel {
 
   private boolean mayStay(String file, String text) {
     return isUsers(text)
-        || (project.world.keepsOutputs()
-            && ModelRecipe.possibleInputsOf(file).stream()
-                .anyMatch(input -> mayLeaveFiles.contains(input) || hasAlteredFile(input)));
+        || ModelRecipe.possibleInputsOf(file).stream().anyMatch(this::hasAlteredFile);
   }
 
   /** One altered file keeps all the files of its item. */

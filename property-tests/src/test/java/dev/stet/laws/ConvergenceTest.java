@@ -51,6 +51,24 @@ class ConvergenceTest extends Cases {
     converge(new Model(new Project(world)), start, history);
   }
 
+  @Property(tries = 80)
+  void aChangedOutLosesNoFileAfterAnyHistory(
+      @ForAll("withStateApart") World world,
+      @ForAll("starts") List<Edit> start,
+      @ForAll("historiesWithChangesOfOut") List<Step> history) {
+    converge(new Model(new Project(world)), start, history);
+  }
+
+  @Provide
+  Arbitrary<World> withStateApart() {
+    return World.of(World.Kind.SPREAD, World.Kind.KEEPING_APART);
+  }
+
+  @Provide
+  Arbitrary<List<Step>> historiesWithChangesOfOut() {
+    return evenly(Step.withChangesOfOut(), 0, 40);
+  }
+
   @Provide
   Arbitrary<World> keeping() {
     return World.of(World.Kind.KEEPING, World.Kind.ARCHIVE);

@@ -42,6 +42,12 @@ final class ItemsModel {
     withUnknownFiles.add(input);
   }
 
+  /** Which inputs have outputs in the new out is not known before they have run. */
+  void noteNewOut() {
+    Edit.ALL_INPUTS.forEach(this::doubt);
+    kept.clear();
+  }
+
   /** Even a run that meets a fault must leave alone the inputs that are not selected. */
   void noteFault() {
     Edit.ALL_INPUTS.stream().filter(project.globs::selects).forEach(this::doubt);
@@ -118,12 +124,13 @@ final class ItemsModel {
       return;
     }
     if (damage.remove()) {
-      project.delete("out/" + output.getKey());
+      project.delete(project.out + "/" + output.getKey());
     } else {
       // An output is judged by size and mtime, so this keeps the size and lets the mtime change.
       project.disk.pass(project.world.stamps().tick());
       project.write(
-          "out/" + output.getKey(), output.getValue().replace('|', CleanModel.USERS_MARK));
+          project.out + "/" + output.getKey(),
+          output.getValue().replace('|', CleanModel.USERS_MARK));
     }
     due.add(input);
     withUnknownFiles.add(input);
@@ -151,7 +158,7 @@ final class ItemsModel {
     unsure.remove(input);
     if (item != null && item.result() == Result.FAILED) {
       if (isBlockedByAKeptOutput(item)) {
-        project.delete("out/" + project.recipe.outputOf(input));
+        project.delete(project.out + "/" + project.recipe.outputOf(input));
         withUnknownFiles.add(input);
       } else {
         assertThat(project.broken).as("the broken inputs, after %s", item).contains(input);

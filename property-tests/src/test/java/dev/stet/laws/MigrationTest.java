@@ -36,7 +36,7 @@ class MigrationTest {
   static final List<String> PROJECTS = List.of("released", "blocks", "journal-only", "cut-off");
 
   private static final List<String> FILES = List.of("manifest.snapshot", "manifest.journal");
-  private static final Entry ADDED = Entry.waiting("added").failed(1, "error");
+  private static final Entry ADDED = Entry.waiting("added").failed(1, "error", null);
 
   @TempDir static Path unpacked;
 

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.stet.JobBuilder;
 import dev.stet.Stet;
+import dev.stet.disk.Fault;
 import dev.stet.job.Option;
 import dev.stet.job.StetException;
 import dev.stet.report.AfterStatus;
@@ -11,6 +12,7 @@ import dev.stet.report.Plan;
 import dev.stet.report.Reason;
 import dev.stet.report.Result;
 import java.time.Duration;
+import java.util.Map;
 import java.util.function.Consumer;
 
 /** Plays a history on a project, and holds each run to its plan and to the models of its parts. */
@@ -73,6 +75,7 @@ final class Model {
         }
       }
       case Step.AddUsersFiles _ -> addUsersFiles();
+      case Step.ChangeOut change -> changeOut(change);
       case Step.Clean _ -> clean.clean(items.currentOutputs().keySet());
       case Step.FaultDuringClean fault -> {
         clean.cleanWithFault(fault, items.currentOutputs().keySet());
@@ -128,7 +131,9 @@ final class Model {
           }
         };
     Plan plan = project.plan(once, options(flags.forces()));
+    Map<String, String> before = project.outputs();
     Heard run = project.run(once, stet -> stet.apply(options(flags.forces())));
+    clean.assertUsersFilesAreLeft(before);
 
     check(run, flags);
     assertThat(Heard.reasons(run.items))
@@ -196,10 +201,39 @@ final class Model {
     }
   }
 
+  /**
+   * Neither a run nor clean may touch the user's files in the new out, or anything in the old one.
+   */
+  private void changeOut(Step.ChangeOut change) {
+    String old = project.out;
+    Map<String, String> usersFiles = project.outputs();
+    // A file in the place of an output that is due would rightly be replaced.
+    for (String input : project.inputs().keySet()) {
+      String main = project.recipe.outputOf(input);
+      usersFiles.keySet().removeIf(name -> name.startsWith(main) || main.startsWith(name + "/"));
+    }
+    usersFiles.replaceAll((_, text) -> change.identical() ? text : text + CleanModel.USERS_MARK);
+    project.disk.pass(project.world.stamps().tick());
+    project.out = old + "2";
+    usersFiles.forEach((name, text) -> project.write(project.out + "/" + name, text));
+    Map<String, String> inOld = project.files(old);
+    items.noteNewOut();
+    applyWithFault(change.firstRun());
+    if (change.firstRun().fault() == Fault.POWER_LOSS) {
+      // It may have taken back what an earlier run, which was killed, wrote there.
+      inOld = project.files(old);
+    }
+    apply(Step.Flags.NONE);
+    project.run(_ -> {}, stet -> stet.clean(Option.YES)).ended();
+    assertThat(project.outputs().entrySet()).as("the new out").containsAll(usersFiles.entrySet());
+    assertThat(project.files(old)).as("the old out").isEqualTo(inOld);
+    usersFiles.keySet().forEach(name -> project.deleteWithEmptyFolders(project.out + "/" + name));
+  }
+
   /** The names are those of no output, so the files are never in an item's way. */
   private void addUsersFiles() {
-    for (String folder : new String[] {"out", "out/d", "out/d/e"}) {
-      project.write(folder + "/notes", "mine" + CleanModel.USERS_MARK);
+    for (String folder : new String[] {"", "/d", "/d/e"}) {
+      project.write(project.out + folder + "/notes", "mine" + CleanModel.USERS_MARK);
     }
   }
 

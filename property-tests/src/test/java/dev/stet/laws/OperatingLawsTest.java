@@ -99,7 +99,14 @@ class OperatingLawsTest extends Cases {
     edits.forEach(edit -> edit.applyTo(project));
     Map<String, String> now = project.inputs();
 
-    Heard run = project.assertConverges();
+    Heard run = project.apply().ok();
+    // An altered output is never deleted, so the user removes those of the inputs that are gone.
+    for (String gone : spoilt ? run.paths(Result.PRUNED) : Set.<String>of()) {
+      assertThat(project.outputs().entrySet()).anyMatch(file -> file.getKey().startsWith(gone));
+      project.delete("out/" + gone);
+      project.delete("out/" + gone + ".aux");
+    }
+    assertThat(project.assertConverges().items).isEmpty();
 
     assertThat(run.ran)
         .containsExactlyInAnyOrderElementsOf(

@@ -44,6 +44,7 @@ final class Project {
   final Map<String, Runnable> afterReading = new ConcurrentHashMap<>();
 
   Path home;
+  String out = "out";
   ModelRecipe recipe = ModelRecipe.FIRST;
   Globs globs = Globs.ALL_INPUTS;
   Consumer<JobBuilder> settings = _ -> {};
@@ -69,6 +70,7 @@ final class Project {
     disk = original.disk.copy();
     home = disk.path(original.home.toString());
     broken.addAll(original.broken);
+    out = original.out;
     recipe = original.recipe;
     globs = original.globs;
     settings = original.settings;
@@ -82,7 +84,7 @@ final class Project {
     return at(
         switch (world.kind()) {
           case LOADING -> ".stet";
-          case SPREAD -> "var/state";
+          case SPREAD, KEEPING_APART -> "var/state";
           default -> "out/.stet";
         });
   }
@@ -104,6 +106,14 @@ final class Project {
         });
   }
 
+  void deleteWithEmptyFolders(String path) {
+    delete(path);
+    String folder = path.substring(0, path.lastIndexOf('/'));
+    if (folder.contains("/") && files(folder).isEmpty()) {
+      deleteWithEmptyFolders(folder);
+    }
+  }
+
   void use(ModelRecipe next) {
     recipe = next;
     write("lookup.csv", next.lookup());
@@ -118,7 +128,7 @@ final class Project {
         () -> {
           for (Path each : walk(at(folder))) {
             if (Files.isRegularFile(each)
-                && !(folder.equals("out") && each.startsWith(at("out/.stet")))) {
+                && !(folder.equals(out) && each.startsWith(at(out + "/.stet")))) {
               files.put(
                   at(folder).relativize(each).toString(),
                   new String(Files.readAllBytes(each), ISO_8859_1));
@@ -154,7 +164,7 @@ final class Project {
   }
 
   SortedMap<String, String> outputs() {
-    return files(world.hasOut() ? "out" : "database");
+    return files(world.hasOut() ? out : "database");
   }
 
   /** What a full rebuild makes of one input. */
@@ -243,7 +253,7 @@ final class Project {
             .jobs(world.jobs())
             .readers(world.jobs());
     if (world.hasOut()) {
-      job.out(at("out")).outName(recipe.outName());
+      job.out(at(out)).outName(recipe.outName());
     }
     settings.andThen(once).accept(job);
     return job.build();

@@ -147,7 +147,8 @@ class RunLawsTest extends Cases {
     (beforeReading ? project.beforeReading : project.afterReading)
         .put("a.txt", () -> project.write("data/a.txt", "p2"));
 
-    assertThat(project.apply().ok().ran).containsExactly("a.txt", "a.txt");
+    // Between the two tries the action runs on a copy, which shows that it was not the writer.
+    assertThat(project.apply().ok().ran).containsExactly("a.txt", "a.txt", "a.txt");
 
     project.assertRebuilt();
     project.write("data/a.txt", takenBack ? "p1" : "p2");

@@ -22,6 +22,7 @@ sealed interface Step
         Step.ReviseAfter,
         Step.ToggleLineFailure,
         Step.AddUsersFiles,
+        Step.ChangeOut,
         Step.Clean,
         Step.FaultDuringClean {
   /** The flags of a run. */
@@ -74,6 +75,14 @@ sealed interface Step
   /** Writes a file that stet did not make into each folder of {@code out}. */
   record AddUsersFiles() implements Step {}
 
+  /**
+   * Points out at a folder in which the user has files with the names of the old outputs. The first
+   * run there may meet a fault.
+   *
+   * @param identical whether those files also have the content of the old outputs
+   */
+  record ChangeOut(boolean identical, FaultDuringRun firstRun) implements Step {}
+
   record Clean() implements Step {}
 
   record FaultDuringClean(Fault fault, int step) implements Step {}
@@ -124,6 +133,17 @@ sealed interface Step
             4,
             Combinators.combine(Arbitraries.of(Fault.class), stepBelow(16))
                 .<Step>as(FaultDuringClean::new)));
+  }
+
+  /** Steps of a job whose state lies elsewhere than out, so that it survives a change of out. */
+  static Arbitrary<Step> withChangesOfOut() {
+    return Arbitraries.frequencyOf(
+        Tuple.of(70, any()),
+        Tuple.of(15, removal()),
+        Tuple.of(
+            15,
+            Combinators.combine(either(), faultDuringRun(70))
+                .<Step>as((identical, run) -> new ChangeOut(identical, (FaultDuringRun) run))));
   }
 
   private static Arbitrary<Step> removal() {

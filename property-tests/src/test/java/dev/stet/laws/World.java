@@ -20,7 +20,12 @@ record World(Kind kind, Check check, Stamps stamps, int jobs) {
     SPREAD,
     /** Keeps the outputs of inputs that are gone. */
     KEEPING,
-    /** The same, but each output is a single file, so that all is known even without a manifest. */
+    /** Keeps them too, and its state lies elsewhere than out. */
+    KEEPING_APART,
+    /**
+     * Keeps them too, but each output is a single file, so that all is known even without a
+     * manifest.
+     */
     ARCHIVE,
     /** Has no out, and writes straight to a folder that stands for a database. */
     LOADING
@@ -52,7 +57,7 @@ record World(Kind kind, Check check, Stamps stamps, int jobs) {
   }
 
   boolean keepsOutputs() {
-    return kind == Kind.KEEPING || kind == Kind.ARCHIVE;
+    return kind == Kind.KEEPING || kind == Kind.KEEPING_APART || kind == Kind.ARCHIVE;
   }
 
   /** Whether an output may be a folder, or have a sidecar. */
