@@ -67,14 +67,7 @@ class JobFileTest {
   }
 
   @ParameterizedTest
-  @CsvSource({
-    "UTF-8, false",
-    "UTF-8, true",
-    "UTF-16LE, true",
-    "UTF-16BE, true",
-    "UTF-16LE, false",
-    "windows-1252, false"
-  })
+  @CsvSource({"UTF-8, false", "UTF-8, true", "UTF-16LE, true", "UTF-16BE, true"})
   void aFileSavedByNotepadReadsLikeACleanOne(String charset, boolean mark) throws IOException {
     String text = (mark ? "\uFEFF" : "") + "src = \"Zürich €\"\r\nshell = '''\r\none\r\ntwo'''\r\n";
     Job job = load(text.getBytes(Charset.forName(charset))).job();
@@ -200,11 +193,12 @@ class JobFileTest {
   }
 
   @Test
-  void aFileThatIsNotUnicodeIsWarnedOf() throws IOException {
-    assertThat(load("src = 'Zürich'".getBytes(Charset.forName("windows-1252"))).warnings())
-        .singleElement()
-        .asString()
-        .contains("stet.toml", "Windows-1252");
+  void aFileThatIsNotUnicodeIsRefused() {
+    assertThatThrownBy(
+            () -> load("out = 'o'\nsrc = 'Zürich'".getBytes(Charset.forName("windows-1252"))))
+        .hasMessageContainingAll("stet.toml", "line 2", "Save the file as UTF-8");
+    assertThatThrownBy(() -> load("src = 'data'".getBytes(Charset.forName("UTF-16LE"))))
+        .hasMessageContainingAll("stet.toml", "UTF-8");
   }
 
   @Test
@@ -238,7 +232,7 @@ class JobFileTest {
             .build();
     assertThat(job)
         .usingRecursiveComparison()
-        .comparingOnlyFields("recipe", "table", "rejects")
+        .comparingOnlyFields("recipe", "table", "rules")
         .isEqualTo(wanted);
   }
 

@@ -1,82 +1,71 @@
 package dev.stet.files;
 
+import static java.nio.charset.StandardCharsets.UTF_16BE;
+import static java.nio.charset.StandardCharsets.UTF_16LE;
+import static java.nio.charset.StandardCharsets.UTF_32BE;
+import static java.nio.charset.StandardCharsets.UTF_32LE;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import com.fasterxml.jackson.core.ErrorReportConfiguration;
-import com.fasterxml.jackson.core.StreamReadConstraints;
-import com.fasterxml.jackson.core.StreamWriteConstraints;
-import com.fasterxml.jackson.core.io.ContentReference;
-import com.fasterxml.jackson.core.io.IOContext;
-import com.fasterxml.jackson.core.json.ByteSourceJsonBootstrapper;
-import com.fasterxml.jackson.core.util.BufferRecycler;
-import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
 import java.io.CharConversionException;
+import java.io.FilterReader;
 import java.io.IOException;
 import java.io.InputStream;
+import java.io.InputStreamReader;
 import java.io.PushbackInputStream;
+import java.io.Reader;
 import java.nio.ByteBuffer;
 import java.nio.CharBuffer;
 import java.nio.charset.CharacterCodingException;
 import java.nio.charset.Charset;
 import java.nio.charset.CharsetDecoder;
 import java.nio.charset.CoderResult;
-import java.util.function.Consumer;
+import java.nio.charset.CodingErrorAction;
+import java.util.Arrays;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The one place where a user's bytes become text.
- *
- * <p>A byte order mark decides, then a declared charset, then UTF-8. Text that is not UTF-8, and
- * has neither, is read as Windows-1252, and the caller warns of that. Nothing is guessed from the
- * frequency of letters.
+ * The one place where a user's bytes become text. A byte order mark decides the charset, or else a
+ * declared one, or else it is UTF-8. Nothing is guessed, and a byte that does not fit is an error.
  */
 public final class TextFile {
   private static final int MARK_BYTES = 4;
-  private static final char REPLACEMENT = '\uFFFD';
+  private static final String MARK = "\uFEFF";
 
-  /**
-   * Some text, and how it was read.
-   *
-   * @param fallback whether it was read as Windows-1252 only because it is not UTF-8
-   * @param valid whether every byte fits the charset. Any other is U+FFFD in the text.
-   */
-  public record Decoded(String text, Charset charset, boolean fallback, boolean valid) {}
+  /** The mark of UTF-16LE is the start of that of UTF-32LE, so it comes later. */
+  private static final List<Charset> WITH_MARKS =
+      List.of(UTF_8, UTF_32LE, UTF_32BE, UTF_16LE, UTF_16BE);
+
+  /** No text has this character, so it can stand for a byte that does not fit. */
+  private static final String MISFIT = "\uFFFF";
 
   private final InputStream bytes;
+  private final Charset written;
+  private final Charset charsetOfBytes;
 
-  /** Null if neither a mark nor the user has named one. */
-  private final @Nullable Charset charset;
-
-  private TextFile(InputStream bytes, @Nullable Charset charset) {
-    this.bytes = bytes;
-    this.charset = charset;
+  private TextFile(InputStream in, Charset written) {
+    this.written = written;
+    boolean endsLinesAsAscii = new String(new byte[] {'\n'}, written).equals("\n");
+    bytes = endsLinesAsAscii ? in : new Utf8Transcoder(in, written);
+    charsetOfBytes = endsLinesAsAscii ? written : UTF_8;
   }
 
   /**
-   * Decodes the whole of a small file, and leaves out its byte order mark.
+   * Decodes the whole of a small file for which no charset can be declared, and leaves out its byte
+   * order mark.
    *
-   * @param name what a warning calls the file
-   * @throws IOException if the bytes do not fit their byte order mark
+   * @throws IOException naming the first line with a byte that does not fit
    */
-  public static String read(byte[] content, String name, Consumer<String> warnings)
-      throws IOException {
-    TextFile file = open(new ByteArrayInputStream(content), null);
-    byte[] all = file.bytes.readAllBytes();
-    Decoded decoded = file.decode(all, 0, all.length);
-    if (decoded.fallback()) {
-      warnings.accept(fallbackWarning(name) + ". Save it as UTF-8.");
-    } else if (!decoded.valid()) {
+  public static String read(byte[] content) throws IOException {
+    Charset charset = charsetOf(content, null);
+    String text = markingMisfits(charset).decode(ByteBuffer.wrap(content)).toString();
+    if (text.contains(MISFIT)) {
+      long line = text.substring(0, text.indexOf(MISFIT) + 1).lines().count();
       throw new CharConversionException(
-          "it starts as " + decoded.charset() + " text, but does not go on so");
+          "line " + line + " is not " + charset + ". Save the file as UTF-8.");
     }
-    String text = decoded.text();
-    return text.startsWith("\uFEFF") ? text.substring(1) : text;
-  }
-
-  /** The warning for a file that was read as Windows-1252. The caller adds the way on. */
-  public static String fallbackWarning(String name) {
-    return name + " is not UTF-8, so it was read as Windows-1252";
+    return text.startsWith(MARK) ? text.substring(1) : text;
   }
 
   /** Opens a file for a caller that cuts {@link #bytes} into lines, and decodes each of them. */
@@ -84,33 +73,30 @@ public final class TextFile {
     PushbackInputStream in = new PushbackInputStream(source, MARK_BYTES);
     byte[] head = in.readNBytes(MARK_BYTES);
     in.unread(head);
-    Charset unicode = unicodeForm(head);
-    String start = new String(head, unicode);
-    // Java's decoders keep the mark of UTF-8 and UTF-16, and drop that of UTF-32.
-    boolean marked = start.startsWith("\uFEFF") || start.isEmpty();
-    // A log that was truncated under its writer starts with zeros, and is not UTF-32 for that.
-    boolean wide = !unicode.equals(UTF_8) && !start.startsWith("\0");
-    Charset charset = marked || (wide && declared == null) ? unicode : declared;
-    return charset == null || new String(new byte[] {'\n'}, charset).equals("\n")
-        ? new TextFile(in, charset)
-        : new TextFile(new Utf8Transcoder(in, charset), UTF_8);
+    return new TextFile(in, charsetOf(head, declared));
   }
 
-  /** Jackson knows the byte order marks, and also UTF-16 and UTF-32 that lack one (RFC 4627). */
-  private static Charset unicodeForm(byte[] head) throws IOException {
-    try (IOContext context =
-        new IOContext(
-            StreamReadConstraints.defaults(),
-            StreamWriteConstraints.defaults(),
-            ErrorReportConfiguration.defaults(),
-            new BufferRecycler(),
-            ContentReference.unknown(),
-            false)) {
-      return Charset.forName(
-          new ByteSourceJsonBootstrapper(context, head, 0, head.length)
-              .detectEncoding()
-              .getJavaName());
+  private static Charset charsetOf(byte[] head, @Nullable Charset declared) {
+    for (Charset charset : WITH_MARKS) {
+      byte[] mark = MARK.getBytes(charset);
+      if (Arrays.equals(head, 0, Math.min(mark.length, head.length), mark, 0, mark.length)) {
+        return charset;
+      }
     }
+    return declared == null ? UTF_8 : declared;
+  }
+
+  private static CharsetDecoder markingMisfits(Charset charset) {
+    return charset
+        .newDecoder()
+        .replaceWith(MISFIT)
+        .onMalformedInput(CodingErrorAction.REPLACE)
+        .onUnmappableCharacter(CodingErrorAction.REPLACE);
+  }
+
+  /** The charset in which the file is read. */
+  public Charset charset() {
+    return written;
   }
 
   /** The file in a form in which a line ends at the byte of an ASCII line end. */
@@ -120,30 +106,42 @@ public final class TextFile {
 
   /** Whether a line with no byte above 127 is sure to be ASCII. In ISO-2022-JP it is not. */
   public boolean extendsAscii() {
-    return charset == null || charset.equals(UTF_8);
+    return charsetOfBytes.equals(UTF_8);
   }
 
   /** Decodes a part of {@link #bytes} that cuts no character. */
-  public Decoded decode(byte[] part, int from, int length) {
-    Charset expected = charset == null ? UTF_8 : charset;
-    String text = new String(part, from, length, expected);
-    boolean valid = text.indexOf(REPLACEMENT) < 0 || fits(part, from, length, expected);
-    if (valid || charset != null) {
-      Charset written = bytes instanceof Utf8Transcoder other ? other.decoder.charset() : expected;
-      return new Decoded(text, written, false, valid);
-    }
-    Charset windows = Charset.forName("windows-1252");
-    text = new String(part, from, length, windows);
-    return new Decoded(text, windows, true, text.indexOf(REPLACEMENT) < 0);
+  public String decode(byte[] part, int from, int length) throws CharacterCodingException {
+    String text = show(part, from, length);
+    return text.indexOf('\uFFFD') < 0
+        ? text
+        : charsetOfBytes.newDecoder().decode(ByteBuffer.wrap(part, from, length)).toString();
   }
 
-  private static boolean fits(byte[] part, int from, int length, Charset charset) {
-    try {
-      charset.newDecoder().decode(ByteBuffer.wrap(part, from, length));
-      return true;
-    } catch (CharacterCodingException _) {
-      return false;
-    }
+  /** The same for a message, with U+FFFD for any byte that does not fit. */
+  public String show(byte[] part, int from, int length) {
+    return new String(part, from, length, charsetOfBytes);
+  }
+
+  /** Reads the rest as text. It fails only once all that precedes a misfit has been read. */
+  public Reader reader() {
+    return new FilterReader(new InputStreamReader(bytes, markingMisfits(charsetOfBytes))) {
+      private boolean atMisfit;
+
+      @Override
+      public int read(char[] into, int from, int length) throws IOException {
+        int count = atMisfit ? 0 : in.read(into, from, length);
+        for (int i = 0; i < count; i++) {
+          if (into[from + i] == MISFIT.charAt(0)) {
+            atMisfit = true;
+            count = i;
+          }
+        }
+        if (atMisfit && count == 0) {
+          throw new CharacterCodingException();
+        }
+        return count;
+      }
+    };
   }
 
   /** Turns a charset into UTF-8. It holds back half a last character, since the file may grow. */

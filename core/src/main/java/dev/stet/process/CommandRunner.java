@@ -39,8 +39,7 @@ record CommandRunner(
       return "";
     }
     try (InputStream in = Files.newInputStream(call.factsFile())) {
-      return Facts.read(
-          in.readNBytes(Facts.MOST_BYTES + 1), call.values().path() + ": STET_FACTS", warn);
+      return Facts.read(in.readNBytes(Facts.MOST_BYTES + 1));
     } catch (IOException e) {
       warn.accept(
           call.values().path()

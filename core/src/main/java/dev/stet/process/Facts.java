@@ -5,7 +5,6 @@ import dev.stet.files.TextFile;
 import java.io.IOException;
 import java.util.Collection;
 import java.util.Map;
-import java.util.function.Consumer;
 
 /** The JSON object that an item leaves for the lineage. It is stored as compact ASCII. */
 public final class Facts {
@@ -43,12 +42,12 @@ public final class Facts {
   }
 
   /** The stored form of a file of facts. The limit is on the file's size, before any escapes. */
-  static String read(byte[] file, String name, Consumer<String> warn) throws IOException {
+  static String read(byte[] file) throws IOException {
     if (file.length > MOST_BYTES) {
       throw new IOException(TOO_LARGE);
     }
     try {
-      return store(Json.parseObject(TextFile.read(file, name, warn)));
+      return store(Json.parseObject(TextFile.read(file)));
     } catch (IllegalArgumentException e) {
       throw new IOException(e.getMessage(), e);
     }

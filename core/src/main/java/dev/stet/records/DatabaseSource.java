@@ -18,6 +18,7 @@ import java.util.function.Consumer;
 /** A table or a query as a source, with its connection. */
 final class DatabaseSource extends RecordSource {
   private final SourceTable table;
+  private boolean fellBehind;
 
   DatabaseSource(RecordJob job, SourceQuery query, RecordListener listener) {
     super(job, listener);
@@ -45,10 +46,19 @@ final class DatabaseSource extends RecordSource {
   }
 
   @Override
-  void loadNew(Target target, Consumer<LoadResult> results) throws SQLException {
+  void loadNew(Target target, boolean mayDelete, Consumer<LoadResult> results) throws SQLException {
     TableLoader loader = loader(target.checkpoint(), results);
     target.ensureTable();
     loader.loadNew(target.store());
+    fellBehind = loader.fellBehind();
+  }
+
+  /** After a backup was restored, new rows may have cursors behind the checkpoint. */
+  @Override
+  boolean isDueToAudit(Target target) {
+    return job.mapping.cursor() != null
+        && !job.audit.isZero()
+        && (fellBehind || target.isDueToAudit());
   }
 
   @Override
@@ -101,7 +111,7 @@ final class DatabaseSource extends RecordSource {
                       .formatted(String.join(", ", kept)));
     }
     return schema
-        .filter(_ -> !job.followsSchema)
+        .filter(_ -> !job.rules.followsSchema())
         .flatMap(SourceSchema::change)
         .map(
             change ->

@@ -26,7 +26,7 @@ final class FileSource extends RecordSource {
 
   private FileMatches matches(Target target) throws SQLException {
     if (matches == null) {
-      matches = FileMatches.of(files, target.loadedFiles(), this::warn);
+      matches = FileMatches.of(files, job.mapping, target.loadedFiles(), this::warn);
     }
     return matches;
   }
@@ -38,29 +38,35 @@ final class FileSource extends RecordSource {
 
   @Override
   Collection<LoadedFile> gone(Target target) throws SQLException {
-    return job.mapping.mode() == Mode.APPEND
+    return job.mapping.mode() == Mode.APPEND && !job.rules.addsRewrites()
         ? matches(target).goneAndNotRewritten()
         : matches(target).gone();
   }
 
   @Override
-  void loadNew(Target target, Consumer<LoadResult> results) throws SQLException {
+  Collection<LoadedFile> lostByRebuild(Target target) throws SQLException {
+    return matches(target).gone();
+  }
+
+  @Override
+  void loadNew(Target target, boolean mayDelete, Consumer<LoadResult> results) throws SQLException {
     FileMatches matched = matches(target);
     target.ensureTable();
-    new FileLoader(settings(results), target.store()).loadNew(matched);
+    new FileLoader(settings(results), target.store(), matched, mayDelete).loadNew();
   }
 
   @Override
   void loadAll(
       Target target, TableStore scratch, boolean forComparison, Consumer<LoadResult> results)
       throws SQLException {
-    new FileLoader(settings(results), scratch).loadAll(matches(target), false);
+    new FileLoader(settings(results), scratch, matches(target), true).loadAll();
   }
 
   /** Files that are due are loaded first, so that every row can name the load that brought it. */
   @Override
-  void beforeRepair(Target target, Consumer<LoadResult> results) throws SQLException {
-    loadNew(target, results);
+  void beforeRepair(Target target, boolean mayDelete, Consumer<LoadResult> results)
+      throws SQLException {
+    loadNew(target, mayDelete, results);
     afterLoad(target);
   }
 

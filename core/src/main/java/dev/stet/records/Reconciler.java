@@ -28,6 +28,8 @@ final class Reconciler {
   private final RecordCounter read = new RecordCounter();
   private final RecordCounter loadedBefore = new RecordCounter();
 
+  private boolean keepsExtraRows;
+
   Reconciler(RecordJob job, RecordSource source, Target target) {
     this.job = job;
     this.source = source;
@@ -49,12 +51,16 @@ final class Reconciler {
       throw new StetException(StetException.Kind.GUARD, guard.get());
     }
     source.followSchema(target, mayDelete);
-    source.beforeRepair(target, result -> loadedBefore.add(result.counter()));
+    source.beforeRepair(target, mayDelete, result -> loadedBefore.add(result.counter()));
     return result(compareAndRepair(options));
   }
 
-  /** A repair as part of {@code apply}, counted as a load. */
-  RecordCounter mirror(List<Option> options) throws SQLException {
+  /**
+   * A repair as part of {@code apply}, counted as a load. Without {@code deletes} it is an audit,
+   * which leaves extra rows.
+   */
+  RecordCounter mirror(List<Option> options, boolean deletes) throws SQLException {
+    keepsExtraRows = !deletes;
     TableComparison comparison = compareAndRepair(options);
     RecordCounter counter = new RecordCounter();
     counter.read = read.read;
@@ -101,7 +107,7 @@ final class Reconciler {
             .map(LoadedFile.Load::number)
             .collect(Collectors.toSet());
     TableComparison comparison =
-        new TableComparison(scratch.layout(), goneLoads, read.unidentified > 0);
+        new TableComparison(scratch.layout(), goneLoads, keepsExtraRows || read.unidentified > 0);
     if (read.unidentified > 0) {
       source.warn(
           "no row of "
@@ -116,6 +122,11 @@ final class Reconciler {
     TableStore live = target.store();
     TableStore scratch = loadAll(live.layout());
     boolean whole = read.failed == 0;
+    Optional<String> objection =
+        source.objection(target, scratch, options.contains(Option.ALLOW_DELETES));
+    if (whole && objection.isPresent()) {
+      throw new StetException(StetException.Kind.GUARD, objection.get());
+    }
     if (whole && scratch.layout().isInferred() && !scratch.layout().sameAs(live.layout())) {
       live.grow(scratch.layout());
     }
@@ -136,7 +147,7 @@ final class Reconciler {
               .formatted(extra, comparison.targetRows(), job.table));
     }
     source.afterRepair(live, scratch);
-    target.markReconciled();
+    target.markCompared(!keepsExtraRows);
     live.commit();
     return comparison;
   }

@@ -61,19 +61,21 @@ final class RecordApplier {
       rebuild();
       return;
     }
-    source.followSchema(target, options.contains(Option.ALLOW_DELETES));
+    boolean mayDelete = options.contains(Option.ALLOW_DELETES);
+    source.followSchema(target, mayDelete);
     boolean reconciles = target.isDueToReconcile();
     Optional<LoadResult> whole = target.isLoaded() ? source.dueWhole(target) : Optional.empty();
     if (whole.isPresent()) {
-      mirror(whole.get());
+      mirror(whole.get(), true);
       return;
     }
     // What is new is loaded first, so that it arrives even while the guard stops the deletes.
-    source.loadNew(target, this::count);
-    if (reconciles && total.failed == 0) {
+    source.loadNew(target, mayDelete, this::count);
+    if ((reconciles || source.isDueToAudit(target)) && total.failed == 0) {
       source.afterLoad(target);
       mirror(
-          new LoadResult(source.name(), LoadResult.LoadReason.REBUILD, new RecordCounter(), null));
+          new LoadResult(source.name(), LoadResult.LoadReason.REBUILD, new RecordCounter(), null),
+          reconciles);
     }
   }
 
@@ -82,9 +84,9 @@ final class RecordApplier {
     source.report(result);
   }
 
-  private void mirror(LoadResult item) throws SQLException {
+  private void mirror(LoadResult item, boolean deletes) throws SQLException {
     target.ensureTable();
-    RecordCounter counter = new Reconciler(job, source, target).mirror(options);
+    RecordCounter counter = new Reconciler(job, source, target).mirror(options, deletes);
     total.add(counter);
     if (counter.failed == 0) {
       source.report(new LoadResult(item.path(), item.reason(), counter, null));
@@ -120,6 +122,11 @@ final class RecordApplier {
           StetException.Kind.GUARD,
           "the source has no rows, so a rebuild would empty %s. Nothing was changed. If the source is right, add --allow-deletes."
               .formatted(job.table));
+    }
+    Optional<String> objection =
+        source.objection(target, scratch, options.contains(Option.ALLOW_DELETES));
+    if (objection.isPresent()) {
+      throw new StetException(StetException.Kind.GUARD, objection.get());
     }
     if (scratch.layout().isEmpty()) {
       // A source without records tells nothing about columns, so the old ones stay.

@@ -6,6 +6,7 @@ import dev.stet.files.Ids;
 import dev.stet.files.Names;
 import dev.stet.job.StetException;
 import dev.stet.recipe.Recipe;
+import dev.stet.records.load.LoadRules;
 import dev.stet.records.load.SourceFiles;
 import dev.stet.records.load.SourceLocation;
 import dev.stet.records.load.SourceQuery;
@@ -34,11 +35,12 @@ public final class RecordJob {
   final Mapping mapping;
   final DatabaseUrl target;
   final String table;
-  final boolean rejects;
+
   final Recipe recipe;
   final SourceLocation source;
   final @Nullable Duration reconcile;
-  final boolean followsSchema;
+  final Duration audit;
+  final LoadRules rules;
 
   /** The globs of a job that keeps many tables. Each table then has a job of its own. */
   final List<String> tables;
@@ -56,7 +58,8 @@ public final class RecordJob {
     tables = settings.get(RecordKeys.TABLES);
     makesSchema = job.makesSchema;
     reconcile = settings.get(RecordKeys.RECONCILE).orElse(null);
-    followsSchema = settings.get(RecordKeys.ON_SCHEMA_CHANGE).equals("follow");
+    audit = settings.get(RecordKeys.AUDIT);
+    rules = LoadRules.of(settings);
     RecordJobChecks.checkFormat(settings);
     RecordJobChecks.check(
         mapping, !tables.isEmpty() || settings.get(RecordKeys.FROM_TABLE).isPresent());
@@ -65,7 +68,7 @@ public final class RecordJob {
     if (tables.isEmpty()) {
       RecordJobChecks.checkNames(target.dialect(), settings.get(RecordKeys.TARGET_TABLE), mapping);
     }
-    rejects = settings.get(RecordKeys.ON_ERROR).equals("reject");
+
     if (DatabaseUrl.isUrl(from)) {
       DatabaseUrl url = new DatabaseUrl("from", from, job.directory, job.environment);
       source =
@@ -151,8 +154,10 @@ public final class RecordJob {
 
   private static Recipe recipe(Builder job, String source) {
     SortedMap<String, String> parts = RecordKeys.TABLE.recipeParts(job.settings);
-    // These two only confirm what is assumed without them, so they change no row.
+    // These only confirm what is assumed without them, so they change no row.
     parts.remove("footer", "0");
+    parts.remove("skip", "0");
+    parts.remove("first-year", "2000");
     parts.remove("quote", "\"");
     parts.put("from", source);
     parts.put("key", String.join(", ", job.settings.get(RecordKeys.KEY)));
@@ -299,7 +304,7 @@ public final class RecordJob {
       return with(RecordKeys.TIMEZONE, timezone.normalized());
     }
 
-    /** The charset of files without a byte order mark. By default UTF-8, or else Windows-1252. */
+    /** The charset of files without a byte order mark. By default UTF-8. */
     public Builder encoding(Charset charset) {
       return with(RecordKeys.ENCODING, Optional.ofNullable(charset));
     }

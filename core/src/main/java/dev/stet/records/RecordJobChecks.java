@@ -27,6 +27,8 @@ final class RecordJobChecks {
   private static final int MAX_SCALE = 100;
   private static final int MAX_KEY_COLUMNS = 16;
   private static final int MAX_FOOTER = 10_000;
+  private static final int FIRST_YEAR = 1000;
+  private static final int LAST_FIRST_YEAR = 9900;
 
   private RecordJobChecks() {}
 
@@ -119,6 +121,25 @@ final class RecordJobChecks {
         job.get(RecordKeys.QUOTE).orElse("\"").equals(separator),
         "separator",
         "it is the same character as quote");
+    String escape = job.get(RecordKeys.ESCAPE).orElse(null);
+    refuseIf(
+        escape != null && (escape.isEmpty() || escape.equals(separator)),
+        "escape",
+        "give one character that is not the separator, such as '\\'");
+    refuseIf(
+        job.get(RecordKeys.COMMENT).filter(String::isBlank).isPresent(),
+        "comment",
+        "it is empty. Give the text that starts a comment, such as \"#\"");
+    refuseIf(job.get(RecordKeys.SKIP).orElse(0) < 0, "skip", "it cannot be negative");
+    int firstYear = job.get(RecordKeys.FIRST_YEAR).orElse(FIRST_YEAR);
+    refuseIf(
+        firstYear < FIRST_YEAR || firstYear > LAST_FIRST_YEAR,
+        "first-year",
+        "give a year of four digits, such as 1930");
+    refuseIf(
+        job.get(RecordKeys.MODE).equals("snapshot") && !job.isDefault(RecordKeys.ON_REWRITE),
+        "on-rewrite",
+        "mode = \"snapshot\" holds only the last file. Remove one of the two");
     int footer = job.get(RecordKeys.FOOTER).orElse(0);
     refuseIf(
         footer < 0 || footer > MAX_FOOTER, "footer", "it is from 0 to " + MAX_FOOTER + " rows");
@@ -140,7 +161,13 @@ final class RecordJobChecks {
               RecordKeys.SEPARATOR,
               RecordKeys.QUOTE,
               RecordKeys.HEADER,
-              RecordKeys.FOOTER)) {
+              RecordKeys.FOOTER,
+              RecordKeys.SKIP,
+              RecordKeys.COMMENT,
+              RecordKeys.ESCAPE,
+              RecordKeys.OPTIONAL,
+              RecordKeys.ON_REWRITE,
+              RecordKeys.SETTLE)) {
         refuseIf(!job.isDefault(key), key.name(), "it is for files, and from is a database");
       }
       refuseIf(

@@ -117,7 +117,7 @@ final class RecordPlanner {
 
   /** Names the files that are gone, and whose rows a rebuild would therefore lose. */
   private Optional<String> losses() throws SQLException {
-    Collection<LoadedFile> gone = source.gone(target);
+    Collection<LoadedFile> gone = source.lostByRebuild(target);
     if (gone.isEmpty() || target.store().lostColumns().contains("_stet_load")) {
       return Optional.empty();
     }

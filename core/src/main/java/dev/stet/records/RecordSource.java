@@ -59,13 +59,30 @@ abstract sealed class RecordSource implements AutoCloseable
   /** The target's loaded files whose content the source no longer has. */
   abstract Collection<LoadedFile> gone(Target target) throws SQLException;
 
+  /** The loaded files whose rows a rebuild would lose. */
+  Collection<LoadedFile> lostByRebuild(Target target) throws SQLException {
+    return gone(target);
+  }
+
+  /** Why the target may not take what was just loaded into scratch tables, if it may not. */
+  Optional<String> objection(Target target, TableStore scratch, boolean mayDelete)
+      throws SQLException {
+    return Optional.empty();
+  }
+
+  /** Whether a run should look for the rows that its checkpoint missed. Ask it after the load. */
+  boolean isDueToAudit(Target target) {
+    return false;
+  }
+
   /** The item that a loaded target must be compared with whole, if that is how this run goes. */
   Optional<LoadResult> dueWhole(Target target) throws SQLException {
     return Optional.empty();
   }
 
   /** Loads what is new into the target. */
-  abstract void loadNew(Target target, Consumer<LoadResult> results) throws SQLException;
+  abstract void loadNew(Target target, boolean mayDelete, Consumer<LoadResult> results)
+      throws SQLException;
 
   /** Loads all of the source into empty scratch tables. */
   abstract void loadAll(
@@ -92,7 +109,8 @@ abstract sealed class RecordSource implements AutoCloseable
   }
 
   /** Prepares the target for a repair. */
-  void beforeRepair(Target target, Consumer<LoadResult> results) throws SQLException {
+  void beforeRepair(Target target, boolean mayDelete, Consumer<LoadResult> results)
+      throws SQLException {
     target.ensureTable();
   }
 
@@ -121,6 +139,6 @@ abstract sealed class RecordSource implements AutoCloseable
   }
 
   LoadSettings settings(Consumer<LoadResult> results) {
-    return new LoadSettings(job.mapping, job.rejects, results, this::warn);
+    return new LoadSettings(job.mapping, job.rules, results, this::warn);
   }
 }

@@ -12,6 +12,7 @@ import dev.stet.records.store.LoadedFile;
 import dev.stet.records.store.RecordCounter;
 import dev.stet.records.store.TableStore;
 import java.sql.SQLException;
+import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
 import java.util.Optional;
@@ -21,6 +22,7 @@ import org.jspecify.annotations.Nullable;
 /** Files of which each is a whole export, so that only the last one counts. */
 final class SnapshotSource extends RecordSource {
   private final FileSelection files;
+  private final List<String> objections = new ArrayList<>();
   private @Nullable LastExport export;
 
   SnapshotSource(RecordJob job, SourceFiles files, RecordListener listener) {
@@ -30,7 +32,8 @@ final class SnapshotSource extends RecordSource {
 
   private LastExport export(Target target) throws SQLException {
     if (export == null) {
-      export = new LastExport(files, target.loadedFiles(), this::warn);
+      export =
+          new LastExport(files, settings(_ -> {}), target.loadedFiles(), target.reconciledAt());
     }
     return export;
   }
@@ -55,11 +58,12 @@ final class SnapshotSource extends RecordSource {
 
   /** A loaded table is compared with a new export instead, so only a first export comes here. */
   @Override
-  void loadNew(Target target, Consumer<LoadResult> results) throws SQLException {
+  void loadNew(Target target, boolean mayDelete, Consumer<LoadResult> results) throws SQLException {
     LastExport last = export(target);
     target.ensureTable();
     if (last.isDue()) {
-      new FileLoader(settings(results), target.store()).loadNew(last.matches().orElseThrow());
+      new FileLoader(settings(results), target.store(), last.matches().orElseThrow(), mayDelete)
+          .loadNew();
     }
   }
 
@@ -69,8 +73,21 @@ final class SnapshotSource extends RecordSource {
       throws SQLException {
     Optional<FileMatches> last = export(target).matches();
     if (last.isPresent() && (export(target).isAvailable() || !forComparison)) {
-      new FileLoader(settings(results), scratch).loadAll(last.get(), forComparison);
+      FileLoader loader = new FileLoader(settings(results), scratch, last.get(), true);
+      if (forComparison) {
+        loader.loadExport(target.isLoaded() ? target.store() : null, objections::add);
+      } else {
+        loader.loadAll();
+      }
     }
+  }
+
+  @Override
+  Optional<String> objection(Target target, TableStore scratch, boolean mayDelete)
+      throws SQLException {
+    Optional<String> cut =
+        mayDelete ? Optional.empty() : export(target).cutShort(scratch.state().loadedFiles());
+    return cut.or(() -> objections.stream().findFirst());
   }
 
   @Override

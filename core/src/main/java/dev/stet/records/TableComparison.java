@@ -62,7 +62,7 @@ final class TableComparison {
 
   private final TableLayout layout;
   private final Set<Long> goneLoads;
-  private final boolean lacksKeys;
+  private final boolean keepsExtraRows;
   private final SideTotals source;
   private final SideTotals target;
   private final Map<Kind, Long> counts = new EnumMap<>(Kind.class);
@@ -72,10 +72,11 @@ final class TableComparison {
   /**
    * The rows of {@code goneLoads} came from files that are gone. They count on both sides.
    *
-   * @param lacksKeys whether the source has records whose key is unknown, so that no row is extra
+   * @param keepsExtraRows whether a row that the source lacks is left alone, and counts on both
+   *     sides
    */
-  TableComparison(TableLayout layout, Set<Long> goneLoads, boolean lacksKeys) {
-    this.lacksKeys = lacksKeys;
+  TableComparison(TableLayout layout, Set<Long> goneLoads, boolean keepsExtraRows) {
+    this.keepsExtraRows = keepsExtraRows;
     this.layout = layout;
     this.goneLoads = goneLoads;
     source = new SideTotals();
@@ -128,7 +129,7 @@ final class TableComparison {
   }
 
   private void compare(@Nullable Row held, @Nullable Row loaded) {
-    boolean unknown = loaded == null ? lacksKeys : loaded.load() == Row.UNKNOWN;
+    boolean unknown = loaded == null ? keepsExtraRows : loaded.load() == Row.UNKNOWN;
     boolean fromGoneFile = held != null && goneLoads.contains(held.load()) && held.replaces(loaded);
     Row wanted = unknown || fromGoneFile ? held : loaded;
     Row present = KeyChange.isRow(held) ? held : null;

@@ -1,13 +1,17 @@
 package dev.stet.records;
 
+import static java.nio.file.LinkOption.NOFOLLOW_LINKS;
 import static java.util.Objects.requireNonNull;
 
 import dev.stet.files.Json;
 import dev.stet.recipe.Recipe;
 import dev.stet.records.load.Checkpoint;
+import dev.stet.records.load.FileMemory;
 import dev.stet.records.map.TableLayout;
+import dev.stet.records.read.ResumePoint;
 import dev.stet.records.sql.Catalog;
 import dev.stet.records.sql.Database;
+import dev.stet.records.sql.SqliteFile;
 import dev.stet.records.store.LoadedFile;
 import dev.stet.records.store.StateTables;
 import dev.stet.records.store.TableStore;
@@ -23,14 +27,18 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
 import java.util.SortedMap;
 import java.util.TreeMap;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** The job's table during one operation: the connection, the lock and the stored state. */
 final class Target implements AutoCloseable {
   private static final String RECIPE = "recipe";
   private static final String RECONCILED = "reconciled";
+  private static final String AUDITED = "audited";
 
   /** What an operation may do. All but LOOK take the lock. */
   enum Access {
@@ -47,6 +55,7 @@ final class Target implements AutoCloseable {
   private String table;
   private boolean exists;
   private Map<String, String> properties = Map.of();
+  private Set<ResumePoint.Encoding> encodings = Set.of();
 
   /** The table is the job's own, or one of the many that it keeps. */
   Target(RecordJob job, String table) {
@@ -60,6 +69,9 @@ final class Target implements AutoCloseable {
       Files.createDirectories(file.getParent());
     } else if (file != null && access == Access.LOOK && !Files.exists(file)) {
       return;
+    }
+    if (file != null && access == Access.WRITE && !Files.exists(file, NOFOLLOW_LINKS)) {
+      SqliteFile.create(file, job.source.files());
     }
     db =
         new Database(
@@ -106,6 +118,10 @@ final class Target implements AutoCloseable {
   void reread() throws SQLException {
     exists = requireNonNull(db).has(table);
     properties = store == null ? Map.of() : store.state().properties();
+    if (isLoaded() && !recipeChanges().isEmpty()) {
+      encodings =
+          loadedFiles().stream().map(file -> file.resume().encoding()).collect(Collectors.toSet());
+    }
   }
 
   /** Whether the table is there, and has a checkpoint. */
@@ -144,26 +160,59 @@ final class Target implements AutoCloseable {
   }
 
   List<RecipeChange> changes() {
-    if (!isLoaded()) {
-      return List.of();
+    return isLoaded()
+        ? recipeChanges().stream().filter(change -> !namesCharsetInUse(change)).toList()
+        : List.of();
+  }
+
+  /**
+   * Whether the change only declares the charset in which the loaded files were read. Earlier
+   * releases chose one by themselves.
+   */
+  private boolean namesCharsetInUse(RecipeChange change) {
+    if (!change.part().equals("encoding")) {
+      return false;
     }
+    if (change.recorded().isPresent()) {
+      return change.recorded().get().equals("UTF-8") && change.current().isEmpty();
+    }
+    boolean anyWindows = encodings.contains(ResumePoint.Encoding.WINDOWS_1252);
+    String charset = change.current().orElseThrow();
+    return charset.equals("windows-1252")
+        ? anyWindows || !encodings.contains(ResumePoint.Encoding.UTF8)
+        : charset.startsWith("UTF-") && !anyWindows;
+  }
+
+  private List<RecipeChange> recipeChanges() {
     SortedMap<String, String> parts = new TreeMap<>();
     ((Map<?, ?>) requireNonNull(JsonValues.parse(requireNonNull(properties.get(RECIPE)))))
         .forEach((name, value) -> parts.put(name.toString(), value.toString()));
     return job.recipe.changesFrom(Recipe.of(parts, new TreeMap<>()));
   }
 
-  /** Whether the job's time has passed since the table was last loaded or compared whole. */
-  boolean isDueToReconcile() {
-    String last = properties.get(RECONCILED);
-    return job.reconcile != null
-        && isLoaded()
-        && (last == null
-            || Duration.between(Instant.parse(last), opened).abs().compareTo(job.reconcile) >= 0);
+  /** When the table was last loaded whole, or was made to hold exactly what the source has. */
+  Optional<Instant> reconciledAt() {
+    return Optional.ofNullable(properties.get(RECONCILED)).map(Instant::parse);
   }
 
-  void markReconciled() throws SQLException {
-    store().state().setProperty(RECONCILED, opened);
+  boolean isDueToReconcile() {
+    return job.reconcile != null && isOlder(RECONCILED, job.reconcile);
+  }
+
+  boolean isDueToAudit() {
+    return isOlder(RECONCILED, job.audit) && isOlder(AUDITED, job.audit);
+  }
+
+  private boolean isOlder(String property, Duration period) {
+    String last = properties.get(property);
+    return isLoaded()
+        && (last == null
+            || Duration.between(Instant.parse(last), opened).abs().compareTo(period) >= 0);
+  }
+
+  /** Notes that the table was compared with the whole source, and mended. */
+  void markCompared(boolean withDeletes) throws SQLException {
+    store().state().setProperty(withDeletes ? RECONCILED : AUDITED, opened);
   }
 
   /** Numbers of loads are never used twice, since rejects of files that are gone keep theirs. */
@@ -181,9 +230,17 @@ final class Target implements AutoCloseable {
   void ensureTable() throws SQLException {
     if (!exists) {
       store().startAfresh(firstProperties(), job.mapping.declared());
-    } else if (!job.mapping.columns().isEmpty()) {
+      return;
+    }
+    if (!job.mapping.columns().isEmpty()) {
       // The job may list its columns in another order than it did before.
       store().useLayout(store().withUserColumns(job.mapping.declared()));
+    }
+    if (isLoaded() && changes().isEmpty() && !recipeChanges().isEmpty()) {
+      store().state().begin();
+      store().state().setProperty(RECIPE, Json.write(job.recipe.parts()));
+      store().commit();
+      reread();
     }
   }
 
@@ -194,6 +251,9 @@ final class Target implements AutoCloseable {
         TableStore.scratch(
             requireNonNull(db), table, store == null ? layout : store.withUserColumns(layout));
     scratch.state().setProperties(firstProperties());
+    if (isLoaded()) {
+      scratch.state().setProperties(FileMemory.forAnotherReading(properties, changes().isEmpty()));
+    }
     scratch.commit();
     return scratch;
   }

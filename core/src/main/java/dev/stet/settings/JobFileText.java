@@ -7,7 +7,6 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.function.Consumer;
 
 /** The text of a job file, with one kind of line end. It can quote a line in a message. */
 record JobFileText(Path file, String text) {
@@ -18,12 +17,12 @@ record JobFileText(Path file, String text) {
   /** Old DOS editors end a file with this character. */
   private static final String END_MARK = "\u001A";
 
-  static JobFileText read(Path file, Consumer<String> warnings) {
+  static JobFileText read(Path file) {
     byte[] bytes;
     String text;
     try (InputStream in = Files.newInputStream(file)) {
       bytes = in.readNBytes(MOST_BYTES + 1);
-      text = TextFile.read(bytes, file.toString(), warnings);
+      text = bytes.length > MOST_BYTES ? "" : TextFile.read(bytes);
     } catch (IOException e) {
       throw new StetException(
           StetException.Kind.INVALID_JOB,
@@ -31,7 +30,7 @@ record JobFileText(Path file, String text) {
           e);
     }
     if (bytes.length > MOST_BYTES || text.indexOf(0) >= 0) {
-      throw mistake(file + " is not a job file, which is text of at most 1 MiB");
+      throw mistake(file + " is not a job file, which is text in UTF-8 of at most 1 MiB");
     }
     if (text.startsWith("{\\rtf")) {
       throw mistake(file + " was saved as rich text. Save it as plain text.");

@@ -4,6 +4,7 @@ import static dev.stet.settings.SettingType.BOOLEAN;
 import static dev.stet.settings.SettingType.COUNT;
 import static dev.stet.settings.SettingType.SHARE;
 import static dev.stet.settings.SettingType.TIME;
+import static dev.stet.settings.SettingType.TIME_OR_ZERO;
 import static dev.stet.settings.SettingType.choice;
 import static dev.stet.settings.SettingType.list;
 import static dev.stet.settings.SettingType.optionalText;
@@ -42,9 +43,6 @@ public final class Keys {
       optionalText("LINE").or(String::isEmpty, Optional.empty());
   private static final SettingType<Optional<Duration>> TIME_LIMIT =
       TIME.optional().or(ValueParser::isOff, Optional.empty());
-  private static final SettingType<Duration> TIME_OR_ZERO =
-      TIME.or(ValueParser::isOff, Duration.ZERO);
-
   // These settings have no key. The builder sets them, or the place of the job file does.
   public static final Setting<Optional<Path>> DIRECTORY =
       Setting.internal("directory", Optional.empty());

@@ -46,6 +46,9 @@ public final class RecordKeys {
       row("mode", choice(new String[] {"merge", "append", "snapshot"}), "merge")
           .inRecipe()
           .help("Records: what the table holds of the files. By default merge.");
+  public static final Setting<String> ON_REWRITE =
+      row("on-rewrite", choice(new String[] {"replace", "add"}), "replace")
+          .help("Records: add takes a file with other content for a new one.");
   public static final Setting<List<String>> KEY =
       row("key", list(Shape.LIST, "COLUMN"), List.of())
           .help("Records: a column that identifies a record.");
@@ -72,6 +75,7 @@ public final class RecordKeys {
           .help("Records: the field that marks a record as deleted.");
   public static final Setting<ZoneId> TIMEZONE =
       row("timezone", single(Shape.TEXT, "ZONE", ValueParser::zone, ZoneId::getId), ZoneOffset.UTC)
+          .keptAtDefault()
           .help("Records: the zone of timestamps with no offset (UTC).");
   public static final Setting<Optional<Charset>> ENCODING =
       row("encoding", single(Shape.TEXT, "CHARSET", ValueParser::charset, Charset::name).optional())
@@ -83,6 +87,13 @@ public final class RecordKeys {
               single(Shape.TEXT, "TAG", ValueParser::locale, Locale::toLanguageTag).optional())
           .inRecipe()
           .help("Records: whose way of writing numbers and dates it is, such as de-DE.");
+  public static final Setting<Optional<Integer>> FIRST_YEAR =
+      row("first-year", SettingType.COUNT.optional())
+          .inRecipe()
+          .help("Records: the earliest year that two digits can mean, such as 1930.");
+  public static final Setting<List<String>> OPTIONAL =
+      row("optional", list(Shape.LIST, "FIELD"), List.of())
+          .help("Records: a field that a file or a row may lack, and that is then NULL.");
   public static final Setting<List<String>> NULL =
       row("null", list(Shape.LIST, "WORD"), List.of())
           .inRecipe()
@@ -95,6 +106,18 @@ public final class RecordKeys {
       row("quote", character().optional())
           .inRecipe()
           .help("Records: the character around cells. Empty makes quotes plain text.");
+  public static final Setting<Optional<String>> ESCAPE =
+      row("escape", character().optional())
+          .inRecipe()
+          .help("Records: the character that makes a quote or a separator plain text.");
+  public static final Setting<Optional<String>> COMMENT =
+      row("comment", optionalText("TEXT"))
+          .inRecipe()
+          .help("Records: the text that starts a line which is no record.");
+  public static final Setting<Optional<Integer>> SKIP =
+      row("skip", SettingType.COUNT.optional())
+          .inRecipe()
+          .help("Records: how many lines stand above the header.");
   public static final Setting<List<String>> HEADER =
       row("header", list(Shape.LIST, "FIELD"), List.of())
           .inRecipe()
@@ -113,7 +136,29 @@ public final class RecordKeys {
       row("on-error", choice(new String[] {"fail", "reject"}), "fail")
           .help("Records: what a bad record does. By default fail.");
 
-  /** It shares its flag with the file job's key of the same name. */
+  public static final Setting<List<String>> ACCEPT =
+      row(
+              "accept",
+              SettingType.choices(
+                  "DOUBT",
+                  "extra-cells",
+                  "file-order",
+                  "lost-log-ends",
+                  "mixed-currencies",
+                  "repeated-keys",
+                  "shortened-keys"),
+              List.of())
+          .help("Records: a doubt that fails no run, such as repeated-keys.");
+
+  // The next three share their flags with the file job's keys of the same names.
+  public static final Setting<Duration> SETTLE =
+      row("settle", SettingType.TIME_OR_ZERO, Duration.ZERO)
+          .withFlags()
+          .help("Records: leaves a file that was modified within this time for later.");
+  public static final Setting<Duration> AUDIT =
+      row("audit", SettingType.TIME_OR_ZERO, Duration.ofDays(7))
+          .withFlags()
+          .help("Records: how often to look for rows that the cursor missed (7d), or off.");
   public static final Setting<Optional<String>> RECIPE_VERSION =
       row("recipe-version", optionalText("TEXT"))
           .inRecipe()

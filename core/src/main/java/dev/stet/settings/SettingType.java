@@ -58,6 +58,7 @@ public final class SettingType<T> {
       single(Shape.NUMBER, "SHARE", ValueParser::share, String::valueOf);
   static final SettingType<Duration> TIME =
       single(Shape.TEXT, "TIME", ValueParser::duration, ValueParser::durationText);
+  static final SettingType<Duration> TIME_OR_ZERO = TIME.or(ValueParser::isOff, Duration.ZERO);
   static final SettingType<Map<String, String>> TABLE =
       of(Shape.TABLE, "NAME=VALUE", ValueParser::entries, ValueParser::entryTexts);
 
@@ -124,6 +125,18 @@ public final class SettingType<T> {
         String.join("|", words),
         text -> choices[ValueParser.indexIn(words, text)],
         choice -> words.get(List.of(choices).indexOf(choice)));
+  }
+
+  /** A list of some of a few words. */
+  static SettingType<List<String>> choices(String label, String... choices) {
+    return of(
+        Shape.LIST,
+        label,
+        texts ->
+            texts.stream()
+                .map(text -> choices[ValueParser.indexIn(List.of(choices), text)])
+                .toList(),
+        Function.identity());
   }
 
   static <T> SettingType<T> withoutText() {

@@ -44,7 +44,7 @@ final class TomlSettings {
   boolean hasRecords;
 
   TomlSettings(Path file) {
-    text = JobFileText.read(file, warnings::add);
+    text = JobFileText.read(file);
     readKeys(parse(text), true);
   }
 

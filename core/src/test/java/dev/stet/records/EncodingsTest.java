@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.tuple;
 
+import dev.stet.job.Option;
 import dev.stet.report.RecipeChange;
 import java.io.IOException;
 import java.nio.charset.Charset;
@@ -35,9 +36,10 @@ class EncodingsTest implements RecordListener {
     return RecordJob.builder("*.txt", "out.db", "t").directory(folder).key("id");
   }
 
-  private RecordRun load(RecordJob.Builder job, byte[] content) throws IOException {
+  private RecordRun load(RecordJob.Builder job, byte[] content, Option... options)
+      throws IOException {
     Files.write(folder.resolve("a.txt"), content);
-    return Records.of(job.build()).listening(this).apply();
+    return Records.of(job.build()).listening(this).apply(options);
   }
 
   private String names() throws SQLException {
@@ -59,10 +61,29 @@ class EncodingsTest implements RecordListener {
   }
 
   @ParameterizedTest
-  @ValueSource(strings = {"id,name\n1,Größe\n", "id,Größe\n1,a\n", "{\"id\":\"Größe\"}\n"})
-  void theFallbackToWindows1252NamesTheFileAndTheKey(String text) throws Exception {
-    assertThat(load(job(), text.getBytes(ISO_8859_1)).errors()).isEmpty();
-    assertThat(warnings).singleElement().asString().contains("a.txt", "Windows-1252", "encoding");
+  @ValueSource(
+      strings = {
+        "id,name\n1,Größe\n",
+        "\nid,Größe\n1,a\n",
+        "{\"id\":1}\n{\"id\":\"Größe\"}\n",
+        "[{\"id\":1},\n{\"id\":\"Größe\"}]"
+      })
+  void textThatIsNotUtf8FailsUntilItsCharsetIsDeclared(String text) throws Exception {
+    assertThat(load(job(), text.getBytes(ISO_8859_1)).errors())
+        .singleElement()
+        .asString()
+        .contains("a.txt", "line 2", "not UTF-8", "encoding");
+    assertThat(load(job().encoding(ISO_8859_1), text.getBytes(ISO_8859_1), Option.YES).errors())
+        .isEmpty();
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"UTF-16LE", "UTF-16BE", "UTF-32LE"})
+  void unicodeWithoutItsMarkAsksForTheKey(Charset charset) throws Exception {
+    assertThat(load(job(), "id,name\n1,a\n".getBytes(charset)).errors())
+        .singleElement()
+        .asString()
+        .contains("a.txt", "line 1", "encoding");
   }
 
   @Test
@@ -74,10 +95,29 @@ class EncodingsTest implements RecordListener {
   }
 
   @Test
-  void theEncodingIsInTheRecipeOnlyWhenItIsSet() throws Exception {
-    load(job(), "id,name\n1,a\n".getBytes(UTF_8));
-    assertThat(Records.of(job().encoding(UTF_8).build()).plan().changes())
+  void onlyACharsetThatWouldReadTheLoadedFilesOtherwiseNeedsARebuild() throws Exception {
+    load(job(), "id,name\n1,Zoë\n".getBytes(UTF_8));
+    assertThat(Records.of(job().encoding(UTF_8).build()).plan().changes()).isEmpty();
+    assertThat(Records.of(job().set("encoding", "windows-1252").build()).plan().changes())
         .extracting(RecipeChange::part, change -> change.recorded().isPresent())
         .containsExactly(tuple("encoding", false));
+  }
+
+  @Test
+  void declaringTheCharsetThatAnEarlierReleaseAssumedRebuildsNothing() throws Exception {
+    RecordJob.Builder declared = job().set("encoding", "windows-1252");
+    load(declared, "id,name\n1,Größe\n".getBytes(ISO_8859_1));
+    // This is how stet 0.2.0 recorded such a file.
+    try (Connection db = DriverManager.getConnection("jdbc:sqlite:" + folder.resolve("out.db"))) {
+      db.createStatement().execute("UPDATE _stet_files SET text_encoding = 'WINDOWS_1252'");
+      db.createStatement()
+          .execute(
+              "UPDATE _stet_jobs SET value = json_remove(value, '$.encoding') WHERE name = 'recipe'");
+    }
+    assertThat(Records.of(job().set("encoding", "windows-1250").build()).plan().rebuild()).isTrue();
+    RecordRun run = load(declared, "id,name\n1,Größe\n2,Öl\n".getBytes(ISO_8859_1));
+    assertThat(List.of(run.rebuild(), run.counts().read())).containsExactly(false, 1L);
+    assertThat(names()).isEqualTo("Größe,Öl");
+    assertThat(Records.of(job().build()).plan().rebuild()).isTrue();
   }
 }

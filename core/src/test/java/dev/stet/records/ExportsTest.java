@@ -20,10 +20,6 @@ class ExportsTest extends InFolder {
     return bare().column(Column.of("id", TEXT)).column(column);
   }
 
-  private void assertFails(RecordRun run, String... words) {
-    assertThat(run.errors()).singleElement().asString().contains(words);
-  }
-
   @ParameterizedTest
   @CsvSource(
       delimiter = '|',
@@ -67,6 +63,13 @@ class ExportsTest extends InFolder {
       timezone | UTC           | DATE      | excel              | 46085                 | 2026-03-04
       timezone | Europe/Berlin | TIMESTAMP | excel              | 46085.4166666667      | 2026-03-04T09:00:00.000000Z
       timezone | UTC           | DATE      | excel              | 0                     | !before March 1900
+      timezone | UTC           | DATE      | dd/MM/yy           | 01/02/26              | 2026-02-01
+      timezone | UTC           | DATE      | dd/MM/yy           | 01/02/85              | !may be 1985 or 2085
+      timezone | UTC           | DATE      | d/M/y              | 1/2/85                | !first-year
+      timezone | UTC           | DATE      | dd-MMM-yy          | 1 Feb 85              | !first-year
+      first-year | 1920        | DATE      | EEE dd/MM/yy       | Fri 01/02/85          | 1985-02-01
+      first-year | 1920        | DATE      | d/M/y              | 1/2/26                | 1926-02-01
+      first-year | 2000        | DATE      | yyMMdd             | 850201                | 2085-02-01
       timezone | UTC           | TIMESTAMP |                    | infinity              | !null = ["infinity"]
       null     | infinity      | TIMESTAMP |                    | infinity              | null
       timezone | Europe/Dublin | TIMESTAMP | yyyy-MM-dd HH:mm z | 2026-07-01 12:00 IST  | 2026-07-01T11:00:00.000000Z
@@ -141,12 +144,41 @@ class ExportsTest extends InFolder {
   }
 
   @ParameterizedTest
-  @CsvSource({"0, ann", "0, bob", "5000, bob"})
-  void aKeyThatRepeatsInAFileWithoutACursorIsNamed(int between, String second) throws Exception {
+  @ValueSource(ints = {0, 5000})
+  void aKeyThatRepeatsInAFileWithoutACursorFailsUnlessThatIsAccepted(int between) throws Exception {
     String others =
         IntStream.range(0, between).mapToObj(n -> n + ",x\n").collect(Collectors.joining());
-    load(bare(), "a.csv", "id,name\n4.00638E+12,ann\n" + others + "4.00638E+12," + second + "\n");
-    assertThat(warnings).singleElement().asString().contains("a.csv", "4.00638E+12", "cursor");
+    assertFails(
+        load(bare(), "a.csv", "id,name\nk,ann\n" + others + "k,bob\n"),
+        "a.csv",
+        "such as k",
+        "cursor",
+        "repeated-keys");
+    assertThat(rows("name", "t")).isEmpty();
+    records(bare().set("accept", "repeated-keys")).apply();
+    assertThat(rows("name", "t WHERE id = 'k'")).containsExactly("bob");
+  }
+
+  @Test
+  void aRecordThatStandsTwiceLosesNothing() throws Exception {
+    assertThat(load(bare(), "a.csv", "id,name\nk,ann\nk,ann\n").errors()).isEmpty();
+  }
+
+  @Test
+  void aKeyThatASpreadsheetShortenedFailsEvenAloneInItsFile() throws Exception {
+    assertFails(
+        load(bare(), "a.csv", "id,name\n4.00638E+12,ann\n"), "4.00638E+12", "shortened-keys");
+    assertThat(records(bare().set("accept", "shortened-keys")).apply().counts().inserted()).isOne();
+  }
+
+  @Test
+  void aColumnOfNumbersHasOneCurrencyInAllItsFiles() throws Exception {
+    RecordJob.Builder job = with(Column.of("v", DECIMAL));
+    assertFails(load(job, "1.csv", "id,v\na,$10.00\nb,€10.00\n"), "line 3", "column v", "€", "$");
+    assertThat(load(job, "1.csv", "id,v\na,$10.00\nb,2.50 USD\nc,7\n").errors()).isEmpty();
+    assertFails(load(job, "2.csv", "id,v\nd,-¥10\n"), "2.csv", "mixed-currencies");
+    records(job.set("accept", "mixed-currencies")).apply();
+    assertThat(rows("v", "t")).containsExactly("-10", "10.00", "2.50", "7");
   }
 
   @Test
@@ -186,17 +218,34 @@ class ExportsTest extends InFolder {
   }
 
   @Test
-  void aFieldThatNoRecordHasIsNamedWithTheNearestUntilOneHasIt() throws Exception {
-    RecordJob.Builder job = with(Column.of("city", TEXT).from("user.ctiy")).deleted("deleted");
-    load(job, "1.jsonl", "{\"id\":1,\"is_deleted\":true,\"user\":{\"city\":\"x\"}}\n");
-    assertThat(warnings)
-        .containsExactly(
-            "no record so far has the field user.ctiy. Did you mean user.city?",
-            "no record so far has the field deleted. Did you mean is_deleted?");
-    warnings.clear();
-    load(job, "2.jsonl", "{\"id\":2,\"deleted\":false,\"user\":{\"ctiy\":\"x\"}}\n");
-    load(job, "3.jsonl", "{\"id\":3}\n");
-    assertThat(warnings).isEmpty();
+  void aFieldThatNoRecordHasFailsUntilOneHasIt() throws Exception {
+    RecordJob.Builder job = with(Column.of("city", TEXT).from("user.ctiy"));
+    write("1.jsonl", "{\"id\":1,\"user\":{\"city\":\"x\"}}\n");
+    for (int run = 0; run < 2; run++) {
+      assertFails(records(job).apply(), "user.ctiy. Did you mean user.city?", "optional");
+    }
+    assertThat(rows("id", "t")).isEmpty();
+    assertThat(load(job, "2.jsonl", "{\"id\":2,\"user\":{\"ctiy\":null}}\n").counts().inserted())
+        .isEqualTo(2);
+    remove("2.jsonl");
+    assertThat(load(job, "3.jsonl", "{\"id\":3}\n").errors()).isEmpty();
+    assertThat(records(job).verify().ok()).isTrue();
+  }
+
+  @Test
+  void anOptionalFieldMayBeMissingFromEveryFile() throws Exception {
+    write("1.csv", "id\n1\n");
+    load(with(Column.of("note", TEXT)).set("optional", "note"), "2.jsonl", "{\"id\":2}\n");
+    assertThat(rows("id,note", "t")).containsExactly("1|null", "2|null");
+  }
+
+  @Test
+  void theFieldOfDeletionsIsMissedOnlyBesideOneLikeIt() throws Exception {
+    RecordJob.Builder job = bare().deleted("gone");
+    assertThat(load(job, "1.jsonl", "{\"id\":1}\n").errors()).isEmpty();
+    assertThat(warnings).singleElement().asString().contains("gone");
+    assertFails(
+        load(job, "2.jsonl", "{\"id\":1,\"is_deleted\":true}\n"), "gone. Did you mean is_deleted?");
   }
 
   @Test
@@ -225,7 +274,12 @@ class ExportsTest extends InFolder {
     byte[] bytes = "id,v\n1,?\n2,é\n".getBytes("UTF-16BE");
     bytes["id,v\n1,".length() * 2] = (byte) 0xD8;
     write("a.csv", bytes);
-    assertThat(records(bare().onError(OnError.REJECT)).apply().counts().rejected()).isEqualTo(1);
+    assertThat(
+            records(bare().set("encoding", "UTF-16BE").onError(OnError.REJECT))
+                .apply()
+                .counts()
+                .rejected())
+        .isEqualTo(1);
     assertThat(rows("id,v", "t")).containsExactly("2|é");
   }
 }

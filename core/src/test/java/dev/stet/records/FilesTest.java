@@ -9,7 +9,9 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import java.io.IOException;
 import java.math.BigDecimal;
 import java.nio.file.Files;
+import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
+import java.nio.file.attribute.PosixFilePermissions;
 import java.time.ZoneId;
 import java.util.List;
 import java.util.Map;
@@ -43,10 +45,12 @@ class FilesTest extends InFolder {
     return Stream.of(
         Arguments.of(
             "bom.csv", ("\uFEFF" + CLEAN.replaceAll("\n(?!lines)", "\r\n")).getBytes(UTF_8)),
-        Arguments.of("ansi.csv", CLEAN.getBytes("windows-1252")),
         Arguments.of(
             "unicode.txt", ("\uFEFF" + CLEAN.replaceAll(",(?! )", "\t")).getBytes("UTF-16LE")),
-        Arguments.of("unmarked.csv", CLEAN.getBytes("UTF-16BE")),
+        Arguments.of(
+            "array.json",
+            ("\uFEFF[\n" + json.replace("\r\n\r\n", ",\n") + "\n]\n").getBytes("UTF-16LE")),
+        Arguments.of("array.dat.gz", zipped("[" + json.replace("\r\n\r\n", ",") + "]")),
         Arguments.of("title.csv", ("March, 2026\n,,\n" + CLEAN + ",,\n\n").getBytes(UTF_8)),
         Arguments.of(
             "german.csv",
@@ -151,6 +155,10 @@ class FilesTest extends InFolder {
         Arguments.of("1.csv", "id;amount;note\na;1.500;\n", "ambiguous"),
         Arguments.of("1.csv", "id,amount,note\na,1,\"x\nb,2,y\n", "line 2: a quote opens here"),
         Arguments.of("1.csv", "id,amount,note\n,1,x\n", "line 2, column id"),
+        Arguments.of("1.csv.bz2", "BZh91AY&SY", "an archive"),
+        Arguments.of("1.json", "[{\"id\":\"a\"},\n{\"id\":\"b\"", "loaded only once it is whole"),
+        Arguments.of("1.json", "[{\"id\":\"a\"},\n 5]", "record 2 of the array, in line 2"),
+        Arguments.of("1.json", "[{\"id\":\"a\"}] {}", "more follows the array"),
         Arguments.of("1.jsonl", "{\"id\":\"a\",\"id\":\"b\"}\n", "two fields have this name"),
         Arguments.of("1.jsonl", "{\"id\":\"a\"}\n{\"id\":a}\n", "line 2, column "),
         Arguments.of(
@@ -187,7 +195,7 @@ class FilesTest extends InFolder {
   @Test
   void aRejectedLastLineIsKeptOnceThoughItsFileGrows() throws Exception {
     String bad = "{\"id\":\"a\",\"amount\":\"oops\"}";
-    RecordJob.Builder job = job().onError(OnError.REJECT);
+    RecordJob.Builder job = job().set("optional", "note").onError(OnError.REJECT);
     load(job, "1.jsonl", bad);
     load(job, "2.jsonl", "{\"id\":\"b\"}\n");
     load(job, "1.jsonl", bad + "\n{\"id\":\"c\"}\n");
@@ -299,5 +307,30 @@ class FilesTest extends InFolder {
         .extracting(RecordItem::path)
         .containsExactly("in/1.csv");
     assertThat(folder.toFile().list()).containsExactly("in");
+  }
+
+  @Test
+  void aNewSqliteFileIsNoMoreReadableThanItsSource() throws Exception {
+    Files.setPosixFilePermissions(
+        write("1.csv", CLEAN), PosixFilePermissions.fromString("rw-------"));
+    records(job()).apply();
+    Records.of(
+            RecordJob.builder("jdbc:sqlite:out.db", "copy.db", "")
+                .directory(folder)
+                .set("tables", "t")
+                .build())
+        .apply();
+    for (String name : List.of("out.db", "copy.db")) {
+      assertThat(PosixFilePermissions.toString(Files.getPosixFilePermissions(folder.resolve(name))))
+          .isEqualTo("rw-------");
+    }
+  }
+
+  @Test
+  void aSourceThatAllMayReadGivesAnOrdinaryFile() throws Exception {
+    Path source = write("1.csv", CLEAN);
+    records(job()).apply();
+    assertThat(Files.getPosixFilePermissions(folder.resolve("out.db")))
+        .isEqualTo(Files.getPosixFilePermissions(source));
   }
 }

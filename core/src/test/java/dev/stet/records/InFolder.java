@@ -1,12 +1,16 @@
 package dev.stet.records;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.stet.job.StetException;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.attribute.FileTime;
 import java.sql.Connection;
 import java.sql.DriverManager;
 import java.sql.ResultSet;
@@ -16,6 +20,7 @@ import java.util.List;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import java.util.zip.GZIPOutputStream;
+import org.assertj.core.api.ThrowableAssert.ThrowingCallable;
 import org.junit.jupiter.api.io.TempDir;
 
 /** A job on the files of in/, with a SQLite target, that collects its warnings. */
@@ -76,5 +81,31 @@ abstract class InFolder implements RecordListener {
       zip.write(text.getBytes(UTF_8));
     }
     return bytes.toByteArray();
+  }
+
+  static void assertFails(RecordRun run, String... words) {
+    assertThat(run.errors()).singleElement().asString().contains(words);
+  }
+
+  static void assertGuarded(ThrowingCallable operation, String... words) {
+    assertThatThrownBy(operation)
+        .isInstanceOfSatisfying(
+            StetException.class,
+            stop -> assertThat(stop.kind()).isEqualTo(StetException.Kind.GUARD))
+        .hasMessageContainingAll(words);
+  }
+
+  static Path age(Path file) throws IOException {
+    return Files.setLastModifiedTime(file, FileTime.fromMillis(1_000_000));
+  }
+
+  void remove(String name) throws IOException {
+    Files.delete(folder.resolve("in").resolve(name));
+  }
+
+  void sql(String statement) throws SQLException {
+    try (Connection db = DriverManager.getConnection("jdbc:sqlite:" + folder.resolve("out.db"))) {
+      db.createStatement().execute(statement);
+    }
   }
 }

@@ -129,14 +129,17 @@ class FileHistoryLawsTest {
   @Property(tries = 100)
   void afterAnyHistoryTheTableIsTheModelsAndASecondRunChangesNothing(
       @ForAll("histories") List<Move> history) throws Exception {
-    Records records = Records.of(job("*.csv").build());
+    Records records = Records.of(job("*.csv").set("accept", "file-order", "lost-log-ends").build());
     for (Move move : history) {
       make(move, records);
     }
     applyAndCheck(records);
-    assertThat(records.apply().counts()).isEqualTo(new Counts(0, 0, 0, 0, 0, 0, 0));
-    assertThat(records.verify().ok()).isTrue();
-    if (records.plan(Option.FORCE).guard().isEmpty()) {
+    long stuck = stuckFiles().size();
+    assertThat(records.apply().counts())
+        .as("a line that has stopped growing fails")
+        .isEqualTo(new Counts(stuck, 0, 0, 0, 0, 0, stuck));
+    assertThat(records.verify().ok()).isEqualTo(stuck == 0);
+    if (stuck == 0 && records.plan(Option.FORCE).guard().isEmpty()) {
       assertThat(records.apply(Option.FORCE).ok()).isTrue();
       applyAndCheck(records);
     }
@@ -196,8 +199,18 @@ class FileHistoryLawsTest {
     Files.writeString(folder.resolve(name), text.substring(0, text.length() - log.torn));
   }
 
+  /** The files that end in a torn line which is no record. */
+  private List<String> stuckFiles() {
+    return files.entrySet().stream()
+        .filter(file -> file.getValue().torn > (file.getValue().events.getLast().id() > 9 ? 2 : 1))
+        .map(Map.Entry::getKey)
+        .toList();
+  }
+
   private void applyAndCheck(Records records) throws SQLException {
-    assertThat(records.apply().errors()).isEmpty();
+    assertThat(records.apply().errors())
+        .map(error -> error.substring(0, error.indexOf(':')))
+        .isSubsetOf(stuckFiles());
     // A log whose old name another file has taken is loaded first.
     files.forEach(
         (name, log) -> {

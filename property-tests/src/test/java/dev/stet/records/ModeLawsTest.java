@@ -2,6 +2,7 @@ package dev.stet.records;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.stet.job.Option;
 import java.io.IOException;
@@ -34,6 +35,7 @@ class ModeLawsTest {
   enum Action {
     WRITE,
     APPEND,
+    CORRECT,
     ZIP,
     REMOVE,
     APPLY,
@@ -63,6 +65,7 @@ class ModeLawsTest {
   private final Map<String, String> byKey = new HashMap<>();
   private final Map<Integer, List<String>> byExport = new HashMap<>();
   private final Map<Integer, Export> lastLoadedAs = new HashMap<>();
+  private boolean addsRewrites;
   private int snapshot;
   private int serial;
   private Path folder;
@@ -74,6 +77,7 @@ class ModeLawsTest {
     db = new Db("jdbc:sqlite:" + folder.resolve("warehouse.db"));
     Stream.of(files, byKey, byExport, lastLoadedAs).forEach(Map::clear);
     snapshot = 0;
+    addsRewrites = false;
   }
 
   @AfterTry
@@ -105,8 +109,9 @@ class ModeLawsTest {
   }
 
   @Property(tries = 50)
-  void appendHoldsEachRecordOfEachFileOnce(@ForAll("histories") List<Move> history)
-      throws Exception {
+  void appendHoldsEachRecordOfEachFileOnceAndDeletesNoneUnasked(
+      @ForAll("histories") List<Move> history, @ForAll boolean adds) throws Exception {
+    addsRewrites = adds;
     play("append", history);
   }
 
@@ -116,18 +121,19 @@ class ModeLawsTest {
   }
 
   private void play(String mode, List<Move> history) throws Exception {
-    Records records =
-        Records.of(
-            RecordJob.builder("e_*", db.url(), "t")
-                .directory(folder)
-                .set("mode", mode)
-                .key("id")
-                .column(Column.of("id", Column.Type.TEXT))
-                .column(Column.of("v", Column.Type.INTEGER))
-                .build());
+    RecordJob.Builder job =
+        RecordJob.builder("e_*", db.url(), "t")
+            .directory(folder)
+            .set("mode", mode)
+            .set("accept", "repeated-keys", "file-order", "lost-log-ends")
+            .key("id")
+            .column(Column.of("id", Column.Type.TEXT))
+            .column(Column.of("v", Column.Type.INTEGER));
+    Records records = Records.of((addsRewrites ? job.set("on-rewrite", "add") : job).build());
+
     for (Move move : history) {
       switch (move.action()) {
-        case WRITE, APPEND, REMOVE -> edit(move);
+        case WRITE, APPEND, CORRECT, REMOVE -> edit(move);
         case ZIP -> {
           applyAndCheck(mode, records);
           zip(move.file());
@@ -135,7 +141,11 @@ class ModeLawsTest {
         }
         case APPLY -> applyAndCheck(mode, records);
         case KILL -> {
-          Crash.at(move.step(), records::apply);
+          Option[] options =
+              atRisk(mode).isEmpty() ? new Option[0] : new Option[] {Option.ALLOW_DELETES};
+          Crash.at(move.step(), () -> records.apply(options));
+          assertThat(records.apply(options).errors()).isEmpty();
+          update(mode);
           applyAndCheck(mode, records);
         }
         case KILL_IN_REBUILD -> {
@@ -164,8 +174,13 @@ class ModeLawsTest {
       Files.deleteIfExists(file);
       return;
     }
-    if (export == null || move.action() == Action.WRITE) {
+    if (export == null || move.action() != Action.APPEND) {
+      List<String> kept =
+          export == null || move.action() == Action.WRITE
+              ? List.of()
+              : export.records.subList(move.step() % export.records.size(), export.records.size());
       export = new Export(serial++);
+      export.records.addAll(kept);
       files.put(move.file(), export);
     }
     for (int key : move.keys()) {
@@ -187,8 +202,35 @@ class ModeLawsTest {
     }
   }
 
+  /** The loaded records of the rewritten files that keep none of them, or lack most of many. */
+  private List<String> atRisk(String mode) {
+    List<String> records = new ArrayList<>();
+    files.forEach(
+        (name, export) -> {
+          Export before = lastLoadedAs.get(name);
+          List<String> old = before == null ? List.of() : byExport.get(before.serial);
+          long lost = old.stream().filter(record -> !export.records.contains(record)).count();
+          if (lost == old.size() || (lost > 10 && 2 * lost > old.size())) {
+            records.addAll(old);
+          }
+        });
+    return mode.equals("append") && !addsRewrites ? records : List.of();
+  }
+
   private void applyAndCheck(String mode, Records records) throws SQLException {
-    assertThat(records.apply().errors()).isEmpty();
+    if (atRisk(mode).isEmpty()) {
+      assertThat(records.apply().errors()).isEmpty();
+    } else {
+      assertThatThrownBy(records::apply).hasMessageContaining("on-rewrite");
+      assertThat(db.rows("SELECT id, v FROM t")).containsAll(atRisk(mode));
+      assertThat(records.apply(Option.ALLOW_DELETES).errors()).isEmpty();
+    }
+    update(mode);
+  }
+
+  private void update(String mode) throws SQLException {
+    // A name that a run has seen gone belongs to no file any more.
+    lastLoadedAs.keySet().retainAll(files.keySet());
     if (!mode.equals("snapshot")) {
       files.forEach(this::take);
     } else if (!files.isEmpty() && files.lastKey() >= snapshot) {
@@ -203,7 +245,7 @@ class ModeLawsTest {
     export.records.subList(export.taken, export.records.size()).forEach(this::merge);
     export.taken = export.records.size();
     Export before = lastLoadedAs.put(name, export);
-    if (before != null) {
+    if (before != null && !addsRewrites) {
       byExport.remove(before.serial);
     }
     byExport.put(export.serial, List.copyOf(export.records));

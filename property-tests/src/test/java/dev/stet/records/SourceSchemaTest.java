@@ -166,7 +166,7 @@ class SourceSchemaTest extends BetweenDatabases {
         "CREATE TABLE src (id integer PRIMARY KEY, at timestamp)",
         "CREATE INDEX ON src (id)",
         "INSERT INTO src VALUES (1, '2026-03-01'), (2, '2026-03-02')");
-    RecordJob.Builder job = job().cursor("id").overlap(0);
+    RecordJob.Builder job = job().cursor("id").overlap(0).set("audit", "off");
     load(job);
     target.run(
         "ALTER TABLE t ALTER id TYPE bigint, ALTER at TYPE timestamptz USING at AT TIME ZONE 'UTC'",

@@ -78,8 +78,7 @@ public final class RecordText extends RecordView {
             + ": "
             + words(run.counts()));
     if (!run.ok()) {
-      console.message(
-          "stet: nothing of what failed was loaded, and the next run tries it again. To set bad records aside, use on-error = \"reject\".");
+      console.message("stet: nothing of what failed was loaded, and the next run tries it again. ");
     }
   }
 

@@ -228,7 +228,7 @@ public final class RecordStarter {
       }
       return Json.write(safe);
     }
-    return key.name().matches("footer|overlap") && text.matches("0|[1-9]\\d*")
+    return key.name().matches("footer|overlap|skip|first-year") && text.matches("0|[1-9]\\d*")
         ? text
         : Json.write(text);
   }

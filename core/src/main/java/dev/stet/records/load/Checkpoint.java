@@ -9,11 +9,15 @@ import dev.stet.records.sql.OpenTransactions;
 import dev.stet.records.store.StateTables;
 import dev.stet.records.value.BadRecord;
 import dev.stet.records.value.ColumnType;
+import dev.stet.records.value.Notation;
 import dev.stet.records.value.Numbers;
 import dev.stet.records.value.Times;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.time.Instant;
+import java.time.LocalDateTime;
+import java.time.ZoneId;
+import java.time.ZoneOffset;
 import java.time.zone.ZoneOffsetTransition;
 import java.util.Map;
 import java.util.Optional;
@@ -36,6 +40,9 @@ public final class Checkpoint {
   private static final String CANDIDATE = "candidate";
   private static final Duration USUAL_OVERLAP = Duration.ofMinutes(15);
   private static final Duration LONGEST_CLOCK_CHANGE = Duration.ofHours(2);
+
+  private static final int FIRST_HOUR_OF_NIGHT = 21;
+  private static final int LAST_HOUR_OF_NIGHT = 6;
 
   /** The clocks of two zones are never further apart. */
   private static final Duration WIDEST_ZONE_GAP = Duration.ofHours(26);
@@ -89,16 +96,35 @@ public final class Checkpoint {
       return null;
     }
     long since = position < Long.MIN_VALUE + overlap ? Long.MIN_VALUE : position - overlap;
-    if (kind == ColumnType.TIMESTAMP) {
-      // When clocks go back, later rows repeat earlier local times.
-      Instant at = Row.instant(position);
-      ZoneOffsetTransition change =
-          mapping.zone().getRules().nextTransition(at.minus(LONGEST_CLOCK_CHANGE));
-      if (change != null && change.getInstant().isBefore(at.plus(LONGEST_CLOCK_CHANGE))) {
-        since -= LONGEST_CLOCK_CHANGE.toMillis() * 1000;
-      }
+    // When clocks go back, later rows repeat earlier local times.
+    if (kind == ColumnType.TIMESTAMP
+        && !source.cursorIsInstant()
+        && isNearClockChange(Row.instant(position), mapping.notation())) {
+      since -= TimeUnit.MICROSECONDS.convert(LONGEST_CLOCK_CHANGE);
     }
+
     return asked == null ? since : Math.min(since, asked);
+  }
+
+  /** A time whose zone the job does not name may be that of any zone. */
+  private static boolean isNearClockChange(Instant at, Notation notation) {
+    if (notation.declaresZone()) {
+      ZoneOffsetTransition change =
+          notation.zone().getRules().nextTransition(at.minus(LONGEST_CLOCK_CHANGE));
+      return change != null && change.getInstant().isBefore(at.plus(LONGEST_CLOCK_CHANGE));
+    }
+    LocalDateTime local = LocalDateTime.ofInstant(at, ZoneOffset.UTC);
+    // Clocks change at night, and loading every zone takes a while.
+    return (local.getHour() < LAST_HOUR_OF_NIGHT || local.getHour() >= FIRST_HOUR_OF_NIGHT)
+        && ZoneId.getAvailableZoneIds().stream()
+            .map(zone -> ZoneId.of(zone).getRules())
+            .anyMatch(
+                rules ->
+                    rules.getValidOffsets(local).size() > 1
+                        || rules
+                                .getValidOffsets(local.minus(LONGEST_CLOCK_CHANGE.dividedBy(2)))
+                                .size()
+                            > 1);
   }
 
   private static long overlap(@Nullable Object stated, ColumnType kind) {

@@ -1,5 +1,8 @@
 package dev.stet.records.load;
 
+import static java.util.Objects.requireNonNull;
+
+import dev.stet.records.map.Mapping;
 import dev.stet.records.store.LoadedFile;
 import dev.stet.records.store.RecordCounter;
 import java.util.ArrayList;
@@ -7,9 +10,9 @@ import java.util.Collection;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
-import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
 import java.util.stream.Collectors;
@@ -32,6 +35,11 @@ public final class FileMatches {
       return known != null && known.digest().equals(file.digest());
     }
 
+    /** A file whose last line waits is read again, since it has now stopped changing. */
+    boolean isDue() {
+      return !isLoaded() || !requireNonNull(known).waiting().isEmpty();
+    }
+
     LoadResult.LoadReason reason() {
       if (known == null || file.problem() != null) {
         return replaces ? LoadResult.LoadReason.CHANGED : LoadResult.LoadReason.NEW;
@@ -42,34 +50,42 @@ public final class FileMatches {
 
   private final List<SourceFile> files;
   private final Map<String, LoadedFile> byPath = new HashMap<>();
-  private final List<LoadedFile> rotatedAway = new ArrayList<>();
+  private final FileSelection.Listed listed;
+  private final Set<String> names;
+  private final Map<LoadedFile, RotatedLogs.Copy> rotatedAway = new HashMap<>();
   private final List<FileMatch> matches = new ArrayList<>();
   private final Map<Long, LoadedFile> unmatched = new LinkedHashMap<>();
   private final Map<String, LoadedFile> found = new HashMap<>();
 
   public static FileMatches of(
-      FileSelection source, List<LoadedFile> loaded, Consumer<String> warnings) {
-    List<String> names = source.names(warnings);
-    FileMatches matches = new FileMatches(source.examine(names, loaded), loaded);
+      FileSelection source, Mapping mapping, List<LoadedFile> loaded, Consumer<String> warnings) {
+    FileSelection.Listed listed = source.list(mapping, loaded, warnings);
+    FileMatches matches = new FileMatches(source.examine(listed.names(), loaded), listed, loaded);
     if (source instanceof FolderSelection folder) {
-      RotatedLogs logs = new RotatedLogs(folder, Set.copyOf(names), warnings);
-      matches.justGone().stream().filter(logs::finds).forEach(matches.rotatedAway::add);
+      RotatedLogs logs = new RotatedLogs(folder, matches.names);
+      matches
+          .justGone()
+          .forEach(gone -> logs.find(gone).ifPresent(copy -> matches.rotatedAway.put(gone, copy)));
     }
     return matches;
   }
 
   /** One file, taken as new whatever was loaded before. */
-  static FileMatches of(SourceFile file) {
-    return new FileMatches(List.of(file), List.of());
+  static FileMatches of(SourceFile file, FileSelection.Listed listed) {
+    return new FileMatches(List.of(file), listed, List.of());
   }
 
   /** Matches the same files, as they were then, with a newer checkpoint. */
   public FileMatches with(List<LoadedFile> loaded) {
-    return new FileMatches(files, loaded);
+    return new FileMatches(files, listed, loaded);
   }
 
-  private FileMatches(List<SourceFile> files, List<LoadedFile> loaded) {
+  private FileMatches(
+      List<SourceFile> files, FileSelection.Listed listed, List<LoadedFile> loaded) {
     this.files = files;
+    this.listed = listed;
+    names = Set.copyOf(listed.names());
+
     for (LoadedFile known : loaded) {
       unmatched.put(known.id(), known);
       if (known.state() != LoadedFile.State.OVERWRITTEN) {
@@ -182,28 +198,39 @@ public final class FileMatches {
     return unmatched.values();
   }
 
-  /** Those of them that were rotated to a name which the glob does not match. */
-  List<LoadedFile> rotatedAway() {
-    return rotatedAway;
+  NameOrder order() {
+    return listed.order();
+  }
+
+  /** The copy of a gone file, if it was rotated to a name which the glob does not match. */
+  Optional<RotatedLogs.Copy> rotatedCopy(LoadedFile gone) {
+    return Optional.ofNullable(rotatedAway.get(gone));
+  }
+
+  /**
+   * Whether a gone file's name has had other content since the last run, or none. Once a run has
+   * seen the name gone, what comes under it is a new file.
+   */
+  boolean isRewritten(LoadedFile gone) {
+    return gone.isPresent()
+        && names.contains(gone.path())
+        && !found.containsKey(gone.path())
+        && !rotatedAway.containsKey(gone);
   }
 
   /** The gone files, less those that have been rewritten under the same name. */
   public Collection<LoadedFile> goneAndNotRewritten() {
-    Set<LoadedFile> lost = new LinkedHashSet<>(gone());
-    for (FileMatch match : matches) {
-      LoadedFile old = byPath.get(match.file().path());
-      if (match.known() == null && old != null && !rotatedAway.contains(old)) {
-        lost.remove(old);
-      }
-    }
-    return lost;
+    Set<String> withContent = files.stream().map(SourceFile::path).collect(Collectors.toSet());
+    return gone().stream()
+        .filter(file -> !isRewritten(file) || !withContent.contains(file.path()))
+        .toList();
   }
 
   /** The files that a run would read. */
   public List<LoadResult> due(boolean rebuild) {
     List<LoadResult> due = new ArrayList<>();
     for (FileMatch match : matches) {
-      if (rebuild || !match.isLoaded()) {
+      if (rebuild || match.isDue()) {
         LoadResult.LoadReason reason = rebuild ? LoadResult.LoadReason.REBUILD : match.reason();
         due.add(
             new LoadResult(match.file.path(), reason, new RecordCounter(), match.file.problem()));

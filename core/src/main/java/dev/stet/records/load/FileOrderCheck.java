@@ -1,52 +1,75 @@
 package dev.stet.records.load;
 
 import dev.stet.records.load.FileMatches.FileMatch;
+import dev.stet.records.read.BadFile;
 import dev.stet.records.store.LoadedFile;
 import dev.stet.records.store.Ties;
+import dev.stet.records.value.Accepted;
 import java.util.HashMap;
-import java.util.List;
 import java.util.Map;
+import org.jspecify.annotations.Nullable;
 
-/** Warns where the order of files decided a row, and their mtimes or names say otherwise. */
+/**
+ * Refuses a file where its order among the others decided a row, and their names or mtimes say
+ * otherwise.
+ */
 final class FileOrderCheck {
-  private final Map<Long, SourceFile> byLoad = new HashMap<>();
-  private final LoadSettings settings;
+  /** A file whose rows are in the table. One that is gone has no mtime. */
+  private record Loaded(String path, @Nullable Long modified) {}
 
-  FileOrderCheck(LoadSettings settings) {
-    this.settings = settings;
-  }
+  private final Map<Long, Loaded> byLoad = new HashMap<>();
+  private final NameOrder order;
 
-  /** Takes note of a file whose rows are in the table. */
-  void add(SourceFile file, LoadedFile loaded) {
-    loaded.loads().forEach(load -> byLoad.put(load.number(), file));
-  }
-
-  /** Checks a file that has just been loaded. */
-  void check(FileMatch match, LoadedFile loaded, Ties ties) {
-    SourceFile file = match.file();
-    add(file, loaded);
-    if (settings.mapping().cursor() == null) {
-      List<Long> own = loaded.loads().stream().map(LoadedFile.Load::number).toList();
-      ties.repeatWarning(file.path(), own).ifPresent(settings.warnings());
+  FileOrderCheck(FileMatches matches) {
+    order = matches.order();
+    for (LoadedFile gone : matches.gone()) {
+      gone.loads().forEach(load -> byLoad.put(load.number(), new Loaded(gone.path(), null)));
     }
-    for (Map.Entry<Long, String> lost : ties.overridden().entrySet()) {
-      SourceFile other = byLoad.getOrDefault(lost.getKey(), file);
-      boolean older = file.stamp().mtime() < other.stamp().mtime();
-      boolean late =
-          match.reason() == LoadResult.LoadReason.NEW
-              && FileSelection.precedes(file.path(), other.path());
-      if (older || late) {
-        settings
-            .warnings()
-            .accept(
-                "%s was loaded after %s, and so replaced rows of it such as %s, though it %s. If it is the older one, name a cursor, or deliver a copy of %2$s."
-                    .formatted(
-                        file.path(),
-                        other.path(),
-                        lost.getValue(),
-                        older ? "is older by its mtime" : "comes earlier by name"));
-        return;
+    for (FileMatch match : matches.all()) {
+      if (match.known() != null) {
+        add(match.file(), match.known());
       }
     }
+  }
+
+  void add(SourceFile file, LoadedFile loaded) {
+    loaded
+        .loads()
+        .forEach(load -> byLoad.put(load.number(), new Loaded(file.path(), file.modified())));
+  }
+
+  /** Checks a file whose rows are about to be committed. */
+  void check(FileMatch match, Ties ties) throws BadFile {
+    for (Map.Entry<Long, String> lost : ties.overridden().entrySet()) {
+      Loaded other = byLoad.get(lost.getKey());
+      String doubt = other == null ? null : doubt(match, other);
+      if (other != null && doubt != null) {
+        throw new BadFile(
+            "it would replace rows of %s, such as that of the key %s, though %s. If it is the older file, take those records out of it, or name a cursor. If it is the newer one, set %s"
+                .formatted(other.path, lost.getValue(), doubt, Accepted.FILE_ORDER.setting()));
+      }
+    }
+  }
+
+  /** Why the file may be older than the other, or null. */
+  private @Nullable String doubt(FileMatch match, Loaded other) {
+    SourceFile file = match.file();
+    if (order.areDated(file.path(), other.path)) {
+      return order.precedes(file.path(), other.path) ? "its name has an earlier date" : null;
+    }
+    if (other.modified == null) {
+      return null;
+    }
+    if (order.isInDoubt(file.path(), other.path)) {
+      return NameOrder.isLater(file.modified(), other.modified)
+          ? null
+          : "the date in its name may be the earlier one, which locale would decide";
+    }
+    if (NameOrder.isLater(other.modified, file.modified())) {
+      return "it is older by its mtime";
+    }
+    return match.reason() == LoadResult.LoadReason.NEW && order.precedes(file.path(), other.path)
+        ? "it comes earlier by name"
+        : null;
   }
 }

@@ -2,20 +2,20 @@ package dev.stet.records.load;
 
 import dev.stet.files.Causes;
 import dev.stet.files.Glob;
-import dev.stet.files.Names;
 import dev.stet.job.StetException;
+import dev.stet.records.map.Mapping;
 import dev.stet.records.store.LoadedFile;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
-import java.util.Map;
 import java.util.function.Consumer;
-import java.util.regex.Pattern;
+import java.util.stream.Stream;
 
 /** The files that the glob of a job selects, during one operation. */
 public abstract sealed class FileSelection implements AutoCloseable
     permits FolderSelection, ObjectSelection {
-  private static final Pattern NUMBER = Pattern.compile("0*(\\d+)");
+  /** The names of today's files, in their order. */
+  record Listed(List<String> names, NameOrder order) {}
 
   final String glob;
 
@@ -32,25 +32,25 @@ public abstract sealed class FileSelection implements AutoCloseable
   /** A local file with this one's content. It may go when another is asked for. */
   abstract Path content(String path) throws IOException;
 
-  /** When a file was last written, in a unit that is good for comparing with the others. */
+  /** When a file was last written, in milliseconds. */
   abstract long modified(String path);
 
   @Override
   public void close() {}
 
-  /** Lists the files in the order of their names. */
-  List<String> names(Consumer<String> warnings) {
+  /** Lists the files. The names of those that were loaded help to read the dates in names. */
+  Listed list(Mapping mapping, List<LoadedFile> loaded, Consumer<String> warnings) {
     try {
-      List<String> paths =
-          paths().stream()
-              .map(path -> Map.entry(sortable(path), path))
-              .sorted(Map.Entry.comparingByKey(Names.PATH_ORDER))
-              .map(Map.Entry::getValue)
-              .toList();
+      List<String> paths = paths();
       if (paths.isEmpty()) {
         warnings.accept("no file matches " + glob);
       }
-      return paths;
+      NameOrder order =
+          new NameOrder(
+              Stream.concat(paths.stream(), loaded.stream().map(LoadedFile::path)).toList(),
+              mapping.notation().dayFirst());
+      return new Listed(order.sorted(paths), order);
+
     } catch (IOException e) {
       throw new StetException(
           StetException.Kind.CANNOT_RUN,
@@ -68,17 +68,5 @@ public abstract sealed class FileSelection implements AutoCloseable
   List<Glob> globsBelow(String base) {
     String rest = base.length() >= glob.length() ? "**" : glob.substring(base.length());
     return Glob.choosing("from", List.of(base.isEmpty() ? rest : "/" + rest));
-  }
-
-  /** Whether a name comes before another. Numbers count by their value, so 10 follows 9. */
-  static boolean precedes(String path, String other) {
-    return Names.compare(sortable(path), sortable(other)) < 0;
-  }
-
-  /** Puts its length before each number, so that numbers sort by their value. */
-  private static String sortable(String path) {
-    return NUMBER
-        .matcher(path)
-        .replaceAll(number -> Integer.toString(1000 + number.group(1).length()) + number.group(1));
   }
 }

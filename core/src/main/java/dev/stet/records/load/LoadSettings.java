@@ -6,15 +6,15 @@ import dev.stet.records.map.VersionReader;
 import dev.stet.records.store.TableStore;
 import java.util.function.Consumer;
 
-/**
- * What the loaders need from the job, and where they report.
- *
- * @param rejects whether bad records are set aside, and do not fail their file or batch
- */
+/** What the loaders need from the job, and where they report. */
 public record LoadSettings(
-    Mapping mapping, boolean rejects, Consumer<LoadResult> results, Consumer<String> warnings) {
+    Mapping mapping, LoadRules rules, Consumer<LoadResult> results, Consumer<String> warnings) {
 
   RowMapper mapper(TableStore store, VersionReader versions) {
     return new RowMapper(mapping, store.layout(), store.dialect(), versions);
+  }
+
+  boolean rejects() {
+    return rules.rejects();
   }
 }

@@ -18,6 +18,7 @@ import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -132,7 +133,7 @@ final class ObjectSelection extends FileSelection {
 
   @Override
   long modified(String path) {
-    return object(path).mtime();
+    return TimeUnit.NANOSECONDS.toMillis(object(path).mtime());
   }
 
   private ListedFile object(String path) {

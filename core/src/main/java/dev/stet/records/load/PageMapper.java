@@ -106,7 +106,8 @@ final class PageMapper {
           settings.mapping().keyFields().stream().map(RawRecord::fold).collect(Collectors.toSet());
       Map<String, @Nullable Object> fields = raw.fields();
       fields.keySet().removeIf(name -> !key.contains(RawRecord.fold(name)));
-      throw new BadRecord("the row " + JsonValues.write(fields) + ", " + error.reason());
+      throw new BadRecord(
+          "the row " + JsonValues.write(fields) + ", " + error.reason() + error.adviceToReject());
     }
   }
 }

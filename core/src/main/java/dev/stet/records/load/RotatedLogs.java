@@ -8,8 +8,8 @@ import java.nio.file.Files;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
-import java.util.function.Consumer;
 import java.util.stream.Collectors;
 
 /** Looks beside a file that has gone for its rotated copy, which the glob does not match. */
@@ -18,13 +18,12 @@ final class RotatedLogs {
 
   private final FolderSelection source;
   private final Set<String> matched;
-  private final Consumer<String> warnings;
+
   private final Map<String, Map<String, List<String>>> byFolderAndStem = new HashMap<>();
 
-  RotatedLogs(FolderSelection source, Set<String> matched, Consumer<String> warnings) {
+  RotatedLogs(FolderSelection source, Set<String> matched) {
     this.source = source;
     this.matched = matched;
-    this.warnings = warnings;
   }
 
   /** What app.log has in common with app.log.1, app.1.log.gz and app-20260301.log. */
@@ -32,26 +31,26 @@ final class RotatedLogs {
     return Names.name(path).replaceFirst("(?s)([-_]\\d[-_\\d]*)?\\..*", "");
   }
 
-  /** Whether the file lives on under another name. It warns if the file's end may be lost. */
-  boolean finds(LoadedFile gone) {
+  /**
+   * A file that lives on under another name.
+   *
+   * @param grew whether it gained an end that was never loaded
+   */
+  record Copy(String path, boolean grew) {}
+
+  Optional<Copy> find(LoadedFile gone) {
     boolean replaced = Files.exists(source.content(gone.path()));
     for (SourceFile copy : source.examine(candidates(gone, replaced), List.of())) {
       if (copy.continues(gone)) {
         boolean zipped = SourceFile.isZipped(copy.path()) && !SourceFile.isZipped(gone.path());
-        if (!gone.digest().equals(zipped ? copy.unzippedDigest(Long.MAX_VALUE) : copy.digest())) {
-          warnings.accept(
-              "%s grew, and was then rotated to %s, which from does not match. Its end was not loaded. Let from match rotated files too."
-                  .formatted(gone.path(), copy.path()));
-        }
-        return true;
+        return Optional.of(
+            new Copy(
+                copy.path(),
+                !gone.digest()
+                    .equals(zipped ? copy.unzippedDigest(Long.MAX_VALUE) : copy.digest())));
       }
     }
-    if (replaced && (gone.notes().contains(LoadedFile.GROWN) || !gone.waiting().isEmpty())) {
-      warnings.accept(
-          gone.path()
-              + " had been growing, and has been replaced. If it was rotated, what it gained after the last run was not loaded. Let from match rotated files too.");
-    }
-    return false;
+    return Optional.empty();
   }
 
   /** A file that was only set aside, under a name such as a.csv.done, is not worth reading. */

@@ -6,6 +6,7 @@ import dev.stet.records.store.StateTables;
 import dev.stet.records.store.TableStore;
 import java.sql.SQLException;
 import java.util.ArrayList;
+import java.util.IdentityHashMap;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -14,6 +15,15 @@ final class RowBatch {
   static final int MAX_RECORDS = 2048;
   static final int MAX_BYTES = 2 << 20;
 
+  /**
+   * A record that gives no value for some columns, not even an empty one.
+   *
+   * @param ofShortRow the record as it would be rejected, if it is a short row. It is null if no
+   *     record of the file so far has had those columns.
+   */
+  record Gap(List<Integer> columns, StateTables.@Nullable Reject ofShortRow) {}
+
+  final IdentityHashMap<Row, Gap> gaps = new IdentityHashMap<>();
   final List<Row> rows = new ArrayList<>(MAX_RECORDS);
   final List<StateTables.Reject> rejects = new ArrayList<>();
 

@@ -4,13 +4,20 @@ import dev.stet.files.Causes;
 import dev.stet.fingerprint.Fingerprinter;
 import dev.stet.fingerprint.Stamp;
 import dev.stet.fingerprint.Stat;
+import dev.stet.records.map.Mapping;
 import dev.stet.records.read.BadFile;
 import dev.stet.records.read.FilePrefix;
+import dev.stet.records.read.RawRecord;
+import dev.stet.records.read.RecordReader;
+import dev.stet.records.read.ResumePoint;
 import dev.stet.records.store.Interrupts;
 import dev.stet.records.store.LoadedFile;
+import dev.stet.records.value.BadRecord;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Path;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Predicate;
 import java.util.zip.GZIPInputStream;
 import org.jspecify.annotations.Nullable;
 
@@ -40,6 +47,34 @@ record SourceFile(
 
   long length() {
     return stamp.size();
+  }
+
+  /** Its mtime in milliseconds. */
+  long modified() {
+    return TimeUnit.NANOSECONDS.toMillis(stamp.mtime());
+  }
+
+  /** The same file, which fails for this reason if it is loaded. */
+  SourceFile failing(String why) {
+    return new SourceFile(selection, path, stamp, tag, digest, why);
+  }
+
+  RecordReader open(Mapping mapping, ResumePoint from) throws IOException {
+    return RecordReader.open(location(), length(), from, mapping.needed(), mapping.format());
+  }
+
+  /** Passes on the records that parse, for as long as {@code wantsMore} returns true. */
+  void search(Mapping mapping, Predicate<RawRecord> wantsMore) throws IOException {
+    try (RecordReader reader = open(mapping, ResumePoint.START)) {
+      for (boolean more = true; more && reader.next(); ) {
+        Interrupts.check();
+        try {
+          more = wantsMore.test(reader.parse());
+        } catch (BadRecord _) {
+          // Loading the file says what is wrong with it.
+        }
+      }
+    }
   }
 
   /** Whether it has the content that was loaded, and perhaps more after that. */

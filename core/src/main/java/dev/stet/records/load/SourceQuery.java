@@ -1,6 +1,8 @@
 package dev.stet.records.load;
 
 import dev.stet.records.sql.DatabaseUrl;
+import java.nio.file.Path;
+import java.util.List;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
@@ -20,5 +22,11 @@ public record SourceQuery(
     implements SourceLocation {
   public String name() {
     return Objects.requireNonNullElse(table, "the query");
+  }
+
+  @Override
+  public List<Path> files() {
+    Path file = address.file();
+    return file == null ? List.of() : List.of(file);
   }
 }

@@ -3,7 +3,6 @@ package dev.stet.records.load;
 import dev.stet.files.Causes;
 import dev.stet.records.map.Mapping;
 import dev.stet.records.map.Mode;
-import dev.stet.records.read.BadFile;
 import dev.stet.records.read.RawRecord;
 import dev.stet.records.read.RecordReader;
 import dev.stet.records.read.ResumePoint;
@@ -48,7 +47,7 @@ public final class SourceSample {
   }
 
   private void read(FileSelection files) {
-    List<String> names = files.names(_ -> {});
+    List<String> names = files.list(mapping, List.of(), _ -> {}).names();
     List<String> read =
         mapping.mode() == Mode.SNAPSHOT
             ? names.reversed().stream().limit(1).toList()
@@ -74,11 +73,8 @@ public final class SourceSample {
         try {
           add(mapping.clearNulls(reader.parse()));
         } catch (BadRecord e) {
-          problems.add(name + ": " + new BadFile(reader.line(), e.reason()).getMessage());
+          problems.add(name + ": " + reader.fault(e.reason()).getMessage());
         }
-      }
-      if (reader.fellBack()) {
-        problems.add(FileParser.fallbackWarning(name));
       }
     }
   }
@@ -96,7 +92,7 @@ public final class SourceSample {
     return records;
   }
 
-  /** Why records or files are missing from it, or may be misread. */
+  /** Why records or files are missing from it. */
   public List<String> problems() {
     return problems;
   }

@@ -159,10 +159,12 @@ public final class SourceSchema {
    */
   static void prepare(SourceTable source, Mapping mapping, TableStore store) throws SQLException {
     if (!mapping.followsSource()) {
+      source.requireZone(store.layout());
       return;
     }
     TableLayout layout =
         withSourceColumns(inference(mapping, store), source, mapping, store, List.of());
+    source.requireZone(layout);
     if (!layout.sameAs(store.layout())) {
       store.grow(layout);
     }

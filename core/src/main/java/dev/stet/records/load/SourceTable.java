@@ -204,6 +204,41 @@ public final class SourceTable implements AutoCloseable {
         });
   }
 
+  /** Refuses to label times without a zone as UTC, if the server tells the time in another zone. */
+  void requireZone(TableLayout layout) {
+    if (mapping.notation().declaresZone()) {
+      return;
+    }
+    for (SourceColumn column : columns) {
+      if (column.kind() == SourceColumn.SqlType.LOCAL_TIME && becomesInstant(column, layout)) {
+        Optional<String> zone = call(() -> db.dialect().zoneOtherThanUtc(db));
+        if (zone.isPresent()) {
+          throw StetException.invalid(
+              "timezone",
+              "the times in %s of %s have no zone, and the server is on %s. Name their zone, such as timezone = \"%s\", or set timezone = \"UTC\" if they are in UTC"
+                  .formatted(
+                      column.name(),
+                      name(),
+                      zone.get(),
+                      zone.get().matches(".*/.*|[-+]\\d\\d:\\d\\d")
+                          ? zone.get()
+                          : "Europe/Berlin"));
+        }
+        return;
+      }
+    }
+  }
+
+  private boolean becomesInstant(SourceColumn column, TableLayout layout) {
+    return mapping.function() != null
+        || layout.columns().stream()
+            .anyMatch(
+                target ->
+                    target.type() == ColumnType.TIMESTAMP
+                        && target.verbatimType() == null
+                        && column.equals(column(target.from())));
+  }
+
   /** Why a run must look at every row, if it must. */
   Optional<String> fullScanWarning() {
     if (cursor == null || cursor.type() == null) {

@@ -10,10 +10,12 @@ import dev.stet.records.read.RawRecord;
 import dev.stet.records.sql.OpenTransactions;
 import dev.stet.records.store.RecordCounter;
 import dev.stet.records.store.TableStore;
+import dev.stet.records.value.Accepted;
 import dev.stet.records.value.BadRecord;
 import dev.stet.records.value.ColumnType;
 import java.sql.SQLException;
 import java.util.List;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -25,6 +27,8 @@ public final class TableLoader {
   private final Checkpoint checkpoint;
   private final @Nullable Long since;
   private boolean failed;
+  private boolean refusesRepeats;
+  private boolean fellBehind;
   private long greatestLoaded = Row.NO_CURSOR;
 
   public TableLoader(LoadSettings settings, SourceTable source, Checkpoint checkpoint) {
@@ -79,17 +83,15 @@ public final class TableLoader {
   private void loadAll(TableStore store, LoadReason reason, boolean marksRejects)
       throws SQLException {
     SourceSchema.prepare(source, settings.mapping(), store);
-    boolean wasEmpty = !store.hasRows();
+    Mapping mapping = settings.mapping();
+    refusesRepeats =
+        !store.hasRows() && mapping.cursor() == null && !mapping.accepts(Accepted.REPEATED_KEYS);
     store.commit(); // Or the target's own transaction would count as an open one of the source.
     OpenTransactions open = source.beginSnapshot();
-    if (open.anyHidden() && source.cursorType() != null) {
-      settings
-          .warnings()
-          .accept(
-              "the checkpoint stays, since a transaction is open in "
-                  + source.query().address()
-                  + " whose start this user cannot see. Grant the user pg_read_all_stats, and keep track_activities on.");
+    if (open.advice() != null && source.cursorType() != null) {
+      settings.warnings().accept(source.query().address() + ": " + open.advice());
     }
+
     RecordCounter total = new RecordCounter();
     SourcePages pages = new SourcePages(source, settings.mapping(), since, open.now());
     PageMapper mapper = new PageMapper(settings, source, store, marksRejects);
@@ -99,17 +101,11 @@ public final class TableLoader {
     store.commit();
     settings.results().accept(new LoadResult(source.name(), reason, total, null));
     warnIfBehind(pages);
-    Mapping mapping = settings.mapping();
-    if (wasEmpty
-        && mapping.cursor() == null
-        && mapping.deleted() == null
-        && total.updated + total.unchanged > 0) {
-      settings
-          .warnings()
-          .accept(
-              source.name()
-                  + " has more than one row for a key, and the last was kept. If they are versions, name a cursor. If they are different records, mend the key.");
-    }
+  }
+
+  /** Whether the last reading found no row that is as new as the checkpoint. */
+  public boolean fellBehind() {
+    return fellBehind;
   }
 
   private void warnIfSlow() {
@@ -118,13 +114,14 @@ public final class TableLoader {
 
   private void warnIfBehind(SourcePages pages) {
     Long position = checkpoint.position();
-    if (position != null && pages.greatestSeen() < position) {
+    fellBehind = position != null && pages.greatestSeen() < position;
+    if (fellBehind) {
       settings
           .warnings()
           .accept(
               "the source has fallen behind the checkpoint "
                   + checkpoint.shown().orElse("")
-                  + ": none of its rows is that new. Was a backup restored? stet verify --repair follows it back.");
+                  + ": none of its rows is that new. Was a backup restored? Unless audit is off, apply follows it back. stet verify --repair also deletes the rows that it lacks.");
     }
   }
 
@@ -145,6 +142,10 @@ public final class TableLoader {
       store.state().begin();
       store.dialect().deferSync(store.database());
       batch.writeTo(store, counter);
+      Optional<String> repeated = store.merger().takeTies().repeatedKey(List.of(Row.CURRENT));
+      if (refusesRepeats && repeated.isPresent()) {
+        throw new BadRecord(repeated.get());
+      }
       greatestLoaded = Math.max(greatestLoaded, read.greatest());
       if (source.isSortedExactly()) {
         advance(store, open);

@@ -1,5 +1,6 @@
 package dev.stet.records.map;
 
+import dev.stet.files.Json;
 import dev.stet.job.Spelling;
 import dev.stet.records.read.RawRecord;
 import java.util.ArrayList;
@@ -8,8 +9,10 @@ import java.util.Collections;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
+import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -22,6 +25,9 @@ public final class FieldCensus {
   private static final int MAX_NAMES = 2000;
   private static final int RECORDS_SEARCHED = 100;
 
+  private static final Pattern MARKS_DELETION = Pattern.compile("(?is).*(delet|remov|tombstone).*");
+
+  private final Mapping mapping;
   private final List<String> wanted;
   private final FieldLookupCache lookups;
   private final Set<String> seen;
@@ -37,7 +43,9 @@ public final class FieldCensus {
                 mapping.columns().stream().map(ColumnSpec::from),
                 Stream.ofNullable(mapping.deleted()))
             .distinct()
+            .filter(field -> !mapping.isOptional(field))
             .toList();
+    this.mapping = mapping;
     lookups = new FieldLookupCache(wanted);
     seen = new TreeSet<>(seenBefore);
     IntStream.range(0, wanted.size())
@@ -76,18 +84,46 @@ public final class FieldCensus {
         });
   }
 
+  public boolean hasSeenAll() {
+    return unseen.isEmpty();
+  }
+
   public Set<String> seen() {
     return Collections.unmodifiableSet(seen);
   }
 
-  /** A sentence for each field that is still unseen. There is none if no record was counted. */
-  public List<String> warnings() {
+  /** Names the fields that no record has had, so that loading would lose their values. */
+  public Optional<String> objection() {
     List<String> unused = names.stream().filter(name -> !seen.contains(name)).toList();
-    return unseen.stream()
-        .filter(_ -> records > 0)
-        .map(wanted::get)
-        .map(
-            name -> "no record so far has the field " + name + "." + Spelling.suggest(name, unused))
-        .toList();
+    List<String> missed = new ArrayList<>();
+    StringBuilder text = new StringBuilder();
+    for (int index : unseen) {
+      String field = wanted.get(index);
+      // Many nights may pass without a deletion, so that field is missed only beside a likely one.
+      boolean isColumn = mapping.columns().stream().anyMatch(column -> column.from().equals(field));
+      List<String> likely =
+          isColumn ? unused : unused.stream().filter(name -> isLikeDeleted(name, field)).toList();
+      if (records > 0 && (isColumn || !likely.isEmpty())) {
+        text.append(missed.isEmpty() ? "no" : "No")
+            .append(" record has the field " + field + "." + Spelling.suggest(field, likely) + " ");
+        missed.add(field);
+      }
+    }
+    return missed.isEmpty()
+        ? Optional.empty()
+        : Optional.of(text + "If a field is only rare, list it: optional = " + Json.write(missed));
+  }
+
+  private static boolean isLikeDeleted(String name, String field) {
+    return MARKS_DELETION.matcher(name).matches()
+        || RawRecord.fold(name).contains(RawRecord.fold(field));
+  }
+
+  /** A sentence for the field of deletions, if records were counted and none had it. */
+  public Optional<String> warning() {
+    return Optional.ofNullable(mapping.deleted())
+        .filter(
+            field -> records > 0 && unseen.contains(wanted.indexOf(field)) && objection().isEmpty())
+        .map(field -> "no record so far has the field " + field + ", so none was deleted.");
   }
 }

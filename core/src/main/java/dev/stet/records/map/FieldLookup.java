@@ -24,7 +24,11 @@ final class FieldLookup {
 
   private final List<List<String>> paths = new ArrayList<>();
 
-  FieldLookup(List<String> names, List<String> wanted) {
+  /**
+   * Without {@code withPaths}, a dot is a part of a name, as in a column that was named after a
+   * field.
+   */
+  FieldLookup(List<String> names, List<String> wanted, boolean withPaths) {
     indexes = new int[wanted.size()];
     exactOnly = new boolean[wanted.size()];
     Map<String, Integer> exact = new HashMap<>();
@@ -42,7 +46,7 @@ final class FieldLookup {
       Function<String, Integer> find =
           part -> exact.getOrDefault(part, others.getOrDefault(RawRecord.fold(part), ABSENT));
       List<String> path = List.of(name);
-      if (find.apply(name) == ABSENT && name.contains(".")) {
+      if (withPaths && find.apply(name) == ABSENT && name.contains(".")) {
         path = List.of(name.split("\\.", -1));
       }
       indexes[i] = find.apply(path.getFirst());
@@ -50,19 +54,32 @@ final class FieldLookup {
     }
   }
 
-  /** Whether the record has a wanted field, or for a dotted path a value there. */
+  /** Whether the record has a wanted field, even if only as NULL. */
   boolean has(RawRecord raw, int wanted) {
     try {
-      return paths.get(wanted).isEmpty() ? indexes[wanted] != ABSENT : value(raw, wanted) != null;
+      List<String> path = paths.get(wanted);
+      if (path.isEmpty()) {
+        return indexes[wanted] != ABSENT;
+      }
+      return value(raw, wanted) != null
+          || (valueAt(raw, wanted, path.size() - 1) instanceof Map<?, ?> parent
+              && parent.containsKey(path.getLast()));
     } catch (BadRecord e) {
       return true; // Mapping the record says what is wrong with it.
     }
   }
 
+  /**
+   * The index of the field that is or holds a wanted one, or a negative number if there is none.
+   */
+  int topIndex(int wanted) {
+    return indexes[wanted] == TWICE ? 0 : indexes[wanted];
+  }
+
   /** The index of a name in a list, or a negative number. */
   static int indexOf(List<String> names, String name) {
     int exact = names.indexOf(name);
-    return exact >= 0 ? exact : new FieldLookup(names, List.of(name)).indexes[0];
+    return exact >= 0 ? exact : new FieldLookup(names, List.of(name), false).indexes[0];
   }
 
   /** The index of a wanted field in the record. It is negative for a dotted path or no match. */
@@ -71,13 +88,17 @@ final class FieldLookup {
   }
 
   @Nullable Object value(RawRecord raw, int wanted) {
+    return valueAt(raw, wanted, paths.get(wanted).size());
+  }
+
+  private @Nullable Object valueAt(RawRecord raw, int wanted, int depth) {
     int index = indexes[wanted];
     if (index == TWICE) {
       throw twice();
     }
     Object value = index == ABSENT ? null : raw.values()[index];
     List<String> path = paths.get(wanted);
-    for (int i = 0; i < path.size() && value != null; i++) {
+    for (int i = 0; i < depth && value != null; i++) {
       value =
           child(
               value instanceof String text && i == 0 ? JsonValues.parse(text) : value,

@@ -11,11 +11,22 @@ final class FieldLookupCache {
   private static final int MAX_ENTRIES = 256;
 
   private final List<String> wanted;
+  private final boolean withPaths;
   private final Map<List<String>, FieldLookup> known = new HashMap<>();
   private @Nullable List<String> lastNames;
   private @Nullable FieldLookup last;
 
   FieldLookupCache(List<String> wanted) {
+    this(wanted, true);
+  }
+
+  /** The lookups of a table's columns. Only those that a job declares can be paths. */
+  FieldLookupCache(TableLayout layout) {
+    this(layout.columns().stream().map(ColumnSpec::from).toList(), !layout.isInferred());
+  }
+
+  private FieldLookupCache(List<String> wanted, boolean withPaths) {
+    this.withPaths = withPaths;
     this.wanted = wanted;
   }
 
@@ -26,7 +37,7 @@ final class FieldLookupCache {
         known.clear();
       }
       lastNames = raw.names();
-      last = known.computeIfAbsent(raw.names(), names -> new FieldLookup(names, wanted));
+      last = known.computeIfAbsent(raw.names(), names -> new FieldLookup(names, wanted, withPaths));
     }
     return last;
   }

@@ -3,6 +3,7 @@ package dev.stet.records.map;
 import dev.stet.files.Json.Numeral;
 import dev.stet.records.read.FileFormat;
 import dev.stet.records.read.RawRecord;
+import dev.stet.records.value.Accepted;
 import dev.stet.records.value.ColumnReading;
 import dev.stet.records.value.ColumnType;
 import dev.stet.records.value.Notation;
@@ -15,6 +16,7 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
 import java.util.stream.Collectors;
@@ -26,6 +28,7 @@ import org.jspecify.annotations.Nullable;
  * @param columns empty if the columns follow the source, or the function
  * @param key as the job names it. {@link #rowKey} is the table's.
  * @param nulls the words that mean NULL
+ * @param optional the fields that a file or a row may lack, in their folded spelling
  */
 public record Mapping(
     List<ColumnSpec> columns,
@@ -37,6 +40,8 @@ public record Mapping(
     Notation notation,
     Set<String> nulls,
     FileFormat format,
+    Set<String> optional,
+    Set<Accepted> accepted,
     @Nullable Function<Map<String, Object>, Map<String, ?>> function) {
 
   /** The key of a table that is appended to: the number of a row's file, and its line there. */
@@ -48,6 +53,10 @@ public record Mapping(
       List<ColumnSpec> columns,
       @Nullable String cursorFormat,
       @Nullable Function<Map<String, Object>, Map<String, ?>> function) {
+    Set<Accepted> accepted =
+        settings.get(RecordKeys.ACCEPT).stream()
+            .map(Accepted::named)
+            .collect(Collectors.toUnmodifiableSet());
     return new Mapping(
         List.copyOf(columns),
         settings.get(RecordKeys.KEY),
@@ -56,21 +65,41 @@ public record Mapping(
         settings.get(RecordKeys.DELETED).orElse(null),
         Mode.valueOf(settings.get(RecordKeys.MODE).toUpperCase(Locale.ROOT)),
         new Notation(
-            settings.get(RecordKeys.TIMEZONE), settings.get(RecordKeys.LOCALE).orElse(null)),
+            settings.isDefault(RecordKeys.TIMEZONE) ? null : settings.get(RecordKeys.TIMEZONE),
+            settings.get(RecordKeys.LOCALE).orElse(null),
+            settings.get(RecordKeys.FIRST_YEAR).orElse(null)),
         settings.get(RecordKeys.NULL).stream()
             .map(String::strip)
             .collect(Collectors.toUnmodifiableSet()),
         new FileFormat(
             settings.get(RecordKeys.ENCODING).orElse(null),
-            settings
-                .get(RecordKeys.SEPARATOR)
-                .filter(text -> !text.isEmpty())
-                .map(text -> text.charAt(0))
-                .orElse(null),
+            character(settings.get(RecordKeys.SEPARATOR)),
             settings.get(RecordKeys.QUOTE).orElse(null),
             settings.get(RecordKeys.HEADER),
-            settings.get(RecordKeys.FOOTER).orElse(null)),
+            settings.get(RecordKeys.FOOTER).orElse(null),
+            settings.get(RecordKeys.SKIP).orElse(null),
+            settings.get(RecordKeys.COMMENT).orElse(null),
+            character(settings.get(RecordKeys.ESCAPE)),
+            accepted.contains(Accepted.EXTRA_CELLS)),
+        settings.get(RecordKeys.OPTIONAL).stream()
+            .map(RawRecord::fold)
+            .collect(Collectors.toUnmodifiableSet()),
+        accepted,
         function);
+  }
+
+  private static @Nullable Character character(Optional<String> given) {
+    return given.filter(text -> !text.isEmpty()).map(text -> text.charAt(0)).orElse(null);
+  }
+
+  public boolean accepts(Accepted doubt) {
+    return accepted.contains(doubt);
+  }
+
+  /** Whether the job says that a file or a row may lack this field. */
+  public boolean isOptional(String field) {
+    return !optional.isEmpty()
+        && (optional.contains("*") || optional.contains(RawRecord.fold(field)));
   }
 
   public ZoneId zone() {
@@ -125,7 +154,11 @@ public record Mapping(
   /** The fields that a header or a source table must have. */
   public List<String> needed() {
     Set<String> needed = new LinkedHashSet<>(followsSource() ? key : List.of());
-    columns.forEach(column -> needed.add(column.from()));
+    for (ColumnSpec column : columns) {
+      if (key.contains(column.name()) || !isOptional(column.from())) {
+        needed.add(column.from());
+      }
+    }
     if (cursor != null) {
       needed.add(cursor);
     }

@@ -1,10 +1,14 @@
 package dev.stet.records.map;
 
 import dev.stet.records.read.RawRecord;
+import dev.stet.records.value.Accepted;
 import dev.stet.records.value.BadRecord;
 import dev.stet.records.value.ColumnType;
+import dev.stet.records.value.Numbers;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Set;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
@@ -34,7 +38,7 @@ public final class RowMapper {
     this.limits = limits;
     this.versions = versions;
     List<ColumnSpec> columns = layout.columns();
-    lookups = new FieldLookupCache(columns.stream().map(ColumnSpec::from).toList());
+    lookups = new FieldLookupCache(layout);
     position = mapping.mode() == Mode.APPEND ? layout.keyIndexes() : new int[0];
     converters = new ValueConverter[columns.size()];
     keyColumns = new int[columns.size()];
@@ -82,6 +86,35 @@ public final class RowMapper {
     return new ColumnInference(layout, mapping.rowKey(), limits::checkName);
   }
 
+  /** Throws {@link BadRecord} if the columns that a header needs cannot be made. */
+  public void checkHeader(List<String> names) {
+    if (!mapping.followsSource()) {
+      return;
+    }
+    ColumnInference inference = inference();
+    Set<String> spellings = new HashSet<>();
+    for (String name : names) {
+      if (!name.isEmpty() && !spellings.add(RawRecord.fold(name))) {
+        throw sameName(name);
+      }
+      try {
+        if (!name.isEmpty()) {
+          inference.add(name, null);
+        }
+      } catch (BadRecord e) {
+        throw new BadRecord(
+            e.reason()
+                + ". [records.columns] can give a field another name, as in short = { from = \"the field\", type = \"text\" }");
+      }
+    }
+  }
+
+  private static BadRecord sameName(String name) {
+    return new BadRecord(
+            "two fields have this name. Rename one, or name those to keep in [records.columns]")
+        .inColumn(name);
+  }
+
   /** Adds the columns that a record needs. Throws {@link BadRecord} if it cannot be loaded. */
   public void learn(RawRecord raw, ColumnInference inference) {
     RawRecord record = withColumnNames(raw);
@@ -89,7 +122,8 @@ public final class RowMapper {
     for (int i = 0; i < record.values().length; i++) {
       Object value = record.values()[i];
       if (value != null || !record.names().get(i).isBlank()) {
-        inference.add(named(record, i), value == null ? null : ColumnInference.typeOf(value));
+        inference.add(
+            named(record.names(), i), value == null ? null : ColumnInference.typeOf(value));
       }
     }
   }
@@ -107,8 +141,9 @@ public final class RowMapper {
     return new BadRecord("it is part of the key, and is empty or absent");
   }
 
-  private static String named(RawRecord record, int index) {
-    String name = record.names().get(index).strip();
+  /** The name of a field's column. A field without a name is named after its place. */
+  static String named(List<String> names, int index) {
+    String name = names.get(index).strip();
     return name.isEmpty() ? "column_" + (index + 1) : name;
   }
 
@@ -146,6 +181,15 @@ public final class RowMapper {
           && (value == null
               || (value.equals("") && record.origin() != RawRecord.Origin.DATABASE))) {
         throw emptyKey();
+      }
+      if (keyColumns[column] > 0
+          && value instanceof String text
+          && Numbers.isShortened(text)
+          && !mapping.accepts(Accepted.SHORTENED_KEYS)) {
+        throw BadRecord.of(
+            text,
+            "is a long number that has lost its last digits in a spreadsheet, so other records may have the same key. Export the column as text. If it is the whole key, set "
+                + Accepted.SHORTENED_KEYS.setting());
       }
       if (value != null) {
         limits.checkValue(value, keyColumns[column]);
@@ -190,12 +234,10 @@ public final class RowMapper {
     }
     for (int index : withoutColumn) {
       if (record.values()[index] != null || !record.names().get(index).isBlank()) {
-        String name = named(record, index);
+        String name = named(record.names(), index);
         checkKey(record);
         if (FieldLookup.indexOf(layout.names(), name) >= 0) {
-          throw new BadRecord(
-                  "two fields have this name. Rename one, or name those to keep in [records.columns]")
-              .inColumn(name);
+          throw sameName(name);
         }
         inference().add(name, null); // This refuses a name that no column can have.
         throw new LayoutTooNarrow();
@@ -217,7 +259,7 @@ public final class RowMapper {
     }
     List<String> names = new ArrayList<>(raw.names());
     for (int i = 0; i < names.size(); i++) {
-      names.set(i, raw.values()[i] == null ? names.get(i) : named(raw, i));
+      names.set(i, raw.values()[i] == null ? names.get(i) : named(raw.names(), i));
     }
     return new RawRecord(names, raw.values(), raw.origin());
   }

@@ -114,6 +114,22 @@ public final class TableLayout {
     return stored().equals(other.stored());
   }
 
+  /** Says which columns are new or have another type, against a narrower layout. */
+  public List<String> changesFrom(TableLayout narrower) {
+    List<String> changes = new ArrayList<>();
+    for (ColumnSpec column : columns) {
+      ColumnType was = narrower.typeOf(column.name());
+      if (was != column.type()) {
+        changes.add(
+            column.name()
+                + (was == null
+                    ? " is new"
+                    : " was " + was.word() + " and is now " + column.type().word()));
+      }
+    }
+    return changes;
+  }
+
   /** The same columns under another key, as the start of a table that follows its source. */
   public TableLayout rekeyed(List<String> newKey) {
     List<ColumnSpec> kept =

@@ -1,6 +1,7 @@
 package dev.stet.records.map;
 
 import dev.stet.records.read.RawRecord;
+import dev.stet.records.value.Accepted;
 import dev.stet.records.value.BadRecord;
 import dev.stet.records.value.ColumnReading;
 import dev.stet.records.value.ColumnType;
@@ -47,7 +48,7 @@ public final class VersionReader {
   }
 
   ColumnReading reading(String field) {
-    return new ColumnReading(notes, field);
+    return new ColumnReading(notes, field, mapping.accepts(Accepted.MIXED_CURRENCIES));
   }
 
   public @Nullable ColumnType kind() {

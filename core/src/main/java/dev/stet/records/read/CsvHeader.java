@@ -7,7 +7,9 @@ import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.regex.Pattern;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /**
  * The names of a file's columns, and how its rows are cut.
@@ -24,17 +26,20 @@ record CsvHeader(
     List<String> lacking,
     long line) {
   private static final int MAX_SHOWN = 200;
+  private static final Pattern NUMBER = Pattern.compile("-?\\d[\\d.,:/ -]*");
 
   /** Reads a line as a header, with the separator that finds the most names in it. */
   static CsvHeader of(String text, long line, List<CellSplitter> splitters, List<String> needed) {
-    List<String> whole = List.of(text.strip());
-    CsvHeader best = new CsvHeader(splitters.getFirst(), whole, whole, false, needed, line);
+    CsvHeader best = null;
     for (CellSplitter splitter : splitters) {
       List<String> cells = cut(text, splitter);
-      CsvHeader header = cells.isEmpty() ? best : named(cells, splitter, line, needed);
-      best = header.isBetterThan(best) ? header : best;
+      CsvHeader header = cells.isEmpty() ? null : named(cells, splitter, line, needed);
+      best = header != null && (best == null || header.isBetterThan(best)) ? header : best;
     }
-    return best;
+    List<String> whole = List.of(text.strip());
+    return best != null
+        ? best
+        : new CsvHeader(splitters.getFirst(), whole, whole, false, needed, line);
   }
 
   /** The header that the job declares. The first row shows the separator. */
@@ -58,7 +63,8 @@ record CsvHeader(
     return named(names, splitter, line, List.of());
   }
 
-  private static List<String> cut(String text, CellSplitter splitter) {
+  /** The list is empty if the text cannot be cut. */
+  static List<String> cut(String text, CellSplitter splitter) {
     try {
       return splitter.of(text);
     } catch (BadRecord e) {
@@ -90,14 +96,37 @@ record CsvHeader(
 
   /** Whether a quote is open at the end of this text, under any separator. */
   static boolean isOpen(String text, List<CellSplitter> splitters) {
-    return text.chars().filter(c -> c == '"').count() % 2 == 1
+    return text.replace("\\\"", "").chars().filter(c -> c == '"').count() % 2 == 1
         && splitters.stream().anyMatch(splitter -> splitter.endsInQuotes(text, false));
   }
 
   boolean isBetterThan(CsvHeader other) {
-    return lacking.size() != other.lacking.size()
-        ? lacking.size() < other.lacking.size()
-        : width() > other.width();
+    if (lacking.size() != other.lacking.size()) {
+      return lacking.size() < other.lacking.size();
+    }
+    return width() != other.width()
+        ? width() > other.width()
+        : written.size() > other.written.size();
+  }
+
+  /** The same header with an unnamed first column, for the row names that R writes. */
+  CsvHeader withRowNames() {
+    return new CsvHeader(
+        cells,
+        written,
+        Stream.concat(Stream.of(""), names.stream()).toList(),
+        padded,
+        lacking,
+        line);
+  }
+
+  boolean holdsNumber() {
+    return written.stream().anyMatch(CsvHeader::isNumber);
+  }
+
+  /** A date or a time counts too. */
+  static boolean isNumber(String cell) {
+    return NUMBER.matcher(cell.strip()).matches();
   }
 
   long width() {

@@ -2,9 +2,9 @@ package dev.stet.records.read;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.stet.records.value.Accepted;
 import dev.stet.records.value.BadRecord;
 import java.io.IOException;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
@@ -12,9 +12,9 @@ import java.util.TreeSet;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
-/** Reads CSV and TSV. The header is the first line that names the needed fields. */
+/** Reads the rows of a CSV or TSV file. */
 final class DelimitedReader extends RecordReader {
-  private static final int MAX_TITLE_LINES = 100;
+
   private static final String NEVER_CLOSED =
       "a quote opens here and is never closed. " + CellSplitter.QUOTE_ADVICE;
   private static final Pattern ONE_WORD = Pattern.compile("[\\p{L}\\p{N}_.@/-]+");
@@ -23,96 +23,41 @@ final class DelimitedReader extends RecordReader {
           "(?iu)\\s*(grand |sub)?(totals?|sum|summe|gesamt(summe|ergebnis)?|total général|total general"
               + "|totale|totaal|summa|razem|celkem|итого|合計|合计|总计)\\s*:?\\s*");
   private static final int LONGEST_TOTALS = 20;
+  private static final String STRAY = "Put a cell that holds the separator in quotes";
 
   private final FileFormat format;
-  private final List<CellSplitter> splitters;
+  private final CsvStart start;
+  private final @Nullable CsvHeader header;
   private final Set<String> headerWords = new TreeSet<>(String.CASE_INSENSITIVE_ORDER);
-  private final List<String> doubts = new ArrayList<>();
-  private @Nullable CsvHeader header;
-  private @Nullable String headerProblem;
+
   private String text = "";
   private List<String> cells = List.of();
   private @Nullable BadRecord error;
   private ResumePoint before = ResumePoint.START;
   private boolean sawTotals;
-  private long shortRows;
-  private long firstShortLine;
 
-  DelimitedReader(LineCursor lines, List<String> needed, FileFormat format) throws IOException {
+  DelimitedReader(LineCursor lines, CsvStart start, FileFormat format, ResumePoint from)
+      throws IOException {
     super(lines);
     this.format = format;
-    splitters = format.splitters();
-    if (format.header().isEmpty()) {
-      findHeader(needed);
+    this.start = start;
+    header = start.header();
+    ResumePoint rows = start.rows();
+    if (header == null || rows == null) {
+      unfinished = ResumePoint.START;
     } else {
-      takeDeclaredHeader();
-    }
-    if (header != null) {
       headerWords.addAll(header.written());
+      lines.skipTo(from.offset() > rows.offset() ? from : rows);
     }
-  }
-
-  private void takeDeclaredHeader() throws IOException {
-    while (header == null && lines.next()) {
-      if (lines.firstByte() >= 0) {
-        header = CsvHeader.declared(format.header(), lines.anyText(), lines.number(), splitters);
-        lines.stepBack();
-      }
-    }
-  }
-
-  private void findHeader(List<String> needed) throws IOException {
-    CsvHeader best = null;
-    for (int tried = 0; header == null && tried < MAX_TITLE_LINES && lines.next(); ) {
-      if (lines.firstByte() >= 0) {
-        tried++;
-        CsvHeader candidate = readHeader(needed);
-        best = best == null || candidate.isBetterThan(best) ? candidate : best;
-        boolean plausible = !needed.isEmpty() || !isTitle(candidate);
-        header = candidate.lacking().isEmpty() && plausible ? candidate : null;
-      }
-      if (!lines.isTerminated()) {
-        unfinished = ResumePoint.START;
-      }
-    }
-    if (header == null && best != null) {
-      if (unfinished == null || best.line() < lines.number()) {
-        throw new BadFile(best.line(), best.problem());
-      }
-      headerProblem = "line " + best.line() + ": " + best.problem();
-    }
-    if (header != null
-        && needed.isEmpty()
-        && header.written().stream().anyMatch(name -> name.matches("-?\\d[\\d.,:/ -]*"))) {
-      doubts.add(
-          "line %d was taken for its header, though it holds a number. If it is a record, name the fields with the key header."
-              .formatted(header.line()));
-    }
-  }
-
-  /** A header may take several lines, if a quoted name holds a line end. */
-  private CsvHeader readHeader(List<String> needed) throws IOException {
-    StringBuilder whole = new StringBuilder(lines.headerText());
-    for (int more = 0;
-        more < MAX_TITLE_LINES
-            && whole.length() < LineCursor.MAX_LENGTH
-            && CsvHeader.isOpen(whole.toString(), splitters)
-            && lines.next();
-        more++) {
-      whole.append(' ').append(lines.headerText());
-    }
-    return CsvHeader.of(whole.toString(), lines.number(), splitters, needed);
-  }
-
-  /** With no field to look for, a line counts as a title if it has only one cell with text. */
-  private static boolean isTitle(CsvHeader line) {
-    return line.width() < 2
-        && (line.names().size() > 1 || line.names().getFirst().matches(".*[ =].*"));
   }
 
   @Override
   boolean nextRow() throws IOException {
     while (header != null && lines.next()) {
+      if (format.passesOver(lines)) {
+        unfinished = lines.isTerminated() ? null : lines.before();
+        continue;
+      }
       readRecord(header.cells());
       if (error != null || !(isBlank() || repeatsHeader(header))) {
         return true;
@@ -127,22 +72,25 @@ final class DelimitedReader extends RecordReader {
     text = decoded();
     boolean open = splitter.endsInQuotes(text, false);
     boolean spansLines = open;
-    if (open) {
+    boolean escaped = splitter.endsInEscape(text);
+    if (open || escaped) {
       StringBuilder whole = new StringBuilder(text);
-      while (open && lines.isTerminated()) {
+      while ((open || escaped) && lines.isTerminated()) {
         whole.append(lines.terminator());
         if (!lines.next()) {
-          throw new BadFile(line(), NEVER_CLOSED);
+          throw new BadFile(line(), open ? NEVER_CLOSED : "the file ends in an escaped line end");
         }
         if (lines.endOffset() - start() > LineCursor.MAX_LENGTH) {
           throw LineCursor.tooLong(line());
         }
         String more = decoded();
-        open = splitter.endsInQuotes(more, true);
+        open = splitter.endsInQuotes(more, open);
+        escaped = splitter.endsInEscape(more);
         whole.append(more);
       }
       text = whole.toString();
     }
+
     if (!lines.isTerminated()) {
       unfinished = before;
     }
@@ -213,18 +161,13 @@ final class DelimitedReader extends RecordReader {
     }
     CsvHeader known = requireNonNull(header);
     List<String> names = known.names();
-    @Nullable Object[] values = new Object[names.size()];
-    for (int i = 0; i < cells.size(); i++) {
-      String cell = known.padded() ? cells.get(i).strip() : cells.get(i);
-      if (i < names.size()) {
-        values[i] = cell.isEmpty() ? null : cell;
-      } else if (!cell.isBlank()) {
-        throw wrongWidth(i, "Put a cell that holds the separator in quotes");
-      }
+    if (cells.size() != names.size() || start.cellsInEachRow() > 0) {
+      checkWidth(names.size());
     }
-    if (cells.size() < names.size()
-        && names.subList(cells.size(), names.size()).stream().anyMatch(name -> !name.isEmpty())) {
-      takeShortRow();
+    @Nullable Object[] values = new Object[names.size()];
+    for (int i = 0; i < Math.min(cells.size(), names.size()); i++) {
+      String cell = known.padded() ? cells.get(i).strip() : cells.get(i);
+      values[i] = cell.isEmpty() ? null : cell;
     }
     boolean semicolons = known.cells().separator() == ';';
     return new RawRecord(
@@ -232,14 +175,46 @@ final class DelimitedReader extends RecordReader {
   }
 
   /** Some programs leave out the empty cells that end a row. A sentence alone is no such row. */
-  private void takeShortRow() {
-    if (!isTerminated()) {
-      throw wrongWidth(cells.size(), "If the row is whole, end it with a newline");
+  private void checkWidth(int names) {
+    if (cells.size() < start.cellsInEachRow()) {
+      BadRecord fault =
+          new BadRecord(
+              "the row has %d cells, but the first rows have %d, which is more than the header. Give every row the header's cells. If rows may end in a separator, set %s"
+                  .formatted(cells.size(), start.cellsInEachRow(), Accepted.EXTRA_CELLS.setting()));
+      throw isTerminated() ? fault.spoilingFile() : fault;
     }
-    if (cells.size() == 1 && !ONE_WORD.matcher(cells.getFirst()).matches()) {
+    for (int i = names; i < cells.size(); i++) {
+      if (!cells.get(i).isBlank()) {
+        throw wrongWidth(
+            i,
+            STRAY
+                + ". If the header is another line, set skip. If each row starts with a name, put a separator before the header");
+      }
+    }
+    if (cells.size() > Math.max(names, start.cellsInEachRow()) && !format.extraCells()) {
+      throw wrongWidth(
+          names, STRAY + ". If rows may end in a separator, set " + Accepted.EXTRA_CELLS.setting());
+    }
+    if (cells.size() == 1 && isShort() && !ONE_WORD.matcher(cells.getFirst()).matches()) {
       throw wrongWidth(1, "If it is a record, give it its separators");
     }
-    firstShortLine = shortRows++ == 0 ? line() : firstShortLine;
+  }
+
+  @Override
+  public boolean isShort() {
+    List<String> names = requireNonNull(header).names();
+    return cells.size() < names.size()
+        && names.subList(cells.size(), names.size()).stream().anyMatch(name -> !name.isEmpty());
+  }
+
+  @Override
+  public int cells() {
+    return cells.size();
+  }
+
+  @Override
+  public Optional<Header> header() {
+    return Optional.ofNullable(header).map(known -> new Header(known.names(), known.line()));
   }
 
   private BadRecord wrongWidth(int index, String advice) {
@@ -264,20 +239,8 @@ final class DelimitedReader extends RecordReader {
   }
 
   @Override
-  public List<String> doubts() {
-    List<String> all = new ArrayList<>(doubts);
-    if (shortRows > 0) {
-      all.add(
-          "line %d%s has fewer cells than the header. The last fields were read as NULL."
-              .formatted(
-                  firstShortLine, shortRows > 1 ? ", like " + (shortRows - 1) + " more," : ""));
-    }
-    return all;
-  }
-
-  @Override
   public Optional<String> headerProblem() {
-    return Optional.ofNullable(headerProblem);
+    return Optional.ofNullable(start.problem());
   }
 
   @Override

@@ -6,20 +6,19 @@ import com.fasterxml.jackson.core.JsonProcessingException;
 import dev.stet.files.Json;
 import dev.stet.records.value.BadRecord;
 import java.io.IOException;
-import java.util.ArrayList;
-import java.util.Arrays;
-import java.util.List;
-import org.jspecify.annotations.Nullable;
 
 /** Reads JSON Lines, which has one object on each line. */
 final class JsonLinesReader extends RecordReader {
   private static final String ONE_A_LINE =
       "JSON Lines has one whole {...} on each line. jq -c turns other JSON into that";
 
-  private List<String> names = List.of();
+  private final JsonFields fields = new JsonFields();
+  private final FileFormat format;
 
-  JsonLinesReader(LineCursor lines) {
+  JsonLinesReader(LineCursor lines, FileFormat format, ResumePoint from) throws IOException {
     super(lines);
+    this.format = format;
+    lines.skipTo(from);
   }
 
   @Override
@@ -28,7 +27,7 @@ final class JsonLinesReader extends RecordReader {
       if (!lines.isTerminated()) {
         unfinished = lines.before();
       }
-      if (lines.firstByte() >= 0) {
+      if (lines.firstByte() >= 0 && !format.passesOver(lines)) {
         return true;
       }
     }
@@ -42,7 +41,7 @@ final class JsonLinesReader extends RecordReader {
     }
     try (JsonParser json = lines.json()) {
       json.nextToken();
-      RawRecord raw = fields(json);
+      RawRecord raw = fields.read(json);
       if (json.nextToken() != null) {
         throw new JsonParseException(json, "more follows the object. " + ONE_A_LINE);
       }
@@ -55,28 +54,6 @@ final class JsonLinesReader extends RecordReader {
       String advice = text().strip().equals("{") ? ". " + ONE_A_LINE : "";
       throw new BadRecord(column + "bad JSON: " + Json.describe(e) + advice);
     }
-  }
-
-  /** Most records have the fields of the one before, and then share its list of names. */
-  private RawRecord fields(JsonParser json) throws IOException {
-    @Nullable Object[] values = new Object[names.size()];
-    List<String> others = null;
-    int count = 0;
-    for (String name = json.nextFieldName(); name != null; name = json.nextFieldName()) {
-      if (others == null && (count == names.size() || !names.get(count).equals(name))) {
-        others = new ArrayList<>(names.subList(0, count));
-      }
-      if (others != null) {
-        others.add(name);
-        values = count < values.length ? values : Arrays.copyOf(values, 2 * count + 4);
-      }
-      values[count++] = Json.read(json, json.nextToken());
-    }
-    if (others != null || count < names.size()) {
-      names = List.copyOf(others == null ? names.subList(0, count) : others);
-      values = Arrays.copyOf(values, count);
-    }
-    return new RawRecord(names, values, RawRecord.Origin.JSON);
   }
 
   @Override

@@ -11,11 +11,13 @@ import java.io.BufferedInputStream;
 import java.io.Closeable;
 import java.io.IOException;
 import java.io.InputStream;
+import java.io.Reader;
+import java.nio.charset.CharacterCodingException;
 import java.nio.charset.Charset;
 import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.HexFormat;
-import java.util.Set;
+import java.util.regex.Pattern;
 import java.util.zip.GZIPInputStream;
 import org.jspecify.annotations.Nullable;
 
@@ -27,9 +29,10 @@ final class LineCursor implements Closeable {
   private static final int BUFFER_BYTES = 1 << 16;
   private static final String GZIP = "1f8b";
 
-  /** The first bytes of zip (so of xlsx), xls, Parquet, zstd and xz files. */
-  private static final Set<String> NOT_TEXT =
-      Set.of("504b0304", "d0cf11e0", "50415231", "28b52ffd", "fd377a58");
+  /** The first bytes of zip (so of xlsx), xls, Parquet, zstd, xz, bzip2, 7z, rar and lz4 files. */
+  private static final Pattern NOT_TEXT =
+      Pattern.compile(
+          "504b0304|d0cf11e0|50415231|28b52ffd|fd377a58|425a683[1-9]|377abcaf|52617221|04224d18");
 
   private final TextFile file;
   private final InputStream in;
@@ -42,7 +45,7 @@ final class LineCursor implements Closeable {
   private int next;
   private boolean exhausted;
   private boolean ascii;
-  private boolean fellBack;
+  private boolean cutOff;
   private long number;
   private Encoding encoding = Encoding.ASCII;
   private Encoding encodingBefore = Encoding.ASCII;
@@ -59,7 +62,7 @@ final class LineCursor implements Closeable {
       if (signature(in).startsWith(GZIP)) {
         in = new BufferedInputStream(new GZIPInputStream(in, BUFFER_BYTES), BUFFER_BYTES);
       }
-      if (NOT_TEXT.contains(signature(in))) {
+      if (NOT_TEXT.matcher(signature(in)).matches()) {
         throw new BadFile(
             "it is a workbook, an archive or Parquet. Save it as CSV or JSON Lines, gzipped or not");
       }
@@ -108,6 +111,7 @@ final class LineCursor implements Closeable {
     number++;
     encodingBefore = encoding;
     trimMarks();
+    cutOff = !isTerminated();
     return true;
   }
 
@@ -117,7 +121,6 @@ final class LineCursor implements Closeable {
         && to - from >= 3
         && Arrays.equals(buffer, from, from + 3, BYTE_ORDER_MARK, 0, 3)) {
       from += 3;
-      encoding = Encoding.UTF8;
     }
     if (to > from && to == filled && buffer[to - 1] == DOS_END_OF_FILE) {
       to--;
@@ -196,11 +199,20 @@ final class LineCursor implements Closeable {
     return new String(buffer, to, next - to, ISO_8859_1);
   }
 
-  /** Makes the next line the current one again. */
-  void stepBack() {
-    next = start;
-    number--;
-    encoding = encodingBefore;
+  /** Whether the latest line has no line end. It still tells once there is no next line. */
+  boolean wasCutOff() {
+    return cutOff;
+  }
+
+  /** The start of a file of which no line has been read, however long its first line is. */
+  String start() throws IOException {
+    byte[] head = in.readNBytes(BUFFER_BYTES);
+    return file.show(head, 0, head.length).replace("\uFEFF", "");
+  }
+
+  /** All the text of a file of which no line has been read. */
+  Reader reader() {
+    return file.reader();
   }
 
   /** The first byte that is not a space, or -1 in a blank line. */
@@ -224,41 +236,25 @@ final class LineCursor implements Closeable {
     if (ascii) {
       return new String(buffer, from, to - from, ISO_8859_1);
     }
-    TextFile.Decoded line = decode();
-    Encoding found = line.fallback() ? Encoding.WINDOWS_1252 : Encoding.UTF8;
-    if (encoding != Encoding.ASCII && encoding != found) {
-      throw new BadRecord(
-          "the file mixes UTF-8 with another encoding. Save all of it as UTF-8, or name its charset with the key encoding, so that only the lines that do not fit are bad");
+    try {
+      String text = file.decode(buffer, from, to - from);
+      encoding = encoding == Encoding.ASCII ? Encoding.UTF8 : encoding;
+      return text;
+    } catch (CharacterCodingException _) {
+      throw new BadRecord(misfit());
     }
-    if (!line.valid()) {
-      throw new BadRecord(
-          (line.fallback() ? "it is neither UTF-8 nor Windows-1252" : "it is not " + line.charset())
-              + ". Save the file as UTF-8, or name its charset with the key encoding");
-    }
-    encoding = found;
-    fellBack |= line.fallback();
-    return line.text();
   }
 
-  /** A line of the header or of a title above it, which no fault of its bytes can reject. */
-  String headerText() {
-    TextFile.Decoded line = decode();
-    fellBack |= line.fallback();
-    return line.text();
+  /** What to say of a byte that does not fit the file's charset. */
+  String misfit() {
+    return "it is not "
+        + file.charset()
+        + ". Save the file as UTF-8, or name its charset with the key encoding, such as encoding = \"windows-1252\"";
   }
 
   /** The line as text, with U+FFFD for any byte that does not fit. */
   String anyText() {
-    return decode().text();
-  }
-
-  private TextFile.Decoded decode() {
-    return file.decode(buffer, from, to - from);
-  }
-
-  /** Whether a line was read as Windows-1252 only because it is not UTF-8. */
-  boolean fellBack() {
-    return fellBack;
+    return file.show(buffer, from, to - from);
   }
 
   @Override

@@ -4,7 +4,6 @@ import dev.stet.files.Names;
 import dev.stet.records.value.BadRecord;
 import java.io.Closeable;
 import java.io.IOException;
-import java.nio.charset.Charset;
 import java.nio.file.Path;
 import java.util.ArrayDeque;
 import java.util.Deque;
@@ -15,7 +14,15 @@ import org.jspecify.annotations.Nullable;
 
 /** Steps through a file's records. It finds one before it parses it, so a bad one can be kept. */
 public abstract sealed class RecordReader implements Closeable
-    permits JsonLinesReader, DelimitedReader {
+    permits JsonLinesReader, JsonArrayReader, DelimitedReader {
+  private static final Pattern ARRAY_START = Pattern.compile("\\[\\s*([{\\]]|$)");
+
+  /**
+   * UTF-16 and UTF-32 have zeros beside ASCII's characters. A log that was truncated under its
+   * writer has only zeros.
+   */
+  private static final Pattern WIDE_START = Pattern.compile("\0{0,3}[^\0]\0");
+
   private static final Pattern JSON_NAME = Pattern.compile("(?is).*\\.(jsonl?|ndjson)(\\.gz)?");
   private static final Pattern CSV_NAME = Pattern.compile("(?is).*\\.(csv|tsv)(\\.gz)?");
 
@@ -30,6 +37,14 @@ public abstract sealed class RecordReader implements Closeable
   private @Nullable Opener again;
 
   private @Nullable ResumePoint lastRow;
+
+  /** The names of a file's columns, and the number of their line. */
+  public record Header(List<String> names, long line) {}
+
+  @FunctionalInterface
+  private interface Kind {
+    RecordReader read(LineCursor lines) throws IOException;
+  }
 
   @FunctionalInterface
   private interface Opener {
@@ -48,30 +63,23 @@ public abstract sealed class RecordReader implements Closeable
   public static RecordReader open(
       Path file, long length, ResumePoint from, List<String> needed, FileFormat format)
       throws IOException {
-    String name = Names.last(file);
-    boolean json =
-        JSON_NAME.matcher(name).matches()
-            || (!CSV_NAME.matcher(name).matches()
-                && !format.isDelimited()
-                && startsAsJson(file, length, format.encoding()));
+    Kind kind = kindOf(file, length, from, needed, format);
     Opener opener =
         () -> {
           LineCursor lines = LineCursor.open(file, length, format.encoding());
           try {
-            RecordReader reader =
-                json ? new JsonLinesReader(lines) : new DelimitedReader(lines, needed, format);
-            lines.skipTo(from);
-            return reader;
+            return kind.read(lines);
           } catch (IOException | RuntimeException e) {
             lines.close();
             throw e;
           }
         };
+
     Integer rows = format.footer();
     ResumePoint footer = rows == null || rows == 0 ? null : lastRows(opener, rows);
     RecordReader reader = opener.open();
     reader.footer = footer;
-    reader.again = rows == null && !json ? opener : null;
+    reader.again = rows == null && reader instanceof DelimitedReader ? opener : null;
     return reader;
   }
 
@@ -89,15 +97,39 @@ public abstract sealed class RecordReader implements Closeable
     return last.peekFirst();
   }
 
-  private static boolean startsAsJson(Path file, long length, @Nullable Charset encoding)
+  private static Kind kindOf(
+      Path file, long length, ResumePoint from, List<String> needed, FileFormat format)
       throws IOException {
-    try (LineCursor lines = LineCursor.open(file, length, encoding)) {
-      while (lines.next()) {
-        if (lines.firstByte() >= 0) {
-          return lines.firstByte() == '{';
-        }
-      }
-      return false;
+    String start;
+    try (LineCursor lines = LineCursor.open(file, length, format.encoding())) {
+      start = lines.start();
+    }
+    if (WIDE_START.matcher(start).lookingAt()) {
+      throw new BadFile(
+          1,
+          "it holds NUL characters, as UTF-16 without a byte order mark does. Save the file as UTF-8, or name its charset, such as encoding = \"UTF-16LE\"");
+    }
+    String first =
+        start
+            .lines()
+            .skip(format.skipped())
+            .filter(line -> !line.isBlank() && !format.isComment(line))
+            .findFirst()
+            .orElse("")
+            .strip();
+    String name = Names.last(file);
+    boolean isArray = ARRAY_START.matcher(first).lookingAt();
+    if (JSON_NAME.matcher(name).matches()
+        || (!CSV_NAME.matcher(name).matches()
+            && !format.isDelimited()
+            && (isArray || first.startsWith("{")))) {
+      return isArray
+          ? lines -> new JsonArrayReader(lines, format, from)
+          : lines -> new JsonLinesReader(lines, format, from);
+    }
+    try (LineCursor top = LineCursor.open(file, length, format.encoding())) {
+      CsvStart csv = CsvStart.read(top, needed, format);
+      return lines -> new DelimitedReader(lines, csv, format, from);
     }
   }
 
@@ -132,9 +164,24 @@ public abstract sealed class RecordReader implements Closeable
     return false;
   }
 
-  /** What was read in a way that the user may not expect, each as the rest of a sentence. */
-  public List<String> doubts() {
-    return List.of();
+  /** The header of a CSV or TSV file, if it has one yet. */
+  public Optional<Header> header() {
+    return Optional.empty();
+  }
+
+  /** Whether the current record is a row that ends before its header does. */
+  public boolean isShort() {
+    return false;
+  }
+
+  /** How many cells the current record has, if it is a row. */
+  public int cells() {
+    return Integer.MAX_VALUE;
+  }
+
+  /** A failure that names the place of the current record. */
+  public BadFile fault(String reason) {
+    return new BadFile(line(), reason);
   }
 
   /** The current record. Throws {@link BadRecord} if it is malformed. */
@@ -143,7 +190,7 @@ public abstract sealed class RecordReader implements Closeable
   /** The current record as it was written. */
   public abstract String text();
 
-  /** The number of its first line. */
+  /** The number of its first line, or in an array its own number. No two records have the same. */
   public abstract long line();
 
   /** The offset of its first byte. */
@@ -164,9 +211,15 @@ public abstract sealed class RecordReader implements Closeable
     return lines.endOffset();
   }
 
-  /** Whether a line was read as Windows-1252 only because it is not UTF-8. */
-  public boolean fellBack() {
-    return lines.fellBack();
+  /**
+   * Whether the file's last line has no line end. Call it after the last record of a whole reading.
+   */
+  public boolean endsInMidLine() throws IOException {
+    boolean more = footer != null;
+    while (more) {
+      more = lines.next();
+    }
+    return lines.wasCutOff() || ResumePoint.START.equals(unfinished);
   }
 
   public boolean isTerminated() {

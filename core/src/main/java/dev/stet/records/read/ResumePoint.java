@@ -10,7 +10,10 @@ package dev.stet.records.read;
 public record ResumePoint(long offset, long lines, Encoding encoding) {
   public static final ResumePoint START = new ResumePoint(0, 0, Encoding.ASCII);
 
-  /** What a file has turned out to be so far. Any other charset is stored as UTF8. */
+  /**
+   * What a file has turned out to be so far. UTF8 stands for any text beyond ASCII. Only stet 0.1.0
+   * and 0.2.0 stored WINDOWS_1252, for a file that they took for that.
+   */
   public enum Encoding {
     ASCII,
     UTF8,

@@ -27,6 +27,7 @@ import java.util.Collections;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Properties;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
@@ -70,6 +71,14 @@ public abstract sealed class Dialect implements TargetLimits permits Sqlite, Pos
 
   /** The source's clock, and those of its open transactions that it can tell of. */
   public abstract OpenTransactions openTransactions(Database db) throws SQLException;
+
+  /**
+   * The zone in which the server's own sessions tell the time, unless that is UTC or there is no
+   * server.
+   */
+  public Optional<String> zoneOtherThanUtc(Database db) throws SQLException {
+    return Optional.empty();
+  }
 
   /** Finds a source's table. On a server its name may be schema.table. */
   public TableName locate(Database db, String written) throws SQLException {

@@ -12,6 +12,7 @@ import java.io.Closeable;
 import java.sql.Connection;
 import java.sql.ResultSet;
 import java.sql.SQLException;
+import java.time.Duration;
 import java.time.Instant;
 import java.time.LocalDate;
 import java.util.List;
@@ -20,6 +21,10 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Properties;
 import java.util.StringJoiner;
+import java.util.UUID;
+import java.util.concurrent.ThreadLocalRandom;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
 
 /** MariaDB and MySQL. Any change of the schema commits the transaction. */
@@ -28,6 +33,38 @@ public final class MariaDb extends Dialect {
   private static final int MYSQL_CHECK_VIOLATED = 3819;
 
   private static final int ROW_TOO_WIDE = 1118;
+  private static final int NEEDS_PRIVILEGE = 1227;
+
+  /**
+   * InnoDB's list of transactions is a cache, which is filled again only after this long without a
+   * reader.
+   */
+  private static final Duration CACHE_IDLE = Duration.ofMillis(110);
+
+  private static final int CACHE_TRIES = 10;
+
+  /** A transaction that cannot be seen is taken to be no older than this. */
+  private static final Duration LONGEST_UNSEEN = Duration.ofDays(1);
+
+  /**
+   * Gives the start of the oldest other transaction, and whether this very query is in the list.
+   * Some versions give starts in the system's zone, so the earlier reading counts.
+   */
+  private static final String OPEN_TRANSACTIONS =
+      """
+      SELECT '{mark}', timestampdiff(MICROSECOND, '1970-01-01', min(if(trx_mysql_thread_id = connection_id(), NULL,
+               least(trx_started, convert_tz(trx_started, 'SYSTEM', '+00:00'))))),
+             sum(trx_mysql_thread_id = connection_id() AND trx_query LIKE '%{mark}%')
+      FROM information_schema.innodb_trx
+      """;
+
+  /** A zone may agree with UTC for half of the year. */
+  private static final String OTHER_ZONE =
+      """
+      SELECT if(@@global.time_zone = 'SYSTEM', @@system_time_zone, @@global.time_zone)
+      FROM (SELECT utc_timestamp() AS t UNION SELECT utc_timestamp() - INTERVAL 6 MONTH) times
+      WHERE convert_tz(t, '+00:00', @@global.time_zone) <> t
+      """;
 
   /**
    * The server may have other defaults, each of which would change or lose rows without an error.
@@ -311,7 +348,42 @@ public final class MariaDb extends Dialect {
   @Override
   public OpenTransactions openTransactions(Database db) throws SQLException {
     long now = db.number("SELECT timestampdiff(MICROSECOND, '1970-01-01', utc_timestamp(6))");
-    return new OpenTransactions(now, OpenTransactions.NONE, false);
+    String unseen = "the checkpoint stays a day behind, since open transactions cannot be seen. ";
+    long dayAgo = now - TimeUnit.MICROSECONDS.convert(LONGEST_UNSEEN);
+    try {
+      for (int tries = 0; tries < CACHE_TRIES; tries++) {
+        db.execute("START TRANSACTION WITH CONSISTENT SNAPSHOT");
+        Optional<Long> oldest =
+            db.query(
+                    OPEN_TRANSACTIONS.replace("{mark}", UUID.randomUUID().toString()),
+                    row ->
+                        row.getLong(3) == 0
+                            ? Optional.<Long>empty()
+                            : Optional.of(
+                                row.getString(2) == null ? OpenTransactions.NONE : row.getLong(2)))
+                .getFirst();
+        if (oldest.isPresent()) {
+          return new OpenTransactions(now, oldest.get());
+        }
+        LockSupport.parkNanos(
+            CACHE_IDLE.toNanos() + ThreadLocalRandom.current().nextLong(CACHE_IDLE.toNanos()));
+      }
+      return new OpenTransactions(
+          now,
+          dayAgo,
+          false,
+          unseen + "Something reads innodb_trx too often for the server to refresh it.");
+    } catch (SQLException e) {
+      if (e.getErrorCode() != NEEDS_PRIVILEGE) {
+        throw e;
+      }
+      return new OpenTransactions(now, dayAgo, false, unseen + "Grant the user PROCESS.");
+    }
+  }
+
+  @Override
+  public Optional<String> zoneOtherThanUtc(Database db) throws SQLException {
+    return db.texts(OTHER_ZONE).stream().findFirst();
   }
 
   @Override

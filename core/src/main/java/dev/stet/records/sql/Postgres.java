@@ -13,10 +13,13 @@ import java.sql.SQLException;
 import java.sql.Savepoint;
 import java.time.Instant;
 import java.time.LocalDate;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Properties;
+import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -31,6 +34,9 @@ public final class Postgres extends Dialect {
   private static final String NO_AUTOMATIC_CAST = "42804";
   private static final String LIMIT_EXCEEDED = "54000";
   private static final int SNAPSHOT_TRIES = 10;
+  private static final Pattern UTC =
+      Pattern.compile(
+          "(?i)(Etc/)?((UTC|UCT|GMT)([-+]?0)?|Universal|Zulu|Greenwich)|<\\+00>[-+]00|[-+]?00?(:00)?");
 
   /** The driver sets the JVM's zone. A role or a database may have set any of the others. */
   private static final String SESSION =
@@ -59,6 +65,39 @@ public final class Postgres extends Dialect {
       WHERE datname = current_database() AND pid <> pg_backend_pid() AND usesysid IS NOT NULL
         AND (xact_start IS NOT NULL OR pid IN (SELECT pid FROM pg_locks WHERE locktype = 'virtualxid'))
       """;
+
+  /**
+   * The driver replaces the session's zone with its own, so the server's is looked for where it is
+   * set: for a database or a role, or else in the configuration. Only a superuser may read that.
+   * But initdb gives the log the same zone.
+   */
+  private static final String ZONES_OF_ROLES =
+      """
+      SELECT setdatabase <> 0 AND setrole = 0, split_part(setting, '=', 2)
+      FROM pg_db_role_setting, unnest(setconfig) setting
+      WHERE lower(setting) LIKE 'timezone=%'
+        AND setdatabase IN (0, (SELECT oid FROM pg_database WHERE datname = current_database()))
+      """;
+
+  @Override
+  public Optional<String> zoneOtherThanUtc(Database db) throws SQLException {
+    List<Map.Entry<Boolean, String>> set =
+        db.query(ZONES_OF_ROLES, row -> Map.entry(row.getBoolean(1), row.getString(2)));
+    List<String> zones = new ArrayList<>(set.stream().map(Map.Entry::getValue).toList());
+    if (set.stream().noneMatch(Map.Entry::getKey)) {
+      boolean mayRead =
+          db.number(
+                  "SELECT (has_table_privilege('pg_file_settings', 'SELECT') AND has_function_privilege('pg_show_all_file_settings()', 'EXECUTE'))::int")
+              == 1;
+      List<String> configured =
+          mayRead
+              ? db.texts(
+                  "SELECT setting FROM pg_file_settings WHERE lower(name) = 'timezone' AND applied")
+              : List.of();
+      zones.addAll(configured.isEmpty() ? db.texts("SHOW log_timezone") : configured);
+    }
+    return zones.stream().filter(zone -> !UTC.matcher(zone).matches()).findFirst();
+  }
 
   @Override
   Properties settings(Database.Use use) {
@@ -308,7 +347,10 @@ public final class Postgres extends Dialect {
             new OpenTransactions(
                 row.getLong(1),
                 row.getString(2) == null ? OpenTransactions.NONE : row.getLong(2),
-                row.getLong(3) > 0);
+                row.getLong(3) > 0,
+                row.getLong(3) > 0
+                    ? "the checkpoint stays, since a transaction is open whose start this user cannot see. Grant the user pg_read_all_stats, and keep track_activities on."
+                    : null);
     return db.query(OPEN_TRANSACTIONS, reader).getFirst();
   }
 

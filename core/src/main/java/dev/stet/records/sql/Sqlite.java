@@ -186,7 +186,7 @@ public final class Sqlite extends Dialect {
 
   @Override
   public OpenTransactions openTransactions(Database db) {
-    return new OpenTransactions(Row.micros(Instant.now()), OpenTransactions.NONE, false);
+    return new OpenTransactions(Row.micros(Instant.now()), OpenTransactions.NONE);
   }
 
   @Override

@@ -29,6 +29,11 @@ public record LoadedFile(
   /** The note of a file that has been appended to. */
   public static final String GROWN = "GROWN";
 
+  /** An export has one of these notes, unless an earlier release loaded it. */
+  public static final String ENDS_WHOLE = "ENDS_WHOLE";
+
+  public static final String ENDS_IN_MID_LINE = "ENDS_IN_MID_LINE";
+
   private static final String TAG = "TAG ";
 
   /** What has become of the file. */
@@ -69,6 +74,14 @@ public record LoadedFile(
     noted.add(TAG + tag);
     return new LoadedFile(
         id, path, state, digest, length, resume, loads, provisionalEnd, waiting, noted);
+  }
+
+  /**
+   * Whether an export ends without a line end. Without a note, a part that was left unread tells.
+   */
+  public boolean endsInMidLine() {
+    return notes.contains(ENDS_IN_MID_LINE)
+        || (!notes.contains(ENDS_WHOLE) && resume.offset() < length);
   }
 
   public boolean isPresent() {

@@ -85,19 +85,18 @@ public final class RowMerger {
   /** As long as all keys turn out to be new, a batch is inserted without a look at the table. */
   private void merge(List<Row> versions, RecordCounter counter) throws SQLException {
     Map<Object, Row> held = findTombstones(versions);
-    int inserted = 0;
+
     if (expectsNewKeys
         && insertsBlindly
         && held.isEmpty()
         && versions.stream().noneMatch(Row::deleted)) {
-      inserted = rowWriter.insertNew(versions);
+      int inserted = rowWriter.insertNew(versions);
       counter.inserted += inserted;
       if (inserted == versions.size()) {
         return;
       }
       // The code below finds these rows in the table, and counts them as unchanged.
       counter.unchanged -= inserted;
-      ties.discount(inserted);
     }
     rows.find(versions, held);
     expectsNewKeys = held.isEmpty();
@@ -108,7 +107,7 @@ public final class RowMerger {
     List<KeyChange> changes = new ArrayList<>();
     for (Map.Entry<Object, List<Row>> ofKey : byKey.entrySet()) {
       Row before = held.get(ofKey.getKey());
-      ties.note(layout, before, ofKey.getValue(), inserted > 0);
+      ties.note(layout, before, ofKey.getValue());
       KeyChange change = KeyChange.of(layout, before, ofKey.getValue(), counter);
       if (change != null) {
         changes.add(change);

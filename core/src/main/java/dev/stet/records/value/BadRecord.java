@@ -36,6 +36,14 @@ public final class BadRecord extends RuntimeException {
     return of(value, problem + ". If it means no value, list it under the key null");
   }
 
+  /**
+   * The way on for a job that fails on bad records, as a sentence to add. It is empty if there is
+   * none.
+   */
+  public String adviceToReject() {
+    return spoilsFile ? "" : ". To set such records aside, use on-error = \"reject\"";
+  }
+
   public BadRecord spoilingFile() {
     return new BadRecord(reason(), true);
   }

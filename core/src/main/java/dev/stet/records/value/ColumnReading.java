@@ -3,6 +3,7 @@ package dev.stet.records.value;
 import java.util.EnumSet;
 import java.util.HashSet;
 import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
 /**
  * What the values of one column have shown of how it is written, where the job does not say. It
@@ -11,6 +12,8 @@ import java.util.Set;
 public final class ColumnReading {
   private static final String NUMBER_ADVICE =
       "Give the column format = \"1,234.56\" or format = \"1.234,56\", or set locale";
+
+  private static final String CURRENCY = "CURRENCY ";
 
   private enum Sign {
     DECIMAL_COMMA,
@@ -22,10 +25,13 @@ public final class ColumnReading {
 
   private final Set<String> notes;
   private final String column;
+  private final boolean mixesCurrencies;
+  private @Nullable String currency;
   private final Set<Sign> seen = EnumSet.noneOf(Sign.class);
 
   /** The notes belong to one file. They are stored, so that they still hold when it has grown. */
-  public ColumnReading(Set<String> notes, String column) {
+  public ColumnReading(Set<String> notes, String column, boolean mixesCurrencies) {
+    this.mixesCurrencies = mixesCurrencies;
     this.notes = notes;
     this.column = column;
     for (Sign sign : Sign.values()) {
@@ -37,7 +43,7 @@ public final class ColumnReading {
 
   /** The reading of a value that stands alone. */
   public static ColumnReading fresh() {
-    return new ColumnReading(new HashSet<>(), "");
+    return new ColumnReading(new HashSet<>(), "", false);
   }
 
   private void note(Sign sign) {
@@ -77,5 +83,32 @@ public final class ColumnReading {
               .formatted(dayFirst ? "day" : "month", dayFirst ? "month" : "day"));
     }
     note(dayFirst ? Sign.DAY_FIRST : Sign.MONTH_FIRST);
+  }
+
+  /** Whether a note holds for the table's column, and so for other files too. */
+  public static boolean holdsForTable(String note) {
+    return note.startsWith(CURRENCY);
+  }
+
+  /** A number does not keep its currency, so a column may have only one. */
+  void currency(String written, String sign) {
+    if (mixesCurrencies || sign.equals(currency)) {
+      return;
+    }
+    String start = CURRENCY + column + ": ";
+    String known =
+        notes.stream()
+            .filter(note -> note.startsWith(start))
+            .map(note -> note.substring(start.length()))
+            .findFirst()
+            .orElse(sign);
+    if (!known.equals(sign)) {
+      throw BadRecord.of(
+          written,
+          "is in %s, and an earlier amount in %s, which a number would not tell apart. Use type text. If another column has the currency, set %s"
+              .formatted(sign, known, Accepted.MIXED_CURRENCIES.setting()));
+    }
+    notes.add(start + sign);
+    currency = sign;
   }
 }

@@ -76,4 +76,14 @@ public enum ColumnType {
     }
     return this == JSON && a instanceof String x && b instanceof String y && JsonValues.same(x, y);
   }
+
+  /** One text for all the values that are the {@link #same}. */
+  public String canonical(Object value) {
+    if (value instanceof BigDecimal number) {
+      return number.stripTrailingZeros().toString();
+    }
+    return this == JSON && value instanceof String text
+        ? JsonValues.canonical(text)
+        : value.toString();
+  }
 }

@@ -32,4 +32,13 @@ public final class JsonValues {
       return false;
     }
   }
+
+  /** A text that is equal for JSON that differs only in its spaces and the order of its fields. */
+  static String canonical(String text) {
+    try {
+      return Integer.toString(Objects.hashCode(Json.parse(text)));
+    } catch (IOException _) {
+      return text;
+    }
+  }
 }

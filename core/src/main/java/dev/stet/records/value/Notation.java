@@ -1,11 +1,14 @@
 package dev.stet.records.value;
 
 import java.text.DecimalFormatSymbols;
+import java.text.Normalizer;
+import java.time.Year;
 import java.time.ZoneId;
 import java.time.ZoneOffset;
 import java.time.chrono.IsoChronology;
 import java.time.format.DateTimeFormatterBuilder;
 import java.time.format.FormatStyle;
+import java.util.Currency;
 import java.util.HashMap;
 import java.util.Locale;
 import java.util.Map;
@@ -14,7 +17,7 @@ import org.jspecify.annotations.Nullable;
 /** How a source writes numbers, times and truth values, as far as the job says. */
 public final class Notation {
   /** The notation of a job that declares nothing. */
-  public static final Notation PLAIN = new Notation(ZoneOffset.UTC, null);
+  public static final Notation PLAIN = new Notation(null, null, null);
 
   static final String LOCALE_ADVICE = "set locale, such as locale = \"de-DE\"";
 
@@ -42,14 +45,19 @@ public final class Notation {
       uk істина хибність так ні
       """;
 
-  private final ZoneId zone;
+  /** Two digits are taken for a year of this century up to so many years from now. */
+  private static final int YEARS_AHEAD = 5;
+
+  private final @Nullable ZoneId zone;
+  private final @Nullable Integer firstYear;
   private final @Nullable Locale locale;
   private final @Nullable DecimalFormatSymbols symbols;
   private final @Nullable Boolean dayFirst;
   private final Map<String, Boolean> truths = new HashMap<>();
 
-  /** Times that carry no offset are those of {@code zone}. */
-  public Notation(ZoneId zone, @Nullable Locale locale) {
+  /** Times that carry no offset are those of {@code zone}, or without one of UTC. */
+  public Notation(@Nullable ZoneId zone, @Nullable Locale locale, @Nullable Integer firstYear) {
+    this.firstYear = firstYear;
     this.zone = zone;
     this.locale = locale;
     symbols = locale == null ? null : DecimalFormatSymbols.getInstance(locale);
@@ -80,14 +88,34 @@ public final class Notation {
   }
 
   public ZoneId zone() {
-    return zone;
+    return zone == null ? ZoneOffset.UTC : zone;
+  }
+
+  public boolean declaresZone() {
+    return zone != null;
+  }
+
+  /** The earliest year that two digits can mean. */
+  int firstYear() {
+    return firstYear == null ? 2000 : firstYear;
+  }
+
+  /** Refuses a year that was read from two digits, if it could as well lie a century earlier. */
+  int requireLikely(int year, String written) {
+    if (firstYear == null && year > Year.now(ZoneOffset.UTC).getValue() + YEARS_AHEAD) {
+      throw BadRecord.of(
+          written,
+          "is ambiguous: its year may be %d or %d. Name the earliest year that can occur, such as first-year = 1940 or first-year = 2000"
+              .formatted(year - 100, year));
+    }
+    return year;
   }
 
   @Nullable Locale locale() {
     return locale;
   }
 
-  @Nullable Boolean dayFirst() {
+  public @Nullable Boolean dayFirst() {
     return dayFirst;
   }
 
@@ -102,6 +130,16 @@ public final class Notation {
   /** The sign of the locale's currency, which may be letters such as kr. Empty without a locale. */
   String currency() {
     return symbols == null ? "" : symbols.getCurrencySymbol();
+  }
+
+  /** One spelling for all the signs of a currency, such as $ for USD. */
+  String currencyOf(String sign) {
+    if (symbols != null && sign.equals(currency())) {
+      return symbols.getCurrency().getSymbol(Locale.US);
+    }
+    return sign.matches("[A-Z]{3}")
+        ? Currency.getInstance(sign).getSymbol(Locale.US)
+        : Normalizer.normalize(sign, Normalizer.Form.NFKC).replace("US$", "$");
   }
 
   /** What a word says, or null if it is neither true nor false. */

@@ -121,11 +121,13 @@ public final class Numbers {
             .replace('\u2212', '-')
             .strip();
     boolean bracketed = text.startsWith("(") && text.endsWith(")");
-    text = withoutCurrency(bracketed ? text.substring(1, text.length() - 1) : text, notation);
+    text =
+        withoutCurrency(
+            bracketed ? text.substring(1, text.length() - 1) : text, written, notation, reading);
     boolean negative = bracketed;
     if (!bracketed && (text.startsWith("-") || text.startsWith("+"))) {
       negative = text.startsWith("-");
-      text = withoutCurrency(text.substring(1), notation);
+      text = withoutCurrency(text.substring(1), written, notation, reading);
     } else if (!bracketed && text.endsWith("-")) {
       negative = true;
       text = text.substring(0, text.length() - 1);
@@ -167,16 +169,22 @@ public final class Numbers {
     return text.length() > start && text.length() <= MAX_DIGITS && point != start;
   }
 
-  private static String withoutCurrency(String text, Notation notation) {
+  private static String withoutCurrency(
+      String text, String written, Notation notation, ColumnReading reading) {
     String own = notation.currency();
-    if (!own.isEmpty() && text.startsWith(own)) {
-      return text.substring(own.length()).strip();
-    }
-    if (!own.isEmpty() && text.endsWith(own)) {
-      return text.substring(0, text.length() - own.length()).strip();
+    if (!own.isEmpty() && (text.startsWith(own) || text.endsWith(own))) {
+      reading.currency(written, notation.currencyOf(own));
+      return (text.startsWith(own)
+              ? text.substring(own.length())
+              : text.substring(0, text.length() - own.length()))
+          .strip();
     }
     Matcher money = CURRENCY.matcher(text);
-    return money.find() && isCurrency(money.group().strip()) ? money.replaceFirst("") : text;
+    if (!money.find() || !isCurrency(money.group().strip())) {
+      return text;
+    }
+    reading.currency(written, notation.currencyOf(money.group().strip()));
+    return money.replaceFirst("");
   }
 
   /** Three letters count only if they are a currency's code, so that 5 MIO is not 5. */

@@ -169,6 +169,8 @@ final class SpelledTime {
           written,
           "is ambiguous: its year has two digits. Give it a format such as \"" + example + "\"");
     }
-    return 2000 + Integer.parseInt(digits);
+    int first = notation.firstYear();
+    return notation.requireLikely(
+        first + Math.floorMod(Integer.parseInt(digits) - first, 100), written);
   }
 }

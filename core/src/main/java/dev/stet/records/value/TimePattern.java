@@ -26,20 +26,23 @@ final class TimePattern {
   private static final Pattern ABBREVIATION =
       Pattern.compile("(?<![\\p{L}/])[A-Za-z]{3,5}(?![\\p{L}/])");
 
+  private static final Pattern QUOTED_OR_SHORT_YEAR =
+      Pattern.compile("'[^']*'|(?<![yu])(yy|uu)(?![yu])");
+
   private final DateTimeFormatter formatter;
   private final @Nullable ZoneNames zoneNames;
   private final boolean hasOffset;
   private final boolean endsInUtc;
   private final boolean fullYear;
+  private final boolean shortYear;
+  private final Notation notation;
 
   /** Throws {@link IllegalArgumentException} for an invalid pattern, or one that would misread. */
   TimePattern(String format, Notation notation) {
     String letters = format.replaceAll("'[^']*'", " ");
     check(letters);
     formatter =
-        new DateTimeFormatterBuilder()
-            .parseCaseInsensitive()
-            .appendPattern(format)
+        builder(format, notation.firstYear())
             .parseDefaulting(ChronoField.ERA, 1)
             .toFormatter(Objects.requireNonNullElse(notation.locale(), Locale.ENGLISH))
             .withResolverStyle(ResolverStyle.STRICT);
@@ -48,6 +51,23 @@ final class TimePattern {
         has(letters, "z") && !letters.contains("zzzz") ? new ZoneNames(notation.zone()) : null;
     endsInUtc = QUOTED_UTC.matcher(format).matches();
     fullYear = letters.contains("yyy") || letters.contains("uuu");
+    shortYear = !fullYear && (letters.contains("yy") || letters.contains("uu"));
+    this.notation = notation;
+  }
+
+  /** Java would put a year of two digits after 1999. */
+  private static DateTimeFormatterBuilder builder(String format, int firstYear) {
+    DateTimeFormatterBuilder builder = new DateTimeFormatterBuilder().parseCaseInsensitive();
+    int from = 0;
+    for (Matcher part = QUOTED_OR_SHORT_YEAR.matcher(format); part.find(); ) {
+      if (part.group(1) != null) {
+        builder
+            .appendPattern(format.substring(from, part.start()))
+            .appendValueReduced(ChronoField.YEAR, 2, 2, firstYear);
+        from = part.end();
+      }
+    }
+    return builder.appendPattern(format.substring(from));
   }
 
   /** Java accepts a pattern such as HH:ss, and then parses no time of day at all. */
@@ -96,6 +116,9 @@ final class TimePattern {
       LocalDateTime local = LocalDate.from(parsed).atTime(time == null ? LocalTime.MIDNIGHT : time);
       if (local.getYear() < 100 && !fullYear) {
         return null; // A lone y would take 26 for the year 26.
+      }
+      if (shortYear) {
+        notation.requireLikely(local.getYear(), text);
       }
       if (parsed.query(TemporalQueries.zone()) == null) {
         return endsInUtc ? local.atZone(ZoneOffset.UTC) : local;
