@@ -72,7 +72,8 @@ class EncodingsTest implements RecordListener {
     assertThat(load(job(), text.getBytes(ISO_8859_1)).errors())
         .singleElement()
         .asString()
-        .contains("a.txt", "line 2", "not UTF-8", "encoding");
+        .contains("a.txt", "line 2", "not UTF-8", "encoding")
+        .doesNotContain("footer", "reject");
     assertThat(load(job().encoding(ISO_8859_1), text.getBytes(ISO_8859_1), Option.YES).errors())
         .isEmpty();
   }

@@ -78,7 +78,7 @@ public final class RecordText extends RecordView {
             + ": "
             + words(run.counts()));
     if (!run.ok()) {
-      console.message("stet: nothing of what failed was loaded, and the next run tries it again. ");
+      console.message("stet: nothing of what failed was loaded, and the next run tries it again.");
     }
   }
 

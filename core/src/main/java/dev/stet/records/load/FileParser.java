@@ -238,7 +238,7 @@ final class FileParser implements Closeable {
 
   private String explained(BadRecord error) throws IOException {
     return error.reason()
-        + (!error.spoilsFile() && reader.mayBeFooter()
+        + (error.mayBeLeftOut() && reader.mayBeFooter()
             ? ". If this last row is no record, leave it out with footer = 1"
             : "");
   }

@@ -187,9 +187,10 @@ public final class RowMapper {
           && Numbers.isShortened(text)
           && !mapping.accepts(Accepted.SHORTENED_KEYS)) {
         throw BadRecord.of(
-            text,
-            "is a long number that has lost its last digits in a spreadsheet, so other records may have the same key. Export the column as text. If it is the whole key, set "
-                + Accepted.SHORTENED_KEYS.setting());
+                text,
+                "is a long number that has lost its last digits in a spreadsheet, so other records may have the same key. Export the column as text. If it is the whole key, set "
+                    + Accepted.SHORTENED_KEYS.setting())
+            .needingKey();
       }
       if (value != null) {
         limits.checkValue(value, keyColumns[column]);

@@ -241,7 +241,7 @@ final class LineCursor implements Closeable {
       encoding = encoding == Encoding.ASCII ? Encoding.UTF8 : encoding;
       return text;
     } catch (CharacterCodingException _) {
-      throw new BadRecord(misfit());
+      throw new BadRecord(misfit()).needingKey();
     }
   }
 

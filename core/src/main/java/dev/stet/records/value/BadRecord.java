@@ -5,15 +5,25 @@ public final class BadRecord extends RuntimeException {
   private static final long serialVersionUID = 1;
   private static final int MAX_QUOTED = 80;
 
-  private final boolean spoilsFile;
-
-  public BadRecord(String message) {
-    this(message, false);
+  /** What the user can do about it. */
+  private enum WayOn {
+    /** Mend the record, or leave it out. */
+    LEAVE_OUT,
+    /** Set the key that the message names. The record itself may well be good. */
+    DECLARE,
+    /** Mend the file, since other records are in doubt too. */
+    MEND_FILE
   }
 
-  private BadRecord(String message, boolean spoilsFile) {
+  private final WayOn wayOn;
+
+  public BadRecord(String message) {
+    this(message, WayOn.LEAVE_OUT);
+  }
+
+  private BadRecord(String message, WayOn wayOn) {
     super(message, null, false, false);
-    this.spoilsFile = spoilsFile;
+    this.wayOn = wayOn;
   }
 
   /** Makes an error whose message starts with the value. */
@@ -28,7 +38,7 @@ public final class BadRecord extends RuntimeException {
   }
 
   public BadRecord inColumn(String name) {
-    return new BadRecord("column " + name + ": " + reason(), spoilsFile);
+    return new BadRecord("column " + name + ": " + reason(), wayOn);
   }
 
   /** As {@link #of}, for a value that may be the source's word for no value. */
@@ -41,15 +51,25 @@ public final class BadRecord extends RuntimeException {
    * none.
    */
   public String adviceToReject() {
-    return spoilsFile ? "" : ". To set such records aside, use on-error = \"reject\"";
+    return mayBeLeftOut() ? ". To set such records aside, use on-error = \"reject\"" : "";
   }
 
   public BadRecord spoilingFile() {
-    return new BadRecord(reason(), true);
+    return new BadRecord(reason(), WayOn.MEND_FILE);
+  }
+
+  /** Marks an error whose message names the key that lets the record load. */
+  public BadRecord needingKey() {
+    return new BadRecord(reason(), WayOn.DECLARE);
+  }
+
+  /** Whether it is good advice to load the rest without this record. */
+  public boolean mayBeLeftOut() {
+    return wayOn == WayOn.LEAVE_OUT;
   }
 
   /** Whether rejecting the record is no way on, as when it puts earlier records in doubt. */
   public boolean spoilsFile() {
-    return spoilsFile;
+    return wayOn == WayOn.MEND_FILE;
   }
 }

@@ -53,7 +53,7 @@ public final class ColumnReading {
   }
 
   static BadRecord ambiguousNumber(String written, String why) {
-    return BadRecord.of(written, "is ambiguous: " + why + ". " + NUMBER_ADVICE);
+    return BadRecord.of(written, "is ambiguous: " + why + ". " + NUMBER_ADVICE).needingKey();
   }
 
   void assumeFraction(String written) {
@@ -104,9 +104,10 @@ public final class ColumnReading {
             .orElse(sign);
     if (!known.equals(sign)) {
       throw BadRecord.of(
-          written,
-          "is in %s, and an earlier amount in %s, which a number would not tell apart. Use type text. If another column has the currency, set %s"
-              .formatted(sign, known, Accepted.MIXED_CURRENCIES.setting()));
+              written,
+              "is in %s, and an earlier amount in %s, which a number would not tell apart. Use type text. If another column has the currency, set %s"
+                  .formatted(sign, known, Accepted.MIXED_CURRENCIES.setting()))
+          .needingKey();
     }
     notes.add(start + sign);
     currency = sign;

@@ -104,9 +104,10 @@ public final class Notation {
   int requireLikely(int year, String written) {
     if (firstYear == null && year > Year.now(ZoneOffset.UTC).getValue() + YEARS_AHEAD) {
       throw BadRecord.of(
-          written,
-          "is ambiguous: its year may be %d or %d. Name the earliest year that can occur, such as first-year = 1940 or first-year = 2000"
-              .formatted(year - 100, year));
+              written,
+              "is ambiguous: its year may be %d or %d. Name the earliest year that can occur, such as first-year = 1940 or first-year = 2000"
+                  .formatted(year - 100, year))
+          .needingKey();
     }
     return year;
   }

@@ -155,9 +155,10 @@ final class SpelledTime {
       return false;
     }
     throw BadRecord.of(
-        written,
-        "is ambiguous: the day or the month may come first. Give it format = \"dd/MM/yyyy\" or format = \"MM/dd/yyyy\", or set locale"
-            .replace("/", separator));
+            written,
+            "is ambiguous: the day or the month may come first. Give it format = \"dd/MM/yyyy\" or format = \"MM/dd/yyyy\", or set locale"
+                .replace("/", separator))
+        .needingKey();
   }
 
   private int year(String digits, String written, String example) {
@@ -166,8 +167,9 @@ final class SpelledTime {
     }
     if (format == null || format.contains("yyy") || format.contains("uuu")) {
       throw BadRecord.of(
-          written,
-          "is ambiguous: its year has two digits. Give it a format such as \"" + example + "\"");
+              written,
+              "is ambiguous: its year has two digits. Give it a format such as \"" + example + "\"")
+          .needingKey();
     }
     int first = notation.firstYear();
     return notation.requireLikely(

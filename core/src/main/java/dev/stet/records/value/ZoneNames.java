@@ -89,15 +89,16 @@ final class ZoneNames {
       return meanings.getFirst();
     }
     throw BadRecord.of(
-        written,
-        "is ambiguous: %s %s. Set timezone to a zone that uses it, such as timezone = \"%s\""
-            .formatted(
-                name,
-                uses.isEmpty() ? "is no zone's known name" : "has more than one meaning",
-                uses.stream()
-                    .map(use -> use.zone().getId())
-                    .sorted()
-                    .findFirst()
-                    .orElse("Europe/London")));
+            written,
+            "is ambiguous: %s %s. Set timezone to a zone that uses it, such as timezone = \"%s\""
+                .formatted(
+                    name,
+                    uses.isEmpty() ? "is no zone's known name" : "has more than one meaning",
+                    uses.stream()
+                        .map(use -> use.zone().getId())
+                        .sorted()
+                        .findFirst()
+                        .orElse("Europe/London")))
+        .needingKey();
   }
 }
