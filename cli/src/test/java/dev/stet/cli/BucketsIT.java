@@ -145,4 +145,32 @@ class BucketsIT extends InBucket {
     ok("stet apply");
     assertThat(bucket.proxy.requests).singleElement().asString().contains("list-type=2");
   }
+
+  @Test
+  void aChangedOutKeepsTheObjectsThatWereThere() throws Exception {
+    ok("stet apply");
+    bucket.put("theirs/a", "not stet's");
+    bucket.remove("in/a");
+    job(MIRROR.replace("BUCKET/out", "BUCKET/theirs"));
+    ok("stet apply --json").counts("processed", 1).counts("deleted", 0);
+    ok("stet apply --json").counts("todo", 0);
+    assertThat(bucket.tree("theirs")).isEqualTo(Map.of("a", "not stet's", "b", "B"));
+    assertThat(bucket.tree("out")).isEqualTo(Map.of("a", "A", "b", "B"));
+  }
+
+  @Test
+  void aStepMayNotPublishUnderAnothersPrefix() throws Exception {
+    bucket.put("in/inner/a", "outer");
+    job(
+        """
+        src = "s3://BUCKET/in"
+        command = ["cp", "{in}", "{out}"]
+        [steps.outer]
+        out = "s3://BUCKET/out"
+        [steps.inner]
+        out = "s3://BUCKET/out/inner"
+        """);
+    assertThat(sh("stet apply").exits(2).err()).contains("inner/a");
+    assertThat(bucket.tree("out")).isEmpty();
+  }
 }

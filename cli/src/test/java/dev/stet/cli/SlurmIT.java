@@ -354,4 +354,13 @@ class SlurmIT extends OnCluster {
       assertThat(root.resolve(".stet")).doesNotExist();
     }
   }
+
+  @Test
+  void aCommandThatRewritesItsInputOnANodeDoesSoOnce() throws Exception {
+    write("data/a.txt", "original\n");
+    job("src = 'data'\nshell = 'echo again >> {in}'");
+    assertThat(sh("stet apply").exits(1).err()).contains("rewrote its own input");
+    assertThat(sh("stet apply").exits(1).err()).contains("rewrote its own input");
+    assertThat(read("data/a.txt")).isEqualTo("original\nagain\n");
+  }
 }
