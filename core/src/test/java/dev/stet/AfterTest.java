@@ -6,9 +6,12 @@ import dev.stet.report.AfterStatus;
 import dev.stet.report.Summary;
 import java.io.IOException;
 import java.nio.file.Files;
+import java.nio.file.attribute.FileTime;
 import java.time.Duration;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class AfterTest extends JobTest {
   private static final String MERGE = "xargs -0 cat < \"$STET_OUTPUTS0\" > merged\n";
@@ -108,5 +111,30 @@ class AfterTest extends JobTest {
         .apply();
     job.apply();
     assertThat(job.read("output/f00.txt")).isEqualTo("IN 00+");
+  }
+
+  @ParameterizedTest
+  @ValueSource(booleans = {false, true})
+  void itRunsAgainOnceTheAlteredOutputOfAFailingItemIsMended(boolean keepsStamp)
+      throws IOException {
+    // The command does not name the file, which would put it in the recipe.
+    job.shell("! ls | grep -q ^broke && tr a-z A-Z < {in} > {out}");
+    job.apply();
+    job.write("broken", "");
+    FileTime stamp = Files.getLastModifiedTime(job.at("output/f01.txt"));
+    job.write("output/f01.txt", "WRONG");
+    if (keepsStamp) {
+      Files.setLastModifiedTime(job.at("output/f01.txt"), stamp);
+      job.stet().repair();
+    } else {
+      job.backdate("output/f01.txt");
+    }
+    job.write("merge.sh", MERGE + "true\n");
+    assertThat(job.stet().apply().failed()).isOne();
+    assertThat(job.read("merged")).isEqualTo("IN 00WRONGIN 02");
+    assertThat(job.stet().apply().after()).isEqualTo(AfterStatus.NOT_RUN);
+    job.delete("broken");
+    job.apply();
+    assertThat(job.read("merged")).isEqualTo("IN 00IN 01IN 02");
   }
 }

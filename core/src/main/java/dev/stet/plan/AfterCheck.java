@@ -137,9 +137,14 @@ public final class AfterCheck {
 
   private void addOutputs(Entry entry, Blake2b hash) {
     for (Output output : entry.outputs()) {
-      if (entry.status() == Entry.Status.DONE || destination.exists(output.name())) {
+      boolean done = entry.status() == Entry.Status.DONE;
+      if (done || destination.exists(output.name())) {
         addText(output.name(), hash);
         hash.update(output.digest().bytes());
+        // A failing item leaves an altered output for the line to read. Mending it is a change.
+        if (!done && destination.check(List.of(output), !destination.isRemote()).fault() != null) {
+          addText("", hash);
+        }
       }
     }
   }
