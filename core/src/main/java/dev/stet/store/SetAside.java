@@ -1,11 +1,13 @@
 package dev.stet.store;
 
 import static java.nio.file.LinkOption.NOFOLLOW_LINKS;
+import static java.nio.file.StandardCopyOption.COPY_ATTRIBUTES;
 import static java.util.Objects.requireNonNull;
 
 import dev.stet.files.Durable;
 import dev.stet.files.Ids;
 import dev.stet.files.Names;
+import dev.stet.fingerprint.Stat;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -34,8 +36,17 @@ final class SetAside {
     Path place = Names.resolve(folder, name);
     Path parent = requireNonNull(place.getParent());
     Durable.createFolders(parent);
-    Files.move(file, place);
-    Durable.syncFolder(parent);
+    if (Files.isRegularFile(file, NOFOLLOW_LINKS)
+        && Stat.of(file).device() != Stat.of(parent).device()) {
+      // This may be the only copy, so it goes only once the other would survive a loss of power.
+      Files.copy(file, place, COPY_ATTRIBUTES);
+      Durable.syncFile(place);
+      Durable.syncFolder(parent);
+      Files.delete(file);
+    } else {
+      Files.move(file, place);
+      Durable.syncFolder(parent);
+    }
     return place;
   }
 }

@@ -1,7 +1,12 @@
 package dev.stet.laws;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.stet.disk.Stamps;
+import dev.stet.job.Check;
 import java.util.List;
 import net.jqwik.api.Arbitrary;
+import net.jqwik.api.Example;
 import net.jqwik.api.ForAll;
 import net.jqwik.api.Property;
 import net.jqwik.api.Provide;
@@ -57,6 +62,36 @@ class ConvergenceTest extends Cases {
       @ForAll("starts") List<Edit> start,
       @ForAll("historiesWithChangesOfOut") List<Step> history) {
     converge(new Model(new Project(world)), start, history);
+  }
+
+  @Example
+  void anAlteredSidecarIsSetAsideFromAnotherFileSystem() {
+    Project project = new Project(new World(World.Kind.SPREAD, Check.HASH, Stamps.EXACT, 1));
+    converge(
+        new Model(project),
+        List.of(new Edit.Write("d/a.txt", "s1", Edit.Dated.NOW)),
+        List.of(
+            new Step.Apply(Step.Flags.NONE),
+            new Step.DamageOutput("d/a.txt", false),
+            new Edit.Write("d/a.txt", "p1", Edit.Dated.NOW)));
+    assertThat(project.files("out/.stet").values())
+        .anyMatch(text -> text.startsWith("beside s1" + CleanModel.USERS_MARK));
+  }
+
+  @Example
+  void aGoneInputHoldsItsOutputUntilItsUndoSucceeds() {
+    World world = new World(World.Kind.MIRROR, Check.HASH, Stamps.EXACT, 1);
+    Model model = new Model(new Project(world, shell.folder.toString()));
+    model.addLines(shell);
+    converge(
+        model,
+        List.of(new Edit.Write("a.txt.txt", "p1", Edit.Dated.NOW)),
+        List.of(
+            new Step.Apply(Step.Flags.NONE),
+            new Step.ToggleLineFailure(false),
+            new Edit.Rename("a.txt.txt", "a.txt"),
+            new Edit.Revise(Edit.Part.OUT_NAME, 1),
+            new Step.Apply(Step.Flags.NONE)));
   }
 
   @Provide

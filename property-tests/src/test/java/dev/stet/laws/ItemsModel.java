@@ -62,7 +62,7 @@ final class ItemsModel {
     Map<String, String> inputs = project.selectedInputs();
     for (String input : Edit.ALL_INPUTS) {
       if (inputs.containsKey(input) && flags.covers(input)) {
-        checkPresent(input, inputs.get(input), items.get(input), flags.forces(), outputs);
+        checkPresent(input, inputs.get(input), items, flags.forces(), outputs);
       } else if (project.globs.selects(input) && flags != Step.Flags.ONLY_SUBFOLDER) {
         checkAbsent(input, items.get(input));
       }
@@ -137,7 +137,12 @@ final class ItemsModel {
   }
 
   private void checkPresent(
-      String input, String content, Item item, boolean force, Map<String, String> outputs) {
+      String input,
+      String content,
+      Map<String, Item> items,
+      boolean force,
+      Map<String, String> outputs) {
+    Item item = items.get(input);
     Made current = new Made(content, project.recipe);
     if (force || !unsure.contains(input)) {
       assertThat(item != null)
@@ -160,7 +165,7 @@ final class ItemsModel {
       if (isBlockedByAKeptOutput(item)) {
         project.delete(project.out + "/" + project.recipe.outputOf(input));
         withUnknownFiles.add(input);
-      } else {
+      } else if (!isBlockedByAFailedUndo(item, items)) {
         assertThat(project.broken).as("the broken inputs, after %s", item).contains(input);
       }
       due.add(input);
@@ -178,6 +183,19 @@ final class ItemsModel {
     if (item != null) {
       doubtThoseWhoseOutputItTook(input);
     }
+  }
+
+  /** A gone input owns its outputs until its undo succeeds, even if another now wants the name. */
+  private boolean isBlockedByAFailedUndo(Item item, Map<String, Item> items) {
+    String error = item.failure().orElseThrow().error();
+    return ModelRecipe.possibleInputsOf(project.recipe.outputOf(item.path())).stream()
+        .map(items::get)
+        .anyMatch(
+            holder ->
+                holder != null
+                    && holder.reason() == Reason.GONE
+                    && holder.result() == Result.FAILED
+                    && error.contains("it is an output of " + holder.path() + ". "));
   }
 
   private void checkAbsent(String input, Item item) {
