@@ -61,7 +61,7 @@ final class CleanModel {
 
     List<KeptOutput> handled = call(Option.YES);
 
-    Set<String> removed = checkRemoved(before, current);
+    Set<String> removed = checkRemoved(before, project.outputs(), current);
     assertThat(handled).allMatch(kept -> kept.error().isEmpty());
     assertThat(handled.stream().filter(KeptOutput::removed).map(KeptOutput::path))
         .filteredOn(before::containsKey)
@@ -83,11 +83,24 @@ final class CleanModel {
   void cleanWithFault(Step.FaultDuringClean fault, Set<String> current) {
     Map<String, String> before = project.outputs();
     project.disk.failAt(fault.step(), fault.fault());
-    StetException stop = project.run(_ -> {}, stet -> stet.clean(Option.YES)).stop;
+    Map<String, String> left = new TreeMap<>();
+    StetException stop =
+        project.run(
+                _ -> {},
+                stet -> {
+                  try {
+                    stet.clean(Option.YES);
+                  } finally {
+                    // The loss of power comes next, and may take back what a killed run had not
+                    // synced.
+                    left.putAll(project.outputs());
+                  }
+                })
+            .stop;
     if (stop != null) {
       assertThat(stop.kind()).as(stop.getMessage()).isEqualTo(StetException.Kind.CANNOT_RUN);
     }
-    checkRemoved(before, current);
+    checkRemoved(before, left, current);
   }
 
   /** After a run of all inputs and a clean, nothing of stet's is left that a rebuild lacks. */
@@ -102,8 +115,8 @@ final class CleanModel {
   }
 
   /** Returns the files that are gone, and asserts that none of them had to stay. */
-  private Set<String> checkRemoved(Map<String, String> before, Set<String> current) {
-    Map<String, String> left = project.outputs();
+  private Set<String> checkRemoved(
+      Map<String, String> before, Map<String, String> left, Set<String> current) {
     assertThat(before.entrySet()).as("the outputs before clean").containsAll(left.entrySet());
     Map<String, String> removed = new TreeMap<>(before);
     removed.keySet().removeAll(left.keySet());
