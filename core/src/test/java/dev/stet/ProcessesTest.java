@@ -110,6 +110,17 @@ class ProcessesTest extends JobTest {
   }
 
   @Test
+  void aChildThatIsLoadingAnotherProgramIsWaitedFor() throws IOException {
+    for (int i = 0; i < 40; i++) {
+      job.write("data/more" + i + ".txt", "x");
+    }
+    job.script("later.sh", "echo tail >> \"$STET_OUT\"");
+    job.shell("echo head > {out}; setsid " + "env ".repeat(40) + "./later.sh {out} >&- 2>&- &")
+        .apply();
+    assertThat(job.tree("output").values()).hasSize(42).containsOnly("head\ntail\n");
+  }
+
+  @Test
   void aChildThatDoesNotFinishFailsTheItemAndPublishesNothing() throws Exception {
     job.delete("data/f01.txt");
     job.shell("echo head > {out}; sleep 600 >> {out} & echo $! > sleeper").apply();

@@ -11,9 +11,11 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.LockSupport;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
@@ -37,6 +39,15 @@ record Leftovers(
 
   /** Asking for more ids than this, one by one, costs more than listing all processes. */
   private static final int FEW_IDS = 256;
+
+  private static final Duration TO_LOAD = Duration.ofSeconds(5);
+  private static final long PAUSE_NANOS = 100_000;
+
+  /** Places among the fields of {@link #status}. */
+  private static final int MEMORY_SIZE = 20;
+
+  private static final int CODE_START = 23;
+  private static final int STACK_START = 25;
 
   private static final int MOST_ROUNDS = 4;
   private static final int OPEN_FOR_WRITING = 0200;
@@ -104,15 +115,14 @@ record Leftovers(
       // A daemon such as an agent or a build server is meant to stay, so it must show its intent.
       return its > 0 && staged != null && isDaemon(pid, its, newest) && usesOutput(pid, staged);
     }
-    String stat = read(entry(pid, "stat"));
-    String state = stat.substring(stat.lastIndexOf(')') + 1).strip();
+    String state = status(pid).getFirst();
     if (state.isEmpty() || state.startsWith("Z") || state.startsWith("X")) {
       return false;
     }
     if (staged == null || usesOutput(pid, staged)) {
       return true;
     }
-    String program = Names.name(read(entry(pid, "cmdline")).split("\0", 2)[0]);
+    String program = Names.name(ofProgram(pid, "cmdline").split("\0", 2)[0]);
     return !isWorker
         && (!state.startsWith("S") || program.isEmpty() || INTERPRETER.matcher(program).matches());
   }
@@ -122,12 +132,12 @@ record Leftovers(
     return isNew
         && itsSession != Libc.GETSID.call(0)
         && !Daemons.isChildOfStet(itsSession)
-        && read(entry(pid, "environ")).contains(mark);
+        && ofProgram(pid, "environ").contains(mark);
   }
 
   /** Whether it has a file in the folder open for writing, or was told of the folder. */
   private boolean usesOutput(int pid, String folder) {
-    String words = isWorker && pid == session ? "" : read(entry(pid, "cmdline"));
+    String words = isWorker && pid == session ? "" : ofProgram(pid, "cmdline");
     if (words.contains(folder + "/")
         || words.contains(folder + "\0")
         || (!isWorker && leadsInto(entry(pid, "cwd"), folder))) {
@@ -144,6 +154,37 @@ record Leftovers(
       // The process has ended, or is another user's.
     }
     return false;
+  }
+
+  /**
+   * Reads the words or the variables of a process. Linux shows none while the process loads another
+   * program, so a reading counts only if the same program was in place before and after it.
+   */
+  private static String ofProgram(int pid, String name) {
+    Deadline patience = Deadline.after(TO_LOAD);
+    while (true) {
+      List<String> before = addresses(pid);
+      String text = read(entry(pid, name));
+      boolean loading = !before.isEmpty() && before.getFirst().equals("0");
+      if ((!loading && before.equals(addresses(pid))) || patience.isOver()) {
+        return text;
+      }
+      LockSupport.parkNanos(PAUSE_NANOS);
+    }
+  }
+
+  /** Where its code starts and ends, and its stack starts. A process that has ended has none. */
+  private static List<String> addresses(int pid) {
+    List<String> status = status(pid);
+    return status.size() <= STACK_START || status.get(MEMORY_SIZE).equals("0")
+        ? List.of()
+        : status.subList(CODE_START, STACK_START + 1);
+  }
+
+  /** The fields of {@code stat} that follow the name. The first is the state. */
+  private static List<String> status(int pid) {
+    String stat = read(entry(pid, "stat"));
+    return List.of(stat.substring(stat.lastIndexOf(')') + 1).strip().split(" "));
   }
 
   private static boolean leadsInto(Path link, String folder) {
