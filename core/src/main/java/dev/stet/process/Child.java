@@ -127,7 +127,7 @@ final class Child implements AutoCloseable {
   /** Sets what the next {@link #await} writes to standard input. */
   void send(byte[] bytes) {
     unsent = bytes;
-    newestBefore = Leftovers.newestId();
+    newestBefore = ProcessFiles.newestId();
     began = System.nanoTime();
   }
 
@@ -163,7 +163,7 @@ final class Child implements AutoCloseable {
     long pause = MILLISECONDS.toNanos(1);
     for (List<Integer> found = leftovers.find(); !found.isEmpty(); found = leftovers.find()) {
       if (patience.isOver()) {
-        String name = Leftovers.nameOf(found.getFirst());
+        String name = ProcessFiles.name(found.getFirst());
         found.stream().filter(id -> id != pid).forEach(id -> Libc.KILL.call(id, Libc.SIGKILL));
         return name;
       }

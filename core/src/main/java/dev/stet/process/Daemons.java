@@ -4,7 +4,6 @@ import static java.util.Objects.requireNonNull;
 
 import dev.stet.system.Libc;
 import java.io.IOException;
-import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -82,7 +81,7 @@ final class Daemons {
     await(TO_END_ALONE);
     Set<String> names = new TreeSet<>();
     for (int pid : members()) {
-      names.add(Leftovers.nameOf(pid));
+      names.add(ProcessFiles.name(pid));
       Libc.KILL.call(pid, Libc.SIGTERM);
     }
     await(AFTER_TERM);
@@ -101,7 +100,7 @@ final class Daemons {
     List<Integer> members = new ArrayList<>();
     for (int pid : lines.isEmpty() ? List.<Integer>of() : Sessions.allProcesses()) {
       if (lines.containsKey(Libc.GETSID.call(pid))) {
-        String status = Leftovers.read(Path.of("/proc/" + pid + "/status"));
+        String status = ProcessFiles.status(pid);
         if (status.contains("\nSeccomp:\t2") && !status.contains("\nState:\tZ")) {
           members.add(pid);
         }

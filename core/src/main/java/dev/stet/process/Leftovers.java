@@ -6,16 +6,12 @@ import dev.stet.files.Names;
 import dev.stet.files.Trees;
 import dev.stet.fingerprint.Stat;
 import dev.stet.system.Libc;
-import java.io.FileInputStream;
 import java.io.IOException;
-import java.io.InputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
-import java.util.concurrent.locks.LockSupport;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
@@ -32,22 +28,11 @@ import org.jspecify.annotations.Nullable;
  */
 record Leftovers(
     int session, String mark, int since, long began, @Nullable String staged, boolean isWorker) {
-  private static final Path NEWEST_ID = Path.of("/proc/sys/kernel/ns_last_pid");
-
   /** Process ids go round, and within this time they cannot have gone all the way. */
   private static final long QUICK_NANOS = TimeUnit.MILLISECONDS.toNanos(500);
 
   /** Asking for more ids than this, one by one, costs more than listing all processes. */
   private static final int FEW_IDS = 256;
-
-  private static final Duration TO_LOAD = Duration.ofSeconds(5);
-  private static final long PAUSE_NANOS = 100_000;
-
-  /** Places among the fields of {@link #status}. */
-  private static final int MEMORY_SIZE = 20;
-
-  private static final int CODE_START = 23;
-  private static final int STACK_START = 25;
 
   private static final int MOST_ROUNDS = 4;
   private static final int OPEN_FOR_WRITING = 0200;
@@ -57,15 +42,9 @@ record Leftovers(
       Pattern.compile(
           "(ba|da|a|k|z|c|tc|fi|tcl)?sh|(python|pypy|perl|ruby|php|lua)[0-9.]*|node|java|julia|R|Rscript|[gmn]?awk|xargs|make");
 
-  /** The id of the process that was started last, or 0 if Linux does not tell. */
-  static int newestId() {
-    String text = read(NEWEST_ID).strip();
-    return text.isEmpty() ? 0 : Integer.parseInt(text);
-  }
-
   /** Returns their ids. After a quick command, only the ids that it may have used are looked at. */
   List<Integer> find() {
-    int newest = newestId();
+    int newest = ProcessFiles.newestId();
     boolean few =
         System.nanoTime() - began < QUICK_NANOS
             && newest > 0
@@ -78,17 +57,13 @@ record Leftovers(
     // A process may have started another and exited while they were looked at.
     for (int round = 0; found.isEmpty() && round < MOST_ROUNDS; round++) {
       int seen = newest;
-      newest = newestId();
+      newest = ProcessFiles.newestId();
       if (newest == seen) {
         break;
       }
       found = among(idsAfter(seen, newest), newest);
     }
     return found;
-  }
-
-  static String nameOf(int pid) {
-    return read(entry(pid, "comm")).strip();
   }
 
   private static List<Integer> idsAfter(int first, int last) {
@@ -113,16 +88,23 @@ record Leftovers(
     int its = Libc.GETSID.call(pid);
     if (its != session) {
       // A daemon such as an agent or a build server is meant to stay, so it must show its intent.
-      return its > 0 && staged != null && isDaemon(pid, its, newest) && usesOutput(pid, staged);
+      return its > 0
+          && staged != null
+          && isDaemon(pid, its, newest)
+          && usesOutput(pid, ProcessFiles.words(pid), staged);
     }
-    String state = status(pid).getFirst();
+    String state = ProcessFiles.state(pid);
     if (state.isEmpty() || state.startsWith("Z") || state.startsWith("X")) {
       return false;
     }
-    if (staged == null || usesOutput(pid, staged)) {
+    if (staged == null) {
       return true;
     }
-    String program = Names.name(ofProgram(pid, "cmdline").split("\0", 2)[0]);
+    String words = isWorker && pid == session ? "" : ProcessFiles.words(pid);
+    if (usesOutput(pid, words, staged)) {
+      return true;
+    }
+    String program = Names.name(words.split("\0", 2)[0]);
     return !isWorker
         && (!state.startsWith("S") || program.isEmpty() || INTERPRETER.matcher(program).matches());
   }
@@ -132,19 +114,18 @@ record Leftovers(
     return isNew
         && itsSession != Libc.GETSID.call(0)
         && !Daemons.isChildOfStet(itsSession)
-        && ofProgram(pid, "environ").contains(mark);
+        && ProcessFiles.variables(pid).contains(mark);
   }
 
   /** Whether it has a file in the folder open for writing, or was told of the folder. */
-  private boolean usesOutput(int pid, String folder) {
-    String words = isWorker && pid == session ? "" : ofProgram(pid, "cmdline");
+  private boolean usesOutput(int pid, String words, String folder) {
     if (words.contains(folder + "/")
         || words.contains(folder + "\0")
-        || (!isWorker && leadsInto(entry(pid, "cwd"), folder))) {
+        || (!isWorker && leadsInto(ProcessFiles.entry(pid, "cwd"), folder))) {
       return true;
     }
     try {
-      for (Path open : Trees.list(entry(pid, "fd"))) {
+      for (Path open : Trees.list(ProcessFiles.entry(pid, "fd"))) {
         Stat link = leadsInto(open, folder) ? Stat.ifReachable(open, NOFOLLOW_LINKS) : null;
         if (link != null && (link.mode() & OPEN_FOR_WRITING) != 0) {
           return true;
@@ -156,57 +137,11 @@ record Leftovers(
     return false;
   }
 
-  /**
-   * Reads the words or the variables of a process. Linux shows none while the process loads another
-   * program, so a reading counts only if the same program was in place before and after it.
-   */
-  private static String ofProgram(int pid, String name) {
-    Deadline patience = Deadline.after(TO_LOAD);
-    while (true) {
-      List<String> before = addresses(pid);
-      String text = read(entry(pid, name));
-      boolean loading = !before.isEmpty() && before.getFirst().equals("0");
-      if ((!loading && before.equals(addresses(pid))) || patience.isOver()) {
-        return text;
-      }
-      LockSupport.parkNanos(PAUSE_NANOS);
-    }
-  }
-
-  /** Where its code starts and ends, and its stack starts. A process that has ended has none. */
-  private static List<String> addresses(int pid) {
-    List<String> status = status(pid);
-    return status.size() <= STACK_START || status.get(MEMORY_SIZE).equals("0")
-        ? List.of()
-        : status.subList(CODE_START, STACK_START + 1);
-  }
-
-  /** The fields of {@code stat} that follow the name. The first is the state. */
-  private static List<String> status(int pid) {
-    String stat = read(entry(pid, "stat"));
-    return List.of(stat.substring(stat.lastIndexOf(')') + 1).strip().split(" "));
-  }
-
   private static boolean leadsInto(Path link, String folder) {
     try {
       return Names.isWithin(Names.whole(Files.readSymbolicLink(link)), folder);
     } catch (IOException _) {
       return false;
-    }
-  }
-
-  private static Path entry(int pid, String name) {
-    return Path.of("/proc/" + pid + "/" + name);
-  }
-
-  /** The text is empty if the process has ended. */
-  static String read(Path file) {
-    try (InputStream in = new FileInputStream(file.toString())) {
-      // The kernel gives a setting only to a first read that is long enough.
-      byte[] text = in.readNBytes(Integer.MAX_VALUE);
-      return Names.decode(text, 0, text.length);
-    } catch (IOException _) {
-      return "";
     }
   }
 }

@@ -1,0 +1,98 @@
+package dev.stet.process;
+
+import dev.stet.files.Names;
+import java.io.FileInputStream;
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import java.util.concurrent.locks.LockSupport;
+
+/** Reads what {@code /proc} tells of a process. Each text is empty once the process has ended. */
+final class ProcessFiles {
+  private static final Path NEWEST_ID = Path.of("/proc/sys/kernel/ns_last_pid");
+  private static final Duration TO_LOAD = Duration.ofSeconds(5);
+  private static final long PAUSE_NANOS = 100_000;
+
+  /** Places among the fields of {@link #stat}. */
+  private static final int MEMORY_SIZE = 20;
+
+  private static final int CODE_START = 23;
+  private static final int STACK_START = 25;
+
+  private ProcessFiles() {}
+
+  /** The id of the process that was started last, or 0 if Linux does not tell. */
+  static int newestId() {
+    String text = read(NEWEST_ID).strip();
+    return text.isEmpty() ? 0 : Integer.parseInt(text);
+  }
+
+  static Path entry(int pid, String name) {
+    return Path.of("/proc/" + pid + "/" + name);
+  }
+
+  static String name(int pid) {
+    return read(entry(pid, "comm")).strip();
+  }
+
+  /** One letter, such as S for a process that sleeps. */
+  static String state(int pid) {
+    return stat(pid).getFirst();
+  }
+
+  static String status(int pid) {
+    return read(entry(pid, "status"));
+  }
+
+  /** Its command line, with a NUL after each word. */
+  static String words(int pid) {
+    return ofProgram(pid, "cmdline");
+  }
+
+  static String variables(int pid) {
+    return ofProgram(pid, "environ");
+  }
+
+  /**
+   * Linux shows no words or variables while a process loads another program, so a reading counts
+   * only if the same program was in place before and after it.
+   */
+  private static String ofProgram(int pid, String name) {
+    Deadline patience = Deadline.after(TO_LOAD);
+    while (true) {
+      List<String> before = addresses(pid);
+      String text = read(entry(pid, name));
+      boolean loading = !before.isEmpty() && before.getFirst().equals("0");
+      if ((!loading && before.equals(addresses(pid))) || patience.isOver()) {
+        return text;
+      }
+      LockSupport.parkNanos(PAUSE_NANOS);
+    }
+  }
+
+  /** Where its code starts and ends, and its stack starts. A process that has ended has none. */
+  private static List<String> addresses(int pid) {
+    List<String> stat = stat(pid);
+    return stat.size() <= STACK_START || stat.get(MEMORY_SIZE).equals("0")
+        ? List.of()
+        : stat.subList(CODE_START, STACK_START + 1);
+  }
+
+  /** The fields that follow the name, which may itself hold spaces. */
+  private static List<String> stat(int pid) {
+    String stat = read(entry(pid, "stat"));
+    return List.of(stat.substring(stat.lastIndexOf(')') + 1).strip().split(" "));
+  }
+
+  private static String read(Path file) {
+    try (InputStream in = new FileInputStream(file.toString())) {
+      // The kernel gives a setting only to a first read that is long enough.
+      byte[] text = in.readNBytes(Integer.MAX_VALUE);
+      return Names.decode(text, 0, text.length);
+    } catch (IOException _) {
+      return "";
+    }
+  }
+}
