@@ -104,7 +104,7 @@ public final class DependencyFinder {
     isPreviousItems = worker ? isThisItems : isPreviousItems;
     TraceAnalysis analysis = new TraceAnalysis(files, isOwn, lastTry);
     analysis.analyse(trace.accesses());
-    changed = analysis.changed;
+    changed = trace.interrupted() ? "a call" : analysis.changed;
     Map<String, Dependency> others = analysis.found;
     addReported(reported, isOwn, analysis, others);
     List<Dependency> namedFacts = new ArrayList<>();

@@ -93,6 +93,10 @@ public record Stat(int mode, long device, Stamp stamp) {
     return (mode & TYPE) == 0040000;
   }
 
+  public boolean isPipe() {
+    return (mode & TYPE) == 0010000;
+  }
+
   public boolean isLink() {
     return (mode & TYPE) == 0120000;
   }

@@ -49,10 +49,11 @@ final class Child implements AutoCloseable {
 
   private static final int POLLFD_EVENTS = 4;
   private static final int POLLFD_REVENTS = 6;
-  private static final int SIGINFO_BYTES = 128;
-  private static final int SI_CODE = 8;
-  private static final int SI_PID = 16;
-  private static final int SI_STATUS = 24;
+  static final int SIGINFO_BYTES = 128;
+  static final int SI_CODE = 8;
+  static final int SI_PID = 16;
+  static final int SI_STATUS = 24;
+  static final int CLD_TRAPPED = 4;
   private static final int CLD_EXITED = 1;
 
   private final Pipe input = new Pipe();
@@ -283,7 +284,7 @@ final class Child implements AutoCloseable {
       // Other code in this JVM has reaped the process, so it cannot be known to have succeeded.
       return OptionalInt.of(255);
     }
-    if (memory.getInt(info + SI_PID) == 0) {
+    if (memory.getInt(info + SI_PID) == 0 || memory.getInt(info + SI_CODE) == CLD_TRAPPED) {
       return OptionalInt.empty();
     }
     int value = memory.getInt(info + SI_STATUS);

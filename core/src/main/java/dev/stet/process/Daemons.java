@@ -34,24 +34,29 @@ final class Daemons {
   private int lastSession;
   private int checkAt = MOST_UNCHECKED;
 
-  /** Notes the session of a thread that made a call, unless it is that of a command itself. */
-  synchronized void see(int thread) throws IOException {
+  /**
+   * Notes the session of a thread that made a call, unless it is that of a command itself.
+   *
+   * @return the id of that command if the call may be its first, and else 0
+   */
+  synchronized int see(int thread) throws IOException {
     int session = Libc.GETSID.call(thread);
     if (session <= 0 || session == lastSession) {
-      return;
+      return 0;
     }
     lastSession = session;
     if (lines.containsKey(session) || ofCommands.contains(session)) {
-      return;
+      return 0;
     }
-    if (isChildOfStet(session)) {
+    if (ProcessFiles.isChildOfStet(session)) {
       ofCommands.add(session);
-      return;
+      return session;
     }
     if (lines.size() >= checkAt) {
       forgetEnded();
     }
     lines.put(session, Watchdog.existing().watch(session));
+    return 0;
   }
 
   /** The id of a session that has ended may be given to a stranger, so it is not kept for long. */
@@ -107,10 +112,5 @@ final class Daemons {
       }
     }
     return members;
-  }
-
-  /** Only a child can be waited for. This call leaves it as it is. */
-  static boolean isChildOfStet(int pid) {
-    return Libc.WAITID.call(Child.P_PID, pid, 0, Child.WEXITED | Libc.WNOHANG | Child.WNOWAIT) == 0;
   }
 }

@@ -113,7 +113,7 @@ record Leftovers(
     boolean isNew = newest > since ? pid > since && pid <= newest : pid > since || pid <= newest;
     return isNew
         && itsSession != Libc.GETSID.call(0)
-        && !Daemons.isChildOfStet(itsSession)
+        && !ProcessFiles.isChildOfStet(itsSession)
         && ProcessFiles.variables(pid).contains(mark);
   }
 

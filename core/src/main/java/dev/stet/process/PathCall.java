@@ -34,6 +34,8 @@ record PathCall(Effect effect, int folderArgument, int pathArgument) {
     LINK,
     /** It reads the names in the folder that the descriptor stands for. */
     LIST,
+    /** The process wants to follow another, and a process can have only one follower. */
+    PTRACE,
     /** After it a path may mean another file to the process than it does to stet. */
     REMAP
   }
@@ -70,6 +72,7 @@ record PathCall(Effect effect, int folderArgument, int pathArgument) {
     table.add(Effect.LIST, 0, NONE, "78/- 217/61");
     // These are chroot, pivot_root, mount, move_mount, setns and open_by_handle_at.
     table.add(Effect.REMAP, NONE, NONE, "161/51 155/41 165/40 429/429 308/268 304/265");
+    table.add(Effect.PTRACE, NONE, NONE, "101/-");
     return table.calls;
   }
 

@@ -11,6 +11,8 @@ import java.util.concurrent.locks.LockSupport;
 
 /** Reads what {@code /proc} tells of a process. Each text is empty once the process has ended. */
 final class ProcessFiles {
+  static final long SELF = ProcessHandle.current().pid();
+
   private static final Path NEWEST_ID = Path.of("/proc/sys/kernel/ns_last_pid");
   private static final Duration TO_LOAD = Duration.ofSeconds(5);
   private static final long PAUSE_NANOS = 100_000;
@@ -40,6 +42,11 @@ final class ProcessFiles {
   /** One letter, such as S for a process that sleeps. */
   static String state(int pid) {
     return stat(pid).getFirst();
+  }
+
+  static boolean isChildOfStet(int pid) {
+    List<String> stat = stat(pid);
+    return stat.size() > 1 && Long.parseLong(stat.get(1)) == SELF;
   }
 
   static String status(int pid) {

@@ -76,9 +76,11 @@ public final class Shell implements AutoCloseable {
     if (tracer != null) {
       Trace trace = tracer.take(what);
       return new Trace(
-          Stream.concat(searched.stream(), trace.accesses().stream()).toList(), trace.tracing());
+          Stream.concat(searched.stream(), trace.accesses().stream()).toList(),
+          trace.tracing(),
+          trace.interrupted());
     }
-    return tracing == null ? Trace.OFF : new Trace(List.of(), Tracing.UNTRACED);
+    return tracing == null ? Trace.OFF : new Trace(List.of(), Tracing.UNTRACED, false);
   }
 
   /** Runs a line whose output matters only if it fails. {@code what} names it in the error. */

@@ -63,6 +63,17 @@ final class StoppedCall {
     return Libc.IOCTL.call(listener, RECEIVE, call) == 0;
   }
 
+  /** Stands for a call that is known from a thread's registers. It cannot be answered. */
+  StoppedCall describe(int thread, int number, long[] arguments) {
+    memory.putInt(call + THREAD_AT, thread);
+    memory.putInt(call + NUMBER_AT, number);
+    memory.putInt(call + KIND_AT, SeccompFilter.NATIVE);
+    for (int i = 0; i < arguments.length; i++) {
+      memory.putLong(call + ARGUMENTS_AT + (long) i * Long.BYTES, arguments[i]);
+    }
+    return this;
+  }
+
   /** Lets the call go on. Returns false if the process is gone, or Linux is older than 5.5. */
   boolean allow() {
     return send(0, CONTINUE);

@@ -17,7 +17,9 @@ import java.util.EnumSet;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
 
 /** Turns the calls that a {@link Tracer} hears into accesses. Two threads use it. */
@@ -37,9 +39,14 @@ final class TraceLog {
   private final boolean dropsRights;
   private final Interpreters interpreters = new Interpreters();
   private final PythonBytecode bytecode = new PythonBytecode();
+
+  /** The path of the last call that each thread was allowed to make. */
+  private final Map<Integer, String> lastPaths = new ConcurrentHashMap<>();
+
   private List<Access> accesses = new ArrayList<>();
   private Map<String, Set<Access.Use>> seen = new HashMap<>();
   private @Nullable String whyIncomplete;
+  private boolean interrupted;
 
   TraceLog(TraceSupport support, boolean dropsRights) {
     this.support = support;
@@ -61,6 +68,10 @@ final class TraceLog {
     if (use == Access.Use.READ && !support.isKnown(path) && bytecode.mayBeStale(path)) {
       return false;
     }
+    if (lastPaths.size() > MOST_PATHS) {
+      lastPaths.clear();
+    }
+    lastPaths.put(call.thread(), path);
     add(path, use);
     if (kind.effect() == PathCall.Effect.RUN) {
       addInterpreters(path);
@@ -71,6 +82,28 @@ final class TraceLog {
     return true;
   }
 
+  /**
+   * Whether an interrupted call was waiting for the listener. Of the calls that were let through,
+   * only the opening of a named pipe waits in a way that a signal is meant to end.
+   */
+  boolean wasWaiting(StoppedCall call) {
+    PathCall kind = call.kind();
+    String last = lastPaths.get(call.thread());
+    Stat stat = kind == null || last == null ? null : stat(last);
+    try {
+      return kind != null
+          && !(stat != null && stat.isPipe() && Objects.equals(call.path(kind), last));
+    } catch (IOException _) {
+      return true;
+    }
+  }
+
+  /** Notes that a call was given up before it was heard, and that no guard had it made again. */
+  synchronized void noteInterruption() {
+    interrupted = true;
+    support.noteInterruption();
+  }
+
   /** Notes that the trace misses something. What it saw until then still counts. */
   synchronized void giveUp(String why) {
     whyIncomplete = whyIncomplete == null ? why : whyIncomplete;
@@ -78,19 +111,22 @@ final class TraceLog {
 
   /** Returns the trace so far, and starts the next. {@code what} names the command in a warning. */
   synchronized Trace take(String what) {
-    Trace trace = new Trace(accesses, whyIncomplete == null ? Tracing.TRACED : Tracing.UNTRACED);
+    Trace trace =
+        new Trace(accesses, whyIncomplete == null ? Tracing.TRACED : Tracing.UNTRACED, interrupted);
+    interrupted = false;
     if (whyIncomplete != null) {
       support.warnOfGap(what, whyIncomplete);
     }
     accesses = new ArrayList<>();
     seen = new HashMap<>();
+    lastPaths.clear();
     whyIncomplete = null;
     return trace;
   }
 
   private static Access.Use useOf(StoppedCall call, PathCall kind) throws IOException {
     return switch (kind.effect()) {
-      case READ, STAT_AT, STATX, RUN, LINK, REMAP -> Access.Use.READ;
+      case READ, STAT_AT, STATX, RUN, LINK, PTRACE, REMAP -> Access.Use.READ;
       case OPEN -> useOf(call.argument(kind.pathArgument() + 1));
       case OPEN_HOW -> useOf(call.pointedTo(kind.pathArgument() + 1));
       case TOUCH -> Access.Use.READ_WRITE;

@@ -22,6 +22,8 @@ public final class TraceSupport implements AutoCloseable {
   /** The tracers that still serve a daemon, which the commands of other lanes may be using. */
   private final Queue<Tracer> serving = new ConcurrentLinkedQueue<>();
 
+  private volatile boolean interrupted;
+
   /** {@code known} says whether reading a path needs no stamp, because no result rests on that. */
   public TraceSupport(Predicate<String> known, Consumer<String> warn) {
     this.known = known;
@@ -31,6 +33,10 @@ public final class TraceSupport implements AutoCloseable {
   /** Returns null, after a warning, where this machine forbids a trace. */
   @Nullable Tracer open() {
     try {
+      if (interrupted) {
+        throw new IOException(
+            "a signal has interrupted a traced call, which stet prevents only on x86-64 and where ptrace is free");
+      }
       return new Tracer(this);
     } catch (IOException e) {
       warn.accept("commands run without a trace, since " + Causes.of(e) + "." + NAME_THEM);
@@ -44,6 +50,11 @@ public final class TraceSupport implements AutoCloseable {
     } else {
       tracer.close();
     }
+  }
+
+  /** The result is void, and its second try must not meet the same fate. */
+  void noteInterruption() {
+    interrupted = true;
   }
 
   boolean isKnown(String path) {

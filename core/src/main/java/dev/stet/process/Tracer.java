@@ -8,6 +8,8 @@ import dev.stet.files.Readers;
 import dev.stet.system.Libc;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.ExecutorService;
@@ -25,11 +27,14 @@ final class Tracer {
   private final ExecutorService filtered =
       Executors.newSingleThreadExecutor(Thread.ofPlatform().daemon().name("stet-spawn").factory());
   private final Daemons daemons = new Daemons();
+  private final List<SignalGuard> guards = new ArrayList<>();
   private final TraceLog log;
   private final int filteredThread;
   private final int listener;
+  private volatile boolean starting;
   private volatile boolean closing;
   private volatile boolean tooOld;
+  private boolean unguarded;
 
   /**
    * Starts both threads.
@@ -62,6 +67,7 @@ final class Tracer {
 
   /** Calls {@code posix_spawn} under the filter, and returns what that does. */
   int spawn(long... arguments) {
+    starting = true;
     return onFilteredThread(() -> Libc.POSIX_SPAWN.call(arguments));
   }
 
@@ -111,6 +117,9 @@ final class Tracer {
     call.listenTo(descriptor.join());
     for (boolean last = false; !last; ) {
       if (!call.receive()) {
+        if (unguarded) {
+          log.noteInterruption();
+        }
         continue;
       }
       if (call.thread() == filteredThread) {
@@ -123,13 +132,50 @@ final class Tracer {
         answer(call);
       }
     }
+    endGuards();
+  }
+
+  /** A worker, or a process that a command has left, keeps its guard busy. */
+  private void guard(int command) {
+    guards.removeIf(SignalGuard::hasEnded);
+    SignalGuard idle = null;
+    for (SignalGuard each : guards) {
+      if (each.command() == command) {
+        return;
+      }
+      idle = each.command() == 0 ? each : idle;
+    }
+    starting = false;
+    if (idle == null && SignalGuard.IS_POSSIBLE) {
+      StoppedCall call = new StoppedCall();
+      idle =
+          new SignalGuard(
+              (thread, number, arguments) ->
+                  log.wasWaiting(call.describe(thread, number, arguments)));
+      guards.add(idle);
+    }
+    unguarded = idle == null || !idle.attach(command);
+  }
+
+  private void endGuards() {
+    guards.forEach(SignalGuard::end);
+    guards.clear();
+    unguarded = true;
   }
 
   private void answer(StoppedCall call) {
     boolean allowed = true;
     try {
-      daemons.see(call.thread());
-      allowed = log.note(call);
+      int command = daemons.see(call.thread());
+      if (command != 0 && starting) {
+        guard(command);
+      }
+      PathCall kind = call.kind();
+      if (kind != null && kind.effect() == PathCall.Effect.PTRACE) {
+        endGuards();
+      } else {
+        allowed = log.note(call);
+      }
     } catch (IOException e) {
       log.giveUp(Causes.of(e));
     } catch (RuntimeException | Error e) {

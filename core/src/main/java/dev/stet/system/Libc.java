@@ -25,6 +25,7 @@ public enum Libc {
   CLOSE,
   GETDENTS64,
   GETPGID,
+  GETPID,
   GETSID,
   IOCTL,
   KILL,
@@ -48,6 +49,7 @@ public enum Libc {
   PROCESS_VM_READV,
   PWRITE,
   READ,
+  SIGACTION,
   SIGNAL,
   STATX,
   STRERROR,
@@ -79,6 +81,11 @@ public enum Libc {
 
   public boolean exists() {
     return address() != null;
+  }
+
+  /** The function's address, for a call that takes a function. */
+  public long location() {
+    return requireNonNull(address()).address();
   }
 
   /** Calls a function whose result fits an int. A pointer is given as its address. */
