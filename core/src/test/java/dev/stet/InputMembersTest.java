@@ -74,8 +74,10 @@ class InputMembersTest extends JobTest {
     assertRedone("c.app", "bin/start became executable");
     Files.createDirectories(job.at("data/c.app/var/cache"));
     assertRedone("c.app", "the empty folder var/cache is new");
-    job.write("data/c.app/var/cache/open.lock", "x");
-    assertThat(job.reasons()).isEmpty();
+    job.write("data/c.app/Cargo.lock", "x");
+    assertRedone("c.app", "Cargo.lock is new");
+    job.write("data/c.app/Cargo.lock", "yy");
+    assertRedone("c.app", "Cargo.lock changed");
     job.delete("data/c.app/var");
     assertRedone("c.app", "the empty folder var/cache is gone");
   }

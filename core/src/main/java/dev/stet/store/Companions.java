@@ -7,6 +7,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Set;
 import java.util.function.UnaryOperator;
 
 /** Gives the names of the files that may belong to a file, relative to its folder. */
@@ -19,6 +20,11 @@ public final class Companions {
 
   /** A shapefile cannot be read without the files with these extensions. */
   static final List<String> SHAPEFILE_NEEDS = List.of("shx", "dbf");
+
+  private static final Set<String> WITHOUT_OWN_SIDECARS =
+      Set.of(
+          "gpkg", "sqlite", "mbtiles", "geojson", "fgb", "kml", "kmz", "gpx", "dxf", "parquet",
+          "h5", "hdf", "grib", "grb2", "xyz");
 
   private static final String WAL = "-wal";
   private static final String AUX_XML = ".aux.xml";
@@ -80,6 +86,23 @@ public final class Companions {
   /** Whether GDAL may write this file when it only reads the dataset. */
   public static boolean isLeftByReaders(String name) {
     return name.endsWith(AUX_XML);
+  }
+
+  /** stet 0.1.0 left such a file out of a folder input, so the input's digest does too. */
+  static boolean isLock(String path) {
+    return lowerExtension(path).equals("lock");
+  }
+
+  /** A geodatabase has such files while it is open. */
+  static boolean isGeodatabaseLock(String path) {
+    return isLock(path) && lowerExtension(Names.folder(path)).equals("gdb");
+  }
+
+  /** Whether GDAL reads files of this name, going by the extension. */
+  public static boolean isDataset(String name) {
+    String extension = lowerExtension(name);
+    return !extension.isEmpty()
+        && (WITHOUT_OWN_SIDECARS.contains(extension) || !Sidecar.ofFormat(extension).isEmpty());
   }
 
   public static boolean isLog(String name) {

@@ -146,8 +146,10 @@ final class ListedWalk implements Walk {
   private Input folder(String path, Siblings siblings) {
     List<Input.Member> members = new ArrayList<>();
     for (ListedFile file : listing.below(path)) {
-      if (!Companions.lowerExtension(file.name()).equals("lock")) {
-        members.add(Input.Member.of(file.name().substring(path.length() + 1), file, true));
+      if (!Companions.isGeodatabaseLock(file.name())) {
+        members.add(
+            Input.Member.of(
+                file.name().substring(path.length() + 1), file, !Companions.isLock(file.name())));
       }
     }
     members.addAll(companionsOf(path, siblings, "../"));

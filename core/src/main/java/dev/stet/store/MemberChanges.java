@@ -1,5 +1,6 @@
 package dev.stet.store;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
 import dev.stet.files.Names;
@@ -10,6 +11,7 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -49,7 +51,9 @@ record MemberChanges(Reading recorded, long recordedAt, Reading now, Input input
       Part part = each.getValue();
       Part old = before.remove(each.getKey());
       if (old == null) {
-        changes.add(each.getKey() + " is new");
+        if (!Companions.isLock(part.name()) || !hadItsLocks()) {
+          changes.add(each.getKey() + " is new");
+        }
       } else if (!old.digest().equals(part.digest())) {
         changes.add(each.getKey() + " changed");
       } else if (old.kind() != part.kind()) {
@@ -61,6 +65,23 @@ record MemberChanges(Reading recorded, long recordedAt, Reading now, Input input
       changes.add(name + " is gone");
     }
     return changes;
+  }
+
+  /**
+   * Whether the record is from stet 0.2.0, which passed over lock files that have not changed
+   * since.
+   */
+  private boolean hadItsLocks() {
+    Map<Boolean, List<Member>> locks =
+        input.allMembers().stream()
+            .collect(Collectors.partitioningBy(member -> Companions.isLock(member.name())));
+    return recorded.stamp().sameStat(Input.combine(requireNonNull(locks.get(false))))
+        && NANOSECONDS.toMillis(latest(Input.combine(requireNonNull(locks.get(true)))))
+            < recorded.readAt();
+  }
+
+  private static long latest(Stamp stamp) {
+    return Math.max(stamp.mtime(), stamp.ctime());
   }
 
   private Map<String, Part> partsByName(Reading reading) {

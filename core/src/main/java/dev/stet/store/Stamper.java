@@ -150,9 +150,9 @@ final class Stamper {
     List<Member> members = new ArrayList<>();
     List<String> subfolders = new ArrayList<>();
     for (String name : Trees.files(locate(path), subfolders::add)) {
-      // A geodatabase has lock files while it is open.
-      if (!Companions.lowerExtension(name).equals("lock")) {
-        members.add(Member.file(name, Stat.of(locate(Names.join(path, name))), true));
+      if (!Companions.isGeodatabaseLock(Names.join(path, name))) {
+        members.add(
+            Member.file(name, Stat.of(locate(Names.join(path, name))), !Companions.isLock(name)));
       }
     }
     if (!subfolders.isEmpty()) {
