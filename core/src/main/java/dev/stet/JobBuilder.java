@@ -167,7 +167,10 @@ public final class JobBuilder {
     return set(Keys.WORKER, value);
   }
 
-  /** Whether every shell line runs under bash, and fails if any of its commands fails. */
+  /**
+   * Whether every shell line runs under bash, and fails if any of its commands fails. By default it
+   * does.
+   */
   public JobBuilder strict(boolean value) {
     return set(Keys.STRICT, value);
   }

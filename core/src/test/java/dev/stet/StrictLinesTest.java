@@ -15,7 +15,6 @@ class StrictLinesTest extends JobTest {
   @BeforeEach
   void fill() throws IOException {
     job.write("data/a.txt", "input");
-    job.set(settings -> settings.strict(true));
   }
 
   @ParameterizedTest
@@ -39,12 +38,12 @@ class StrictLinesTest extends JobTest {
   }
 
   @Test
-  void onlyTrueIsInTheRecipe() {
+  void turningItOnRedoesWhatMayHideAFailure() {
     job.with(settings -> settings.strict(false)).apply();
     assertThat(job.stet().why(job.at("data/a.txt")).recipeChanges())
         .singleElement()
         .satisfies(change -> assertThat(change.part()).isEqualTo("strict"))
-        .satisfies(change -> assertThat(change.recorded()).isEmpty());
+        .satisfies(change -> assertThat(change.recorded()).contains("false"));
   }
 
   @Test
@@ -55,10 +54,49 @@ class StrictLinesTest extends JobTest {
     assertThat(refusal.kind()).isEqualTo(StetException.Kind.INVALID_JOB);
   }
 
-  @Test
-  void aReaderThatStopsEarlyIsExplained() {
-    job.shell("yes | head -n 1 > {out}").apply();
-    assertThat(job.failure().error()).contains("141", "head", "sed -n");
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "yes | head -n 1",
+        "yes | cat | cat |\n head -n 1; true",
+        "x=$(yes | head -n 1); echo $x",
+        "echo `yes | head -n 1`",
+        "if yes | grep -q y; then echo y; else echo n; fi",
+        "yes | grep -q y && echo y || echo n",
+        "! yes | grep -q y || echo y",
+        "while :; do echo y; done | head -n 1",
+        "for x in 1; do yes | cat; done 2>&1 | head -n 1",
+        "{ true; yes; } |& head -n 1",
+        "(yes) | (cat | head -n 1)",
+        "if true; then if true; then yes; fi fi | head -n 1",
+        "f() { yes | head -n 1; }; f",
+        "function f { yes | head -n 1; }; f | cat",
+        "case {stem} in b|a) yes | cat;; (c|d) true;; *) false;; esac | head -n 1",
+        "echo $(case a in a|b) yes | head -n 1;; esac)",
+        "[[ a =~ ^(a|b)$ && ( a == a || b ) ]] && yes | head -n 1",
+        "< /dev/null A=1 \\\n yes | head -n 1 # a | b",
+        "cat <<E | head -n 1\ny\na | b\nE",
+        "head -n 1 <(yes | cat)",
+        "echo y done fi '|' >| /dev/stdout | cut -c 1",
+        "for (( i = 0; i < 1; i++ )) do yes; done | head -n 1",
+        "a=(y n); echo $a | cat"
+      })
+  void aCommandThatSigpipeEndsHasNotFailed(String line) throws IOException {
+    job.shell(line).set(settings -> settings.stdout(true));
+    assertThat(job.apply().ok()).as("%s", job.items).isTrue();
+    assertThat(job.read("output/a.txt")).isEqualTo("y\n");
+  }
+
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "{ false; echo; } | cat",
+        "f() { false; echo; }; f | cat",
+        "yes | (exit 141)",
+        "yes | false"
+      })
+  void anyOtherFailureInAPipelineStillCounts(String line) {
+    assertThat(job.shell(line).set(settings -> settings.stdout(true)).apply().failed()).isOne();
   }
 
   @Test

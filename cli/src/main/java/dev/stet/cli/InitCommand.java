@@ -28,9 +28,8 @@ final class InitCommand implements Command {
         JobCommand.SYNOPSIS,
         0,
         """
-        It turns strict and trace on, and adds fail-on-stderr for a GDAL program. It
-        never overwrites a file. With --from it looks at the data, and writes a record
-        job.
+        It adds fail-on-stderr for a GDAL program, and never overwrites a file. With
+        --from it looks at the data, and writes a record job.
         """,
         """
         stet init --src data --include '*.gpkg' --out output --param crs=EPSG:3857 \\
@@ -68,7 +67,7 @@ final class InitCommand implements Command {
 
   /** Checks the job as it will be written. The user may add its source and command later. */
   private static void refuseMistakes(JobFile job) {
-    JobFile whole = job.has("strict") ? job : job.with("strict", "true");
+    JobFile whole = job;
     if (!job.has("src")) {
       whole = whole.with("src", job.path().resolveSibling("data").toString());
     }

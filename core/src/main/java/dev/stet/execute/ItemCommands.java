@@ -7,6 +7,7 @@ import dev.stet.process.ItemRunner;
 import dev.stet.process.Shell;
 import dev.stet.process.TraceSupport;
 import dev.stet.recipe.Invocation;
+import dev.stet.recipe.Secrets;
 import dev.stet.recipe.Templates;
 import dev.stet.report.Failure;
 import dev.stet.settings.Keys;
@@ -20,6 +21,7 @@ import org.jspecify.annotations.Nullable;
 public final class ItemCommands implements AutoCloseable {
   private final Settings job;
   private final @Nullable Invocation validate;
+  private final Secrets secrets;
   private final Shell shell;
   private final ItemRunner runner;
 
@@ -27,12 +29,19 @@ public final class ItemCommands implements AutoCloseable {
       Settings job, Templates templates, @Nullable TraceSupport tracing, Consumer<String> warn) {
     this.job = job;
     validate = templates.validate();
+    secrets = new Secrets(job);
     shell = new Shell(job, warn, tracing);
     runner = ItemRunner.of(job, templates, shell, warn);
   }
 
   CallResult run(Call call) throws IOException, InterruptedException {
-    return runner.run(call);
+    CallResult result = runner.run(call);
+    return new CallResult(
+        result.error() == null ? null : secrets.mask(result.error()),
+        () -> secrets.mask(result.command().get()),
+        secrets.mask(result.log()),
+        result.facts(),
+        result.reads());
   }
 
   public Optional<Failure> validate(Call call) throws IOException, InterruptedException {
@@ -50,7 +59,7 @@ public final class ItemCommands implements AutoCloseable {
 
   /** Ends a worker's input, and returns how the worker then failed, if it did. */
   Optional<Failure> finish() throws InterruptedException {
-    return runner.finish();
+    return runner.finish().map(secrets::mask);
   }
 
   @Override

@@ -26,6 +26,7 @@ final class Changes {
   private final Map<Long, Recipe> recipes = new HashMap<>();
   private final Map<Long, DependencySet> sets = new ConcurrentHashMap<>();
   private JobRecord job = JobRecord.NONE;
+  private boolean storesSecret;
 
   void put(Entry entry) {
     entries.put(entry.key(), Optional.of(entry));
@@ -62,7 +63,14 @@ final class Changes {
 
   /** Returns whether the recipe is new. */
   boolean add(Recipe recipe) {
-    return recipes.putIfAbsent(recipe.version(), recipe) == null;
+    Recipe safe = recipe.concealed();
+    storesSecret |= !safe.parts().equals(recipe.parts());
+    return recipes.putIfAbsent(recipe.version(), safe) == null;
+  }
+
+  /** Whether a file that was read holds a value of which this version stores only a digest. */
+  boolean storesSecret() {
+    return storesSecret;
   }
 
   @Nullable Recipe recipe(long version) {

@@ -295,7 +295,8 @@ public final class Manifest implements Closeable {
   public void compactIfDue() throws IOException {
     long storedBytes = snapshot == null ? 0 : snapshot.file.size();
     // One record of a group may be as long as thousands of others.
-    if (journalled > FEW_CHANGES + (snapshot == null ? 0 : snapshot.count / 16)
+    if (changes.storesSecret()
+        || journalled > FEW_CHANGES + (snapshot == null ? 0 : snapshot.count / 16)
         || (journal != null && journal.length() > FEW_BYTES + storedBytes / 4)) {
       compact();
     }

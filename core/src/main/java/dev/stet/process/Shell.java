@@ -10,6 +10,7 @@ import dev.stet.fingerprint.Digest;
 import dev.stet.job.StetException;
 import dev.stet.recipe.Environment;
 import dev.stet.recipe.Invocation;
+import dev.stet.recipe.Secrets;
 import dev.stet.recipe.Values;
 import dev.stet.report.Failure;
 import dev.stet.report.Tracing;
@@ -18,7 +19,6 @@ import dev.stet.settings.Settings;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.HashMap;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -106,7 +106,10 @@ public final class Shell implements AutoCloseable {
     LogTail log = new LogTail();
     String error = execute(line, values, variables, staged, null, new ErrorStream(log, null));
     return Optional.ofNullable(error)
-        .map(cause -> new Failure(what + " " + cause, line.show(values), log.text()));
+        .map(
+            cause ->
+                new Secrets(job)
+                    .mask(new Failure(what + " " + cause, line.show(values), log.text())));
   }
 
   /** What a probe prints on both streams: in full if it is short, else its start and its digest. */
@@ -124,7 +127,7 @@ public final class Shell implements AutoCloseable {
     // A probe may print its variables, so it gets none that differs from run to run.
     Launch launch = launch(line, values, Map.of(), null).unmarked();
     OptionalInt status = launcher().run(launch, output, output, deadline);
-    String error = describe(status, line, deadline);
+    String error = describe(status, deadline);
     if (error != null) {
       String message =
           "probe %s, so the recipe is unknown: %s\n%s"
@@ -133,7 +136,7 @@ public final class Shell implements AutoCloseable {
           status.orElse(0) == ExitStatus.NOT_FOUND
               ? StetException.Kind.INVALID_JOB
               : StetException.Kind.CANNOT_RUN,
-          message.strip());
+          new Secrets(job).mask(message.strip()));
     }
     boolean exact = size.get() <= PROBE_SHOWN && start.text().indexOf(0xFFFD) < 0;
     return exact ? start.text() : start.text() + "... " + Digest.of(all.finish()).hex();
@@ -175,7 +178,7 @@ public final class Shell implements AutoCloseable {
           + values.members().size()
           + " members. Have it read the list in $STET_INPUTS0 or $STET_INPUTS.";
     }
-    String error = describe(status, invocation, deadline);
+    String error = describe(status, deadline);
     if (error == null && !errors.isEmpty() && !warnedOfStrict && mayHideFailure(invocation)) {
       warnedOfStrict = true;
       warn.accept(NOT_STRICT);
@@ -190,7 +193,7 @@ public final class Shell implements AutoCloseable {
       @Nullable String outputFile) {
     String directory = Names.whole(job.directory());
     if (jobVariables == null) {
-      Map<String, String> forAll = new LinkedHashMap<>(Environment.inherited());
+      Map<String, String> forAll = Environment.of(job);
       forAll.remove("OLDPWD");
       forAll.put("PWD", Names.whole(job.directory().normalize()));
       forAll.putAll(job.get(Keys.ENV));
@@ -242,11 +245,10 @@ public final class Shell implements AutoCloseable {
         && !script.strict();
   }
 
-  private static @Nullable String describe(
-      OptionalInt status, Invocation invocation, Deadline deadline) {
+  private static @Nullable String describe(OptionalInt status, Deadline deadline) {
     if (status.isEmpty()) {
       return deadline.missed();
     }
-    return status.getAsInt() == 0 ? null : ExitStatus.describe(status.getAsInt(), invocation);
+    return status.getAsInt() == 0 ? null : ExitStatus.describe(status.getAsInt());
   }
 }

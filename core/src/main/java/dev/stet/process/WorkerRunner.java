@@ -70,7 +70,7 @@ final class WorkerRunner implements ItemRunner {
     if (answer == null) {
       String how =
           worker.status().isPresent()
-              ? ExitStatus.describe(worker.status().getAsInt(), command) + " without an answer"
+              ? ExitStatus.describe(worker.status().getAsInt()) + " without an answer"
               : deadline.missed() + ". It must flush each answer.";
       worker.close();
       return result(worker, Answer.failed("the worker " + how));
@@ -141,7 +141,7 @@ final class WorkerRunner implements ItemRunner {
       if (worker.status().isEmpty()) {
         fail(worker, atEnd + deadline.missed() + ", and was ended. Have it exit, or set timeout.");
       } else if (worker.status().getAsInt() != 0) {
-        fail(worker, atEnd + ExitStatus.describe(worker.status().getAsInt(), command));
+        fail(worker, atEnd + ExitStatus.describe(worker.status().getAsInt()));
       } else if (worker.hasExtraAnswer()) {
         String error = "a worker gave more answers than it had items" + ANSWER_ONCE;
         if (worker.answeredWithoutId()) {

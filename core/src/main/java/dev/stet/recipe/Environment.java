@@ -1,17 +1,20 @@
 package dev.stet.recipe;
 
+import dev.stet.files.Ids;
 import dev.stet.files.Names;
 import dev.stet.settings.Keys;
 import dev.stet.settings.Settings;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.HashMap;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
 
 /** The variables that commands inherit. */
 public final class Environment {
+  private static final Map<String, String> INHERITED = read();
+
   private Environment() {}
 
   /**
@@ -35,6 +38,10 @@ public final class Environment {
    * JDK's own copy replaces the bytes that its locale cannot decode.
    */
   public static Map<String, String> inherited() {
+    return new LinkedHashMap<>(INHERITED);
+  }
+
+  private static Map<String, String> read() {
     Map<String, String> variables = new LinkedHashMap<>();
     try {
       byte[] bytes = Files.readAllBytes(Path.of("/proc/self/environ"));
@@ -52,11 +59,27 @@ public final class Environment {
     return variables;
   }
 
-  /** The job's variables as the recipe counts them, which is as the JDK decodes them. */
+  /**
+   * The variables that a job's commands get. They have one locale whoever runs stet, so that cron
+   * and a login shell make the same outputs.
+   */
   public static Map<String, String> of(Settings job) {
-    Map<String, String> variables = new HashMap<>(System.getenv());
-    restoreLocale(variables);
+    Map<String, String> variables = inherited();
+    List<String> passed = job.get(Keys.DEPENDS_ENV);
+    variables.keySet().removeIf(name -> isOfLocale(name) && !passed.contains(name));
+    if (!passed.contains("LANG")) {
+      variables.put("LANG", "C.UTF-8");
+    }
     variables.putAll(job.get(Keys.ENV));
     return variables;
+  }
+
+  public static boolean isOfLocale(String name) {
+    return name.equals("LANG") || name.equals("LANGUAGE") || name.startsWith("LC_");
+  }
+
+  /** What is stored in the place of a variable's value, which may be a secret. */
+  public static String digest(String name, String value) {
+    return Ids.digestOf(List.of(name, value)).hex();
   }
 }

@@ -14,6 +14,7 @@ import java.util.Set;
 import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.TreeSet;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -26,6 +27,13 @@ import org.jspecify.annotations.Nullable;
  */
 public record Recipe(
     long id, long version, SortedMap<String, String> parts, SortedMap<String, String> addedParts) {
+  private static final String DIGEST = "the digest ";
+
+  /** Most jobs have no probe, and need not compile this. */
+  private static final class VersionLine {
+    static final Pattern PATTERN = Pattern.compile("(?=.{1,100}$)[^=@]*\\d\\.\\d[^=@]*");
+  }
+
   /**
    * The recipe of a job.
    *
@@ -56,10 +64,12 @@ public record Recipe(
       parts.put("probe", probed);
     }
     job.get(Keys.PARAMS).forEach((name, value) -> parts.put("param " + name, value));
-    job.get(Keys.ENV).forEach((name, value) -> parts.put("env " + name, concealed(name, value)));
+    job.get(Keys.ENV)
+        .forEach((name, value) -> parts.put("env " + name, Environment.digest(name, value)));
     for (String name : job.get(Keys.DEPENDS_ENV)) {
-      String value = Environment.of(job).get(name);
-      parts.put("depends-env " + name, value == null ? "unset" : concealed(name, value));
+      if (!name.startsWith("!")) {
+        parts.put("depends-env " + name, variable(name, Environment.of(job)));
+      }
     }
     SortedMap<String, String> addedParts = new TreeMap<>();
     files.forEach(
@@ -73,7 +83,31 @@ public record Recipe(
     parts.forEach((name, value) -> Collections.addAll(fields, name, value));
     long id = Ids.of(fields);
     addedParts.forEach((name, value) -> Collections.addAll(fields, name, value));
-    return new Recipe(id, addedParts.isEmpty() ? id : Ids.of(fields), parts, addedParts);
+    return new Recipe(id, addedParts.isEmpty() ? id : Ids.of(fields), parts, addedParts)
+        .concealed();
+  }
+
+  /** What a part holds for a variable. */
+  public static String variable(String name, Map<String, String> variables) {
+    String value = variables.get(name);
+    return value == null ? "unset" : Environment.digest(name, value);
+  }
+
+  /** This recipe with a digest in the place of each text that may be a secret. Its ids stay. */
+  public Recipe concealed() {
+    SortedMap<String, String> safe = new TreeMap<>(parts);
+    for (Map.Entry<String, String> part : safe.entrySet()) {
+      String name = part.getKey();
+      String text = part.getValue();
+      boolean secret =
+          name.equals("probe")
+              ? !VersionLine.PATTERN.matcher(text.strip()).matches()
+              : name.startsWith("param ") && Secrets.mayBeSecret(name.substring("param ".length()));
+      if (secret && !text.startsWith(DIGEST)) {
+        part.setValue(DIGEST + Environment.digest(name, text));
+      }
+    }
+    return new Recipe(id, version, safe, addedParts);
   }
 
   public String hex() {
@@ -100,11 +134,9 @@ public record Recipe(
   private Map<String, String> allParts() {
     Map<String, String> all = new TreeMap<>(parts);
     all.putAll(addedParts);
+    // stet 0.2.0 stored these, which are now the default or no part of a recipe.
+    all.remove("trace");
+    all.remove("strict", "true");
     return all;
-  }
-
-  /** Variables often hold secrets, so only a digest of each is stored. */
-  private static String concealed(String name, String value) {
-    return Ids.digestOf(List.of(name, value)).hex();
   }
 }

@@ -94,11 +94,14 @@ final class ShellLexer {
   }
 
   private void commands(ShellWords into, int closer) {
-    while (peek(0) != END && peek(0) != closer) {
+    Pipelines pipelines = new Pipelines(script);
+    while (peek(0) != END
+        && (peek(0) != closer || (bash && closer == ')' && pipelines.holdsNoCommands()))) {
+      announce(into, pipelines);
       if (peek(0) < 0) {
         placeholder(into, "\"", "\"");
       } else if (!expansion(into, false)) {
-        unquoted(into, take());
+        unquoted(into, take(), pipelines);
       }
     }
     into.end();
@@ -112,23 +115,61 @@ final class ShellLexer {
     }
   }
 
-  private void unquoted(ShellWords into, String character) {
+  /** Tells {@code pipelines} of a word or a command that starts here. */
+  private void announce(ShellWords into, Pipelines pipelines) {
+    if (peek(0) == '(' || peek(0) == '<' || peek(0) == '>') {
+      pipelines.begin();
+    } else if (into.isBetweenWords()
+        && !endsWord(peek(0))
+        && peek(0) != '#'
+        && !(peek(0) == '\\' && peek(1) == '\n')) {
+      StringBuilder word = new StringBuilder();
+      for (int ahead = 0; !endsWord(peek(ahead)); ahead++) {
+        word.append(peek(ahead) < 0 ? '$' : (char) peek(ahead));
+      }
+      pipelines.word(word.toString());
+    }
+  }
+
+  private static boolean endsWord(int code) {
+    return code == END || (code >= 0 && " \t\n;&|<>()".indexOf(code) >= 0);
+  }
+
+  private void unquoted(ShellWords into, String character, Pipelines pipelines) {
     switch (character) {
       case "'" -> singleQuoted(into);
       case "\"" -> expanding(into, '"');
-      case " ", "\t", ")" -> into.end();
-      case ";" -> endCommand(into);
-      case "&", "|" -> operator(into, character.charAt(0));
+      case " ", "\t" -> into.end();
+      case ")" -> {
+        into.end();
+        pipelines.closeBrackets(false);
+      }
+      case ";" -> {
+        endCommand(into);
+        pipelines.endCommand();
+        if (peek(0) == ';' || peek(0) == '&') {
+          pipelines.endBranch();
+        }
+      }
+      case "&", "|" -> operator(into, character.charAt(0), pipelines);
       case ">", "<" -> redirection(into, character.charAt(0));
       case "(" -> {
+        boolean startsWord = into.isBetweenWords();
+        boolean definesFunction = peek(0) == ')';
         if (bash && peek(0) == '(') {
           arithmetic(into, '(', ')');
+        } else if (bash && pipelines.holdsNoCommands()) {
+          // The brackets of a pattern or a test hold no commands.
+          into.end();
+          return;
         } else {
           commands(into, ')');
         }
+        pipelines.closeBrackets(startsWord || definesFunction);
       }
       case "\n" -> {
         endCommand(into);
+        pipelines.endCommand();
         hereDocuments(into);
       }
       default -> {
@@ -152,13 +193,18 @@ final class ShellLexer {
     }
   }
 
-  private void operator(ShellWords into, char first) {
+  private void operator(ShellWords into, char first, Pipelines pipelines) {
     into.end();
     boolean redirects = peek(-2) == '>' || peek(-2) == '<' || (first == '&' && peek(0) == '>');
     if (peek(0) == first) {
       take();
+      pipelines.endCommand();
     } else if (!redirects) {
       endCommand(into);
+      if (bash && first == '|') {
+        pipelines.pipe();
+      }
+      pipelines.endCommand();
     }
   }
 

@@ -131,9 +131,9 @@ public final class Keys {
           .storedIn(WORK)
           .help("A shell line in place of a command. Placeholders stay data.");
   public static final Setting<Boolean> STRICT =
-      row("strict", BOOLEAN, false)
+      row("strict", BOOLEAN, true)
           .inRecipe()
-          .help("Runs shell lines under bash, and fails them at the first error.");
+          .help("Fails a shell line at its first error. On by default.");
   public static final Setting<Boolean> STDOUT =
       row("stdout", BOOLEAN, false)
           .inRecipe()
@@ -159,7 +159,7 @@ public final class Keys {
           .help("Sees which files each command reads. \"all\" counts the system's too.");
   public static final Setting<List<String>> DEPENDS_ENV =
       row("depends-env", list(Shape.LIST, "NAME"), List.of())
-          .help("Inherited variables whose change redoes the work.");
+          .help("Further variables whose change redoes the work, less any !NAME.");
   public static final Setting<Optional<String>> PROBE =
       row("probe", LINE).help("A shell line. A change in what it prints redoes the work.");
   public static final Setting<Optional<String>> RECIPE_VERSION =
@@ -236,12 +236,13 @@ public final class Keys {
       row("slurm-args", SBATCH_FLAGS, List.of())
           .notOnNodes()
           .help("Flags for sbatch, such as --mem=8G or --time=2:00:00.");
+  // These two may hold secrets, so Slurm nodes get them as variables and not with the other rows.
   public static final Setting<Map<String, String>> PARAMS =
       row("params", SettingType.TABLE, Map.of())
           .withFlags("--param")
+          .notOnNodes()
           .help("Values for placeholders: {NAME} in a command.");
 
-  /** The values may be secret, so Slurm nodes get them as variables and not with the other rows. */
   public static final Setting<Map<String, String>> ENV =
       row("env", SettingType.TABLE, Map.of()).notOnNodes().help("Variables set for the command.");
 

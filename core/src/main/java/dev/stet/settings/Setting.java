@@ -36,7 +36,7 @@ public final class Setting<T> {
 
   /**
    * Puts the value into the recipe, under the key's name. The default is left out, so that a new
-   * key changes no job's recipe. For the same reason the default must never change.
+   * key changes no job's recipe.
    */
   Setting<T> inRecipe() {
     inRecipe = true;

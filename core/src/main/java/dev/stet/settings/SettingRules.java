@@ -31,7 +31,11 @@ final class SettingRules {
       checkSlurm(job);
     }
     checkVariables("env", job.get(Keys.ENV).keySet());
-    checkVariables("depends-env", job.get(Keys.DEPENDS_ENV));
+    checkVariables(
+        "depends-env",
+        job.get(Keys.DEPENDS_ENV).stream()
+            .map(name -> name.startsWith("!") ? name.substring(1) : name)
+            .toList());
     try {
       job.get(Keys.FAIL_ON_STDERR).ifPresent(Pattern::compile);
     } catch (PatternSyntaxException e) {

@@ -46,8 +46,7 @@ public final class StarterFile {
 
   private void takeSettings() {
     values.put(Keys.SRC, List.of("data"));
-    add(Keys.STRICT, "true", "Without it, a pipeline whose first command fails can succeed.");
-    add(Keys.TRACE, "true", "Without it, an edit of an imported module or a table goes unseen.");
+
     for (WrittenValue value : settings.values().values()) {
       List<String> texts = settings.fromJobFolder(value);
       if (value.setting().type().shape() == Shape.FOLDER

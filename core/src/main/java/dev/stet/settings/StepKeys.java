@@ -34,10 +34,7 @@ final class StepKeys {
     step.values.forEach(
         (key, value) ->
             merged.merge(key, value, (above, own) -> over(above, own, file.values.get(key))));
-    for (Setting<?> on :
-        step.hasRecords ? List.<Setting<?>>of() : List.of(Keys.STRICT, Keys.TRACE)) {
-      merged.putIfAbsent(on.name(), new WrittenValue(on, List.of("true"), Map.of(), 0));
-    }
+
     return merged;
   }
 

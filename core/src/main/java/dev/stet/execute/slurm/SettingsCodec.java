@@ -16,31 +16,34 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
-import org.jspecify.annotations.Nullable;
 
 /**
- * Carries to a node each row of {@link Keys} that nodes need. The values of {@code env} may be
- * secret, so they travel in the task's environment and are never written to a file.
+ * Carries to a node each row of {@link Keys} that nodes need. The values of {@code env} and {@code
+ * params} may be secret, so they travel in the task's environment and are never written to a file.
  */
 final class SettingsCodec {
   /** The prefix keeps a job's variables from acting on sbatch and on the node's JVM. */
   private static final String CARRIER = "STET_CARRIED_";
 
+  private static final List<Setting<Map<String, String>>> CARRIED = List.of(Keys.ENV, Keys.PARAMS);
+
   private SettingsCodec() {}
 
   static Map<String, String> variables(Settings job) {
     Map<String, String> carried = new HashMap<>();
-    job.get(Keys.ENV)
-        .forEach(
-            (name, value) ->
-                carried.put(CARRIER + name, HexFormat.of().formatHex(Names.bytes(value))));
+    for (Setting<Map<String, String>> table : CARRIED) {
+      job.get(table)
+          .forEach(
+              (name, value) ->
+                  carried.put(carrier(table, name), HexFormat.of().formatHex(Names.bytes(value))));
+    }
     return carried;
   }
 
   static void pack(Settings job, Packer to) {
     Settings absolute = job.with(Keys.STATE, Optional.of(job.state()));
     to.text(Names.whole(job.directory()));
-    pack(job.get(Keys.ENV).keySet(), to);
+    CARRIED.forEach(table -> pack(job.get(table).keySet(), to));
     Map<String, String> fromFolders = new TreeMap<>();
     job.get(Keys.FROM_FOLDERS)
         .forEach((step, folder) -> fromFolders.put(step, Names.whole(folder)));
@@ -55,19 +58,21 @@ final class SettingsCodec {
   /** The job as a task runs it: one item at a time. */
   static Settings unpack(Unpacker from, Map<String, String> environment) {
     Path directory = Names.resolve(Path.of("/"), from.text());
-    Map<String, String> env = new TreeMap<>();
-    texts(from).forEach(name -> env.put(name, carried(name, environment.get(CARRIER + name))));
+    Settings job = Settings.DEFAULTS;
+    for (Setting<Map<String, String>> table : CARRIED) {
+      Map<String, String> values = new TreeMap<>();
+      texts(from).forEach(name -> values.put(name, carried(table, name, environment)));
+      job = job.with(table, values);
+    }
     Map<String, Path> fromFolders = new TreeMap<>();
     from.texts()
         .forEach(
             (step, folder) ->
                 fromFolders.put(
                     step, Settings.DEFAULTS.withTexts(Keys.SRC, List.of(folder)).get(Keys.SRC)));
-    Settings job =
-        Settings.DEFAULTS
-            .with(Keys.FROM_FOLDERS, fromFolders)
+    job =
+        job.with(Keys.FROM_FOLDERS, fromFolders)
             .with(Keys.DIRECTORY, Optional.of(directory))
-            .with(Keys.ENV, env)
             .with(Keys.JOBS, 1);
     for (Setting<?> row : Keys.TABLE.rows()) {
       if (row.isOnNodes()) {
@@ -77,10 +82,17 @@ final class SettingsCodec {
     return job.checked();
   }
 
-  private static String carried(String name, @Nullable String hex) {
+  /** A param's name may hold characters that a variable's may not. */
+  private static String carrier(Setting<?> table, String name) {
+    return CARRIER + table.name() + "_" + HexFormat.of().formatHex(Names.bytes(name));
+  }
+
+  private static String carried(Setting<?> table, String name, Map<String, String> environment) {
+    String hex = environment.get(carrier(table, name));
     if (hex == null) {
       throw StetException.invalid(
-          "env", name + " did not reach the node. The cluster must allow sbatch --export=ALL.");
+          table.name(),
+          name + " did not reach the node. The cluster must allow sbatch --export=ALL.");
     }
     byte[] bytes = HexFormat.of().parseHex(hex);
     return Names.decode(bytes, 0, bytes.length);

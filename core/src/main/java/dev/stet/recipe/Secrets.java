@@ -1,0 +1,94 @@
+package dev.stet.recipe;
+
+import dev.stet.report.Failure;
+import dev.stet.settings.Keys;
+import dev.stet.settings.Settings;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+
+/**
+ * The values of a job whose names look like those of secrets. They are kept out of all that stet
+ * shows or stores.
+ */
+public final class Secrets {
+  private static final String MASK = "***";
+
+  /** Masking a shorter value would garble a log, and hide nothing. */
+  private static final int SHORTEST = 4;
+
+  private static final List<String> SURE_ENDINGS =
+      List.of(
+          "PASSWORD",
+          "PASSWD",
+          "PASSPHRASE",
+          "SECRET",
+          "_TOKEN",
+          "_PWD",
+          "APIKEY",
+          "API_KEY",
+          "ACCESS_KEY",
+          "ACCESS_KEY_ID",
+          "SECRET_KEY",
+          "PRIVATE_KEY");
+  private static final List<String> LIKELY_PARTS =
+      List.of("PASSW", "SECRET", "CREDENTIAL", "TOKEN_", "_PASS_", "KEY_", "_AUTH_");
+
+  private final List<String> values = new ArrayList<>();
+
+  public Secrets(Settings job) {
+    for (Map<String, String> table : List.of(job.get(Keys.PARAMS), job.get(Keys.ENV))) {
+      table.forEach((name, value) -> add(mayBeSecret(name), value));
+    }
+    Environment.inherited().forEach((name, value) -> add(isSecret(name), value));
+    values.sort(Comparator.comparingInt(String::length).reversed());
+  }
+
+  /** The narrow test, for leaving a variable out: MAX_TOKENS and SORT_KEY shape results. */
+  public static boolean isSecret(String name) {
+    String upper = spelled(name);
+    for (String ending : SURE_ENDINGS) {
+      if (upper.endsWith(ending)) {
+        return true;
+      }
+    }
+    return false;
+  }
+
+  /** The wide test, for hiding a value, which costs little if it is no secret. */
+  public static boolean mayBeSecret(String name) {
+    String upper = spelled(name).concat("_");
+    for (String part : LIKELY_PARTS) {
+      if (upper.contains(part)) {
+        return true;
+      }
+    }
+    return isSecret(name);
+  }
+
+  public String mask(String text) {
+    String masked = text;
+    for (String value : values) {
+      masked = masked.replace(value, MASK);
+    }
+    return masked;
+  }
+
+  public Failure mask(Failure failure) {
+    return new Failure(mask(failure.error()), mask(failure.command()), mask(failure.log()));
+  }
+
+  private void add(boolean secret, String value) {
+    if (secret && value.length() >= SHORTEST) {
+      values.add(value);
+      // A command is shown with its words in single quotes.
+      values.add(value.replace("'", "'\\''"));
+    }
+  }
+
+  private static String spelled(String name) {
+    return "_".concat(name.toUpperCase(Locale.ROOT).replace('-', '_'));
+  }
+}
