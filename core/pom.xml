@@ -73,6 +73,10 @@
                   <include>dev.stet.report</include>
                   <include>dev.stet.records</include>
                 </includes>
+                <excludes>
+                  <!-- Only stet makes a summary, and the docs show none of its constructors. -->
+                  <exclude>dev.stet.report.Summary#Summary(long,long,long,long,long,long,long,long,long,long,java.util.Map,boolean,long,java.time.Duration,java.util.List,long,long,dev.stet.report.AfterStatus,long,java.util.List)</exclude>
+                </excludes>
                 <includeExclusively>true</includeExclusively>
                 <breakBuildOnBinaryIncompatibleModifications>true</breakBuildOnBinaryIncompatibleModifications>
                 <breakBuildOnSourceIncompatibleModifications>true</breakBuildOnSourceIncompatibleModifications>

@@ -13,7 +13,9 @@ import dev.stet.job.StetException;
 import dev.stet.manifest.DamagedManifest;
 import dev.stet.manifest.Lock;
 import dev.stet.manifest.Manifest;
+import dev.stet.plan.DueItem;
 import dev.stet.plan.EarlierSteps;
+import dev.stet.plan.Survey;
 import dev.stet.plan.WorkPlan;
 import dev.stet.process.Cancellation;
 import dev.stet.report.Plan;
@@ -25,6 +27,9 @@ import dev.stet.steps.Standing;
 import dev.stet.steps.Step;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
@@ -64,7 +69,6 @@ final class FileStep implements OpenStep {
               : Lock.acquire(state, settings.clock().instant());
       SlurmExecutor.cancelLeftovers(settings, cancellation, warn);
     }
-    openJob();
     if (request.writes()) {
       manifest =
           request.salvages()
@@ -74,6 +78,7 @@ final class FileStep implements OpenStep {
     } else {
       manifest = request.salvages() ? DamagedManifest.readOrEmpty(state) : Manifest.read(state);
     }
+    openJob();
     if (request.handWritten() != null && settings.readsFolder()) {
       imported =
           ImportedManifest.read(
@@ -102,12 +107,16 @@ final class FileStep implements OpenStep {
     boolean again = context.handover().isBusyBefore(context.step()) || waitsNeedlessly();
     WorkPlan last = again ? planAgain() : requireNonNull(plan);
     plan = null;
-    Set<String> finished =
-        switch (request.purpose()) {
-          case APPLY -> job().apply(manifest(), last, context.slots(), cancellation);
-          case ADOPT -> job().adopt(manifest(), last, imported, cancellation);
-          case PLAN, VERIFY, REPAIR -> reportDifferences(last);
-        };
+    Set<String> finished = Set.of();
+    switch (request.purpose()) {
+      case APPLY -> {
+        OpenJob.Applied applied = job().apply(last, context.slots(), cancellation);
+        last = applied.plan();
+        finished = applied.finished();
+      }
+      case ADOPT -> finished = job().adopt(last, imported, cancellation);
+      case PLAN, VERIFY, REPAIR, TRY -> reportDifferences(last);
+    }
     if (view != Handover.View.RECORDS) {
       boolean busy = again || !last.survey().isIdle() || last.report().afterDue();
       context
@@ -127,9 +136,50 @@ final class FileStep implements OpenStep {
     }
   }
 
+  boolean hasItemsToTry() {
+    return requireNonNull(plan).survey().due().stream()
+        .anyMatch(item -> item.entry().made() != null);
+  }
+
+  /**
+   * The items that {@code try} may take, in order. {@code found} hears of each path that is this
+   * step's.
+   */
+  List<DueItem> itemsToTry(boolean anyDue, Consumer<Path> found)
+      throws IOException, InterruptedException {
+    List<DueItem> items = new ArrayList<>();
+    for (Path path : request.trial().paths()) {
+      List<DueItem> named =
+          job().lookup().forced(path).stream().filter(item -> item.entry().made() != null).toList();
+      if (!named.isEmpty()) {
+        found.accept(path);
+      }
+      named.stream()
+          .filter(item -> items.stream().noneMatch(other -> other.key().equals(item.key())))
+          .forEach(items::add);
+    }
+    if (!request.trial().paths().isEmpty()) {
+      return items;
+    }
+    Survey survey = requireNonNull(plan).survey();
+    if (!anyDue) {
+      return cancellation.interruptibly(() -> job().lookup().sample(request.trial().count()));
+    }
+    items.addAll(survey.due());
+    items.sort(Comparator.comparingLong(survey.durations()::millisFor));
+    return items;
+  }
+
+  void tryItems(List<DueItem> items) throws IOException, InterruptedException {
+    int count = request.trial().paths().isEmpty() ? request.trial().count() : items.size();
+    job()
+        .tryItems(
+            items, count, requireNonNull(plan).survey().durations(), context.slots(), cancellation);
+  }
+
   Explainer explainer(Explainer.EarlierItems earlierItems)
       throws IOException, InterruptedException {
-    return job().explainer(manifest(), earlierSteps(), earlierItems);
+    return job().explainer(earlierSteps(), earlierItems);
   }
 
   /** What was recorded is kept, however the work ended. */
@@ -152,11 +202,17 @@ final class FileStep implements OpenStep {
     job =
         cancellation.interruptibly(
             () ->
-                OpenJob.open(
+                new OpenJob(
                     checked,
-                    () -> context.handover().inputsOf(step, view),
-                    context.site().buckets(),
+                    new OpenJob.Context(
+                        manifest(),
+                        () -> context.handover().inputsOf(step, view),
+                        context.site().buckets(),
+                        context.shared(),
+                        context.handover().keptOutputs(),
+                        request.options().readAll()),
                     context.reporter()));
+
     context
         .handover()
         .put(
@@ -185,19 +241,17 @@ final class FileStep implements OpenStep {
   }
 
   private WorkPlan survey(boolean again) throws IOException, InterruptedException {
-    WorkPlan made =
-        cancellation.interruptibly(() -> job().plan(manifest(), request, earlierSteps(), again));
+    WorkPlan made = cancellation.interruptibly(() -> job().plan(request, earlierSteps(), again));
     cancellation.check();
     plan = made;
     return made;
   }
 
-  private Set<String> reportDifferences(WorkPlan found) throws IOException {
+  private void reportDifferences(WorkPlan found) throws IOException {
     found.report().items().forEach(context.reporter()::item);
     if (request.purpose() == Request.Purpose.REPAIR) {
       Repair.mark(manifest(), found.survey(), job().recipe().version());
     }
-    return Set.of();
   }
 
   private void compact() throws IOException {

@@ -175,6 +175,14 @@ public final class JobBuilder {
     return set(Keys.STRICT, value);
   }
 
+  /**
+   * A shell line that decides a trial. It exits 0 if <code>{old}</code> and <code>{new}</code> are
+   * the same.
+   */
+  public JobBuilder compare(String value) {
+    return set(Keys.COMPARE, Optional.of(value));
+  }
+
   /** A shell line run for each input that is gone. */
   public JobBuilder undo(String value) {
     return set(Keys.UNDO, Optional.of(value));
@@ -202,7 +210,10 @@ public final class JobBuilder {
     return add(Keys.DEPENDS, values);
   }
 
-  /** Whether stet sees which files each command reads. By default it does not. */
+  /**
+   * Whether stet sees which files each command reads. By default it does. An action is never
+   * traced.
+   */
   public JobBuilder trace(TraceMode value) {
     return set(Keys.TRACE, value);
   }

@@ -3,6 +3,7 @@ package dev.stet;
 import static java.util.Objects.requireNonNull;
 
 import dev.stet.files.Causes;
+import dev.stet.files.Names;
 import dev.stet.files.Readers;
 import dev.stet.job.StetException;
 import dev.stet.manifest.History;
@@ -58,7 +59,8 @@ final class Operation {
     FutureTask<T> task =
         new FutureTask<>(
             () -> {
-              try (Buckets buckets = new Buckets(connector);
+              try (Buckets buckets =
+                      new Buckets(connector, Names.whole(pipeline.shared.directory()));
                   Site site = Site.open(pipeline, buckets, writes)) {
                 return body.run(new Operation(site, listener, cancellation));
               }

@@ -2,10 +2,12 @@ package dev.stet;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.stet.dependency.SharedFiles;
 import dev.stet.execute.Slots;
 import dev.stet.files.Readers;
 import dev.stet.inspect.Explainer;
 import dev.stet.job.StetException;
+import dev.stet.plan.DueItem;
 import dev.stet.process.Cancellation;
 import dev.stet.report.Explanation;
 import dev.stet.report.Listener;
@@ -22,9 +24,11 @@ import java.util.Comparator;
 import java.util.HashMap;
 import java.util.Iterator;
 import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.FutureTask;
 
 /**
@@ -73,6 +77,10 @@ final class PipelineRun implements Closeable {
   void work() throws IOException, InterruptedException {
     Optional<String> objection = plan().guard();
     plans.clear();
+    if (request.purpose() == Request.Purpose.TRY) {
+      tryItems();
+      return;
+    }
     if (objection.isPresent()) {
       throw new StetException(StetException.Kind.GUARD, objection.get());
     }
@@ -111,6 +119,46 @@ final class PipelineRun implements Closeable {
     for (FutureTask<Boolean> turn : turns.values()) {
       Readers.await(turn);
     }
+  }
+
+  /**
+   * Each step is tried on what the steps before it have on record, so their order does not matter.
+   */
+  private void tryItems() throws IOException, InterruptedException {
+    List<Step> some =
+        steps.stream().filter(step -> !step.isRecordJob() && step.settings().canBeTried()).toList();
+    if (some.isEmpty()) {
+      throw new StetException(
+          StetException.Kind.INVALID_JOB,
+          "only a job with out and without undo can be tried, since any other command has effects that stet cannot hold back.");
+    }
+    Set<Path> unknown = new LinkedHashSet<>(request.trial().paths());
+    boolean anyDue = some.stream().anyMatch(step -> fileStep(step.name()).hasItemsToTry());
+    Map<Step, List<DueItem>> chosen = new LinkedHashMap<>();
+    for (Step step : some) {
+      chosen.put(
+          step,
+          reporter.of(step).timed(() -> fileStep(step.name()).itemsToTry(anyDue, unknown::remove)));
+    }
+    if (!unknown.isEmpty()) {
+      throw new StetException(
+          StetException.Kind.INVALID_JOB,
+          unknown.iterator().next()
+              + " is neither an input nor an output that can be tried. `stet lineage` lists them.");
+    }
+    for (Step step : some) {
+      reporter
+          .of(step)
+          .timed(
+              () -> {
+                fileStep(step.name()).tryItems(requireNonNull(chosen.get(step)));
+                return true;
+              });
+    }
+  }
+
+  private FileStep fileStep(String name) {
+    return (FileStep) requireNonNull(open.get(name));
   }
 
   /** Explains a path in the step that makes it, or else in the first that knows it. */
@@ -156,7 +204,7 @@ final class PipelineRun implements Closeable {
   }
 
   private Explainer explainer(String step) throws IOException, InterruptedException {
-    return ((FileStep) requireNonNull(open.get(step)))
+    return fileStep(step)
         .explainer(
             item ->
                 item.key().isEmpty()
@@ -167,10 +215,18 @@ final class PipelineRun implements Closeable {
   private void openSteps() throws IOException, InterruptedException {
     Handover handover = new Handover();
     Slots slots = new Slots();
+    SharedFiles shared = new SharedFiles();
     for (Step step : steps) {
       StepContext context =
           new StepContext(
-              step, request, handover, slots, site, reporter.of(step), cancellation.child());
+              step,
+              request,
+              handover,
+              slots,
+              shared,
+              site,
+              reporter.of(step),
+              cancellation.child());
       if (step.isRecordJob()) {
         open.put(step.name(), new RecordStep(context, pipeline.recordJob(step)));
       } else {

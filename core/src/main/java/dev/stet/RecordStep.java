@@ -106,7 +106,7 @@ final class RecordStep implements OpenStep {
       case APPLY -> apply();
       case VERIFY -> compare(records::verify);
       case REPAIR -> compare(records::repair);
-      case PLAN, ADOPT -> {}
+      case PLAN, ADOPT, TRY -> {}
     }
   }
 

@@ -3,6 +3,7 @@ package dev.stet;
 import dev.stet.plan.RunOptions;
 import dev.stet.steps.Handover;
 import java.nio.file.Path;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -10,17 +11,28 @@ import org.jspecify.annotations.Nullable;
  *
  * @param handWritten the manifest that {@code adopt} goes by, if it has one
  */
-record Request(Purpose purpose, RunOptions options, @Nullable Path handWritten) {
+record Request(
+    Purpose purpose, RunOptions options, @Nullable Path handWritten, TrialRequest trial) {
+  /**
+   * What {@code try} is asked for.
+   *
+   * @param count how many items of a step to try, unless {@code paths} names them
+   */
+  record TrialRequest(List<Path> paths, int count) {
+    static final TrialRequest NONE = new TrialRequest(List.of(), 0);
+  }
+
   enum Purpose {
     PLAN,
     APPLY,
     VERIFY,
     REPAIR,
-    ADOPT
+    ADOPT,
+    TRY
   }
 
   Request(Purpose purpose, RunOptions options) {
-    this(purpose, options, null);
+    this(purpose, options, null, TrialRequest.NONE);
   }
 
   /** Whether it needs the lock. */
@@ -42,7 +54,7 @@ record Request(Purpose purpose, RunOptions options, @Nullable Path handWritten) 
     return switch (purpose) {
       case PLAN -> Handover.View.PLANNED;
       case APPLY, ADOPT -> Handover.View.PROVISIONAL;
-      case VERIFY, REPAIR -> Handover.View.RECORDS;
+      case VERIFY, REPAIR, TRY -> Handover.View.RECORDS;
     };
   }
 }

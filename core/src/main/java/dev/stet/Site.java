@@ -30,7 +30,7 @@ record Site(Pipeline pipeline, Buckets buckets, @Nullable BucketState remote) im
         .jobs()
         .values()
         .forEach(job -> JobFolders.checkNames(job.settings.with(Keys.STATE, Optional.of(given))));
-    Path copy = buckets.newScratchFolder(shared.scratch());
+    Path copy = buckets.newScratchFolder(shared.scratch(), "state");
     BucketState remote =
         writes
             ? BucketState.write(buckets.folder(given), copy, shared.clock())

@@ -1,7 +1,9 @@
 package dev.stet;
 
+import dev.stet.dependency.SharedFiles;
 import dev.stet.execute.Slots;
 import dev.stet.execute.slurm.NodeWork;
+import dev.stet.manifest.Manifest;
 import dev.stet.plan.Reporter;
 import dev.stet.store.Listing;
 import dev.stet.store.bucket.Buckets;
@@ -15,14 +17,24 @@ final class SlurmTask {
 
   /** Takes the array's folder and the task's index. */
   static void main(String[] arguments) throws IOException, InterruptedException {
-    try (Buckets buckets = new Buckets(Connections::toS3)) {
+    try (Buckets buckets = new Buckets(Connections::toS3, "task")) {
       NodeWork.serve(
           Path.of(arguments[0]),
           Integer.parseInt(arguments[1]),
           (settings, listener) -> {
             CheckedJob checked = CheckedJob.of(settings);
             return () -> {
-              OpenJob job = OpenJob.open(checked, Listing::new, buckets, new Reporter(listener));
+              OpenJob job =
+                  new OpenJob(
+                      checked,
+                      new OpenJob.Context(
+                          new Manifest(settings.state()),
+                          Listing::new,
+                          buckets,
+                          new SharedFiles(),
+                          _ -> false,
+                          false),
+                      new Reporter(listener));
               return new NodeWork.Node(
                   job.recipe(), job.stores().readers, job.localExecutor(new Slots()), job::close);
             };

@@ -1,5 +1,6 @@
 package dev.stet;
 
+import dev.stet.dependency.SharedFiles;
 import dev.stet.execute.Slots;
 import dev.stet.plan.Reporter;
 import dev.stet.process.Cancellation;
@@ -13,6 +14,7 @@ record StepContext(
     Request request,
     Handover handover,
     Slots slots,
+    SharedFiles shared,
     Site site,
     StepCounter counter,
     Cancellation cancellation) {

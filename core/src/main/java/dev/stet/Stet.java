@@ -122,7 +122,32 @@ public final class Stet {
    * manifest instead of by file ages.
    */
   public Summary adopt(Path handWrittenManifest) {
-    return carryOut(new Request(Request.Purpose.ADOPT, RunOptions.ADOPT, handWrittenManifest));
+    return carryOut(
+        new Request(
+            Request.Purpose.ADOPT,
+            RunOptions.ADOPT,
+            handWrittenManifest,
+            Request.TrialRequest.NONE));
+  }
+
+  /**
+   * Runs a few items, and compares each result with its published output. It publishes nothing. The
+   * listener gets each {@link Trial}, and {@link Summary#trials} counts them.
+   *
+   * @param count how many items of each step to try. They are the quickest of those that need work
+   *     or are in doubt. If there is none, they are picked at random.
+   * @param inputsOrOutputs the items to try instead, as {@link #why} takes them
+   */
+  public Summary tryItems(int count, Path... inputsOrOutputs) {
+    if (count < 1) {
+      throw new IllegalArgumentException("give a count of 1 or more");
+    }
+    return carryOut(
+        new Request(
+            Request.Purpose.TRY,
+            RunOptions.TRY,
+            null,
+            new Request.TrialRequest(List.of(inputsOrOutputs), count)));
   }
 
   /**

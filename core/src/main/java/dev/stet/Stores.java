@@ -12,6 +12,7 @@ import dev.stet.settings.Keys;
 import dev.stet.settings.Settings;
 import dev.stet.store.Destination;
 import dev.stet.store.EachSource;
+import dev.stet.store.FetchedNeighbours;
 import dev.stet.store.Fetcher;
 import dev.stet.store.FolderDestination;
 import dev.stet.store.FolderSource;
@@ -30,6 +31,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.LongConsumer;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The inputs and outputs of a job. This is the one class that chooses the source and the
@@ -40,6 +42,10 @@ final class Stores implements AutoCloseable {
   final Destination destination;
   final Readers readers;
   final InputScope scope;
+
+  /** Null unless inputs are in a bucket. */
+  final @Nullable FetchedNeighbours neighbours;
+
   private final Fetcher fetcher;
 
   /** {@code earlier} lists the inputs of a step that has {@code from}. */
@@ -57,7 +63,9 @@ final class Stores implements AutoCloseable {
         Settings.isBucket(job.get(Keys.OUT))
             ? new BucketDestination(job, buckets, templates::outputOf)
             : inFolder(checked, volume);
-    fetcher = new Fetcher(() -> buckets.newScratchFolder(job.scratch()), job.clock(), bytesRead);
+    fetcher =
+        new Fetcher(
+            () -> buckets.newScratchFolder(job.scratch(), "inputs"), job.clock(), bytesRead);
     Source files;
     if (job.readsFolder()) {
       files =
@@ -76,6 +84,10 @@ final class Stores implements AutoCloseable {
           new ListedSource(
               earlier, earlierFiles(job, buckets), templates.companions(), job.clock(), fetcher);
     }
+    neighbours =
+        files instanceof ListedSource listed && listed.fetches()
+            ? new FetchedNeighbours(listed, fetcher)
+            : null;
     readers =
         new Readers(
             destination.volume() == Volume.SHARE && job.get(Keys.CHECK_OUTPUTS)

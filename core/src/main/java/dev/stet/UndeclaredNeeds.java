@@ -1,9 +1,8 @@
 package dev.stet;
 
-import dev.stet.dependency.DependencyFiles;
+import dev.stet.dependency.JobDependencies;
 import dev.stet.files.Names;
 import dev.stet.plan.Reporter;
-import dev.stet.recipe.RecipeWatch;
 import dev.stet.settings.Keys;
 import dev.stet.settings.Settings;
 import java.nio.file.Path;
@@ -14,15 +13,15 @@ final class UndeclaredNeeds {
   private UndeclaredNeeds() {}
 
   /** Without needs the other step may run later, and this step's results would be a run behind. */
-  static void warn(Settings job, RecipeWatch watch, DependencyFiles files, Reporter reporter) {
+  static void warn(Settings job, JobDependencies dependencies, Reporter reporter) {
     for (Path other : job.get(Keys.PIPELINE_FOLDERS)) {
       if (job.get(Keys.EARLIER_FOLDERS).contains(other)) {
         continue;
       }
-      watch.digests().keySet().stream()
+      dependencies.recipeFiles().digests().keySet().stream()
           .filter(name -> Names.resolve(job.directory(), name).normalize().startsWith(other))
           .findFirst()
-          .or(() -> Optional.ofNullable(files.anyFileIn(other)))
+          .or(() -> Optional.ofNullable(dependencies.files().anyFileIn(other)))
           .ifPresent(
               file ->
                   reporter.warn(

@@ -2,6 +2,7 @@ package dev.stet;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.stet.job.TraceMode;
 import dev.stet.report.AfterStatus;
 import dev.stet.report.Summary;
 import java.io.IOException;
@@ -117,7 +118,8 @@ class AfterTest extends JobTest {
   @ValueSource(booleans = {false, true})
   void itRunsAgainOnceTheAlteredOutputOfAFailingItemIsMended(boolean keepsStamp)
       throws IOException {
-    // The command does not name the file, which would put it in the recipe.
+    // The file must be neither in the recipe nor traced, or all items would fail.
+    job.set(settings -> settings.trace(TraceMode.OFF));
     job.shell("! ls | grep -q ^broke && tr a-z A-Z < {in} > {out}");
     job.apply();
     job.write("broken", "");

@@ -74,12 +74,22 @@ class InputMembersTest extends JobTest {
     assertRedone("c.app", "bin/start became executable");
     Files.createDirectories(job.at("data/c.app/var/cache"));
     assertRedone("c.app", "the empty folder var/cache is new");
+
+    job.delete("data/c.app/var");
+    assertRedone("c.app", "the empty folder var/cache is gone");
+  }
+
+  @Test
+  void aLockFileCountsInAFolderThatIsNoGeodatabase() throws IOException {
+    job.write("data/c.app/main.rs", "x");
+    job.set(
+            settings ->
+                settings.include("*.app").action("1", task -> Files.writeString(task.out(), "")))
+        .apply();
     job.write("data/c.app/Cargo.lock", "x");
     assertRedone("c.app", "Cargo.lock is new");
     job.write("data/c.app/Cargo.lock", "yy");
     assertRedone("c.app", "Cargo.lock changed");
-    job.delete("data/c.app/var");
-    assertRedone("c.app", "the empty folder var/cache is gone");
   }
 
   @Test

@@ -8,7 +8,6 @@ import static org.assertj.core.api.Assertions.catchThrowableOfType;
 import dev.stet.job.Check;
 import dev.stet.job.OnDelete;
 import dev.stet.job.StetException;
-import dev.stet.job.TraceMode;
 import dev.stet.records.Column;
 import dev.stet.records.OnError;
 import dev.stet.records.RecordJob;
@@ -301,7 +300,7 @@ class JobFileTest {
             + " after a depends /d depends-env V probe p recipe-version 1.10 check stat audit 2d"
             + " check-outputs no companions c on-delete delete guard 25% jobs 3 readers 5"
             + " timeout 1s max-time 2s settle 3s allow-empty yes validate v fail-on-stderr \\d"
-            + " params a.b=1 env B=2 strict false command x";
+            + " params a.b=1 env B=2 strict false compare c command x";
     Job job = load(starter(keys.split(" "))).job();
     assertSame(
         job,
@@ -334,28 +333,19 @@ class JobFileTest {
             .failOnStderr("\\d")
             .param("a.b", "1")
             .env("B", "2")
-            .trace(TraceMode.ON)
+            .strict(false)
+            .compare("c")
             .command("x"));
 
     job = load(starter("out", "/made", "stdout", "true", "reuse", "true", "shell", awkward)).job();
-    assertSame(
-        job,
-        from("data")
-            .out(Path.of("/made"))
-            .stdout(true)
-            .reuse(true)
-            .strict(true)
-            .trace(TraceMode.ON)
-            .shell(awkward));
+    assertSame(job, from("data").out(Path.of("/made")).stdout(true).reuse(true).shell(awkward));
   }
 
   @Test
-  void initTurnsTracingOnAndAddsWhatGdalCallsFor() {
+  void initAddsWhatGdalCallsFor() {
     assertThat(starter("command", "/usr/bin/gdalwarp"))
         .contains("\nfail-on-stderr = \"^ERROR\"")
         .doesNotContain("depends");
-    assertThat(starter("shell", "python3 tools/load.py {in}"))
-        .contains("\ntrace = true")
-        .doesNotContain("fail-on-stderr");
+    assertThat(starter("shell", "python3 tools/load.py {in}")).doesNotContain("fail-on-stderr");
   }
 }

@@ -23,10 +23,10 @@ class PublishingTest extends JobTest {
         .apply();
     assertThat(job.items.getFirst().outputs()).containsExactly("d/a.txt", "d/aux/a", "d/idx/a");
     job.write("output/d/a.txt.aux.xml", "a reader's");
-    job.write("output/d/a.txt.notes", "a user's");
+    job.write("output/d/a.notes", "a user's");
     job.write("data/d/a.txt", "aux");
     job.apply();
-    assertThat(job.tree("output")).containsOnlyKeys("d/a.txt", "d/aux/a", "d/a.txt.notes");
+    assertThat(job.tree("output")).containsOnlyKeys("d/a.txt", "d/aux/a", "d/a.notes");
     assertThat(job.at("output/d/idx")).doesNotExist();
     assertThat(job.warnings).singleElement().asString().contains("a.txt.aux.xml");
   }

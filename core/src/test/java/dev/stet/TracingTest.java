@@ -78,7 +78,8 @@ class TracingTest {
   void aMembersSidecarIsNoDependencyButAFileThatStartsAsItDoesIsOne() throws IOException {
     job.write("data/b.c.txt", "b\n");
     job.set(each -> each.include("*.txt").group("all"));
-    job.shell("for f in {in}; do test -e $f.aux.xml; test -e $f.note; done; cat {in} > {out}");
+    job.shell(
+        "for f in {in}; do test -e $f.aux.xml || test -e $f.note || true; done; cat {in} > {out}");
     assertThat(job.apply().ok()).isTrue();
 
     job.write("data/b.c.txt.note", "");

@@ -16,6 +16,7 @@ final class Commands {
           "why",
           "lineage",
           "verify",
+          "try",
           "adopt",
           "clean",
           "hash",
@@ -34,6 +35,7 @@ final class Commands {
       case "why" -> new WhyCommand();
       case "lineage" -> new LineageCommand();
       case "verify" -> new VerifyCommand();
+      case "try" -> new TryCommand();
       case "adopt" -> new AdoptCommand();
       case "clean" -> new CleanCommand();
       case "hash" -> new HashCommand();

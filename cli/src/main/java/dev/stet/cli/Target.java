@@ -7,8 +7,10 @@ import dev.stet.Stet;
 import dev.stet.cli.flags.Arguments;
 import dev.stet.cli.flags.UsageException;
 import java.nio.file.Files;
+import java.nio.file.LinkOption;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.stream.Stream;
 
 /**
  * The job or the pipeline that a command acts on.
@@ -48,5 +50,21 @@ record Target(Stet stet, List<Job> jobs, Path state) {
 
   static Pipeline pipeline(JobFile file, Arguments arguments) {
     return file.pipeline().upTo(arguments.all(JobFlags.STEP).toArray(new String[0]));
+  }
+
+  /** A path starts at the current folder, unless it makes more sense under src or out. */
+  Path locate(Path typed) {
+    Path here = typed.toAbsolutePath().normalize();
+    List<Path> roots =
+        jobs().stream()
+            .flatMap(job -> Stream.concat(Stream.of(job.src()), job.out().stream()))
+            .toList();
+    boolean inside = roots.stream().anyMatch(root -> here.startsWith(root.normalize()));
+    boolean underRoot = roots.stream().anyMatch(root -> exists(root.resolve(typed)));
+    return (underRoot ? inside && exists(here) : inside || exists(here)) ? here : typed;
+  }
+
+  private static boolean exists(Path path) {
+    return Files.exists(path, LinkOption.NOFOLLOW_LINKS);
   }
 }

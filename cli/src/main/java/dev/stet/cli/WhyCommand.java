@@ -8,11 +8,7 @@ import dev.stet.cli.flags.UsageException;
 import dev.stet.cli.text.Console;
 import dev.stet.cli.view.WhyView;
 import dev.stet.report.Explanation;
-import java.nio.file.Files;
-import java.nio.file.LinkOption;
-import java.nio.file.Path;
 import java.util.List;
-import java.util.stream.Stream;
 
 final class WhyCommand extends JobCommand {
   @Override
@@ -42,7 +38,7 @@ final class WhyCommand extends JobCommand {
     Target job = Target.of(file, arguments);
     String gap = "";
     for (String name : arguments.operands()) {
-      Explanation why = job.stet().why(meant(FileNames.path(name), job));
+      Explanation why = job.stet().why(job.locate(FileNames.path(name)));
       if (arguments.has(JSON)) {
         WhyView.json(why, console);
       } else {
@@ -52,21 +48,5 @@ final class WhyCommand extends JobCommand {
       }
     }
     return Exit.DONE;
-  }
-
-  /** A path starts at the current folder, unless it makes more sense under src or out. */
-  private static Path meant(Path typed, Target target) {
-    Path here = typed.toAbsolutePath().normalize();
-    List<Path> roots =
-        target.jobs().stream()
-            .flatMap(job -> Stream.concat(Stream.of(job.src()), job.out().stream()))
-            .toList();
-    boolean inside = roots.stream().anyMatch(root -> here.startsWith(root.normalize()));
-    boolean underRoot = roots.stream().anyMatch(root -> exists(root.resolve(typed)));
-    return (underRoot ? inside && exists(here) : inside || exists(here)) ? here : typed;
-  }
-
-  private static boolean exists(Path path) {
-    return Files.exists(path, LinkOption.NOFOLLOW_LINKS);
   }
 }

@@ -2,10 +2,12 @@ package dev.stet.apply;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.stet.dependency.DependencyFiles;
+import dev.stet.dependency.Change;
+import dev.stet.dependency.Dependency;
 import dev.stet.dependency.DependencyFinder;
 import dev.stet.dependency.DependencySet;
-import dev.stet.dependency.FoundDependencies;
+import dev.stet.dependency.JobDependencies;
+import dev.stet.dependency.SetSharing;
 import dev.stet.files.Names;
 import dev.stet.manifest.Entries;
 import dev.stet.manifest.Entry;
@@ -43,7 +45,7 @@ public record After(
     Invocation line,
     AfterCheck check,
     Destination destination,
-    DependencyFiles dependencies,
+    JobDependencies dependencies,
     @Nullable TraceSupport tracing,
     Reporter reporter) {
   /** A value that no id of inputs has in practice, so that the line is due in the next run. */
@@ -57,10 +59,12 @@ public record After(
             && plan.survey().counts().recorded() > 0
             && !plan.report().afterDue();
     if (!manifest.exists() || idleAndDone) {
+      warnOfDoubts();
       return;
     }
     AfterCheck.Outputs outputs = check.outputs(manifest);
     if (!check.isDue(manifest, outputs)) {
+      warnOfDoubts();
       return;
     }
     String unfinished = unfinishedWork(plan.survey(), outputs);
@@ -74,28 +78,43 @@ public record After(
     manifest.put(before.withAfter(0, 0));
     manifest.sync();
     Optional<Failure> failure;
-    FoundDependencies found;
+    DependencyFinder.Finding finding;
     try (Shell shell = new Shell(job, reporter::warn, tracing)) {
       Map<String, String> lists = listOutputs(manifest, staging);
       failure =
           cancellation.interruptibly(
               () -> shell.run("after", line, Values.of(job.get(Keys.PARAMS)), lists));
-      found = DependencyFinder.ofAfter(dependencies, shell.takeTrace("after"));
+      finding = DependencyFinder.ofAfter(dependencies, shell.takeTrace("after"));
     }
     reporter.after(failure.isPresent() ? AfterStatus.FAILED : AfterStatus.RAN);
     if (failure.isPresent()) {
       reporter.problem(failure.get());
       return;
     }
-    if (tracing != null || manifest.dependencySets().containsKey(DependencySet.AFTER)) {
-      manifest.put(new DependencySet(DependencySet.AFTER, 0, found.others()));
+    List<Dependency> used = finding.found().others();
+    new SetSharing(manifest.dependencySets(), manifest::put).storeTexts(used);
+    manifest.put(new DependencySet(DependencySet.AFTER, 0, used));
+    DependencySet names = dependencies.ownNames();
+    if (names != null) {
+      manifest.put(names);
     }
     JobRecord done = check.done(before, outputs);
     // An output that the line altered will be made again, and the line must then alter it again.
     manifest.put(
-        found.changed() != null || (job.get(Keys.CHECK_OUTPUTS) && alteredAnOutput(manifest))
+        finding.objection() != null || (job.get(Keys.CHECK_OUTPUTS) && alteredAnOutput(manifest))
             ? done.withAfter(done.afterDone(), NO_INPUTS)
             : done);
+  }
+
+  /** The line has effects, so no trial can settle its doubts. They end when it next runs. */
+  private void warnOfDoubts() {
+    List<Change> doubts = check.changes();
+    if (!doubts.isEmpty()) {
+      reporter.warn(
+          "since after last ran, "
+              + Change.describe(doubts.stream())
+              + ". If its result rests on that, run it by hand.");
+    }
   }
 
   /**

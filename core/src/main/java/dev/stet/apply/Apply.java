@@ -2,7 +2,8 @@ package dev.stet.apply;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.stet.dependency.DependencySet;
+import dev.stet.dependency.JobDependencies;
+import dev.stet.dependency.RecipeDependencies;
 import dev.stet.execute.Executor;
 import dev.stet.execute.Outcome;
 import dev.stet.files.Names;
@@ -15,7 +16,6 @@ import dev.stet.plan.Reporter;
 import dev.stet.plan.Survey;
 import dev.stet.process.Cancellation;
 import dev.stet.process.Deadline;
-import dev.stet.recipe.RecipeWatch;
 import dev.stet.report.Progress;
 import dev.stet.settings.Keys;
 import dev.stet.settings.Settings;
@@ -36,13 +36,17 @@ public record Apply(
     Pruner pruner,
     Reuse reuse,
     Executor executor,
+    JobDependencies dependencies,
     Cancellation cancellation) {
-  /** Returns false if a change of the recipe stopped the work. */
+  /**
+   * Returns false if a change of the recipe stopped the work.
+   *
+   * @param tried the outcomes of due items that a trial has run already
+   */
   public boolean run(
-      Survey survey, Map<Long, DependencySet> sets, Staging staging, Reporter reporter)
+      Survey survey, List<Outcome> tried, Staging staging, Deadline maxTime, Reporter reporter)
       throws IOException, InterruptedException {
-    Deadline maxTime =
-        Deadline.after(job.get(Keys.MAX_TIME).map(time -> time.minus(reporter.elapsed())));
+
     reporter
         .meter()
         .begin(
@@ -54,6 +58,9 @@ public record Apply(
             survey.due().stream()
                 .filter(item -> !item.deferred() && item.waitsFor() == null)
                 .toList());
+    Set<String> triedKeys =
+        tried.stream().map(outcome -> Trials.itemOf(outcome).key()).collect(Collectors.toSet());
+    ready.removeIf(item -> triedKeys.contains(item.key()));
     List<Outcome.Failed> held = takeHeld(ready);
     if (job.get(Keys.JOBS) > 1) {
       ready.sort(survey.durations().longestFirst());
@@ -65,6 +72,7 @@ public record Apply(
             : List.of();
     pruner.prune(survey.gone(), maxTime);
     recorder.record(copies);
+    recorder.record(tried);
     recorder.record(held);
     recorder.record(
         survey.due().stream()
@@ -75,27 +83,32 @@ public record Apply(
     Set<String> copied = copies.stream().map(made -> made.item().key()).collect(Collectors.toSet());
     ready.removeIf(item -> copied.contains(item.key()));
 
-    // Without out nothing is staged, and undo says that the command has further effects.
-    boolean needsIntents = job.out().isEmpty() || job.get(Keys.UNDO).isPresent();
     Throwable stop =
         ready.isEmpty()
             ? null
             : recordAll(
                 executor.start(
                     new Executor.Workload(
-                        ready, staging, survey.durations(), sets, maxTime, needsIntents)),
+                        ready, staging, survey.durations(), maxTime, !job.canBeTried())),
                 staging);
-    switch (stop) {
-      case null -> {}
-      case RecipeWatch.Changed changed -> reporter.problem(String.valueOf(changed.getMessage()));
-      case InterruptedException interrupted -> throw interrupted;
-      case IOException fault -> throw fault;
-      default -> throw Readers.unchecked(stop);
-    }
+    rethrow(stop, reporter);
     if (recorder.sawFullDisk()) {
       throw fullDisk();
     }
     return stop == null;
+  }
+
+  /** Throws what stopped the attempts. A change of the recipe is only a problem of the run. */
+  static void rethrow(@Nullable Throwable stop, Reporter reporter)
+      throws IOException, InterruptedException {
+    switch (stop) {
+      case null -> {}
+      case RecipeDependencies.Changed changed ->
+          reporter.problem(String.valueOf(changed.getMessage()));
+      case InterruptedException interrupted -> throw interrupted;
+      case IOException fault -> throw fault;
+      default -> throw Readers.unchecked(stop);
+    }
   }
 
   /**
@@ -135,6 +148,7 @@ public record Apply(
               stop == null && outcome instanceof Outcome.Stopped stopped ? stopped.cause() : stop;
         }
         if (recording) {
+          recorder.put(dependencies.ownWritesWhileRunning());
           recorder.record(batch);
         }
         if (stop == null && recorder.sawFullDisk() && staging.isFull()) {

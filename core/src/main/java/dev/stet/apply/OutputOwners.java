@@ -3,6 +3,7 @@ package dev.stet.apply;
 import static java.util.Objects.requireNonNull;
 
 import dev.stet.files.Names;
+import dev.stet.manifest.DamagedManifest;
 import dev.stet.manifest.Entries;
 import dev.stet.manifest.Entry;
 import dev.stet.manifest.Manifest;
@@ -11,9 +12,12 @@ import dev.stet.plan.OutputNames;
 import dev.stet.plan.WorkPlan;
 import dev.stet.store.Destination;
 import dev.stet.store.ItemKey;
+import dev.stet.store.JobFolders;
 import dev.stet.store.Output;
+import dev.stet.store.Publisher;
 import java.io.IOException;
 import java.nio.file.FileSystemException;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashMap;
@@ -33,21 +37,28 @@ import org.jspecify.annotations.Nullable;
  * Keeps one item from replacing another's files. The index of all outputs is built only if it is
  * needed.
  */
-public final class OutputOwners {
+public final class OutputOwners implements Publisher.Owners {
   /** A recorded file, the input whose entry lists it, and whether that input is gone. */
   private record Holding(String input, Output output, boolean kept) {}
 
   private final Manifest manifest;
   private final Destination destination;
+  private final JobFolders folders;
   private final OutputNames names;
   private final CurrentRecipe recipe;
   private final Map<String, Entry> dueEntries = new HashMap<>();
   private final Set<String> claimed = new HashSet<>();
   private @Nullable NavigableMap<String, Holding> index;
+  private @Nullable Set<String> ofOtherJobs;
   private @Nullable Boolean ignoresCase;
 
   public OutputOwners(
-      Manifest manifest, Destination destination, WorkPlan plan, CurrentRecipe recipe) {
+      Manifest manifest,
+      Destination destination,
+      WorkPlan plan,
+      CurrentRecipe recipe,
+      JobFolders folders) {
+    this.folders = folders;
     this.manifest = manifest;
     this.destination = destination;
     this.recipe = recipe;
@@ -102,10 +113,28 @@ public final class OutputOwners {
   }
 
   /** Whether a current input has made this file, or is about to make it. */
+  @Override
   public boolean isOwned(String name) throws IOException {
     String main = names.holding(name);
     Holding holding = name.equals(main) ? null : index().get(key(name));
     return name.equals(main) || (holding != null && !holding.kept);
+  }
+
+  @Override
+  public boolean isRecorded(String name) throws IOException {
+    if (isOwned(name) || index().containsKey(key(name))) {
+      return true;
+    }
+    if (ofOtherJobs == null) {
+      Set<String> all = new HashSet<>();
+      for (Path state : folders.otherStates()) {
+        try (Manifest other = DamagedManifest.readOrEmpty(state)) {
+          other.forEach(entry -> entry.outputs().forEach(output -> all.add(output.name())));
+        }
+      }
+      ofOtherJobs = all;
+    }
+    return ofOtherJobs.contains(name);
   }
 
   /** One spelling for all the names of one file. */

@@ -38,7 +38,7 @@ public final class PlanJournal {
       return;
     }
     manifest.put(job);
-    if (!survey.due().isEmpty() || !survey.refreshed().isEmpty()) {
+    if (!survey.due().isEmpty() || !survey.refreshed().isEmpty() || !survey.doubted().isEmpty()) {
       manifest.put(recipe);
     }
     for (DependencySet set : plan.dependencies().refreshedSets()) {
@@ -51,8 +51,11 @@ public final class PlanJournal {
       // The input's stamp may hide the change that a read has just found.
       boolean distrusts = item.reason() == Reason.CONTENT && !item.unconfirmed();
       Entry entry = distrusts ? item.entry().distrusted() : item.entry();
-      boolean forced = plan.options().force() || entry.forced();
-      if (plan.accepted() && (forced != entry.forced() || entry.accepted() != recipe.version())) {
+      // A later trial of the items that this run does not reach might miss the difference.
+      boolean rejected = survey.rejection().keys().contains(item.key());
+      boolean forced = plan.options().force() || entry.forced() || rejected;
+      if ((plan.accepted() || rejected)
+          && (forced != entry.forced() || entry.accepted() != recipe.version())) {
         manifest.put(entry.marked(forced, recipe.version()));
       } else if (distrusts) {
         manifest.put(entry);

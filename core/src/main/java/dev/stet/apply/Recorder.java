@@ -2,6 +2,7 @@ package dev.stet.apply;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.stet.dependency.DependencySet;
 import dev.stet.dependency.SetSharing;
 import dev.stet.execute.Outcome;
 import dev.stet.files.Causes;
@@ -66,6 +67,13 @@ public final class Recorder {
     sharing = new SetSharing(manifest.dependencySets(), manifest::put);
   }
 
+  /** Stores a set of dependencies, unless it is null. */
+  void put(@Nullable DependencySet set) throws IOException {
+    if (set != null) {
+      manifest.put(set);
+    }
+  }
+
   /** The keys of the due items that are current now. */
   public Set<String> finished() {
     return finished;
@@ -94,7 +102,7 @@ public final class Recorder {
         case Outcome.Failed failed -> fail(failed);
         case Outcome.Deferred deferred ->
             unannounced.add(deferred.item().report(Result.DEFERRED, List.of(), deferred.why()));
-        case Outcome.WorkerFailed _, Outcome.Stopped _, Outcome.End _ -> {}
+        case Outcome.WorkerFailed _, Outcome.Voided _, Outcome.Stopped _, Outcome.End _ -> {}
       }
     }
     syncIntents();

@@ -62,7 +62,7 @@ public record Replacement(
                 made.files(),
                 entry.outputs(),
                 toDelete,
-                owners::isOwned),
+                owners),
             warn);
     for (Output output : obsolete) {
       owners.release(output.name());

@@ -1,9 +1,9 @@
 package dev.stet.dependency;
 
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -11,63 +11,112 @@ import org.jspecify.annotations.Nullable;
  * a whole batch.
  */
 public final class BatchCheck {
+  /** Why a result is void, and whether a second try may fare better. */
+  public record Objection(String why, boolean mayPass) {}
+
+  private final JobDependencies job;
   private final DependencyFiles files;
-  private final Map<Long, DependencySet> sets;
   private final boolean lastTry;
   private final Map<String, Dependency> now = new ConcurrentHashMap<>();
 
   /** Make it once the last command of the batch has ended. */
-  public BatchCheck(DependencyFiles files, Map<Long, DependencySet> sets, boolean lastTry) {
-    this.files = files;
-    this.sets = sets;
+  public BatchCheck(JobDependencies job, boolean lastTry) {
+    this.job = job;
     this.lastTry = lastTry;
+    files = job.files;
   }
 
-  /** The name of a dependency that voids this result, or null if there is none. */
-  public @Nullable String changed(FoundDependencies found, Dependencies recorded) {
-    String changed = found.changed();
-    for (List<Dependency> some : List.of(found.named(), found.others())) {
-      for (Dependency fact : some) {
-        if (files.counts(fact)
-            && !DependencyFiles.isSameVersion(fact, lookAt(fact))
-            && !files.wasWritten(fact)) {
-          changed = fact.name();
-        }
+  static String keptChanging(String name) {
+    return "its dependency "
+        + name
+        + " changed during each of two tries. If no result rests on it, take it out with a !GLOB in depends.";
+  }
+
+  /** How many dependencies it has looked at. */
+  public int size() {
+    return now.size();
+  }
+
+  /**
+   * Returns null if the result stands. {@code changed} words the objection to a dependency that
+   * differs.
+   */
+  public @Nullable Objection judge(
+      FoundDependencies found, Dependencies recorded, UnaryOperator<String> changed) {
+    for (Dependency fact : found.all()) {
+      if (mustStay(fact) && job.rules.isKept(lookAt(fact))) {
+        return new Objection(
+            job.rules.describeKept(fact)
+                + ". Bring that input back, or have the command do without it.",
+            false);
+      }
+      if (mustStay(fact) && !stayed(fact, lookAt(fact))) {
+        return new Objection(changed.apply(files.paths.show(fact.name())), true);
       }
     }
     // A file that the item only read before was probably edited. If it changes again, the command
     // writes it.
-    for (Dependency was :
-        lastTry || found.maybeEdited().isEmpty() ? List.<Dependency>of() : recorded.all(sets)) {
-      changed = was.isFile() && found.maybeEdited().contains(was.name()) ? was.name() : changed;
+    if (!lastTry && !found.maybeEdited().isEmpty()) {
+      for (Dependency was : recorded.all(job.sets)) {
+        if (was.isFile() && found.maybeEdited().contains(was.name())) {
+          return new Objection(changed.apply(files.paths.show(was.name())), true);
+        }
+      }
     }
-    return changed == null ? null : files.paths().show(changed);
+    return null;
+  }
+
+  public @Nullable Objection judge(FoundDependencies found, Dependencies recorded) {
+    return judge(found, recorded, BatchCheck::keptChanging);
   }
 
   /** What another machine found, under this machine's stamps, since the next plan is made here. */
   public FoundDependencies fromNode(FoundDependencies found) {
-    found.maybeEdited().forEach(name -> files.noteWritten(name, false));
-    return new FoundDependencies(
-        fromNode(found.named()),
-        fromNode(found.others()),
-        found.tracing(),
-        found.maybeEdited(),
-        null);
+    for (String name : found.written()) {
+      job.own.noteWritten(files.paths.path(name), false);
+    }
+    List<Dependency> named = found.named().stream().map(this::fromNode).toList();
+    List<Dependency> others = found.others().stream().map(this::fromNode).toList();
+    return job.withVariables(
+        new FoundDependencies(
+            named, others, found.coverage(), found.written(), found.maybeEdited()));
   }
 
-  private List<Dependency> fromNode(List<Dependency> facts) {
-    List<Dependency> local = new ArrayList<>();
-    for (Dependency fact : facts) {
-      Dependency unstamped =
-          new Dependency(fact.name(), fact.kind(), fact.system(), fact.value(), null);
-      Dependency known = files.current(unstamped, false);
-      Dependency here = files.counts(fact) ? lookAt(known) : known;
-      local.add(!files.counts(fact) || here.equals(fact) ? here : unstamped);
+  private Dependency fromNode(Dependency fact) {
+    Dependency unstamped = fact.with(fact.kind(), fact.value());
+    if (!mustStay(fact)) {
+      return files.current(unstamped);
     }
-    return local;
+    Dependency here = lookAt(unstamped);
+    return here.agreesWith(unstamped) ? here : unstamped;
+  }
+
+  /**
+   * A change that is only in doubt is left to the next run, since the fact is from before the
+   * command.
+   */
+  private boolean mustStay(Dependency fact) {
+    return !files.goesByStamp(fact)
+        && (fact.isState()
+            || fact.kind() == Dependency.Kind.NAMES
+            || fact.kind() == Dependency.Kind.LINK
+            || fact.kind() == Dependency.Kind.SIDECARS
+            || fact.kind() == Dependency.Kind.PROGRAM);
+  }
+
+  private boolean stayed(Dependency fact, Dependency today) {
+    String path = files.paths.path(fact.name());
+    if (fact.isSameVersion(today) || (!fact.isListing() && job.own.wasWritten(path))) {
+      return true;
+    }
+    // A file that was written and is the same again may have differed while the command ran.
+    return fact.agreesWith(today)
+        ? job.own.wasTouched(path)
+        : job.rules.compare(fact, today).stream().noneMatch(Change::isCertain);
   }
 
   private Dependency lookAt(Dependency fact) {
-    return now.computeIfAbsent(fact.key(), _ -> files.observeAgain(fact));
+    return now.computeIfAbsent(fact.key(), _ -> files.observeAgain(fact))
+        .as(fact.name(), fact.role());
   }
 }

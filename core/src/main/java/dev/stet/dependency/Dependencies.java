@@ -1,6 +1,5 @@
 package dev.stet.dependency;
 
-import dev.stet.report.Tracing;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -11,8 +10,8 @@ import java.util.Map;
  * @param shared the id of a {@link DependencySet}, or 0
  * @param own the others. Named files are always among these.
  */
-public record Dependencies(long shared, List<Dependency> own, Tracing tracing) {
-  public static final Dependencies NONE = new Dependencies(0, List.of(), Tracing.OFF);
+public record Dependencies(long shared, List<Dependency> own, Coverage coverage) {
+  public static final Dependencies NONE = new Dependencies(0, List.of(), Coverage.OFF);
 
   public boolean isEmpty() {
     return shared == 0 && own.isEmpty();
@@ -21,9 +20,7 @@ public record Dependencies(long shared, List<Dependency> own, Tracing tracing) {
   /** All of them, given the stored sets. */
   public List<Dependency> all(Map<Long, DependencySet> sets) {
     List<Dependency> all = new ArrayList<>(own);
-    for (DependencySet set = sets.get(shared); set != null; set = sets.get(set.parent())) {
-      all.addAll(set.members());
-    }
+    all.addAll(DependencySet.membersOf(shared, sets));
     all.removeIf(each -> each.kind() == Dependency.Kind.WRITTEN);
     return all;
   }

@@ -1,71 +1,74 @@
 package dev.stet.dependency;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
 
 import dev.stet.fingerprint.Stat;
 import dev.stet.recipe.NamedFiles;
-import dev.stet.report.Tracing;
 import dev.stet.store.Input;
-import dev.stet.store.Reading;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.HashSet;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.TimeUnit;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Compares recorded dependencies with today's files. Each shared set is judged once. It is
+ * Compares an item's recorded dependencies with today's. Each shared set is judged once. It is
  * thread-safe.
  */
 public final class DependencyCheck {
-  private static final int MOST_OWN_WRITES = 10_000;
-
   /**
    * What became of an item's dependencies.
    *
-   * @param change names one that makes the item due, or is null
-   * @param systemChanged whether a file of the operating system that does not count has changed
-   * @param refreshed the same dependencies with stamps that are worth saving, or null
+   * @param changes both the certain ones and those in doubt
+   * @param refreshed the same dependencies with something that is worth saving, or null
    */
-  public record Verdict(
-      @Nullable String change, boolean systemChanged, @Nullable Dependencies refreshed) {
-    static final Verdict SAME = new Verdict(null, false, null);
+  public record Verdict(List<Change> changes, @Nullable Dependencies refreshed) {
+    static final Verdict SAME = new Verdict(List.of(), null);
+
+    /** Names a change that makes the item due, or returns null. */
+    public @Nullable String change() {
+      for (Change each : changes) {
+        if (each.isCertain()) {
+          return each.text();
+        }
+      }
+      return null;
+    }
   }
 
-  private record ListVerdict(
-      @Nullable String change, boolean systemChanged, @Nullable List<Dependency> refreshed) {}
+  /**
+   * What became of one list of facts.
+   *
+   * @param named the variables that its scripts name
+   * @param variables its fact about variables, if it has that
+   */
+  private record Judged(
+      List<Dependency> facts,
+      List<Change> changes,
+      Set<String> named,
+      @Nullable Dependency variables,
+      @Nullable List<Dependency> refreshed) {}
 
+  private final JobDependencies job;
   private final DependencyFiles files;
   private final DependencyPaths paths;
-  private final NamedFiles namedFiles;
-  private final Map<Long, DependencySet> sets;
-  private final boolean readAll;
-  private final Map<String, Dependency> ownWrites = new LinkedHashMap<>();
-  private final Map<Long, ListVerdict> setVerdicts = new ConcurrentHashMap<>();
-  private final Set<String> changedKeys = ConcurrentHashMap.newKeySet();
-  private final SystemChanges systemChanges = new SystemChanges();
+  private final Map<Long, Judged> bySet = new ConcurrentHashMap<>();
+  private final Map<String, List<Change>> listChanges = new ConcurrentHashMap<>();
+  private final Map<String, Boolean> readsEnding = new ConcurrentHashMap<>();
+  private volatile boolean sawEditedScript;
 
-  /** With {@code readAll}, no stamp is trusted. */
-  DependencyCheck(
-      DependencyFiles files,
-      NamedFiles namedFiles,
-      Map<Long, DependencySet> sets,
-      boolean readAll) {
-    this.files = files;
-    this.namedFiles = namedFiles;
-    this.sets = sets;
-    this.readAll = readAll;
-    paths = files.paths();
-    DependencySet written = sets.get(DependencySet.OWN_WRITES);
-    for (Dependency each : written == null ? List.<Dependency>of() : written.members()) {
-      ownWrites.put(each.key(), each);
-    }
+  DependencyCheck(JobDependencies job) {
+    this.job = job;
+    files = job.files;
+    paths = files.paths;
   }
 
   /**
@@ -75,152 +78,130 @@ public final class DependencyCheck {
    *     milliseconds, is taken as it is
    */
   public Verdict check(Input input, Dependencies recorded, long takenUntil) throws IOException {
-    if (recorded.isEmpty() && namedFiles.isEmpty()) {
+    if (recorded.isEmpty() && !namesFiles() && !job.runsCommands()) {
       return Verdict.SAME;
     }
-    ListVerdict own = judge(recorded.own());
-    ListVerdict shared = judgeSet(recorded.shared());
-    String change = own.change != null ? own.change : shared.change;
-    List<Dependency> refreshed = own.refreshed;
-    for (Dependency file :
-        change == null && namesFiles() ? unrecordedNamed(input, recorded) : List.<Dependency>of()) {
+    List<Judged> lists = judge(recorded);
+    List<Change> changes = changesIn(lists, recorded, job.variables);
+    changes.removeIf(
+        change -> isHarmless(change, lists, recorded) && !change.mentions(input.path()));
+    List<Dependency> refreshed = lists.getFirst().refreshed;
+    List<Dependency> more = new ArrayList<>();
+    for (Dependency file : unrecordedNamed(input, recorded)) {
       Stat stat = files.stat(file.name());
       if (stat == null || TimeUnit.NANOSECONDS.toMillis(stat.stamp().mtime()) > takenUntil) {
-        return new Verdict(
-            paths.show(file.name())
-                + (takenUntil == Long.MIN_VALUE ? " appeared" : " is newer than the record"),
-            false,
-            null);
+        String how = takenUntil == Long.MIN_VALUE ? " appeared" : " is newer than the record";
+        changes.add(
+            new Change(
+                Dependency.at(file.name(), file.role()),
+                file,
+                true,
+                paths.show(file.name()) + how));
+      } else {
+        more.add(file);
       }
-      refreshed = new ArrayList<>(refreshed == null ? recorded.own() : refreshed);
-      refreshed.add(file);
+    }
+    if (lacksVariables(lists)) {
+      // An earlier release recorded none, so they are taken as they are.
+      more.add(job.variables.fact(namedIn(lists)));
+    }
+    if (!more.isEmpty()) {
+      more.addAll(refreshed == null ? recorded.own() : refreshed);
+      refreshed = more;
     }
     return new Verdict(
-        change,
-        own.systemChanged || shared.systemChanged,
+        changes,
         refreshed == null
             ? null
-            : new Dependencies(recorded.shared(), refreshed, recorded.tracing()));
-  }
-
-  /** Names a dependency of the {@code after} line that has changed, or returns null. */
-  public @Nullable String afterChange() {
-    DependencySet set = sets.get(DependencySet.AFTER);
-    // The items of this run may have written these files since the plan looked at them.
-    for (Dependency each : set == null ? List.<Dependency>of() : set.members()) {
-      if (files.counts(each)
-          && !paths.isExcluded(each.name())
-          && !each.equals(files.observeAgain(each))) {
-        return each.name();
-      }
-    }
-    return null;
+            : new Dependencies(recorded.shared(), refreshed, recorded.coverage()));
   }
 
   /**
-   * The same paths as they are today, and the named files that have appeared. This is what {@code
-   * adopt} records.
+   * Returns null unless nothing has changed and nothing is worth saving. Otherwise it returns the
+   * names that are harmless for any item that they do not {@link Change#mentions mention}.
    */
-  public FoundDependencies asToday(Input input, Dependencies recorded, boolean traced)
-      throws IOException {
-    List<Dependency> own = new ArrayList<>(unrecordedNamed(input, recorded));
-    recorded.own().forEach(each -> own.add(files.current(each, false)));
-    List<Dependency> shared = new Dependencies(recorded.shared(), List.of(), Tracing.OFF).all(sets);
-    return new FoundDependencies(
-        own,
-        shared.stream().map(each -> files.current(each, false)).toList(),
-        traced && recorded.tracing() == Tracing.OFF ? Tracing.UNTRACED : recorded.tracing());
+  public @Nullable List<Change> ifAsRecorded(Dependencies recorded) {
+    List<Judged> lists = judge(recorded);
+    List<Change> changes = changesIn(lists, recorded, job.variables);
+    for (Change change : changes) {
+      if (!isHarmless(change, lists, recorded)) {
+        return null;
+      }
+    }
+    return lists.getFirst().refreshed == null && !lacksVariables(lists) && !isUntraced(recorded)
+        ? changes
+        : null;
+  }
+
+  /** Whether the item's command ran without the trace that the job asks for. */
+  public boolean isUntraced(Dependencies recorded) {
+    return recorded.coverage() == Coverage.FAILED && job.isTraced();
+  }
+
+  /** What has changed of all that the {@code after} line used. */
+  public List<Change> afterChanges() {
+    List<Dependency> facts = DependencySet.membersOf(DependencySet.AFTER, job.sets);
+    // The items of this run may have written these files since the plan looked at them.
+    facts.forEach(files::observeAgain);
+    CountedVariables variables = job.variablesOfAfter();
+    List<Judged> lists = List.of(judge(facts, variables));
+    Dependencies recorded = new Dependencies(0, facts, Coverage.FULL);
+    List<Change> changes = changesIn(lists, recorded, variables);
+    changes.removeIf(change -> isHarmless(change, lists, recorded));
+    return changes;
   }
 
   /** Whether the job names files for each item, so that any item may have gained a dependency. */
   public boolean namesFiles() {
-    return !namedFiles.isEmpty();
-  }
-
-  /**
-   * Whether none has changed, not even a file of the operating system, and no stamp is worth
-   * saving.
-   */
-  public boolean isAsRecorded(Dependencies recorded) {
-    ListVerdict own = judge(recorded.own());
-    ListVerdict shared = judgeSet(recorded.shared());
-    return own.change == null
-        && shared.change == null
-        && !own.systemChanged
-        && !shared.systemChanged
-        && own.refreshed == null;
+    return !job.namedFiles.isEmpty();
   }
 
   /** Whether any item may have dependencies, going by the job and the shared sets alone. */
   public boolean isInUse() {
-    return !sets.isEmpty() || !namedFiles.isEmpty();
-  }
-
-  /**
-   * What a copy of one item's outputs would depend on, or null if the other input needs its own.
-   */
-  public @Nullable FoundDependencies forCopy(String donor, Dependencies recorded, Input input)
-      throws IOException {
-    return new ReusedDependencies(files, this, sets).forCopy(donor, recorded, input);
+    return !job.sets.isEmpty() || namesFiles();
   }
 
   public DependencyExplainer explainer() {
-    return new DependencyExplainer(files, this, sets);
+    return new DependencyExplainer(job, this);
   }
 
-  public SystemChanges systemChanges() {
-    return systemChanges;
-  }
-
-  /** The shared sets whose new stamps are worth saving. */
+  /** The sets that should be stored anew, for their stamps or since a script was edited. */
   public List<DependencySet> refreshedSets() {
     List<DependencySet> refreshed = new ArrayList<>();
-    setVerdicts.forEach(
-        (id, verdict) -> {
-          if (verdict.refreshed != null && verdict.change == null) {
+    bySet.forEach(
+        (id, judged) -> {
+          if (judged.refreshed != null) {
             refreshed.add(
-                new DependencySet(id, requireNonNull(sets.get(id)).parent(), verdict.refreshed));
+                new DependencySet(id, requireNonNull(job.sets.get(id)).parent(), judged.refreshed));
           }
         });
-    return refreshed;
-  }
-
-  /**
-   * The set to store once the commands have ended, or null if it is as stored. A cache that one
-   * item updates is then no change for the items that only read it, while anyone else's edit still
-   * is.
-   */
-  public @Nullable DependencySet ownWrites() {
-    Map<String, Dependency> all = new LinkedHashMap<>(ownWrites);
-    for (Dependency each : files.ownWrites()) {
-      // An edit that the plan found must stay visible to the items that this run did not reach.
-      if (!changedKeys.contains(each.key())) {
-        all.remove(each.key());
-        all.put(each.key(), each);
-      }
+    if (sawEditedScript) {
+      sawEditedScript = false;
+      job.harmless.forget();
     }
-    List<Dependency> newest =
-        all.values().stream().skip(Math.max(0, all.size() - MOST_OWN_WRITES)).toList();
-    return all.equals(ownWrites) ? null : new DependencySet(DependencySet.OWN_WRITES, 0, newest);
+    Stream.of(job.harmless.toStore(), job.recipeFiles().toStore())
+        .filter(Objects::nonNull)
+        .forEach(refreshed::add);
+    return refreshed;
   }
 
   /** The named files that exist, and of which the record knows nothing. */
   List<Dependency> unrecordedNamed(Input input, Dependencies recorded) throws IOException {
+    if (!namesFiles()) {
+      return List.of();
+    }
     List<Dependency> unrecorded = new ArrayList<>();
-    Set<String> known = null;
-    for (NamedFiles.Mention file : namedFiles.of(input.key(), paths.inSrc(input.path()))) {
+    Set<String> known =
+        recorded.own().stream()
+            .map(Dependency::name)
+            .collect(Collectors.toCollection(HashSet::new));
+    for (NamedFiles.Mention file : job.namedFiles.of(input.key(), paths.inSrc(input.path()))) {
       String name = paths.nameOf(file.path());
-      known =
-          known != null
-              ? known
-              : recorded.own().stream()
-                  .map(Dependency::name)
-                  .collect(Collectors.toCollection(HashSet::new));
       Stat stat = known.add(name) ? files.stat(name) : null;
       if (stat != null
           && stat.isFile()
           && !new OwnPaths(paths, input, ".stet").test(paths.path(name))) {
-        Dependency now = files.current(Dependency.of(name, Dependency.Kind.ABSENT, false), readAll);
+        Dependency now = files.current(Dependency.at(name, Dependency.Role.PROJECT));
         if (now.isFile()) {
           unrecorded.add(now);
         }
@@ -229,57 +210,112 @@ public final class DependencyCheck {
     return unrecorded;
   }
 
-  private ListVerdict judgeSet(long id) {
-    String change = null;
-    boolean systemChanged = false;
-    for (DependencySet set = sets.get(id);
-        set != null && change == null;
-        set = sets.get(set.parent())) {
+  /** The item's own list comes first. */
+  private List<Judged> judge(Dependencies recorded) {
+    List<Judged> lists = new ArrayList<>(List.of(judge(recorded.own(), job.variables)));
+    for (DependencySet set = job.sets.get(recorded.shared());
+        set != null;
+        set = job.sets.get(set.parent())) {
       List<Dependency> members = set.members();
-      ListVerdict verdict = setVerdicts.get(set.id());
-      verdict =
-          verdict != null ? verdict : setVerdicts.computeIfAbsent(set.id(), _ -> judge(members));
-      change = verdict.change;
-      systemChanged |= verdict.systemChanged;
+      Judged known = bySet.get(set.id());
+      lists.add(
+          known != null
+              ? known
+              : bySet.computeIfAbsent(set.id(), _ -> judge(members, job.variables)));
     }
-    return new ListVerdict(
-        id != 0 && !sets.containsKey(id) ? "its dependencies are not on record" : change,
-        systemChanged,
-        null);
+    return lists;
   }
 
-  private ListVerdict judge(List<Dependency> recorded) {
-    String change = null;
-    boolean systemChanged = false;
+  private Judged judge(List<Dependency> recorded, CountedVariables variables) {
+    List<Change> changes = new ArrayList<>();
     List<Dependency> refreshed = null;
+    Dependency ofVariables = null;
     for (int i = 0; i < recorded.size(); i++) {
       Dependency was = recorded.get(i);
-      Dependency now = files.current(was, readAll);
-      if (!differs(was, now)) {
-        if (was.equals(now) && isWorthSaving(was.reading(), now.reading())) {
+      if (was.kind() == Dependency.Kind.VARIABLES) {
+        ofVariables = was;
+      } else if (job.counts(was)) {
+        Dependency now = files.current(was);
+        changes.addAll(compare(was, now));
+        if (was.equals(now) && files.isWorthSaving(was, now)) {
           refreshed = refreshed == null ? new ArrayList<>(recorded) : refreshed;
           refreshed.set(i, now);
         }
-      } else if (files.counts(was)) {
-        changedKeys.add(was.key());
-        change = change != null ? change : paths.show(was.name()) + " " + was.changeTo(now);
-      } else {
-        systemChanged = true;
-        systemChanges.noteFile(was.name());
       }
     }
-    return new ListVerdict(change, systemChanged, refreshed);
+    for (Change change : changes) {
+      if (change.isCertain() && change.was.isState()) {
+        job.own.noteEdited(paths.path(change.was.name()));
+        if (variables.isScript(change.was) && variables.equals(job.variables)) {
+          sawEditedScript = true;
+        }
+      }
+    }
+    return new Judged(recorded, changes, variables.namedIn(recorded), ofVariables, refreshed);
   }
 
-  boolean differs(Dependency was, Dependency now) {
-    return !was.equals(now)
-        && !now.equals(ownWrites.get(now.key()))
-        && !paths.isExcluded(was.name());
+  /** Many items have the same long listing among their own facts, so each pair is compared once. */
+  private List<Change> compare(Dependency was, Dependency now) {
+    return was.isListing() && !was.agreesWith(now)
+        ? listChanges.computeIfAbsent(
+            was.key() + was.value().hex() + now.value().hex(), _ -> job.rules.compare(was, now))
+        : job.rules.compare(was, now);
   }
 
-  private static boolean isWorthSaving(@Nullable Reading was, @Nullable Reading now) {
-    return was != null
-        && now != null
-        && (!was.stamp().sameStat(now.stamp()) || (now.statSettled() && !was.statSettled()));
+  private List<Change> changesIn(
+      List<Judged> lists, Dependencies recorded, CountedVariables variables) {
+    List<Change> changes = new ArrayList<>();
+    for (Judged list : lists) {
+      changes.addAll(list.changes);
+      if (list.variables != null && job.runsCommands()) {
+        Dependency now = variables.fact(namedIn(lists));
+        String text =
+            now.agreesWith(list.variables)
+                ? null
+                : variables.change(
+                    requireNonNullElse(DependencySet.textsOf(list.variables, job.sets), List.of()),
+                    requireNonNull(now.texts()));
+        if (text != null) {
+          changes.add(new Change(list.variables, now, true, text));
+        }
+      }
+    }
+    if (recorded.shared() != 0 && !job.sets.containsKey(recorded.shared())) {
+      changes.add(Change.because("its dependencies are not on record"));
+    }
+    if (recorded.coverage().isUnlearned() && job.isTraced()) {
+      changes.add(Change.UNLEARNED);
+    }
+    return changes;
+  }
+
+  private boolean isHarmless(Change change, List<Judged> lists, Dependencies recorded) {
+    return !change.isCertain()
+        && job.harmless.covers(change)
+        && !readsEnding(lists.subList(0, 1), change)
+        && !readsEnding.computeIfAbsent(
+            recorded.shared() + change.subject(),
+            _ -> readsEnding(lists.subList(1, lists.size()), change));
+  }
+
+  private boolean readsEnding(List<Judged> lists, Change change) {
+    return lists.stream()
+        .flatMap(list -> list.facts.stream())
+        .anyMatch(fact -> job.harmless.hasEnding(fact, change));
+  }
+
+  private boolean lacksVariables(List<Judged> lists) {
+    for (Judged list : lists) {
+      if (list.variables != null) {
+        return false;
+      }
+    }
+    return job.runsCommands();
+  }
+
+  private static Set<String> namedIn(List<Judged> lists) {
+    Set<String> named = new HashSet<>();
+    lists.forEach(list -> named.addAll(list.named));
+    return named;
   }
 }

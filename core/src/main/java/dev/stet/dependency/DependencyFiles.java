@@ -1,8 +1,9 @@
 package dev.stet.dependency;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.stet.files.Ids;
 import dev.stet.files.Names;
-import dev.stet.files.Trees;
 import dev.stet.fingerprint.Digest;
 import dev.stet.fingerprint.Fingerprinter;
 import dev.stet.fingerprint.Stamp;
@@ -13,6 +14,7 @@ import dev.stet.job.TraceMode;
 import dev.stet.settings.Keys;
 import dev.stet.settings.Settings;
 import dev.stet.store.Companions;
+import dev.stet.store.FetchedNeighbours;
 import dev.stet.store.Input;
 import dev.stet.store.Reading;
 import java.io.IOException;
@@ -22,54 +24,69 @@ import java.time.InstantSource;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Looks at dependencies as they are today. A run examines each once, by its stamp first. It is
- * thread-safe.
+ * The one place that looks at dependencies as they are today, whoever supplied their paths. A run
+ * examines each once, under the job's {@code check}. It is thread-safe.
  */
 public final class DependencyFiles {
   /**
    * This bounds the memory of a run. Past it, a further path is examined each time it is asked for.
    */
-  private static final int MOST_REMEMBERED = 200_000;
+  static final int MOST_REMEMBERED = 200_000;
+
+  /** The value of a file or a folder that is there, but may not be read. */
+  private static final Digest UNREADABLE = new Digest(0, 0, 1, 0);
 
   /** A fact, and the value of {@link System#nanoTime} by which it was known. */
   record Observation(Dependency fact, long knownAt) {}
 
-  private final DependencyPaths paths;
+  final DependencyPaths paths;
+  final Listings listings;
+  final SearchPath searchPath;
+  final @Nullable FetchedNeighbours bucket;
   private final InstantSource clock;
-  private final boolean systemCounts;
+  private final Check check;
+  private final long auditMillis;
+  private final boolean systemIsCertain;
   private final long localDevice;
   private final Fingerprinter local = new Fingerprinter(Volume.LOCAL, _ -> {});
   private final Fingerprinter remote = new Fingerprinter(Volume.SHARE, _ -> {});
   private final Map<String, Observation> seen = new ConcurrentHashMap<>();
 
-  /**
-   * What reading each of these paths of the operating system adds. No result rests on it, so it is
-   * worked out once.
-   */
+  private final Set<String> dependedOn = ConcurrentHashMap.newKeySet();
+
+  /** What reading each of these paths of the operating system adds. It is worked out once a run. */
   private final Map<String, List<Dependency>> systemReads = new ConcurrentHashMap<>();
 
-  /** For each key that a command of this run wrote, whether that is certain. */
-  private final Map<String, Boolean> written = new ConcurrentHashMap<>();
-
-  public DependencyFiles(Settings job, DependencyPaths paths) throws IOException {
+  /**
+   * {@code bucket} is null unless inputs are fetched. With {@code readAll}, no stamp is trusted.
+   */
+  DependencyFiles(
+      Settings job,
+      DependencyPaths paths,
+      Listings listings,
+      @Nullable FetchedNeighbours bucket,
+      boolean readAll)
+      throws IOException {
     this.paths = paths;
+    this.listings = listings;
+    this.bucket = bucket;
+    searchPath = new SearchPath(job, paths);
     clock = job.clock();
-    systemCounts = job.get(Keys.TRACE) == TraceMode.ALL;
+    check = readAll ? Check.HASH : job.get(Keys.CHECK);
+    auditMillis = job.get(Keys.AUDIT).toMillis();
+    systemIsCertain = job.get(Keys.TRACE) == TraceMode.ALL;
     localDevice =
         Volume.of(job.directory()) == Volume.LOCAL ? Stat.of(job.directory()).device() : -1;
   }
 
-  public DependencyPaths paths() {
-    return paths;
-  }
-
-  /** Whether a change of this dependency redoes anything. */
-  public boolean counts(Dependency dependency) {
-    return systemCounts || !dependency.system();
+  /** Whether the fact is one of the operating system, whose change is only in doubt. */
+  boolean goesByStamp(Dependency fact) {
+    return fact.isSystem() && !systemIsCertain;
   }
 
   /** A file in this folder that an item was found to depend on, or null. */
@@ -83,9 +100,10 @@ public final class DependencyFiles {
         .orElse(null);
   }
 
-  /** Whether a trace need not stamp this path when a command reads it. */
-  public boolean isKnownSystemRead(String path) {
-    return systemReads.containsKey(path);
+  /** The digest of a file as it is now, or null if it cannot be read. */
+  public @Nullable Digest digest(String path) {
+    Dependency fact = observeAgain(Dependency.at(paths.nameOf(path), Dependency.Role.PROJECT));
+    return fact.reading() == null ? null : fact.value();
   }
 
   @Nullable List<Dependency> systemRead(String path) {
@@ -93,151 +111,171 @@ public final class DependencyFiles {
   }
 
   void noteSystemRead(String path, List<Dependency> facts) {
-    if (!systemCounts && systemReads.size() < MOST_REMEMBERED) {
+    if (!systemIsCertain && systemReads.size() < MOST_REMEMBERED) {
       systemReads.put(path, facts);
     }
   }
 
-  /**
-   * Today's answer to the question that a recorded fact answered. With {@code read}, no stamp is
-   * trusted.
-   */
-  public Dependency current(Dependency recorded, boolean read) {
-    return observe(recorded, read).fact;
+  /** Today's answer to the question that a fact answered. */
+  Dependency current(Dependency like) {
+    return observe(like).fact.as(like.name(), like.role());
   }
 
-  Observation observe(Dependency like, boolean read) {
-    Observation known = seen.get(like.key());
+  Observation observe(Dependency like) {
+    String key = keyOf(like);
+    Observation known = seen.get(key);
     if (known != null) {
       return known;
     }
     return seen.size() < MOST_REMEMBERED
-        ? seen.computeIfAbsent(like.key(), _ -> examine(like, read))
-        : examine(like, read);
+        ? seen.computeIfAbsent(key, _ -> examine(like, check))
+        : examine(like, check);
   }
 
   /** Examines a dependency anew, and returns what is found. Later questions get that answer. */
-  Dependency observeAgain(Dependency known) {
-    Observation earlier = seen.get(known.key());
-    Observation now = examine(known, false);
-    if (earlier != null && !isSameVersion(earlier.fact, now.fact)) {
-      seen.put(known.key(), now);
+  Dependency observeAgain(Dependency like) {
+    String key = keyOf(like);
+    Observation earlier = seen.get(key);
+    Observation now = earlier == null ? examine(like, check) : examine(earlier.fact, Check.STAT);
+    if (earlier != null || seen.size() < MOST_REMEMBERED) {
+      boolean same = earlier != null && earlier.fact.isSameVersion(now.fact);
+      seen.put(key, same ? new Observation(now.fact, earlier.knownAt) : now);
     }
-    return now.fact;
+    return now.fact.as(like.name(), like.role());
   }
 
-  /**
-   * Whether nothing was written in between. A file that is the same again may have differed
-   * meanwhile.
-   */
-  static boolean isSameVersion(Dependency before, Dependency now) {
-    return before.equals(now)
-        && (before.reading() == null
-            || now.reading() == null
-            || before.reading().stamp().sameMtime(now.reading().stamp()));
+  /** Whether this run has had reason to look at what lies at an absolute path. */
+  boolean wasObserved(String path) {
+    return seen.containsKey(path) || dependedOn.contains(path);
   }
 
-  /** Notes that a command wrote a path, which also changes the names in its folder. */
-  void noteWritten(String name, boolean certain) {
-    if (written.size() < MOST_REMEMBERED) {
-      written.merge(name, certain, Boolean::logicalOr);
-      written.merge(
-          Dependency.of(Names.folder(name), Dependency.Kind.NAMES, false).key(),
-          certain,
-          Boolean::logicalOr);
+  /** Notes a file that an item depends on, though only its stamp may have been taken. */
+  void noteDependedOn(String path) {
+    if (dependedOn.size() < MOST_REMEMBERED) {
+      dependedOn.add(path);
     }
   }
 
-  boolean wasWritten(Dependency dependency) {
-    return written.containsKey(dependency.key());
-  }
-
-  /**
-   * How the commands of this run have left the paths that they wrote and that some item depends on.
-   */
-  List<Dependency> ownWrites() {
-    List<Dependency> left = new ArrayList<>();
-    written.forEach(
-        (key, certain) -> {
-          Observation known = seen.get(key);
-          if (certain && known != null) {
-            left.add(examine(known.fact, false).fact);
-          }
-        });
-    return left;
+  boolean isInBucket(String path) {
+    return objectAt(path) != null;
   }
 
   /** What a path leads to, or null if nothing can be found there. */
   @Nullable Stat stat(String name) {
-    Path path = paths.locate(name);
-    try {
-      // Most paths that programs look for are absent, and an exception for each would be slow.
-      return Files.exists(path) ? Stat.of(path) : null;
-    } catch (IOException _) {
-      return null;
-    }
+    return Stat.ifReachable(paths.locate(name));
   }
 
-  /** The names in a folder that count, in order. Editors and tools make the others. */
-  List<String> names(String folder) {
-    try {
-      return Trees.list(paths.locate(folder)).stream()
-          .map(Names::last)
-          .filter(
-              name -> !name.startsWith(".") && !name.endsWith("~") && !name.equals("__pycache__"))
-          .sorted()
-          .toList();
-    } catch (IOException _) {
-      return List.of();
+  /** The fact that a stamp alone gives. */
+  Dependency byStamp(Dependency like, @Nullable Stat stat) {
+    if (stat != null && stat.isFolder()) {
+      Path folder = paths.locate(like.name());
+      boolean open = like.isSystem() || (Files.isReadable(folder) && Files.isExecutable(folder));
+      return like.with(Dependency.Kind.FOLDER, open ? Dependency.NO_VALUE : UNREADABLE);
     }
+    if (!counts(like.name(), stat)) {
+      return like.with(Dependency.Kind.ABSENT, Dependency.NO_VALUE);
+    }
+    return like.with(
+        requireNonNull(stat).isExecutable() ? Dependency.Kind.EXECUTABLE : Dependency.Kind.FILE,
+        Dependency.valueOf(stat.stamp()));
   }
 
-  private Observation examine(Dependency like, boolean read) {
+  /** Whether there is a file. SQLite leaves an empty log beside a database that is merely open. */
+  boolean counts(String name, @Nullable Stat stat) {
+    return stat != null
+        && stat.isFile()
+        && (Companions.counts(name, stat)
+            || HelperFiles.databaseOf(paths.path(name), paths) == null);
+  }
+
+  /** Whether a file was not written between two looks. */
+  boolean isAsBefore(String name, @Nullable Stat before, @Nullable Stat now) {
+    boolean existed = counts(name, before);
+    return existed == counts(name, now)
+        && (!existed || requireNonNull(before).stamp().sameMtime(requireNonNull(now).stamp()));
+  }
+
+  /** The name of the object that an absolute path stands for, or null for a local file. */
+  private @Nullable String objectAt(String path) {
+    String name = bucket == null ? null : paths.inputPath(path);
+    return name != null && requireNonNull(bucket).isRemote(name) ? name : null;
+  }
+
+  /** One file may have several names. A stamp and a digest are answers to different questions. */
+  private String keyOf(Dependency fact) {
+    if (!fact.isAboutPath()) {
+      return fact.key();
+    }
+    String path = paths.path(fact.name());
+    if (fact.isState()) {
+      return goesByStamp(fact) ? path.concat("\0") : path;
+    }
+    return path + '\0' + fact.kind().name();
+  }
+
+  private Observation examine(Dependency like, Check trust) {
     String name = like.name();
+    String object = like.isAboutPath() ? objectAt(paths.path(name)) : null;
     Dependency fact =
-        switch (like.kind()) {
-          case FILE, EXECUTABLE, ABSENT, FOLDER -> state(like, read);
-          case LINK -> withValue(like, List.of(paths.name(paths.real(paths.path(name)), "")));
-          case NAMES -> withValue(like, names(name));
-          case SIDECARS -> withValue(like, sidecars(name));
-          case WRITTEN -> like;
-        };
+        object != null
+            ? inBucket(like, object, requireNonNull(bucket))
+            : switch (like.kind()) {
+              case FILE, EXECUTABLE, ABSENT, FOLDER -> state(like, trust);
+              case LINK ->
+                  withValue(
+                      like, List.of(paths.name(paths.real(Names.whole(paths.locate(name))), "")));
+              case NAMES, BUSY_NAMES, OTHER_NAMES ->
+                  listings.fact(like, listings.read(paths.path(name), stat(name)));
+              case SIDECARS -> withValue(like, sidecars(name));
+              case PROGRAM -> searchPath.fact(name).as(name, like.role());
+              case PLACE -> withValue(like, List.of(paths.real(paths.path(name))));
+              case WRITTEN, VARIABLES, TEXT -> like;
+            };
     return new Observation(fact, System.nanoTime());
   }
 
-  private Dependency state(Dependency like, boolean read) {
+  private Dependency state(Dependency like, Check trust) {
     String name = like.name();
     long now = clock.millis();
     Stat stat = stat(name);
-    if (stat == null || !stat.isFile() || !Companions.counts(name, stat)) {
-      return Dependency.of(
-          name,
-          stat != null && stat.isFolder() ? Dependency.Kind.FOLDER : Dependency.Kind.ABSENT,
-          like.system());
+    Dependency stamped = byStamp(like, stat);
+    if (stat == null || !stamped.isFile() || goesByStamp(like)) {
+      return stamped;
     }
-    Dependency.Kind kind = stat.isExecutable() ? Dependency.Kind.EXECUTABLE : Dependency.Kind.FILE;
     Stamp stamp = stat.stamp();
     Reading recorded = like.reading();
-    if (!read
-        && recorded != null
-        && kind == like.kind()
-        && recorded.vouchesFor(stamp, Check.STAT)) {
+    if (recorded != null
+        && stamped.kind() == like.kind()
+        && recorded.vouchesFor(stamp, trust)
+        && !recorded.isOverdue(now, auditMillis)) {
       return like;
-    }
-    Digest byStamp = new Digest(stamp.size(), stamp.mtime(), 0, 0);
-    if (!counts(like)) {
-      return new Dependency(name, kind, true, byStamp, null);
     }
     boolean isLocal = stat.device() == localDevice;
     try {
       Digest digest = (isLocal ? local : remote).digest(paths.locate(name), stamp);
       Input file = new Input(name, stamp, false, List.of(), now, isLocal, null);
-      return new Dependency(
-          name, kind, like.system(), digest, Reading.of(file, digest, List.of(), now, recorded));
+      Reading reading = Reading.of(file, digest, List.of(), now, recorded);
+      return new Dependency(name, stamped.kind(), like.role(), digest, reading, null);
     } catch (IOException _) {
       // The file is unreadable or is being written. Either way its stamp is all that can be known.
-      return new Dependency(name, kind, like.system(), byStamp, null);
+      return like.with(
+          stamped.kind(), new Digest(stamp.size(), stamp.mtime(), UNREADABLE.third(), 0));
     }
+  }
+
+  boolean trustsStamps() {
+    return check != Check.HASH;
+  }
+
+  /** Whether a new reading of the same content spares a later run a read. */
+  boolean isWorthSaving(Dependency was, Dependency now) {
+    Reading before = was.reading();
+    Reading after = now.reading();
+    return before != null
+        && after != null
+        && trustsStamps()
+        && (!before.stamp().sameStat(after.stamp())
+            || (after.vouchesFor(after.stamp(), check) && after.readAt() > before.readAt()));
   }
 
   private List<String> sidecars(String name) {
@@ -253,7 +291,22 @@ public final class DependencyFiles {
     return found;
   }
 
+  private Dependency inBucket(Dependency like, String name, FetchedNeighbours objects) {
+    if (like.isListing()) {
+      return listings.fact(like, objects.namesIn(name));
+    }
+    if (!like.isState()) {
+      return withValue(like, objects.namedAfter(name));
+    }
+    String version = objects.versionOf(name);
+    return version != null
+        ? like.with(Dependency.Kind.FILE, Ids.digestOf(List.of(version)))
+        : like.with(
+            objects.isFolder(name) ? Dependency.Kind.FOLDER : Dependency.Kind.ABSENT,
+            Dependency.NO_VALUE);
+  }
+
   private static Dependency withValue(Dependency like, List<String> texts) {
-    return new Dependency(like.name(), like.kind(), like.system(), Ids.digestOf(texts), null);
+    return like.with(like.kind(), Ids.digestOf(texts));
   }
 }

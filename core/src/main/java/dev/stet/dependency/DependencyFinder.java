@@ -3,28 +3,22 @@ package dev.stet.dependency;
 import dev.stet.files.Names;
 import dev.stet.fingerprint.Stat;
 import dev.stet.recipe.NamedFiles;
-import dev.stet.report.Tracing;
 import dev.stet.settings.Keys;
-import dev.stet.settings.Settings;
 import dev.stet.store.Input;
 import dev.stet.store.JobFolders;
+import dev.stet.store.Reading;
 import java.io.IOException;
-import java.time.InstantSource;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.TimeUnit;
+import java.util.function.Consumer;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /** Finds the named, reported and traced dependencies of the items that one lane runs. */
 public final class DependencyFinder {
-  /** A file system's clock may lag by a tick, which is two seconds at the coarsest. */
-  private static final long FINE_TICK_NANOS = 20_000_000;
-
-  private static final long COARSE_TICK_NANOS = 2_100_000_000;
-
   /**
    * Makes a new file beside the outputs, and returns its stamp. That tells the time of their file
    * system.
@@ -34,209 +28,233 @@ public final class DependencyFinder {
     Stat stampNewFile() throws IOException;
   }
 
+  /** The dependencies of one try, and why its result is void, if it is. */
+  public record Finding(FoundDependencies found, @Nullable String objection) {}
+
   /** A named file, as it was before the command. */
   private record Named(String name, boolean mayBeWritten, @Nullable Stat before) {}
 
+  private final JobDependencies job;
   private final DependencyFiles files;
   private final DependencyPaths paths;
-  private final NamedFiles namedFiles;
-  private final InstantSource clock;
   private final ClockProbe probe;
   private final boolean worker;
   private final boolean lastTry;
+  private final Consumer<String> warn;
 
   /** What a worker has used for earlier items. It may still hold that in memory. */
   private final Map<String, Dependency> carried = new LinkedHashMap<>();
 
-  private List<Named> named = List.of();
-
   /** A worker may still use its last input after it has answered for it. */
-  private Predicate<String> isPreviousItems = _ -> false;
+  private OwnPaths previous = new OwnPaths(null);
 
-  private Tracing carriedTracing = Tracing.TRACED;
-  private @Nullable String carriedChange;
+  private List<Named> named = List.of();
+  private Coverage carriedCoverage = Coverage.FULL;
+  private @Nullable String carriedObjection;
   private long beganNanos;
   private long beganMillis;
-  private @Nullable String changed;
 
-  DependencyFinder(
-      DependencyFiles files,
-      NamedFiles namedFiles,
-      Settings job,
-      ClockProbe probe,
-      boolean lastTry) {
-    this.files = files;
-    this.namedFiles = namedFiles;
+  DependencyFinder(JobDependencies job, ClockProbe probe, boolean lastTry, Consumer<String> warn) {
+    this.job = job;
     this.probe = probe;
     this.lastTry = lastTry;
-    paths = files.paths();
-    clock = job.clock();
-    worker = job.get(Keys.WORKER);
+    this.warn = warn;
+    files = job.files;
+    paths = files.paths;
+    worker = job.settings.get(Keys.WORKER);
   }
 
   /** Stamps the item's named files. Call it just before the command starts. */
   public void begin(Input input) throws IOException {
     named = new ArrayList<>();
     for (NamedFiles.Mention file :
-        namedFiles.beforeCommand(input.key(), paths.inSrc(input.path()))) {
+        job.namedFiles.beforeCommand(input.key(), paths.inSrc(input.path()))) {
       String name = paths.nameOf(file.path());
       named.add(new Named(name, file.mayBeWritten(), files.stat(name)));
     }
     if (!worker || beganNanos == 0) {
       beganNanos = System.nanoTime();
-      beganMillis = clock.millis();
+      beganMillis = job.settings.clock().millis();
     }
   }
 
   /**
    * Call it once the command has ended, even if it failed, since a worker keeps what it has read.
    */
-  public FoundDependencies end(Input input, String mainOutput, Trace trace, List<String> reported)
+  public Finding end(Input input, String mainOutput, Trace trace, List<String> reported)
       throws IOException {
     if (named.stream().allMatch(file -> file.before == null && files.stat(file.name) == null)
-        && trace.tracing() == Tracing.OFF
+        && trace.coverage() == Coverage.OFF
         && reported.isEmpty()
         && carried.isEmpty()) {
-      return FoundDependencies.NONE;
+      return new Finding(job.withVariables(FoundDependencies.NONE), null);
     }
-    Predicate<String> isThisItems = new OwnPaths(paths, input, mainOutput);
-    Predicate<String> isOwn = isThisItems.or(isPreviousItems);
-    isPreviousItems = worker ? isThisItems : isPreviousItems;
-    TraceAnalysis analysis = new TraceAnalysis(files, isOwn, lastTry);
-    analysis.analyse(trace.accesses());
-    changed = trace.interrupted() ? "a call" : analysis.changed;
+    OwnPaths own = new OwnPaths(paths, input, mainOutput);
+    OwnPaths before = previous;
+    previous = worker ? own : previous;
+    Predicate<String> isOwn = own.or(before);
+    TraceAnalysis analysis =
+        new TraceAnalysis(
+            job,
+            trace,
+            isOwn,
+            folder -> own.isBelow(folder) || before.isBelow(folder),
+            mainOutput.isEmpty(),
+            lastTry);
+    if (analysis.contested != null) {
+      job.noteContest();
+      warn.accept(
+          "items that ran at once both overwrote and read "
+              + analysis.contested
+              + ", so they run again one at a time. To run them side by side, give each a file of its own, as mktemp does.");
+    }
     Map<String, Dependency> others = analysis.found;
-    addReported(reported, isOwn, analysis, others);
+    addReported(reported, isOwn, analysis);
     List<Dependency> namedFacts = new ArrayList<>();
     for (Named file : named) {
-      Dependency fact = isThisItems.test(paths.path(file.name)) ? null : namedFact(file, analysis);
+      Dependency fact = own.test(paths.path(file.name)) ? null : namedFact(file, analysis);
       if (fact != null) {
         namedFacts.add(fact);
         others.remove(file.name);
       }
     }
-    Tracing tracing = worker ? carry(input, others, trace.tracing()) : trace.tracing();
-    return new FoundDependencies(
-        namedFacts, List.copyOf(others.values()), tracing, analysis.maybeEdited, changed);
+    Coverage coverage = worker ? carry(input, own, analysis, trace.coverage()) : trace.coverage();
+    return new Finding(
+        job.withVariables(
+            new FoundDependencies(
+                namedFacts,
+                List.copyOf(others.values()),
+                coverage,
+                analysis.left,
+                analysis.maybeEdited)),
+        analysis.objection);
   }
 
   /**
    * Finds what the {@code after} line used. The outputs are left out, since their list covers them.
    */
-  public static FoundDependencies ofAfter(DependencyFiles files, Trace trace) {
-    String out = files.paths().inOut("");
+  public static Finding ofAfter(JobDependencies job, Trace trace) {
     TraceAnalysis analysis =
-        new TraceAnalysis(files, path -> out != null && path.startsWith(out), true);
-    analysis.analyse(trace.accesses());
-    return new FoundDependencies(
-        List.of(),
-        List.copyOf(analysis.found.values()),
-        trace.tracing(),
-        List.of(),
-        analysis.changed);
+        new TraceAnalysis(
+            job, trace, new OwnPaths(job.files.paths.inOut("")), _ -> false, true, true);
+    List<Dependency> facts = new ArrayList<>(analysis.found.values());
+    CountedVariables variables = job.variablesOfAfter();
+    facts.add(variables.fact(variables.namedIn(facts)));
+    return new Finding(
+        new FoundDependencies(List.of(), facts, trace.coverage()), analysis.objection);
   }
 
   /** Returns null for a file that is absent. Its template gives its name again in each run. */
   private @Nullable Dependency namedFact(Named file, TraceAnalysis analysis) {
     Stat now = files.stat(file.name);
-    boolean same = TraceAnalysis.isAsBefore(file.name, file.before, now);
-    Dependency absent = Dependency.of(file.name, Dependency.Kind.ABSENT, false);
-    if (analysis.wrote(paths.real(paths.path(file.name))) || (!same && file.mayBeWritten)) {
+    String real = paths.real(paths.path(file.name));
+    boolean same = files.isAsBefore(file.name, file.before, now);
+    Dependency like = Dependency.at(file.name, Dependency.Role.PROJECT);
+    if (analysis.wrote(real)) {
+      return analysis.found.getOrDefault(
+          file.name, like.with(Dependency.Kind.WRITTEN, Dependency.NO_VALUE));
+    }
+    if (!same && analysis.found.containsKey(file.name)) {
+      // The trace has shown whether the command only touched the file.
+      return analysis.found.get(file.name);
+    }
+    if (!same && file.mayBeWritten) {
       analysis.maybeEdited.add(file.name);
-      files.noteWritten(file.name, false);
-      return Dependency.of(file.name, Dependency.Kind.WRITTEN, false);
+      return like.with(Dependency.Kind.WRITTEN, Dependency.NO_VALUE);
     }
-    changed = same ? changed : file.name;
-    if (now == null || !now.isFile()) {
-      return null;
-    }
-    Dependency fact = files.current(absent, false);
-    fact =
-        fact.reading() != null && fact.reading().stamp().sameStat(now.stamp())
-            ? fact
-            : files.observeAgain(fact);
-    if (fact.reading() != null
-        && file.before != null
-        && !fact.reading().stamp().sameMtime(file.before.stamp())) {
-      changed = file.name;
+    Dependency fact = now == null || !now.isFile() ? like : files.observeAgain(like);
+    Reading reading = fact.reading();
+    if (!same
+        || (reading != null
+            && file.before != null
+            && !reading.stamp().sameMtime(file.before.stamp()))) {
+      analysis.voidFor(file.name);
     }
     return fact.isFile() ? fact : null;
   }
 
-  private void addReported(
-      List<String> reported,
-      Predicate<String> isOwn,
-      TraceAnalysis analysis,
-      Map<String, Dependency> into)
+  private void addReported(List<String> reported, Predicate<String> isOwn, TraceAnalysis analysis)
       throws IOException {
     Stat newFile = null;
     for (String given : reported) {
-      String name = paths.nameOf(given);
-      String path = paths.path(name);
-      if (into.containsKey(name)
+      String path = paths.path(paths.nameOf(given));
+      Access access =
+          new Access(
+              given.startsWith("/") ? given : paths.path(".") + "/./" + given,
+              path,
+              Access.Use.READ,
+              null,
+              null);
+      Dependency like = Dependency.at(paths.name(access), paths.roleOf(path));
+      if (analysis.found.containsKey(like.name())
           || isOwn.test(path)
-          || paths.isIgnored(path)
-          || paths.isExcluded(name)
+          || paths.isStets(path)
+          || DependencyPaths.isKernels(path)
+          || paths.isExcluded(like.name())
           || analysis.wrote(path)) {
         continue;
       }
-      DependencyFiles.Observation seen =
-          files.observe(Dependency.of(name, Dependency.Kind.ABSENT, paths.isSystem(path)), false);
-      Dependency fact = seen.fact();
-      into.put(name, fact);
+      DependencyFiles.Observation seen = files.observe(like);
+      Dependency fact = files.current(like);
+      analysis.addUnderEachName(fact, List.of(access));
       if (fact.kind() == Dependency.Kind.FOLDER) {
         Dependency names =
-            files.current(Dependency.of(name, Dependency.Kind.NAMES, fact.system()), false);
-        into.put(names.key(), names);
+            files.current(
+                like.with(
+                    paths.isBusy(path) ? Dependency.Kind.BUSY_NAMES : Dependency.Kind.NAMES,
+                    Dependency.NO_VALUE));
+        analysis.found.putIfAbsent(names.key(), names);
       }
       // A fact from before the command is checked again with the batch. A later one may be too new.
       boolean absent = fact.kind() == Dependency.Kind.ABSENT;
       if (seen.knownAt() - beganNanos > 0 && (absent || fact.reading() != null)) {
         newFile = newFile == null ? probe.stampNewFile() : newFile;
         // A file that went meanwhile has left its trace in the times of the folder above it.
-        changed = mayBeNewer(absent ? nearestFolder(path) : name, newFile) ? name : changed;
+        if (mayBeNewer(
+            absent ? Names.whole(JobFolders.nearestExisting(paths.locate(path))) : path, newFile)) {
+          analysis.voidFor(like.name());
+        }
       }
     }
-  }
-
-  private String nearestFolder(String path) {
-    return Names.whole(JobFolders.nearestExisting(paths.locate(path)));
   }
 
   /**
    * Whether a file may have been written since the command began, by the clock of its file system.
    */
-  private boolean mayBeNewer(String name, Stat newFile) {
-    Stat file = files.stat(name);
+  private boolean mayBeNewer(String path, Stat newFile) {
+    Stat file = files.stat(path);
     if (file == null) {
       return true;
     }
+    long millis = job.settings.clock().millis();
     long elapsed =
         Math.max(
-            System.nanoTime() - beganNanos,
-            TimeUnit.MILLISECONDS.toNanos(clock.millis() - beganMillis));
+            System.nanoTime() - beganNanos, TimeUnit.MILLISECONDS.toNanos(millis - beganMillis));
     long now =
         file.device() == newFile.device()
             ? newFile.stamp().mtime()
-            : TimeUnit.MILLISECONDS.toNanos(clock.millis());
-    long written = Math.max(file.stamp().mtime(), file.stamp().ctime());
-    return written
-        >= now - elapsed - (written % 10_000_000 == 0 ? COARSE_TICK_NANOS : FINE_TICK_NANOS);
+            : TimeUnit.MILLISECONDS.toNanos(millis);
+    return !FileClock.isOver(file.stamp(), now - elapsed);
   }
 
   /** Adds what the worker used earlier. What it looked for beside one input bears on no other. */
-  private Tracing carry(Input input, Map<String, Dependency> others, Tracing tracing) {
+  private Coverage carry(Input input, OwnPaths own, TraceAnalysis analysis, Coverage coverage) {
     String beside = paths.inSrc(Names.join(Names.folder(input.path()), Names.stem(input.path())));
-    others.forEach(
+    analysis.found.forEach(
         (key, fact) -> {
           if (fact.isFile() || !paths.path(fact.name()).startsWith(beside)) {
             carried.putIfAbsent(key, fact);
           }
         });
-    others.putAll(carried);
-    carriedChange = carriedChange == null ? changed : carriedChange;
-    changed = carriedChange;
-    carriedTracing = tracing == Tracing.TRACED ? carriedTracing : tracing;
-    return carriedTracing;
+    carried.forEach(
+        (key, fact) -> {
+          if (fact.kind() != Dependency.Kind.OTHER_NAMES || own.isBelow(paths.path(fact.name()))) {
+            analysis.found.put(key, fact);
+          }
+        });
+    carriedObjection = carriedObjection == null ? analysis.objection : carriedObjection;
+    analysis.objection = carriedObjection;
+    carriedCoverage = coverage == Coverage.FULL ? carriedCoverage : coverage;
+    return carriedCoverage;
   }
 }

@@ -18,43 +18,50 @@ import java.util.Set;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
-/** Names the paths of dependencies so that a project can move, and says which paths count. */
+/**
+ * Names the paths of dependencies so that a project can move, and says what kind of place each is.
+ */
 public final class DependencyPaths {
-  /**
-   * Starts the name of a path in a {@code src} that is outside the job's folder. No path starts so.
-   */
-  private static final String IN_SRC = "//src/";
+  /** Starts the name of a path that moves with {@code src}. No path starts so. */
+  static final String IN_SRC = "//src/";
 
-  private static final List<String> VOLATILE =
-      List.of("/proc", "/sys", "/dev", "/run", "/var/run", "/var/cache");
   private static final List<String> SYSTEM =
-      List.of("/usr", "/bin", "/sbin", "/etc", "/lib", "/lib32", "/lib64", "/libx32");
+      List.of(
+          "/usr",
+          "/bin",
+          "/sbin",
+          "/etc",
+          "/lib",
+          "/lib32",
+          "/lib64",
+          "/libx32",
+          "/run",
+          "/var/run",
+          "/var/lib/dpkg",
+          "/var/lib/apt",
+          "/var/lib/rpm",
+          "/var/lib/texmf",
+          "/var/lib/ghostscript",
+          "/var/lib/sss",
+          "/var/cache/fontconfig",
+          "/var/cache/ldconfig");
 
-  /** These change in the ordinary running of a machine, and shape no result. */
-  private static final Set<String> CHURN =
-      Set.of(
-          "/etc/ld.so.cache",
-          "/etc/resolv.conf",
-          "/etc/hosts",
-          "/etc/hostname",
-          "/etc/mtab",
-          "/etc/machine-id",
-          "/etc/passwd",
-          "/etc/group",
-          "/etc/shadow",
-          "/etc/adjtime");
+  /** People and their programs put files in these, though they lie within the folders above. */
+  private static final List<String> NOT_SYSTEM =
+      List.of("/usr/local", "/run/media", "/run/user", "/run/secrets", "/run/shm");
 
   private final Path directory;
   private final String job;
   private final String src;
+  private final boolean srcIsAbsolute;
   private final @Nullable String out;
 
-  /** For a step with several in its {@code from}, the real folder of each. */
-  private final Map<String, String> earlierSteps = new HashMap<>();
+  /** The real folders of the inputs, by what the paths of their inputs start with. */
+  private final Map<String, String> sources = new HashMap<>();
 
-  private final List<String> own = new ArrayList<>();
-  private final List<String> caches = new ArrayList<>(VOLATILE);
-  private final Set<String> crowded = new HashSet<>(List.of("/tmp", "/var/tmp"));
+  private final List<String> outs = new ArrayList<>();
+  private final List<String> stets = new ArrayList<>();
+  private final Set<String> busy = new HashSet<>(List.of("/", "/tmp", "/var/tmp", "/dev/shm"));
   private final Predicate<String> excluded;
 
   /** {@code excluded} says whether a !GLOB of {@code depends} takes a path out. */
@@ -64,27 +71,34 @@ public final class DependencyPaths {
     directory = JobFolders.real(settings.directory());
     job = Names.whole(directory);
     src = Names.whole(JobFolders.real(folders.src()));
+    srcIsAbsolute = settings.get(Keys.SRC).isAbsolute();
     out = folders.out() == null ? null : Names.whole(JobFolders.real(folders.out()));
-    settings
-        .get(Keys.FROM_FOLDERS)
-        .forEach((step, folder) -> earlierSteps.put(step, real(Names.whole(folder))));
+    Map<String, Path> earlier = settings.get(Keys.FROM_FOLDERS);
+    if (earlier.size() > 1) {
+      earlier.forEach((step, folder) -> sources.put(step + "/", real(Names.whole(folder))));
+    } else {
+      sources.put("", src);
+    }
     String state = Names.whole(JobFolders.real(folders.state()));
     if (!Names.isWithin(job, state) && !Names.isWithin(src, state)) {
-      own.add(state);
+      stets.add(state);
     }
+    settings.get(Keys.PIPELINE_FOLDERS).forEach(folder -> outs.add(real(Names.whole(folder))));
     if (out != null) {
-      own.add(out + "/" + JobFolders.OWN_FOLDER);
+      outs.add(out);
     }
+    outs.forEach(folder -> stets.add(folder + "/" + JobFolders.OWN_FOLDER));
+    stets.add(job + "/" + JobFolders.OWN_FOLDER);
     Map<String, String> variables = Environment.of(settings);
-    String home = variables.getOrDefault("HOME", "/nonexistent");
-    caches.add(real(variables.getOrDefault("XDG_CACHE_HOME", home + "/.cache")));
-    crowded.add(real(home));
-    crowded.add(real(variables.getOrDefault("TMPDIR", "/tmp")));
+    busy.add(real(variables.getOrDefault("HOME", "/")));
+    busy.add(real(variables.getOrDefault("TMPDIR", "/tmp")));
   }
 
-  /** The absolute path for one that starts at the job's folder. */
-  String absolute(String path) {
-    return path.startsWith("/") ? path : job + "/" + path;
+  /** An absolute path without dots and doubled slashes. */
+  static String tidy(String path) {
+    return path.contains("/.") || path.contains("//") || path.endsWith("/")
+        ? "/".concat(Names.normalize(path))
+        : path;
   }
 
   /** Where a path leads, or would lead if its last parts existed. */
@@ -92,32 +106,74 @@ public final class DependencyPaths {
     try {
       return Names.whole(JobFolders.real(Names.resolve(directory, path)));
     } catch (IOException _) {
-      return "/" + Names.normalize(absolute(path));
+      return tidy(absolute(path));
     }
   }
 
   /**
-   * The name to store for an absolute path. One that the command spelled from the job's folder
-   * stays relative.
+   * The name of an absolute path that follows a move of the project. One that the command spelled
+   * from the job's folder stays relative.
    */
   String name(String path, String spelled) {
-    if (path.startsWith(job + "/")) {
-      return path.substring(job.length() + 1);
+    if (Names.isWithin(path, job) && !job.equals("/")) {
+      return path.equals(job) ? "." : path.substring(job.length() + 1);
     }
-    if (path.startsWith(src + "/")) {
+    if (path.startsWith(src + "/") && !startsAtJob(spelled)) {
       return IN_SRC + path.substring(src.length() + 1);
     }
     String relative =
         spelled.startsWith(job + "/") ? Names.normalize(spelled.substring(job.length() + 1)) : "";
-    return relative.startsWith("../") && ("/" + Names.normalize(job + "/" + relative)).equals(path)
-        ? relative
-        : path;
+    return relative.startsWith("..") && tidy(job + "/" + relative).equals(path) ? relative : path;
+  }
+
+  /** The name for a path that a command used. A neighbour of an input follows {@code src}. */
+  String name(Access access) {
+    String neighbour = Names.isWithin(job, src) ? null : nameInSrc(access);
+    return neighbour != null ? neighbour : name(access.real(), access.path());
+  }
+
+  /**
+   * A trace cannot tell whether a command found a file in {@code src} from its input, or by a fixed
+   * path. This gives the fact under the name that {@link #name(Access)} did not choose, or null.
+   */
+  @Nullable Dependency underOtherName(Dependency file, Access access) {
+    String neighbour = nameInSrc(access);
+    if (neighbour == null) {
+      return null;
+    }
+    if (Names.isWithin(job, src)) {
+      return file.as(neighbour, file.role());
+    }
+    String fixed = Names.isWithin(access.real(), job) ? name(access.real(), "") : access.real();
+    return srcIsAbsolute || !fixed.startsWith("/")
+        ? file.as(fixed, Dependency.Role.OPTIONAL)
+        : null;
+  }
+
+  private @Nullable String nameInSrc(Access access) {
+    if (startsAtJob(access.path())) {
+      return null;
+    }
+    for (Map.Entry<String, String> source : sources.entrySet()) {
+      String folder = source.getValue() + "/";
+      if (access.path().startsWith(folder)
+          && !Names.isWithin(access.real(), source.getValue())
+          && access.spelled().equals(access.real())) {
+        return IN_SRC + source.getKey() + Names.normalize(access.path().substring(folder.length()));
+      }
+    }
+    String input = inputPath(access.real());
+    return input == null ? null : IN_SRC + input;
+  }
+
+  private boolean startsAtJob(String spelled) {
+    return spelled.startsWith(job) && spelled.startsWith("/./", job.length());
   }
 
   /** The stored name of a path that the user or a template gave. Its links are not resolved. */
   public String nameOf(String path) {
-    String spelled = absolute(path);
-    String normal = "/" + Names.normalize(spelled);
+    String spelled = absolute(path.startsWith("./") ? path.substring(2) : path);
+    String normal = tidy(spelled);
     // After a link, ".." does not lead where it seems to.
     return name(
         spelled.contains("/../") && !real(spelled).equals(real(normal)) ? real(spelled) : normal,
@@ -126,74 +182,103 @@ public final class DependencyPaths {
 
   /** The absolute path that a name stands for today. */
   String path(String name) {
-    return name.startsWith(IN_SRC) ? src + "/" + name.substring(IN_SRC.length()) : absolute(name);
+    if (name.startsWith(IN_SRC)) {
+      return inSrc(name.substring(IN_SRC.length()));
+    }
+    return name.startsWith("/") ? name : tidy(absolute(name));
   }
 
   Path locate(String name) {
-    return Names.resolve(directory, path(name));
+    return Names.resolve(directory, name.startsWith(IN_SRC) ? path(name) : name);
   }
 
   /** A name as people see it. */
   public String show(String name) {
-    return show(name, src);
+    return name.startsWith(IN_SRC) ? shorten(path(name), job) : name;
   }
 
-  /** The same, for a job whose inputs are in the folder {@code src}. */
-  public static String show(String name, String src) {
-    return name.startsWith(IN_SRC) ? src + "/" + name.substring(IN_SRC.length()) : name;
+  /** The same, for a job that is known only from its record. */
+  public static String show(String name, String src, String job) {
+    return name.startsWith(IN_SRC)
+        ? shorten(tidy(src + "/" + name.substring(IN_SRC.length())), job)
+        : name;
+  }
+
+  private static String shorten(String path, String job) {
+    return path.startsWith(job + "/") ? path.substring(job.length() + 1) : path;
   }
 
   boolean isExcluded(String name) {
     return excluded.test(show(name));
   }
 
-  /**
-   * Whether this absolute path is never a dependency. The job's own folders count wherever they
-   * are.
-   */
-  boolean isIgnored(String path) {
-    if (isToolsName(path)
-        || CHURN.contains(path)
-        || isWithinAny(path, own)
-        || holdsJobFolder(path)) {
-      return true;
-    }
-    return isWithinAny(path, caches) && !isInJob(path);
+  /** Whether an absolute path is in the state or the private folders of this job or its steps. */
+  boolean isStets(String path) {
+    return isWithinAny(path, stets) || path.contains("/" + Scratch.PREFIX);
   }
 
-  /** Whether an absolute path is the kernel's, so that following its links would mean nothing. */
+  /** Whether an absolute path is the kernel's, so that it would mean another file to stet. */
   public static boolean isKernels(String path) {
-    return path.startsWith("/proc/")
-        || path.startsWith("/sys/")
-        || (path.startsWith("/dev/") && !path.startsWith("/dev/shm/"));
+    return Names.isWithin(path, "/proc")
+        || Names.isWithin(path, "/sys")
+        || (Names.isWithin(path, "/dev") && !Names.isWithin(path, "/dev/shm"));
   }
 
-  /** Whether this is Python's cache of a module, which may be outside {@code __pycache__}. */
-  public static boolean isBytecode(String path) {
-    return path.endsWith(".pyc")
-        && (Names.name(path).contains(".cpython-") || Names.name(path).contains(".pypy"));
+  Dependency.Role roleOf(String path) {
+    boolean inProject =
+        (Names.isWithin(path, job) && !busy.contains(job))
+            || isWithinAny(path, sources.values())
+            || isWithinAny(path, outs);
+    return isWithinAny(path, SYSTEM) && !isWithinAny(path, NOT_SYSTEM) && !inProject
+        ? Dependency.Role.SYSTEM
+        : Dependency.Role.PROJECT;
   }
 
-  boolean isSystem(String path) {
-    return isWithinAny(path, SYSTEM) && !Names.isWithin(path, "/usr/local") && !isInJob(path);
-  }
-
-  /** Whether names come and go in this folder for reasons that have nothing to do with a result. */
-  boolean isCrowded(String folder) {
+  /** Whether names come and go in this folder for reasons that seldom bear on a result. */
+  boolean isBusy(String folder) {
     return holdsJobFolder(folder)
-        || crowded.contains(folder)
-        || Names.isWithin(folder, src)
-        || isWithinAny(folder, earlierSteps.values())
-        || (out != null && Names.isWithin(folder, out));
+        || busy.contains(folder)
+        || folder.endsWith("/site-packages")
+        || folder.endsWith("/dist-packages");
+  }
+
+  /** Whether this is the job's folder, {@code src} or {@code out}, or lies above one. */
+  boolean holdsJobFolder(String path) {
+    return path.equals("/")
+        || Names.isWithin(job, path)
+        || Names.isWithin(src, path)
+        || (out != null && Names.isWithin(out, path));
+  }
+
+  /** Whether stet makes this folder, for the outputs or the state of any step. */
+  boolean isMadeByStet(String path) {
+    for (String folder : stets) {
+      if (Names.isWithin(folder, path)) {
+        return true;
+      }
+    }
+    return isStets(path);
+  }
+
+  boolean isInOut(String path) {
+    return out != null && Names.isWithin(path, out);
+  }
+
+  /** The path that a file would have as an input, or null if it lies where no input does. */
+  @Nullable String inputPath(String path) {
+    for (Map.Entry<String, String> source : sources.entrySet()) {
+      if (Names.isWithin(path, source.getValue())) {
+        return Names.normalize(source.getKey() + path.substring(source.getValue().length()));
+      }
+    }
+    return null;
   }
 
   /** The absolute path of an input or of one of its members. */
   String inSrc(String path) {
-    int slash = path.indexOf('/');
-    String ofStep =
-        earlierSteps.size() > 1 && slash > 0 ? earlierSteps.get(path.substring(0, slash)) : null;
-    return "/"
-        + Names.normalize(ofStep != null ? ofStep + path.substring(slash) : src + "/" + path);
+    String step = path.split("/", 2)[0];
+    String ofStep = sources.get(step + "/");
+    return tidy(ofStep != null ? ofStep + path.substring(step.length()) : src + "/" + path);
   }
 
   /** The absolute path of an output, or null for a job without {@code out}. */
@@ -201,30 +286,8 @@ public final class DependencyPaths {
     return out == null ? null : out + "/" + name;
   }
 
-  /**
-   * Another job's state, caches of Python and the JVM, and the files by which SQLite locks a
-   * database.
-   */
-  private static boolean isToolsName(String path) {
-    return path.contains("/.stet/")
-        || path.contains(Scratch.PREFIX)
-        || path.contains("/__pycache__")
-        || isBytecode(path)
-        || path.contains("/hsperfdata_")
-        || path.endsWith("-shm")
-        || path.endsWith("-journal");
-  }
-
-  private boolean holdsJobFolder(String path) {
-    return path.equals("/")
-        || Names.isWithin(job, path)
-        || Names.isWithin(src, path)
-        || (out != null && Names.isWithin(out, path));
-  }
-
-  private boolean isInJob(String path) {
-    // A job that is run from a home folder or from "/" does not make their caches its own.
-    return (Names.isWithin(path, job) && !crowded.contains(job)) || Names.isWithin(path, src);
+  private String absolute(String path) {
+    return path.startsWith("/") ? path : job + "/" + path;
   }
 
   private static boolean isWithinAny(String path, Collection<String> folders) {

@@ -1,27 +1,38 @@
 package dev.stet.dependency;
 
-import dev.stet.report.Tracing;
+import java.util.ArrayList;
 import java.util.List;
-import org.jspecify.annotations.Nullable;
 
 /**
  * The dependencies that one try of an item turned out to have.
  *
  * @param named the named files that exist, and marks for those that the command wrote
- * @param others those that were reported or traced
- * @param maybeEdited files that changed during the command, which may or may not have written them
- * @param changed the name of a dependency that changed during the command, which voids its result
+ * @param others all that was reported or traced, and the variables
+ * @param written the files that the command wrote and left outside its private folder
+ * @param maybeEdited those of them that another program may have written instead
  */
 public record FoundDependencies(
     List<Dependency> named,
     List<Dependency> others,
-    Tracing tracing,
-    List<String> maybeEdited,
-    @Nullable String changed) {
+    Coverage coverage,
+    List<String> written,
+    List<String> maybeEdited) {
   public static final FoundDependencies NONE =
-      new FoundDependencies(List.of(), List.of(), Tracing.OFF, List.of(), null);
+      new FoundDependencies(List.of(), List.of(), Coverage.OFF);
 
-  public FoundDependencies(List<Dependency> named, List<Dependency> others, Tracing tracing) {
-    this(named, others, tracing, List.of(), null);
+  public FoundDependencies(List<Dependency> named, List<Dependency> others, Coverage coverage) {
+    this(named, others, coverage, List.of(), List.of());
+  }
+
+  public List<Dependency> all() {
+    List<Dependency> all = new ArrayList<>(named);
+    all.addAll(others);
+    return all;
+  }
+
+  public FoundDependencies plus(List<Dependency> more) {
+    List<Dependency> extended = new ArrayList<>(others);
+    extended.addAll(more);
+    return new FoundDependencies(named, extended, coverage, written, maybeEdited);
   }
 }

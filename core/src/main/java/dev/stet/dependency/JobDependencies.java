@@ -1,38 +1,247 @@
 package dev.stet.dependency;
 
+import dev.stet.files.Names;
+import dev.stet.fingerprint.Stat;
 import dev.stet.job.TraceMode;
 import dev.stet.recipe.NamedFiles;
+import dev.stet.recipe.Recipe;
 import dev.stet.recipe.RecipeFiles;
 import dev.stet.recipe.Templates;
+import dev.stet.report.RecipeChange;
 import dev.stet.settings.Keys;
 import dev.stet.settings.Settings;
+import dev.stet.settings.Work;
+import dev.stet.store.FetchedNeighbours;
 import dev.stet.store.JobFolders;
+import dev.stet.store.Selection;
 import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.locks.Lock;
+import java.util.function.Consumer;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
 
 /**
  * What one operation knows of a job's dependencies. It makes the parts that find and check them.
  */
-public record JobDependencies(Settings job, DependencyFiles files, NamedFiles namedFiles) {
-  public static JobDependencies of(
-      Settings job, JobFolders folders, Templates templates, RecipeFiles recipeFiles)
+public final class JobDependencies {
+  /**
+   * What the dependencies of a job need to know of its surroundings.
+   *
+   * @param neighbours null unless inputs are in a bucket
+   * @param sets a live view of the stored sets
+   * @param isKept whether an absolute path is an output of an earlier step whose input is gone
+   * @param readAll whether no stamp is trusted
+   */
+  public record Surroundings(
+      JobFolders folders,
+      Selection selection,
+      @Nullable FetchedNeighbours neighbours,
+      Map<Long, DependencySet> sets,
+      SharedFiles shared,
+      Predicate<String> isKept,
+      boolean readAll) {}
+
+  final Settings settings;
+  final DependencyFiles files;
+  final NamedFiles namedFiles;
+  final OwnWrites own;
+  final DependencyRules rules;
+  final CountedVariables variables;
+  final HarmlessEndings harmless;
+  final Map<Long, DependencySet> sets;
+  private final SharedFiles shared;
+  private final RecipeFiles finder;
+  private final RecipeDependencies recipeFiles;
+  private final Recipe recipe;
+  private final String lines;
+  private final Map<String, Dependency> programs = new ConcurrentHashMap<>();
+  private final AtomicInteger contests = new AtomicInteger();
+
+  /**
+   * Reads the files of the recipe. {@code probed} is what the probe printed, or null without one.
+   */
+  public JobDependencies(
+      Settings job,
+      Templates templates,
+      RecipeFiles finder,
+      @Nullable String probed,
+      Surroundings around,
+      Consumer<String> warn)
       throws IOException {
-    return new JobDependencies(
-        job,
-        new DependencyFiles(job, new DependencyPaths(job, folders, recipeFiles::isExcluded)),
-        new NamedFiles(job, templates, recipeFiles));
+    this.finder = finder;
+    settings = job;
+    sets = around.sets;
+    shared = around.shared;
+    DependencyPaths paths = new DependencyPaths(job, around.folders, finder::isExcluded);
+    own = new OwnWrites(paths, shared, sets);
+    Listings listings = new Listings(paths, around.selection, templates.companions(), own);
+    files = new DependencyFiles(job, paths, listings, around.neighbours, around.readAll);
+    namedFiles = new NamedFiles(job, templates, finder);
+    rules = new DependencyRules(files, own, sets, around.isKept);
+    recipeFiles = new RecipeDependencies(files, finder, sets, warn);
+    recipe = Recipe.of(job, templates, recipeFiles.digests(), probed);
+    harmless = new HarmlessEndings(paths, recipe.version(), sets);
+    Map<String, String> parts = recipe.parts();
+    lines =
+        String.join(
+            "\n",
+            parts.getOrDefault("command", ""),
+            parts.getOrDefault("shell", ""),
+            parts.getOrDefault("validate", ""),
+            String.join("\n", job.get(Keys.PARAMS).values()));
+    variables =
+        new CountedVariables(job, paths, lines, runsCommands() ? recipeFiles.facts() : List.of());
+  }
+
+  public Recipe recipe() {
+    return recipe;
+  }
+
+  public RecipeDependencies recipeFiles() {
+    return recipeFiles;
+  }
+
+  public DependencyFiles files() {
+    return files;
   }
 
   public boolean isTraced() {
-    return job.get(Keys.TRACE) != TraceMode.OFF;
+    return runsCommands() && settings.get(Keys.TRACE) != TraceMode.OFF;
   }
 
-  /** With {@code readAll}, no stamp is trusted. */
-  public DependencyCheck check(Map<Long, DependencySet> sets, boolean readAll) {
-    return new DependencyCheck(files, namedFiles, sets, readAll);
+  public DependencyCheck check() {
+    return new DependencyCheck(this);
   }
 
-  public DependencyFinder finder(DependencyFinder.ClockProbe probe, boolean lastTry) {
-    return new DependencyFinder(files, namedFiles, job, probe, lastTry);
+  public DependencyFinder finder(
+      DependencyFinder.ClockProbe probe, boolean lastTry, Consumer<String> warn) {
+    return new DependencyFinder(this, probe, lastTry, warn);
+  }
+
+  public AccessLog newLog() {
+    return new AccessLog(files, own, shared);
+  }
+
+  /**
+   * The lock that a command holds while it runs. Items that have voided each other run again alone,
+   * and so do all further items once that has happened too often to be chance.
+   */
+  public Lock turn(boolean lastTry) {
+    return shared.turn(contests.get() > (lastTry ? 0 : 2 * settings.get(Keys.JOBS)));
+  }
+
+  /** The fact that the job's folder, or else {@code src}, is where it is today. */
+  public Dependency place(boolean ofSrc) {
+    return files.current(
+        Dependency.of(
+            ofSrc ? DependencyPaths.IN_SRC : ".", Dependency.Kind.PLACE, Dependency.Role.PROJECT));
+  }
+
+  /**
+   * Whether a difference between two recipes only moves a variable, with the value that an item
+   * had.
+   */
+  public boolean onlyMovesVariable(RecipeChange change, Recipe before, Dependencies recorded) {
+    String[] words = change.part().split(" ", 2);
+    if (!words[0].equals("env") && !words[0].equals("depends-env")) {
+      return false;
+    }
+    String name = words[1];
+    String part =
+        before.parts().getOrDefault("env " + name, before.parts().get("depends-env " + name));
+    List<String> texts = variablesIn(recorded);
+    return part != null
+        ? variables.isAsToday(name, part)
+        : texts != null && variables.wasAsToday(texts, name);
+  }
+
+  /** Whether a record is from a release that did not yet store variables. */
+  public boolean isFromEarlierRelease(Dependencies recorded) {
+    return runsCommands() && variablesIn(recorded) == null;
+  }
+
+  /** The set to store before a batch of results, or null. */
+  public @Nullable DependencySet ownWritesWhileRunning() {
+    return own.whileRunning();
+  }
+
+  /** The set to store once the items' commands have ended, or null. */
+  public @Nullable DependencySet ownWritesAfterItems(boolean reachedAll) {
+    return own.afterItems(files, reachedAll);
+  }
+
+  /**
+   * The set to store once {@code after} has run, or null. What that line rewrites stays a change.
+   */
+  public @Nullable DependencySet ownNames() {
+    return own.withNames(files);
+  }
+
+  boolean runsCommands() {
+    return !(settings.work().orElse(null) instanceof Work.Lambda);
+  }
+
+  boolean counts(Dependency fact) {
+    return fact.kind() != Dependency.Kind.WRITTEN
+        && (fact.kind() != Dependency.Kind.PROGRAM
+            || !settings.get(Keys.DEPENDS_ENV).contains("!PATH"));
+  }
+
+  boolean writesOut(String path) {
+    return lines.contains(path);
+  }
+
+  Dependency program(String name) {
+    return programs.computeIfAbsent(name, files.searchPath::fact);
+  }
+
+  void noteContest() {
+    contests.incrementAndGet();
+  }
+
+  CountedVariables variablesOfAfter() {
+    List<Dependency> named =
+        finder.namedByAfter().values().stream()
+            .filter(
+                file ->
+                    Optional.ofNullable(Stat.ifReachable(file))
+                        .filter(stat -> stat.stamp().size() <= CountedVariables.LARGEST_SCRIPT)
+                        .isPresent())
+            .map(
+                file ->
+                    files.current(
+                        Dependency.at(
+                            files.paths.nameOf(Names.whole(file)), Dependency.Role.PROJECT)))
+            .toList();
+    return new CountedVariables(settings, files.paths, settings.get(Keys.AFTER).orElse(""), named);
+  }
+
+  /** These dependencies, with today's values of the variables that count for them. */
+  FoundDependencies withVariables(FoundDependencies found) {
+    if (!runsCommands()) {
+      return found;
+    }
+    List<Dependency> named = new ArrayList<>(found.named());
+    List<Dependency> others = new ArrayList<>(found.others());
+    named.removeIf(fact -> fact.kind() == Dependency.Kind.VARIABLES);
+    others.removeIf(fact -> fact.kind() == Dependency.Kind.VARIABLES);
+    others.add(variables.fact(variables.namedIn(found.all())));
+    return new FoundDependencies(
+        named, others, found.coverage(), found.written(), found.maybeEdited());
+  }
+
+  private @Nullable List<String> variablesIn(Dependencies recorded) {
+    for (Dependency fact : recorded.all(sets)) {
+      if (fact.kind() == Dependency.Kind.VARIABLES) {
+        return DependencySet.textsOf(fact, sets);
+      }
+    }
+    return null;
   }
 }

@@ -3,11 +3,8 @@ package dev.stet.dependency;
 import dev.stet.files.Names;
 import dev.stet.store.Companions;
 import dev.stet.store.Input;
-import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
-import java.util.Map;
 import java.util.Set;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
@@ -19,16 +16,18 @@ import org.jspecify.annotations.Nullable;
 final class OwnPaths implements Predicate<String> {
   private final Set<String> trees = new HashSet<>();
   private final Set<String> members = new HashSet<>();
+  private final Set<String> above = new HashSet<>();
+  private final SidecarNames sidecars = new SidecarNames(Companions.BUILT_IN::of);
 
-  /**
-   * A sidecar's path starts with its input's folder and stem. The twenty or so that each input may
-   * have are spelled out only for a path that starts so, since a group may have a million inputs.
-   */
-  private final Map<String, List<String>> inputsByStem = new HashMap<>();
-
-  private final @Nullable String out;
+  /** Only what lies at or below this path, if it is not null. */
+  OwnPaths(@Nullable String tree) {
+    if (tree != null) {
+      trees.add(DependencyPaths.tidy(tree));
+    }
+  }
 
   OwnPaths(DependencyPaths paths, Input input, String mainOutput) {
+    this(paths.inOut(mainOutput));
     for (Input each : input.isGroup() ? input.group() : List.of(input)) {
       String in = paths.inSrc(each.path());
       trees.add(in);
@@ -36,44 +35,26 @@ final class OwnPaths implements Predicate<String> {
       // link.
       trees.add(input.isGroup() ? in : paths.real(in));
       each.members().forEach(member -> members.add(paths.inSrc(each.pathOf(member))));
-      inputsByStem
-          .computeIfAbsent(Names.folder(in) + "/" + Names.stem(in), _ -> new ArrayList<>(1))
-          .add(in);
+      sidecars.add(in);
+      String folder = Names.folder(in);
+      while (above.add(folder) && !folder.isEmpty()) {
+        folder = Names.folder(folder);
+      }
     }
-    out = paths.inOut(mainOutput);
   }
 
   @Override
   public boolean test(String path) {
-    return members.contains(path)
-        || (out != null && Names.isWithin(path, out))
-        || liesInAnInput(path)
-        || mayBeASidecar(path);
-  }
-
-  private boolean liesInAnInput(String path) {
     for (String each = path; !each.isEmpty(); each = Names.folder(each)) {
       if (trees.contains(each)) {
         return true;
       }
     }
-    return false;
+    return members.contains(path) || sidecars.test(path);
   }
 
-  private boolean mayBeASidecar(String path) {
-    for (int end = path.length(); end > path.lastIndexOf('/') + 1; end--) {
-      boolean mayEndStem = end == path.length() || !Character.isLetterOrDigit(path.charAt(end));
-      for (String in :
-          mayEndStem
-              ? inputsByStem.getOrDefault(path.substring(0, end), List.of())
-              : List.<String>of()) {
-        for (String sidecar : Companions.BUILT_IN.of(in)) {
-          if (Companions.spellings(sidecar).contains(Names.name(path))) {
-            return true;
-          }
-        }
-      }
-    }
-    return false;
+  /** Whether the input lies below this folder. */
+  boolean isBelow(String folder) {
+    return above.contains(folder);
   }
 }

@@ -1,7 +1,6 @@
 package dev.stet.dependency;
 
 import dev.stet.files.Ids;
-import dev.stet.report.Tracing;
 import java.io.IOException;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
@@ -20,7 +19,7 @@ import java.util.Set;
  */
 public final class SetSharing {
   /** So few dependencies are cheaper in an entry than in a set. */
-  private static final int FEW = 16;
+  private static final int FEW = 4;
 
   private static final int MOST_CANDIDATES = 16;
 
@@ -50,12 +49,13 @@ public final class SetSharing {
   }
 
   public Dependencies share(FoundDependencies found) throws IOException {
+    storeTexts(found.all());
     List<Dependency> own = new ArrayList<>(found.named());
     if (found.others().size() <= FEW) {
       own.addAll(found.others());
-      return own.isEmpty() && found.tracing() == Tracing.OFF
+      return own.isEmpty() && found.coverage() == Coverage.OFF
           ? Dependencies.NONE
-          : new Dependencies(0, List.copyOf(own), found.tracing());
+          : new Dependencies(0, List.copyOf(own), found.coverage());
     }
     Set<Dependency> rest = new LinkedHashSet<>(found.others());
     Candidate base = largestSubset(rest);
@@ -69,7 +69,19 @@ public final class SetSharing {
       previousOwn = rest;
     }
     own.addAll(rest);
-    return new Dependencies(base.id, List.copyOf(own), found.tracing());
+    return new Dependencies(base.id, List.copyOf(own), found.coverage());
+  }
+
+  /**
+   * Stores the texts of the facts about lists. They too must be stored before what refers to them.
+   */
+  public void storeTexts(List<Dependency> facts) throws IOException {
+    for (Dependency fact : facts) {
+      List<String> texts = fact.texts();
+      if (texts != null && !sets.containsKey(DependencySet.idOfTexts(fact))) {
+        store.put(DependencySet.ofTexts(fact, texts));
+      }
+    }
   }
 
   private Candidate largestSubset(Set<Dependency> all) {
@@ -94,11 +106,12 @@ public final class SetSharing {
   private void loadCandidates(Set<Dependency> first) {
     Map<Long, Long> overlaps = new HashMap<>();
     for (DependencySet set : sets.values()) {
-      if (set.id() != DependencySet.OWN_WRITES && set.id() != DependencySet.AFTER) {
+      if (!DependencySet.OF_JOB.contains(set.id())) {
         overlaps.put(set.id(), set.members().stream().filter(first::contains).count());
       }
     }
     overlaps.entrySet().stream()
+        .filter(each -> each.getValue() > 0)
         .sorted(Map.Entry.<Long, Long>comparingByValue().reversed())
         .limit(MOST_CANDIDATES)
         .forEach(
@@ -106,8 +119,7 @@ public final class SetSharing {
                 candidates.add(
                     new Candidate(
                         each.getKey(),
-                        new HashSet<>(
-                            new Dependencies(each.getKey(), List.of(), Tracing.OFF).all(sets)))));
+                        new HashSet<>(DependencySet.membersOf(each.getKey(), sets)))));
   }
 
   /** What the rest has in common with a known set, or else with the item before. */
@@ -122,7 +134,8 @@ public final class SetSharing {
 
   private Candidate extend(Candidate parent, List<Dependency> members) throws IOException {
     List<String> fields = new ArrayList<>();
-    members.forEach(each -> fields.add(each.name() + '\0' + each.kind() + each.value().hex()));
+    members.forEach(
+        each -> fields.add(each.name() + '\0' + each.kind() + each.role() + each.value().hex()));
     Collections.sort(fields);
     fields.add(Ids.hex(parent.id));
     Candidate extended = new Candidate(Ids.of(fields), new HashSet<>(parent.all));

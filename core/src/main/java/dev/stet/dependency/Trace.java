@@ -1,14 +1,24 @@
 package dev.stet.dependency;
 
-import dev.stet.report.Tracing;
 import java.util.List;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
 /**
  * What a trace saw.
  *
- * @param accesses in order. Each use of a path is there once, except that each listing is.
- * @param interrupted whether a signal may have failed a call that would have worked untraced
+ * @param accesses in order. Each use of a path is there once.
+ * @param began the {@link System#nanoTime} of the first
+ * @param shared the paths that another command overwrote too while this one ran
+ * @param flaw why the command may have gone otherwise than it would have untraced, or null
  */
-public record Trace(List<Access> accesses, Tracing tracing, boolean interrupted) {
-  public static final Trace OFF = new Trace(List.of(), Tracing.OFF, false);
+public record Trace(
+    List<Access> accesses,
+    Coverage coverage,
+    long began,
+    Set<String> shared,
+    @Nullable String flaw) {
+  public static Trace none(Coverage coverage) {
+    return new Trace(List.of(), coverage, System.nanoTime(), Set.of(), null);
+  }
 }

@@ -1,277 +1,414 @@
 package dev.stet.dependency;
 
-import static java.util.Objects.requireNonNull;
+import static java.nio.file.LinkOption.NOFOLLOW_LINKS;
 
 import dev.stet.files.Names;
 import dev.stet.fingerprint.Stat;
 import dev.stet.store.Companions;
 import dev.stet.store.Reading;
+import java.nio.file.Files;
 import java.util.ArrayList;
+import java.util.Collections;
+import java.util.EnumSet;
 import java.util.HashSet;
+import java.util.IdentityHashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
-/** Works out from one trace what the command depends on. The reference lists the rules. */
+/** Works out from one trace what the command depends on. docs/dependencies.md lists the rules. */
 final class TraceAnalysis {
-  private static final String LOG = "-wal";
-
-  /** An access, with the path that it really led to. */
-  private record Resolved(Access access, String spelled, String real) {}
-
-  /** How the uses of the files in one folder fall around its listings. */
-  private static final class FolderUse {
-    final List<Resolved> files = new ArrayList<>();
-    @Nullable Resolved listing;
-    boolean usedBeforeListing;
-    boolean usedAfterListing;
-    boolean writtenIn;
-  }
-
-  private final DependencyFiles files;
-  private final DependencyPaths paths;
-  private final Predicate<String> isItemsOwn;
-  private final boolean lastTry;
-  private final Set<String> written = new HashSet<>();
-  private final Map<String, FolderUse> folders = new LinkedHashMap<>();
+  /** A larger file that the command wrote goes by its stamp, since each item would read it anew. */
+  private static final long LARGEST_WRITTEN_READ = 16 << 20;
 
   final Map<String, Dependency> found = new LinkedHashMap<>();
+  final List<String> left = new ArrayList<>();
   final List<String> maybeEdited = new ArrayList<>();
-  @Nullable String changed;
 
-  /** {@code isItemsOwn} says whether an absolute path is the item's input or output. */
-  TraceAnalysis(DependencyFiles files, Predicate<String> isItemsOwn, boolean lastTry) {
-    this.files = files;
-    this.isItemsOwn = isItemsOwn;
+  /** Why the result is void, or null. */
+  @Nullable String objection;
+
+  /** A file that this command and another both overwrote, and that this one read; or null. */
+  @Nullable String contested;
+
+  private final JobDependencies job;
+  private final DependencyFiles files;
+  private final DependencyPaths paths;
+  private final Trace trace;
+  private final Predicate<String> isOwn;
+  private final Predicate<String> holdsInput;
+  private final boolean writesResults;
+  private final boolean lastTry;
+  private final Map<String, List<Access>> byFile = new LinkedHashMap<>();
+  private final Set<String> written = new HashSet<>();
+  private final Set<String> replaced = new HashSet<>();
+  private final Set<String> sourcesSeen = new HashSet<>();
+  private final List<Access> filesRead = new ArrayList<>();
+
+  /**
+   * Analyses a trace.
+   *
+   * @param isOwn whether an absolute path is the item's input or output
+   * @param holdsInput whether a folder lies above the item's input
+   * @param writesResults whether the command runs for its effect, so that what it writes is its
+   *     result and no dependency
+   */
+  TraceAnalysis(
+      JobDependencies job,
+      Trace trace,
+      Predicate<String> isOwn,
+      Predicate<String> holdsInput,
+      boolean writesResults,
+      boolean lastTry) {
+    this.job = job;
+    this.trace = trace;
+    this.isOwn = isOwn;
+    this.holdsInput = holdsInput;
+    this.writesResults = writesResults;
     this.lastTry = lastTry;
-    paths = files.paths();
+    files = job.files;
+    paths = files.paths;
+    objection = trace.flaw();
+    List<Access> listings = sort();
+    byFile.forEach(this::addFile);
+    new ListingAnalysis(files, trace, filesRead, written, holdsInput).addAll(listings, this::add);
   }
 
-  void analyse(List<Access> accesses) {
-    List<Resolved> resolved = new ArrayList<>();
-    Set<String> journalled = new HashSet<>();
-    for (Access access : accesses) {
-      List<Dependency> known =
-          access.use() == Access.Use.READ ? files.systemRead(access.path()) : null;
+  /** Whether the command wrote this absolute path. */
+  boolean wrote(String path) {
+    return written.contains(path);
+  }
+
+  void voidFor(String name) {
+    if (objection == null && !paths.isExcluded(name)) {
+      objection = BatchCheck.keptChanging(paths.show(name));
+    }
+  }
+
+  /**
+   * Takes what needs no more thought, groups the other accesses by file, and returns the listings.
+   */
+  private List<Access> sort() {
+    Set<Access> searching = Collections.newSetFromMap(new IdentityHashMap<>());
+    files
+        .searchPath
+        .searchesIn(trace.accesses(), job::writesOut)
+        .forEach(
+            (program, passedOver) -> {
+              Dependency fact = job.program(program);
+              found.put(fact.key(), fact);
+              searching.addAll(passedOver);
+            });
+    List<Access> listings = new ArrayList<>();
+    for (Access access : trace.accesses()) {
+      if (access.path().endsWith(".py")) {
+        sourcesSeen.add(Names.name(access.path()));
+      }
+      if (searching.contains(access)) {
+        continue;
+      }
+      List<Dependency> known = access.use().onlyReads() ? files.systemRead(access.path()) : null;
       if (known != null) {
         known.forEach(fact -> found.putIfAbsent(fact.key(), fact));
-      } else if (!DependencyPaths.isKernels(access.path())) {
-        Resolved each =
-            new Resolved(access, "/" + Names.normalize(access.path()), paths.real(access.path()));
-        if (each.real.endsWith("-journal") && access.use() != Access.Use.READ) {
-          journalled.add(each.real.substring(0, each.real.lastIndexOf('-')));
-        }
-        resolved.add(each);
+      } else if (isOwn.test(access.spelled()) || HelperFiles.isJvmCounters(access.real())) {
+        continue;
+      } else if (access.use() == Access.Use.LIST) {
+        listings.add(access);
+      } else {
+        byFile.computeIfAbsent(access.real(), _ -> new ArrayList<>()).add(access);
+      }
+      if (access.use() == Access.Use.REPLACE) {
+        Collections.addAll(replaced, access.spelled(), access.real());
       }
     }
-    resolved.forEach(each -> noteWrite(each, journalled));
-    for (Resolved each : resolved) {
-      if (each.access.use() == Access.Use.LIST) {
-        FolderUse folder = folder(each.real);
-        folder.usedBeforeListing |= folder.listing == null && !folder.files.isEmpty();
-        folder.usedAfterListing = false;
-        folder.listing = each;
-      } else if (each.access.use() != Access.Use.WRITE) {
-        addRead(each);
-      }
-    }
-    folders.forEach(this::addListing);
+    listings.removeIf(access -> isOwn.test(access.real()));
+    return listings;
   }
 
-  /** Whether the command wrote this absolute path, or made a folder above it. */
-  boolean wrote(String path) {
-    for (String each = path; !each.isEmpty(); each = Names.folder(each)) {
-      if (written.contains(each)) {
+  private void addFile(String path, List<Access> accesses) {
+    for (Access access : accesses) {
+      if (access.use().readsContent()
+          && (trace.shared().contains(path) || trace.shared().contains(access.spelled()))) {
+        noteContested(access);
+      }
+    }
+    Access first = accesses.getFirst();
+    String database = HelperFiles.databaseOf(path, paths);
+    boolean isLog = database != null && Companions.isLog(path);
+    if (isOwn.test(path) || (database != null && !isLog) || isCache(first)) {
+      noteSystemReads(accesses, List.of());
+      return;
+    }
+    Stat before = first.before();
+    if (before != null && !before.isFile() && !before.isFolder()) {
+      return;
+    }
+    Set<Access.Use> uses = EnumSet.noneOf(Access.Use.class);
+    accesses.forEach(access -> uses.add(access.use()));
+    boolean reads = uses.stream().anyMatch(Access.Use::readsContent);
+    if (uses.stream().allMatch(Access.Use::onlyReads) || files.isInBucket(path)) {
+      addRead(accesses, reads);
+      return;
+    }
+    Stat now = files.stat(path);
+    if (now != null && now.isFolder()) {
+      // mkdir -p asks to make a folder that is there, which is no use of it.
+      if (before != null && uses.stream().anyMatch(Access.Use::onlyReads)) {
+        addRead(accesses, false);
+      }
+    } else if (!isLog && uses.stream().anyMatch(Access.Use::writes)) {
+      addWritten(accesses, reads, now);
+    } else if (files.isAsBefore(path, before, now)) {
+      if (reads) {
+        addRead(accesses, true);
+      }
+    } else {
+      addMaybeWritten(accesses, reads, now, database == null ? path : database);
+    }
+  }
+
+  /** Python checks its bytecode against the source, which counts in its place. */
+  private boolean isCache(Access access) {
+    String source = HelperFiles.sourceOf(access.real());
+    return source != null
+        ? sourcesSeen.contains(source)
+        : access.real().endsWith("/__pycache__")
+            && (access.before() == null || access.before().isFolder());
+  }
+
+  private void noteContested(Access access) {
+    String name =
+        paths.name(
+            trace.shared().contains(access.real()) ? access.real() : access.spelled(),
+            access.path());
+    if (!paths.isExcluded(name)
+        && !isCache(access)
+        && HelperFiles.databaseOf(access.real(), paths) == null) {
+      contested = paths.show(name);
+      objection =
+          "another command overwrote "
+              + contested
+              + " while this one used it. Give each item a file of its own, as mktemp does.";
+    }
+  }
+
+  /** The file changed while the command had it open in a way that allows writing. */
+  private void addMaybeWritten(
+      List<Access> accesses, boolean reads, @Nullable Stat now, String database) {
+    Access first = accesses.getFirst();
+    String path = first.real();
+    Dependency untouched =
+        accesses.stream().map(Access::seen).filter(Objects::nonNull).findFirst().orElse(null);
+    if (reads && untouched != null && untouched.agreesWith(files.observeAgain(untouched))) {
+      addLinks(accesses);
+      addUnderEachName(files.current(Dependency.at(paths.name(first), untouched.role())), accesses);
+      return;
+    }
+    boolean journalled =
+        byFile.getOrDefault(database + "-journal", List.of()).stream()
+            .anyMatch(access -> access.use().writes());
+    boolean certain = !reads || journalled || job.own.changesWithCommands(database, trace.began());
+    if (!certain && !writesResults) {
+      voidFor(paths.name(first));
+      return;
+    }
+    if (!certain) {
+      maybeEdited.add(paths.name(first));
+    }
+    job.own.noteWritten(path, true);
+    job.own.noteWritten(database, true);
+    addWritten(accesses, reads, now);
+  }
+
+  /** A file that the command wrote and also read counts as the command left it. */
+  private void addWritten(List<Access> accesses, boolean reads, @Nullable Stat now) {
+    Access first = accesses.getFirst();
+    written.add(first.real());
+    if (now != null) {
+      left.add(paths.name(first));
+    }
+    Access.Use start =
+        accesses.stream()
+            .map(Access::use)
+            .filter(use -> use != Access.Use.LOOK && use != Access.Use.CREATE)
+            .findFirst()
+            .orElse(Access.Use.LOOK);
+    boolean needsOld = first.before() != null && !start.discardsContent();
+    boolean ignoresOld = first.before() != null && first.use().discardsContent();
+    if (!reads || writesResults || ignoresOld || (now == null && !needsOld)) {
+      return;
+    }
+    Dependency.Role role = paths.roleOf(first.real());
+    Dependency like =
+        Dependency.at(
+            paths.name(first),
+            needsOld || role == Dependency.Role.SYSTEM ? role : Dependency.Role.OPTIONAL);
+    if (paths.isExcluded(like.name())) {
+      return;
+    }
+    if (first.before() != null) {
+      job.own.noteRewritten(first.real());
+    }
+    files.noteDependedOn(first.real());
+    addLinks(accesses);
+    add(
+        now != null && now.stamp().size() > LARGEST_WRITTEN_READ
+            ? files.byStamp(like, now)
+            : files.observeAgain(like));
+  }
+
+  private void addRead(List<Access> accesses, boolean reads) {
+    Access first = accesses.getFirst();
+    String path = first.real();
+    Stat before = first.before();
+    boolean isFolder = before != null && before.isFolder();
+    if (isInMadeFolder(path) && files.stat(path) == null) {
+      return;
+    }
+    addLinks(accesses);
+    if (isFolder && (paths.holdsJobFolder(path) || holdsInput.test(path))) {
+      return;
+    }
+    Dependency.Role role = paths.roleOf(path);
+    if (role == Dependency.Role.SYSTEM) {
+      addSystemReads(accesses);
+      return;
+    }
+    Dependency like = Dependency.at(paths.name(first), role);
+    if (!paths.isExcluded(like.name())) {
+      addUnderEachName(asItWasRead(like, first, reads), accesses);
+    }
+  }
+
+  /** A link of the system, such as a library's name, stays valid when its target is upgraded. */
+  private void addSystemReads(List<Access> accesses) {
+    for (Access access : accesses) {
+      boolean byLink = isSystem(access.spelled()) && !access.path().contains("/../");
+      Dependency like =
+          Dependency.at(byLink ? access.spelled() : access.real(), Dependency.Role.SYSTEM);
+      boolean counts = !paths.isExcluded(like.name()) && !paths.isExcluded(access.real());
+      List<Dependency> facts =
+          !counts
+              ? List.of()
+              : List.of(
+                  files.goesByStamp(like)
+                      ? files.byStamp(like, access.before())
+                      : asItWasRead(like, access, true));
+      facts.forEach(this::add);
+      noteSystemReads(List.of(access), facts);
+    }
+  }
+
+  private void noteSystemReads(List<Access> accesses, List<Dependency> facts) {
+    for (Access access : accesses) {
+      if (access.use().onlyReads() && isSystem(access.real()) && isSystem(access.spelled())) {
+        files.noteSystemRead(access.path(), facts);
+      }
+    }
+  }
+
+  /** Today's fact. The result is void unless that describes what the command found. */
+  private Dependency asItWasRead(Dependency like, Access access, boolean reads) {
+    Dependency fact = files.current(like);
+    if (files.isInBucket(access.real()) || fits(fact, access)) {
+      return fact;
+    }
+    fact = files.observeAgain(like);
+    // Another item may have been half way through writing the file, so the first try is void.
+    boolean isOwnChange = job.own.wasWritten(access.real()) || job.own.wasTouched(access.real());
+    if (!fits(fact, access) && (!isOwnChange || (reads && !lastTry && !writesResults))) {
+      voidFor(like.name());
+    }
+    return fact;
+  }
+
+  private boolean fits(Dependency fact, Access access) {
+    Stat before = access.before();
+    Reading reading = fact.reading();
+    if (reading == null || before == null) {
+      Dependency stamped = files.byStamp(fact, before);
+      return fact.kind() == stamped.kind()
+          && fact.value().first() == stamped.value().first()
+          && fact.value().second() == stamped.value().second();
+    }
+    // A new ctime that comes on the second try too is from a share.
+    return reading.stamp().sameMtime(before.stamp())
+        && (lastTry
+            || job.own.wasTouched(access.real())
+            || reading.stamp().ctime() == before.stamp().ctime());
+  }
+
+  void addUnderEachName(Dependency fact, List<Access> accesses) {
+    for (Access access : accesses) {
+      Dependency named = fact.as(paths.name(access), fact.role());
+      add(named);
+      Dependency other = fact.isFile() ? paths.underOtherName(named, access) : null;
+      if (other != null) {
+        add(other);
+      }
+    }
+    if (fact.isFile()) {
+      filesRead.add(accesses.getFirst());
+    }
+  }
+
+  private void addLinks(List<Access> accesses) {
+    for (Access access : accesses) {
+      String spelled = access.spelled();
+      if (spelled.equals(access.real())
+          || paths.isStets(spelled)
+          || (isSystem(spelled) && isSystem(access.real()))) {
+        continue;
+      }
+      boolean leadsThere = paths.real(access.path()).equals(access.real());
+      // The name keeps any "..", since that may follow the link.
+      String name =
+          access.path().contains("/../")
+              ? paths.name(access.path(), "")
+              : paths.name(spelled, access.path());
+      boolean isOwnLink = replaced.contains(spelled) || isInMadeFolder(spelled);
+      if (leadsThere && (!isOwnLink || isNewName(spelled))) {
+        add(
+            files.observeAgain(
+                Dependency.of(
+                    name,
+                    Dependency.Kind.LINK,
+                    isOwnLink ? Dependency.Role.OPTIONAL : paths.roleOf(spelled))));
+      } else if (!leadsThere && !isOwnLink) {
+        voidFor(name);
+      }
+    }
+  }
+
+  private boolean isNewName(String path) {
+    List<Access> accesses = byFile.getOrDefault(path, List.of());
+    return !accesses.isEmpty() && accesses.getFirst().before() == null;
+  }
+
+  private boolean isInMadeFolder(String path) {
+    for (String each = Names.folder(path);
+        !each.isEmpty() && !replaced.isEmpty();
+        each = Names.folder(each)) {
+      if (replaced.contains(each)
+          && (isNewName(each) || !Files.isDirectory(paths.locate(each), NOFOLLOW_LINKS))) {
         return true;
       }
     }
     return false;
   }
 
-  /** A database and its write-ahead log count as one file here. */
-  private void noteWrite(Resolved each, Set<String> journalled) {
-    Access access = each.access;
-    Stat before = access.before();
-    boolean isLog = each.real.endsWith(LOG);
-    if (access.use() == Access.Use.READ
-        || access.use() == Access.Use.LIST
-        || paths.isIgnored(each.real)
-        || isItemsOwn.test(each.real)
-        || (before != null && before.isFolder())) {
-      return;
-    }
-    String path = isLog ? each.real.substring(0, each.real.length() - LOG.length()) : each.real;
-    boolean certain =
-        journalled.contains(path)
-            || (!isLog && (access.use() == Access.Use.WRITE || before == null));
-    if (!certain && isAsBefore(each.real, before, files.stat(each.real))) {
-      return;
-    }
-    String name = paths.name(path, access.path());
-    if (!certain
-        && isLog
-        && before != null
-        && before.stamp().size() > 0
-        && !lastTry
-        && !files.wasWritten(Dependency.of(name, Dependency.Kind.FILE, false))) {
-      // A mere query may fold a waiting log into the database. The second try shows whether it did.
-      changed = name;
-    }
-    if (written.add(path) && !certain) {
-      maybeEdited.add(name);
-    }
-    written.add(path + LOG);
-    folder(Names.folder(path)).writtenIn = true;
-    files.noteWritten(name, certain);
-  }
-
-  private void addRead(Resolved each) {
-    Stat before = each.access.before();
-    boolean own = isItemsOwn.test(each.spelled) || isItemsOwn.test(each.real);
-    if (own
-        || wrote(each.real)
-        || wrote(each.spelled)
-        || (before != null && !before.isFile() && !before.isFolder())) {
-      return;
-    }
-    boolean system = paths.isSystem(each.real);
-    if (!each.real.equals(each.spelled)
-        && !paths.isIgnored(each.spelled)
-        && !(system && paths.isSystem(each.spelled))) {
-      // The name keeps any "..", since that may follow the link.
-      String link =
-          each.access.path().contains("/../")
-              ? paths.name(each.access.path(), "")
-              : paths.name(each.spelled, each.access.path());
-      add(
-          files.current(
-              Dependency.of(link, Dependency.Kind.LINK, paths.isSystem(each.spelled)), false));
-    }
-    boolean onlySystem =
-        system && paths.isSystem(each.spelled) && each.access.use() == Access.Use.READ;
-    if (paths.isIgnored(each.real)) {
-      if (onlySystem) {
-        files.noteSystemRead(each.access.path(), List.of());
-      }
-      return;
-    }
-    // A link of the system, such as a library's name, stays valid when its target is upgraded.
-    String name =
-        system && paths.isSystem(each.spelled) && !each.access.path().contains("/../")
-            ? each.spelled
-            : paths.name(each.real, each.access.path());
-    Dependency fact = files.current(Dependency.of(name, Dependency.Kind.ABSENT, system), false);
-    if (files.counts(fact) && !fits(fact, before)) {
-      fact = files.observeAgain(fact);
-      if (!fits(fact, before) && !files.wasWritten(fact) && !paths.isExcluded(name)) {
-        changed = name;
-      }
-    }
-    add(fact);
-    if (onlySystem) {
-      files.noteSystemRead(each.access.path(), paths.isExcluded(name) ? List.of() : List.of(fact));
-    }
-    if (fact.isFile()) {
-      FolderUse folder = folder(Names.folder(each.real));
-      folder.usedAfterListing |=
-          folder.files.stream().limit(64).noneMatch(file -> isSidecarOf(each.real, file.real));
-      folder.files.add(each);
-    }
-  }
-
-  /**
-   * A listing that only follows the opening of files is a search for their sidecars, as GDAL makes.
-   * Any other makes the names count, unless they change for reasons of their own.
-   */
-  private void addListing(String path, FolderUse folder) {
-    Resolved listing = folder.listing;
-    if (listing == null
-        || isItemsOwn.test(path)
-        || wrote(path)
-        || !files.counts(Dependency.of(path, Dependency.Kind.NAMES, paths.isSystem(path)))) {
-      return;
-    }
-    if (paths.isCrowded(path)
-        || folder.writtenIn
-        || (folder.usedBeforeListing && !folder.usedAfterListing)) {
-      for (Resolved file : folder.files) {
-        add(
-            files.current(
-                Dependency.of(
-                    paths.name(file.real, file.access.path()),
-                    Dependency.Kind.SIDECARS,
-                    paths.isSystem(path)),
-                false));
-      }
-    } else if (!paths.isIgnored(path)) {
-      String name = paths.name(path, listing.access.path());
-      Dependency names = Dependency.of(name, Dependency.Kind.NAMES, paths.isSystem(path));
-      add(files.current(names, false));
-      if (hasNewerName(name, listing.access.before())
-          && !files.wasWritten(names)
-          && !paths.isExcluded(name)) {
-        changed = name;
-      }
-    }
-  }
-
-  /**
-   * Whether a name came after the folder was listed. A file that went is missed only if it was not
-   * read.
-   */
-  private boolean hasNewerName(String folder, @Nullable Stat listed) {
-    Stat now = files.stat(folder);
-    if (listed == null || now == null || now.stamp().mtime() == listed.stamp().mtime()) {
-      return false;
-    }
-    return files.names(folder).stream()
-        .map(name -> files.stat(folder + "/" + name))
-        .anyMatch(stat -> stat != null && stat.stamp().ctime() >= now.stamp().mtime());
-  }
-
-  /** Whether a fact describes what the command found. */
-  private boolean fits(Dependency fact, @Nullable Stat found) {
-    if (found == null || !found.isFile() || !Companions.counts(fact.name(), found)) {
-      return fact.kind()
-          == (found != null && found.isFolder() ? Dependency.Kind.FOLDER : Dependency.Kind.ABSENT);
-    }
-    Reading reading = fact.reading();
-    if (reading == null) {
-      return fact.isFile()
-          && fact.value().first() == found.stamp().size()
-          && fact.value().second() == found.stamp().mtime();
-    }
-    // A new ctime that comes on the second try too is from the command, as with ln, or from a
-    // share.
-    return lastTry
-        ? reading.stamp().sameMtime(found.stamp())
-        : reading.stamp().sameMtime(found.stamp())
-            && reading.stamp().ctime() == found.stamp().ctime();
-  }
-
-  /** Whether a file was not written between two looks. An empty log equals none. */
-  static boolean isAsBefore(String name, @Nullable Stat before, @Nullable Stat now) {
-    boolean existed = before != null && before.isFile() && Companions.counts(name, before);
-    boolean exists = now != null && now.isFile() && Companions.counts(name, now);
-    return (existed && exists)
-        ? requireNonNull(before).stamp().sameMtime(requireNonNull(now).stamp())
-        : existed == exists;
-  }
-
-  private static boolean isSidecarOf(String path, String file) {
-    return Names.name(path).startsWith(Names.stem(file) + ".");
+  private boolean isSystem(String path) {
+    return paths.roleOf(path) == Dependency.Role.SYSTEM;
   }
 
   private void add(Dependency fact) {
     if (!paths.isExcluded(fact.name())) {
-      found.putIfAbsent(fact.key(), fact);
+      found.merge(
+          fact.key(), fact, (one, other) -> one.role() == Dependency.Role.OPTIONAL ? other : one);
     }
-  }
-
-  private FolderUse folder(String path) {
-    return folders.computeIfAbsent(path, _ -> new FolderUse());
   }
 }

@@ -1,13 +1,11 @@
 package dev.stet.execute;
 
-import dev.stet.dependency.DependencySet;
 import dev.stet.plan.BulkReader;
 import dev.stet.plan.DueItem;
 import dev.stet.plan.Durations;
 import dev.stet.process.Deadline;
 import dev.stet.store.Staging;
 import java.util.List;
-import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -28,7 +26,6 @@ public interface Executor {
    * The work of one run.
    *
    * @param items not empty
-   * @param sets the stored sets of dependencies
    * @param maxTime after it no item starts
    * @param needsIntents whether commands have effects that staging does not hold back
    */
@@ -36,7 +33,6 @@ public interface Executor {
       List<DueItem> items,
       Staging staging,
       Durations durations,
-      Map<Long, DependencySet> sets,
       Deadline maxTime,
       boolean needsIntents) {}
 

@@ -3,7 +3,6 @@ package dev.stet.execute;
 import static java.util.Objects.requireNonNull;
 
 import dev.stet.dependency.DependencyFinder;
-import dev.stet.dependency.FoundDependencies;
 import dev.stet.dependency.Trace;
 import dev.stet.files.Names;
 import dev.stet.files.Trees;
@@ -25,6 +24,7 @@ import dev.stet.store.ItemKey;
 import dev.stet.store.LocalInput;
 import dev.stet.store.Reading;
 import dev.stet.store.Source;
+import dev.stet.store.StagedFile;
 import dev.stet.store.Staging;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -46,6 +46,7 @@ public record ItemAttempt(
     Source source,
     Destination destination,
     InputRules rules,
+    HeldPaths heldPaths,
     Consumer<String> warn,
     Set<String> rewritten) {
   static final String KEPT_CHANGING =
@@ -62,7 +63,8 @@ public record ItemAttempt(
       ItemCommands commands,
       Staging staging,
       DependencyFinder finder,
-      BeforeCommand beforeCommand) {}
+      BeforeCommand beforeCommand,
+      boolean lastTry) {}
 
   /** An input, where the command finds it, and what it held before the command. */
   private record Opened(Input input, LocalInput local, Reading before) {}
@@ -74,11 +76,9 @@ public record ItemAttempt(
       long millis,
       boolean diskFull,
       Trace trace,
-      FoundDependencies found) {}
+      DependencyFinder.Finding finding) {}
 
-  /**
-   * Tries the item, and once more if something other than its command changes its input meanwhile.
-   */
+  /** Tries the item once. */
   Outcome run(DueItem item, Lane lane, int slot) throws InterruptedException {
     if (rewritten.contains(item.input().path())) {
       return Outcome.Failed.byRewriting(item, null);
@@ -91,21 +91,14 @@ public record ItemAttempt(
             command == null || command.namesInput() || job.get(Keys.WORKER),
             inputs -> rehearse(item, inputs, lane, slot));
     try {
-      for (boolean last : List.of(false, true)) {
-        Input input = source.lookAgain(item.input());
-        if (input.problem() == null && rules.isSettling(input)) {
-          return new Outcome.Deferred(item, InputRules.ARRIVING);
-        }
-        String refusal = rules.refusal(input);
-        Outcome outcome =
-            refusal != null
-                ? Outcome.Failed.because(item, refusal)
-                : tryOnce(item, input, lane, slot, last, rewrites);
-        if (outcome != null) {
-          return outcome;
-        }
+      Input input = source.lookAgain(item.input());
+      if (input.problem() == null && rules.isSettling(input)) {
+        return new Outcome.Deferred(item, InputRules.ARRIVING);
       }
-      return Outcome.Failed.because(item, KEPT_CHANGING);
+      String refusal = rules.refusal(input);
+      return refusal != null
+          ? Outcome.Failed.because(item, refusal)
+          : open(item, input, lane, slot, rewrites);
     } catch (IOException e) {
       if (Thread.currentThread().isInterrupted()) {
         throw new InterruptedException();
@@ -120,17 +113,18 @@ public record ItemAttempt(
    */
   Outcome readStaged(Outcome.Made made, Path folder) {
     try {
-      return madeNothing(folder)
-          ? made
-          : made.with(destination.readStaged(folder, destination.mainOutput(made.item().key())));
+      if (madeNothing(folder)) {
+        return made;
+      }
+      List<StagedFile> files =
+          destination.readStaged(folder, destination.mainOutput(made.item().key()));
+      return made.with(files).with(made.dependencies().plus(heldPaths.find(folder, files)));
     } catch (IOException e) {
       return Outcome.Failed.by(made.item(), "cannot publish", e);
     }
   }
 
-  /** Returns null if the input changed meanwhile. */
-  private @Nullable Outcome tryOnce(
-      DueItem item, Input input, Lane lane, int slot, boolean last, Rewrites rewrites)
+  private Outcome open(DueItem item, Input input, Lane lane, int slot, Rewrites rewrites)
       throws IOException, InterruptedException {
     try (LocalInput local = source.open(input)) {
       // The digest comes first. One taken afterwards could record an edit that the command never
@@ -138,21 +132,22 @@ public record ItemAttempt(
       Reading before =
           local.reading() != null
               ? local.reading()
-              : !last && item.reading() != null && item.reading().stamp().sameStat(input.stamp())
+              : !lane.lastTry
+                      && item.reading() != null
+                      && item.reading().stamp().sameStat(input.stamp())
                   ? item.reading()
                   : source.read(input, item.lastReading());
       return item.unconfirmed() && before.sameContent(requireNonNull(item.entry().made()).reading())
           ? new Outcome.Unchanged(item, before)
-          : runCommand(item, new Opened(input, local, before), lane, slot, last, rewrites);
+          : runCommand(item, new Opened(input, local, before), lane, slot, rewrites);
     } catch (ChangedWhileReadException _) {
-      return null;
+      return new Outcome.Voided(item, KEPT_CHANGING);
     }
   }
 
-  private @Nullable Outcome runCommand(
-      DueItem item, Opened opened, Lane lane, int slot, boolean last, Rewrites rewrites)
+  private Outcome runCommand(DueItem item, Opened opened, Lane lane, int slot, Rewrites rewrites)
       throws IOException, InterruptedException {
-    Path reserved = lane.staging.reserve();
+    Path reserved = lane.staging.reserveFor(item.key());
     Path folder = createFolder(item, lane, reserved);
     boolean keep = false;
     Ran ran;
@@ -163,7 +158,11 @@ public record ItemAttempt(
       Reading after =
           opened.local.reading() != null
               ? opened.before
-              : confirm(opened.input, opened.before, last);
+              : confirm(opened.input, opened.before, lane.lastTry);
+      String objection = ran.finding.objection();
+      if (after != null && objection != null && !ran.diskFull) {
+        return new Outcome.Voided(item, objection);
+      }
       if (after != null) {
         keep = ran.failure == null;
         return ran.failure == null
@@ -175,7 +174,7 @@ public record ItemAttempt(
                 ran.millis,
                 ran.result.facts(),
                 Result.PROCESSED,
-                ran.found)
+                ran.finding.found())
             : new Outcome.Failed(item, ran.failure, ran.millis, ran.diskFull);
       }
     } finally {
@@ -185,7 +184,7 @@ public record ItemAttempt(
     }
     Digest content = rewrites.find(opened.input, opened.before, ran.trace);
     if (content == null) {
-      return null;
+      return new Outcome.Voided(item, KEPT_CHANGING);
     }
     rewritten.add(opened.input.path());
     return new Outcome.Failed(
@@ -194,7 +193,7 @@ public record ItemAttempt(
 
   private void rehearse(DueItem item, List<Path> inputs, Lane lane, int slot)
       throws IOException, InterruptedException {
-    Path reserved = lane.staging.reserve();
+    Path reserved = lane.staging.reserveFor(item.key());
     Path folder = createFolder(item, lane, reserved);
     try (Call call = prepare(item, inputs, folder, reserved, slot)) {
       call(item, item.input(), call, lane);
@@ -232,7 +231,7 @@ public record ItemAttempt(
             : judge(call, result, lane);
     long millis = Math.max(1, TimeUnit.NANOSECONDS.toMillis(System.nanoTime() - began));
     Trace trace = lane.commands.takeTrace(ItemKey.show(item.key()));
-    FoundDependencies found =
+    DependencyFinder.Finding found =
         lane.finder.end(input, destination.mainOutput(item.key()), trace, result.reads());
     return new Ran(result, failure, millis, full, trace, found);
   }

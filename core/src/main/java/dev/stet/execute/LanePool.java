@@ -1,7 +1,6 @@
 package dev.stet.execute;
 
 import dev.stet.plan.DueItem;
-import dev.stet.recipe.RecipeWatch;
 import dev.stet.settings.Keys;
 import dev.stet.store.ItemKey;
 import java.nio.file.Path;
@@ -18,6 +17,7 @@ import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.locks.Lock;
 import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
 
@@ -39,9 +39,9 @@ final class LanePool {
    * An outcome as a lane delivers it.
    *
    * @param item the item whose command ran for it, or null if it is not the result of a command
-   * @param touches what {@link RecipeWatch#touches} was before that command
+   * @param began the {@link System#nanoTime} before that command
    */
-  record Delivery(Outcome outcome, @Nullable DueItem item, int touches) {}
+  record Delivery(Outcome outcome, @Nullable DueItem item, long began) {}
 
   private final LocalExecutor executor;
   private final Executor.Workload work;
@@ -68,7 +68,12 @@ final class LanePool {
     // Outputs for a bucket wait in scratch space, which must follow jobs.
     // A check of the recipe's files must serve as many items as it has files, or runs are
     // quadratic.
-    room = new Semaphore(count + (remote ? 2 * count : Math.max(BACKLOG, executor.watch().size())));
+    room =
+        new Semaphore(
+            count
+                + (remote
+                    ? 2 * count
+                    : Math.max(BACKLOG, executor.dependencies().recipeFiles().digests().size())));
     outputReaders =
         Executors.newScheduledThreadPool(
             count + (remote ? 2 * count : BACKLOG),
@@ -111,8 +116,11 @@ final class LanePool {
           new ItemAttempt.Lane(
               commands,
               work.staging(),
-              executor.dependencies().finder(work.staging()::stampNewFile, lastTry),
-              this::awaitIntent);
+              executor
+                  .dependencies()
+                  .finder(work.staging()::stampNewFile, lastTry, executor.attempt().warn()),
+              this::awaitIntent,
+              lastTry);
       List<DueItem> answered = new ArrayList<>();
       for (int index = next.getAndIncrement();
           index < items.size() && !stopped;
@@ -125,7 +133,7 @@ final class LanePool {
                 : executor
                     .slots()
                     .take(executor.jobs() + executor.attempt().job().get(Keys.SHARED_SLOTS));
-        int touches = executor.watch().touches();
+        long began = System.nanoTime();
         Outcome outcome =
             work.maxTime().isOver() ? Outcome.Deferred.byMaxTime(item) : run(index, lane, slot);
         // A worker lives on with the number that it started with.
@@ -135,7 +143,7 @@ final class LanePool {
         } else if (outcome instanceof Outcome.Made) {
           answered.add(item);
         }
-        deliver(outcome, item, touches);
+        deliver(outcome, item, began);
       }
       commands
           .finish()
@@ -158,10 +166,13 @@ final class LanePool {
     if (index + lanes.size() < items.size()) {
       executor.attempt().source().prefetch(items.get(index + lanes.size()).input());
     }
-    executor.meter().start(ItemKey.show(item.key()));
+    Lock turn = executor.dependencies().turn(lastTry);
+    turn.lockInterruptibly();
     try {
+      executor.meter().start(ItemKey.show(item.key()));
       return executor.attempt().run(item, lane, slot);
     } finally {
+      turn.unlock();
       executor.meter().stop(ItemKey.show(item.key()));
     }
   }
@@ -174,9 +185,9 @@ final class LanePool {
     }
   }
 
-  private void deliver(Outcome outcome, DueItem item, int touches) {
+  private void deliver(Outcome outcome, DueItem item, long began) {
     if (!(outcome instanceof Outcome.Made made) || made.folder() == null) {
-      deliveries.add(new Delivery(outcome, item, touches));
+      deliveries.add(new Delivery(outcome, item, began));
       return;
     }
     Path folder = made.folder();
@@ -190,7 +201,7 @@ final class LanePool {
             () -> {
               try {
                 deliveries.add(
-                    new Delivery(executor.attempt().readStaged(made, folder), item, touches));
+                    new Delivery(executor.attempt().readStaged(made, folder), item, began));
               } catch (RuntimeException | Error e) {
                 send(new Outcome.Stopped(e));
               } finally {

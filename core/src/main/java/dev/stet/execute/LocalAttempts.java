@@ -3,8 +3,8 @@ package dev.stet.execute;
 import static java.util.Objects.requireNonNull;
 
 import dev.stet.dependency.BatchCheck;
+import dev.stet.dependency.RecipeDependencies;
 import dev.stet.plan.DueItem;
-import dev.stet.recipe.RecipeWatch;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
@@ -14,15 +14,22 @@ import java.util.List;
  * have stayed the same. One look at those files serves a whole batch of items.
  */
 final class LocalAttempts implements Executor.Attempts {
+  /**
+   * Results gather for this long for each file that a check looks at, which is ten times what the
+   * look takes.
+   */
+  private static final long PAUSE_NANOS_PER_FILE = 50_000;
+
   private final LocalExecutor executor;
   private final Executor.Workload work;
-  private final RecipeWatch watch;
+  private final RecipeDependencies recipeFiles;
   private final List<LanePool.Delivery> arrived = new ArrayList<>();
   private final List<LanePool.Delivery> unconfirmed = new ArrayList<>();
   private final List<Outcome> ready = new ArrayList<>();
   private final List<Outcome> failedWorkers = new ArrayList<>();
   private final List<DueItem> again = new ArrayList<>();
   private LanePool lanes;
+  private long nextCheck = System.nanoTime();
   private boolean secondTry;
   private boolean lanesEnded;
   private boolean stopped;
@@ -31,7 +38,7 @@ final class LocalAttempts implements Executor.Attempts {
   LocalAttempts(LocalExecutor executor, Executor.Workload work) {
     this.executor = executor;
     this.work = work;
-    watch = executor.watch();
+    recipeFiles = executor.dependencies().recipeFiles();
     lanes = new LanePool(executor, work, work.items(), false);
   }
 
@@ -42,11 +49,11 @@ final class LocalAttempts implements Executor.Attempts {
       if (!lanesEnded) {
         lanes.drainTo(
             arrived,
-            unconfirmed.isEmpty() ? Long.MAX_VALUE : stopped ? 0 : watch.nanosUntilCheck());
+            unconfirmed.isEmpty() ? Long.MAX_VALUE : stopped ? 0 : nextCheck - System.nanoTime());
         arrived.forEach(this::sort);
         arrived.clear();
       }
-      if (!unconfirmed.isEmpty() && (lanesEnded || stopped || watch.nanosUntilCheck() <= 0)) {
+      if (!unconfirmed.isEmpty() && (lanesEnded || stopped || nextCheck - System.nanoTime() <= 0)) {
         confirm();
       }
       if (lanesEnded) {
@@ -79,39 +86,47 @@ final class LocalAttempts implements Executor.Attempts {
     if (!recipeLost) {
       checkRecipe();
     }
-    BatchCheck batch = new BatchCheck(executor.dependencies().files(), work.sets(), secondTry);
+    BatchCheck batch = new BatchCheck(executor.dependencies(), secondTry);
     for (LanePool.Delivery delivery : recipeLost ? List.<LanePool.Delivery>of() : unconfirmed) {
-      DueItem item = requireNonNull(delivery.item());
-      String changed =
-          delivery.outcome() instanceof Outcome.Made made
-              ? batch.changed(made.dependencies(), item.entry().dependencies())
-              : null;
-      // A file that was written and is the same again may have differed while the command ran.
-      if ((changed == null && delivery.touches() == watch.touches())
-          || delivery.outcome() instanceof Outcome.Deferred
-          || delivery.outcome() instanceof Outcome.Unchanged) {
-        ready.add(delivery.outcome());
+      Outcome outcome = judge(delivery, batch);
+      if (!(outcome instanceof Outcome.Voided voided)) {
+        ready.add(outcome);
       } else if (secondTry) {
-        ready.add(
-            Outcome.Failed.because(
-                item,
-                changed == null
-                    ? ItemAttempt.KEPT_CHANGING
-                    : "its dependency "
-                        + changed
-                        + " changed during each of two tries. If no result rests on it, take it out with a !GLOB in depends."));
+        ready.add(Outcome.Failed.because(voided.item(), voided.why()));
       } else {
-        again.add(item);
+        again.add(voided.item());
       }
     }
+    nextCheck =
+        System.nanoTime() + PAUSE_NANOS_PER_FILE * (batch.size() + recipeFiles.digests().size());
     lanes.release(unconfirmed.size());
     unconfirmed.clear();
   }
 
+  private Outcome judge(LanePool.Delivery delivery, BatchCheck batch) {
+    DueItem item = requireNonNull(delivery.item());
+    Outcome outcome = delivery.outcome();
+    if ((outcome instanceof Outcome.Made
+            || (outcome instanceof Outcome.Failed failed && failed.rewritten() == null))
+        && recipeFiles.wereTouchedAfter(delivery.began())) {
+      return new Outcome.Voided(item, ItemAttempt.KEPT_CHANGING);
+    }
+    BatchCheck.Objection objection =
+        outcome instanceof Outcome.Made made
+            ? batch.judge(made.dependencies(), item.entry().dependencies())
+            : null;
+    if (objection == null) {
+      return outcome;
+    }
+    return objection.mayPass()
+        ? new Outcome.Voided(item, objection.why())
+        : Outcome.Failed.because(item, objection.why());
+  }
+
   private void checkRecipe() throws InterruptedException {
     try {
-      watch.check();
-    } catch (RecipeWatch.Changed | IOException e) {
+      recipeFiles.check();
+    } catch (RecipeDependencies.Changed | IOException e) {
       if (Thread.interrupted()) {
         throw new InterruptedException();
       }

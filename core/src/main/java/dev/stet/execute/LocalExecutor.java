@@ -3,7 +3,6 @@ package dev.stet.execute;
 import dev.stet.dependency.JobDependencies;
 import dev.stet.plan.BulkReader;
 import dev.stet.plan.ProgressMeter;
-import dev.stet.recipe.RecipeWatch;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -18,7 +17,6 @@ public record LocalExecutor(
     Slots slots,
     ItemAttempt attempt,
     Supplier<ItemCommands> commands,
-    RecipeWatch watch,
     JobDependencies dependencies,
     ProgressMeter meter)
     implements Executor {

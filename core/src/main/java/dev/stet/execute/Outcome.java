@@ -37,6 +37,10 @@ public sealed interface Outcome {
       return new Made(item, reading, folder, staged, millis, facts, result, dependencies);
     }
 
+    Made with(FoundDependencies found) {
+      return new Made(item, reading, folder, files, millis, facts, result, found);
+    }
+
     public List<Output> outputs() {
       return files.stream().map(StagedFile::output).toList();
     }
@@ -73,6 +77,12 @@ public sealed interface Outcome {
           error instanceof Publisher.NoRoomException || Causes.isFullDisk(error));
     }
   }
+
+  /**
+   * Something changed under the command, so that its result says nothing. The executor tries once
+   * more, and then fails the item for this reason. It never passes this outcome on.
+   */
+  record Voided(DueItem item, String why) implements Outcome {}
 
   /** The input of an unconfirmed item has its recorded content, so no command ran. */
   record Unchanged(DueItem item, Reading reading) implements Outcome {}

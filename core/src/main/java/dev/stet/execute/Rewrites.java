@@ -4,6 +4,7 @@ import static java.nio.file.StandardCopyOption.REPLACE_EXISTING;
 import static java.util.Objects.requireNonNull;
 
 import dev.stet.dependency.Access;
+import dev.stet.dependency.Coverage;
 import dev.stet.dependency.Trace;
 import dev.stet.files.Names;
 import dev.stet.fingerprint.Digest;
@@ -11,7 +12,6 @@ import dev.stet.fingerprint.Fingerprinter;
 import dev.stet.fingerprint.Stamp;
 import dev.stet.fingerprint.Stat;
 import dev.stet.fingerprint.Volume;
-import dev.stet.report.Tracing;
 import dev.stet.store.Companions;
 import dev.stet.store.Input;
 import dev.stet.store.JobFolders;
@@ -52,12 +52,8 @@ final class Rewrites {
   private final boolean getsInput;
   private final Rehearsal rehearsal;
   private final Fingerprinter fingerprinter = new Fingerprinter(Volume.SHARE, _ -> {});
-  private boolean rehearsed;
 
-  /**
-   * One serves all tries at one item. {@code getsInput} says that the command is known to use the
-   * path that it is given.
-   */
+  /** {@code getsInput} says that the command is known to use the path that it is given. */
   Rewrites(Source source, Staging staging, boolean getsInput, Rehearsal rehearsal) {
     this.source = source;
     this.staging = staging;
@@ -75,23 +71,26 @@ final class Rewrites {
       throws IOException, InterruptedException {
     Input now = source.lookAgain(input);
     Set<Access.Use> uses = usesOf(input, trace);
-    boolean wrote = uses.contains(Access.Use.WRITE);
+    boolean wrote = uses.stream().anyMatch(Access.Use::writes);
     if (now.problem() != null) {
       // An earlier step will make its altered output again, with the content that it had.
       return wrote && source.hasExactStamps() ? before.whole() : null;
     }
     Reading after = source.read(now, null);
-    boolean onlyRead = trace.tracing() == Tracing.TRACED && uses.equals(Set.of(Access.Use.READ));
+    boolean onlyRead =
+        trace.coverage() == Coverage.FULL
+            && !uses.isEmpty()
+            && uses.stream().allMatch(Access.Use::onlyReads);
     if (after.sameContent(before) || onlyRead) {
       return null;
     }
     if (wrote) {
       return after.whole();
     }
-    if (rehearsed || !mayBeRewritten(input, now)) {
+    if (!mayBeRewritten(input, now)) {
       return null;
     }
-    rehearsed = true;
+
     boolean rewroteCopy = rewritesCopy(input, now);
     Input last = source.lookAgain(now);
     if (last.problem() != null) {
@@ -143,15 +142,18 @@ final class Rewrites {
   }
 
   private Set<Access.Use> usesOf(Input input, Trace trace) throws IOException {
-    Set<Path> files = new HashSet<>();
+    Set<String> files = new HashSet<>();
     for (String path : filesOf(input)) {
-      files.add(JobFolders.real(source.locate(path)));
+      // A call that replaces a link acts on the link itself.
+      Path file = source.locate(path);
+      files.add(Names.whole(JobFolders.real(file)));
+      files.add(
+          Names.whole(
+              JobFolders.real(requireNonNull(file.getParent())).resolve(file.getFileName())));
     }
     Set<Access.Use> uses = EnumSet.noneOf(Access.Use.class);
     for (Access access : trace.accesses()) {
-      if (access.before() != null
-          && access.before().isFile()
-          && files.contains(JobFolders.real(Names.resolve(Path.of("/"), access.path())))) {
+      if (access.before() != null && access.before().isFile() && files.contains(access.real())) {
         uses.add(access.use());
       }
     }

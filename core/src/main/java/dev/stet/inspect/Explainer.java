@@ -5,6 +5,7 @@ import dev.stet.files.Causes;
 import dev.stet.files.Names;
 import dev.stet.manifest.Entry;
 import dev.stet.plan.DueItem;
+import dev.stet.plan.Finding;
 import dev.stet.plan.ItemCheck;
 import dev.stet.recipe.Recipe;
 import dev.stet.report.Explanation;
@@ -28,6 +29,8 @@ import org.jspecify.annotations.Nullable;
 /** Explains one item for {@code why}. It uses the plan's own check, so the two cannot disagree. */
 public record Explainer(
     ItemLookup lookup, ItemCheck check, Reports reports, boolean traced, EarlierItems earlier) {
+  private static final int DOUBTS_SHOWN = 5;
+
   /** Explains an item of an earlier step. */
   @FunctionalInterface
   public interface EarlierItems {
@@ -111,8 +114,8 @@ public record Explainer(
     Input input = match.input();
     List<String> notes = new ArrayList<>();
     boolean selected = input != null || lookup.scope().selects(entry);
-    DueItem due =
-        input != null && check.examine(input, entry, null) instanceof DueItem found ? found : null;
+    Finding finding = input == null ? null : check.examine(input, entry, null);
+    DueItem due = finding instanceof DueItem found ? found : null;
     Optional<Reason> reason =
         input != null ? reason(due, notes) : selected ? Optional.of(Reason.GONE) : Optional.empty();
     Reading current =
@@ -134,8 +137,14 @@ public record Explainer(
             .anyMatch(output -> lookup.destination().exists(output.name()))) {
       notes.add("its outputs were kept. `stet clean` lists them, and can remove them.");
     }
-    if (entry.dependencies().tracing() == Tracing.UNTRACED) {
-      notes.add("it is untraced, so only the files that were named or reported count");
+    if (entry.dependencies().coverage().tracing() == Tracing.UNTRACED) {
+      notes.add(
+          "it is untraced, so only the files that were named, reported or learned from another item count");
+    }
+    if (finding instanceof Finding.Fresh fresh) {
+      fresh.doubts().stream()
+          .limit(DOUBTS_SHOWN)
+          .forEach(doubt -> notes.add("it is in doubt, since " + doubt.text()));
     }
     Recipe recipe = check.recipe().recipe();
     List<RecipeChange> changes =

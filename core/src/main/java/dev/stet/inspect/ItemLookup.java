@@ -1,10 +1,14 @@
 package dev.stet.inspect;
 
+import static java.util.Objects.requireNonNullElse;
+
 import dev.stet.files.Names;
 import dev.stet.manifest.Entries;
 import dev.stet.manifest.Entry;
 import dev.stet.manifest.Manifest;
+import dev.stet.plan.DueItem;
 import dev.stet.plan.InputScope;
+import dev.stet.report.Reason;
 import dev.stet.store.Destination;
 import dev.stet.store.Found;
 import dev.stet.store.Input;
@@ -18,6 +22,7 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
+import java.util.concurrent.ThreadLocalRandom;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
@@ -41,6 +46,54 @@ public record ItemLookup(InputScope scope, Destination destination, Manifest man
         asOutput != null && given.isAbsolute() ? null : nameUnder(scope.source().locate(""), given);
     List<Match> matches = asInput == null ? List.of() : ofInput(asInput);
     return matches.isEmpty() && asOutput != null ? ofOutput(asOutput) : matches;
+  }
+
+  /** The items that a path stands for, as work that is asked for whatever their state. */
+  public List<DueItem> forced(Path given) throws IOException, InterruptedException {
+    List<DueItem> items = new ArrayList<>();
+    for (Match match : find(given)) {
+      if (match.input != null) {
+        items.add(
+            new DueItem(
+                match.input,
+                requireNonNullElse(match.entry, Entry.waiting(match.key)),
+                Reason.FORCED,
+                null,
+                null,
+                false));
+      }
+    }
+    return items;
+  }
+
+  /** Picks so many of the items that have a record, each with the same chance. */
+  public List<DueItem> sample(int count) throws IOException, InterruptedException {
+    List<DueItem> picked = new ArrayList<>();
+    long seen = 0;
+    Entries entries = manifest.entries();
+    Entry entry = entries.next();
+    Walk walk = scope.walk(scope.selection(), Set.of());
+    for (Found found = walk.next(); found != null; found = walk.next()) {
+      while (found instanceof Input
+          && entry != null
+          && Names.PATH_ORDER.compare(entry.key(), found.key()) < 0) {
+        entry = entries.next();
+      }
+      if (found instanceof Input input
+          && entry != null
+          && entry.key().equals(input.key())
+          && entry.made() != null
+          && scope.selection().isWithinLimit(input.path())) {
+        long place = ThreadLocalRandom.current().nextLong(++seen);
+        DueItem item = new DueItem(input, entry, Reason.FORCED, null, null, false);
+        if (picked.size() < count) {
+          picked.add(item);
+        } else if (place < count) {
+          picked.set((int) place, item);
+        }
+      }
+    }
+    return picked;
   }
 
   List<Match> ofKey(String key) throws IOException, InterruptedException {

@@ -57,7 +57,7 @@ public record Reports(Manifest manifest, Path state, String step) {
             Facts.parse(made.facts()),
             made.result(),
             reads(made.dependencies()),
-            made.dependencies().tracing(),
+            made.dependencies().coverage().tracing(),
             step,
             ItemKey.each(entry.key()),
             made.reading().groupMembers().stream().map(Reading.Part::name).toList()));
@@ -66,8 +66,14 @@ public record Reports(Manifest manifest, Path state, String step) {
   private List<String> reads(Dependencies dependencies) {
     JobRecord.Owner owner = manifest.jobRecord().owner();
     return dependencies.all(manifest.dependencySets()).stream()
-        .filter(each -> each.isFile() && !each.system())
-        .map(each -> DependencyPaths.show(each.name(), owner == null ? "" : owner.src()))
+        .filter(each -> each.isFile() && !each.isSystem())
+        .map(
+            each ->
+                DependencyPaths.show(
+                    each.name(),
+                    owner == null ? "" : owner.src(),
+                    owner == null ? "" : owner.directory()))
+        .distinct()
         .sorted()
         .toList();
   }

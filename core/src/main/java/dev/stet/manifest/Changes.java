@@ -5,7 +5,6 @@ import dev.stet.files.Names;
 import dev.stet.recipe.Recipe;
 import java.io.IOException;
 import java.util.Collections;
-import java.util.HashMap;
 import java.util.Iterator;
 import java.util.Map;
 import java.util.NavigableMap;
@@ -23,7 +22,7 @@ final class Changes {
   /** An empty value is a removal. */
   private final NavigableMap<String, Optional<Entry>> entries = new TreeMap<>(Names.PATH_ORDER);
 
-  private final Map<Long, Recipe> recipes = new HashMap<>();
+  private final Map<Long, Recipe> recipes = new ConcurrentHashMap<>();
   private final Map<Long, DependencySet> sets = new ConcurrentHashMap<>();
   private JobRecord job = JobRecord.NONE;
   private boolean storesSecret;

@@ -1,12 +1,12 @@
 package dev.stet.manifest;
 
+import dev.stet.dependency.Coverage;
 import dev.stet.dependency.Dependencies;
 import dev.stet.dependency.Dependency;
 import dev.stet.dependency.DependencySet;
 import dev.stet.dependency.FoundDependencies;
 import dev.stet.fingerprint.Digest;
 import dev.stet.fingerprint.Stamp;
-import dev.stet.report.Tracing;
 import dev.stet.store.Reading;
 import java.util.ArrayList;
 import java.util.List;
@@ -17,21 +17,23 @@ public final class DependencyCodec {
   private static final int HAS_VALUE = 2;
   private static final int HAS_READING = 4;
   private static final int STAT_SETTLED = 8;
+  private static final int MTIME_SETTLED = 16;
+  private static final int OPTIONAL = 32;
 
   // These are stored by position: add to the end only.
   private static final List<Dependency.Kind> KINDS = List.of(Dependency.Kind.values());
-  private static final List<Tracing> TRACINGS = List.of(Tracing.values());
+  private static final List<Coverage> COVERAGES = List.of(Coverage.values());
 
   private DependencyCodec() {}
 
   static void write(Packer to, Dependencies dependencies) {
-    to.count(TRACINGS.indexOf(dependencies.tracing())).word(dependencies.shared());
+    to.count(COVERAGES.indexOf(dependencies.coverage())).word(dependencies.shared());
     write(to, dependencies.own());
   }
 
   static Dependencies dependencies(Unpacker from) {
-    Tracing tracing = TRACINGS.get(from.smallCount());
-    return new Dependencies(from.word(), list(from), tracing);
+    Coverage coverage = COVERAGES.get(from.smallCount());
+    return new Dependencies(from.word(), list(from), coverage);
   }
 
   static void write(Packer to, DependencySet set) {
@@ -45,19 +47,24 @@ public final class DependencyCodec {
   public static void write(Packer to, FoundDependencies found) {
     write(to, found.named());
     write(to, found.others());
-    to.count(TRACINGS.indexOf(found.tracing())).count(found.maybeEdited().size());
-    found.maybeEdited().forEach(to::text);
+    to.count(COVERAGES.indexOf(found.coverage()));
+    for (List<String> names : List.of(found.written(), found.maybeEdited())) {
+      to.count(names.size());
+      names.forEach(to::text);
+    }
   }
 
   public static FoundDependencies found(Unpacker from) {
-    List<Dependency> named = list(from);
-    List<Dependency> others = list(from);
-    Tracing tracing = TRACINGS.get(from.smallCount());
-    List<String> maybeEdited = new ArrayList<>();
+    return new FoundDependencies(
+        list(from), list(from), COVERAGES.get(from.smallCount()), names(from), names(from));
+  }
+
+  private static List<String> names(Unpacker from) {
+    List<String> names = new ArrayList<>();
     for (int left = from.smallCount(); left > 0; left--) {
-      maybeEdited.add(from.text());
+      names.add(from.text());
     }
-    return new FoundDependencies(named, others, tracing, maybeEdited, null);
+    return names;
   }
 
   private static void write(Packer to, List<Dependency> all) {
@@ -67,7 +74,9 @@ public final class DependencyCodec {
       boolean hasValue = !each.value().equals(Dependency.NO_VALUE);
       to.text(each.name()).count(KINDS.indexOf(each.kind()));
       to.count(
-          (each.system() ? SYSTEM : 0)
+          (each.isSystem() ? SYSTEM : 0)
+              | (each.role() == Dependency.Role.OPTIONAL ? OPTIONAL : 0)
+              | (reading != null && reading.mtimeSettled() ? MTIME_SETTLED : 0)
               | (hasValue ? HAS_VALUE : 0)
               | (reading == null ? 0 : HAS_READING | (reading.statSettled() ? STAT_SETTLED : 0)));
       if (hasValue) {
@@ -92,9 +101,19 @@ public final class DependencyCodec {
       if ((flags & HAS_READING) != 0) {
         Stamp stamp = new Stamp(from.count(), from.word(), from.word(), from.count(), 0);
         reading =
-            new Reading(value, stamp, from.word(), false, (flags & STAT_SETTLED) != 0, List.of());
+            new Reading(
+                value,
+                stamp,
+                from.word(),
+                (flags & MTIME_SETTLED) != 0,
+                (flags & STAT_SETTLED) != 0,
+                List.of());
       }
-      all[i] = new Dependency(name, kind, (flags & SYSTEM) != 0, value, reading);
+      Dependency.Role role =
+          (flags & SYSTEM) != 0
+              ? Dependency.Role.SYSTEM
+              : (flags & OPTIONAL) != 0 ? Dependency.Role.OPTIONAL : Dependency.Role.PROJECT;
+      all[i] = new Dependency(name, kind, role, value, reading, null);
     }
     return List.of(all);
   }

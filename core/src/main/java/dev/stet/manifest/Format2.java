@@ -2,13 +2,13 @@ package dev.stet.manifest;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.stet.dependency.Coverage;
 import dev.stet.dependency.Dependencies;
 import dev.stet.dependency.DependencySet;
 import dev.stet.fingerprint.Digest;
 import dev.stet.fingerprint.Stamp;
 import dev.stet.recipe.Recipe;
 import dev.stet.report.Result;
-import dev.stet.report.Tracing;
 import dev.stet.store.Output;
 import dev.stet.store.Reading;
 import java.nio.file.Path;
@@ -180,7 +180,7 @@ final class Format2 {
       int field = to.begin(PARTS);
       to.parts(parts).end(field);
     }
-    if (!made.dependencies().isEmpty() || made.dependencies().tracing() != Tracing.OFF) {
+    if (!made.dependencies().isEmpty() || made.dependencies().coverage() != Coverage.OFF) {
       int field = to.begin(DEPENDENCIES);
       DependencyCodec.write(to, made.dependencies());
       to.end(field);

@@ -1,11 +1,15 @@
 package dev.stet.manifest;
 
+import dev.stet.dependency.Dependency;
 import dev.stet.dependency.DependencySet;
 import dev.stet.files.Names;
 import dev.stet.fingerprint.Digest;
 import dev.stet.recipe.Recipe;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.util.ArrayDeque;
+import java.util.Collection;
+import java.util.Deque;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
@@ -57,7 +61,7 @@ final class IndexedSnapshot extends Snapshot {
     Packer block = new Packer();
     Packer index = new Packer();
     Set<Long> recipesInUse = new TreeSet<>();
-    Set<Long> setsInUse = new TreeSet<>(List.of(DependencySet.OWN_WRITES, DependencySet.AFTER));
+    Set<Long> setsInUse = new TreeSet<>(DependencySet.OF_JOB);
     long position = FramedFile.HEADER;
     long count = 0;
     long bytes = 0;
@@ -70,6 +74,7 @@ final class IndexedSnapshot extends Snapshot {
         if (entry.made() != null) {
           recipesInUse.add(entry.made().recipe());
           setsInUse.add(entry.dependencies().shared());
+          addTexts(entry.dependencies().own(), setsInUse);
         }
       }
       position = file.writeFrame(position, Lz4.compress(block.take()));
@@ -83,16 +88,25 @@ final class IndexedSnapshot extends Snapshot {
       }
     }
     Set<Long> written = new HashSet<>();
-    for (long id : setsInUse) {
-      for (DependencySet set = changes.sets().get(id);
-          set != null && written.add(set.id());
-          set = changes.sets().get(set.parent())) {
+    for (Deque<Long> ids = new ArrayDeque<>(setsInUse); !ids.isEmpty(); ) {
+      DependencySet set = changes.sets().get(ids.remove());
+      if (set != null && written.add(set.id())) {
         Format2.write(summary, set);
+        ids.add(set.parent());
+        addTexts(set.members(), ids);
       }
     }
     long summaryAt = file.writeFrame(position, index.take());
     long pointerAt = file.writeFrame(summaryAt, summary.take());
     file.writeFrame(pointerAt, new Packer().word(summaryAt).take());
+  }
+
+  private static void addTexts(List<Dependency> facts, Collection<Long> ids) {
+    for (Dependency fact : facts) {
+      if (fact.isList()) {
+        ids.add(DependencySet.idOfTexts(fact));
+      }
+    }
   }
 
   @Override

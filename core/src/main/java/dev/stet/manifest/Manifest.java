@@ -39,7 +39,7 @@ public final class Manifest implements Closeable {
   private boolean copyIsBehind;
 
   /** An empty manifest that has read no file, and may write none. */
-  Manifest(Path state) {
+  public Manifest(Path state) {
     this.state = state;
   }
 

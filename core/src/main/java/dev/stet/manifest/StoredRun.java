@@ -8,6 +8,7 @@ import dev.stet.report.Result;
 import dev.stet.report.Run;
 import dev.stet.report.StepSummary;
 import dev.stet.report.Summary;
+import dev.stet.report.TrialCounts;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -35,6 +36,7 @@ record StoredRun(long lastSuccess, Run run, List<Item> items) {
   private static final int BLOCKED = 3;
   private static final int STEP = 4;
   private static final int ITEM_NAMES = 5;
+  private static final int TRIALS = 6;
 
   byte[] encode() {
     Packer to = new Packer().word(lastSuccess);
@@ -117,6 +119,11 @@ record StoredRun(long lastSuccess, Run run, List<Item> items) {
     to.text(summary.after().name()).end(after);
     int blocked = to.begin(BLOCKED);
     to.count(summary.blocked()).end(blocked);
+    int trials = to.begin(TRIALS);
+    to.count(summary.trials().inDoubt())
+        .count(summary.trials().tried())
+        .count(summary.trials().different())
+        .end(trials);
     for (StepSummary step : summary.steps()) {
       int field = to.begin(STEP);
       to.text(step.name());
@@ -137,6 +144,7 @@ record StoredRun(long lastSuccess, Run run, List<Item> items) {
     long kept = 0;
     long deleted = 0;
     long blocked = 0;
+    TrialCounts trials = TrialCounts.NONE;
     AfterStatus after = AfterStatus.NOT_RUN;
     List<StepSummary> steps = new ArrayList<>();
     while (from.hasMore() && from.isBefore(limit)) {
@@ -149,6 +157,7 @@ record StoredRun(long lastSuccess, Run run, List<Item> items) {
         }
         case AFTER -> after = AfterStatus.valueOf(from.text());
         case BLOCKED -> blocked = from.count();
+        case TRIALS -> trials = new TrialCounts(from.count(), from.count(), from.count());
         case STEP -> steps.add(step(from, end));
         case ITEM_NAMES ->
             items.replaceAll(
@@ -188,7 +197,8 @@ record StoredRun(long lastSuccess, Run run, List<Item> items) {
         deleted,
         after,
         blocked,
-        steps);
+        steps,
+        trials);
   }
 
   private static StepSummary step(Unpacker from, int end) {

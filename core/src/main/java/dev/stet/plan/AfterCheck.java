@@ -2,6 +2,7 @@ package dev.stet.plan;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.stet.dependency.Change;
 import dev.stet.dependency.JobDependencies;
 import dev.stet.files.Ids;
 import dev.stet.files.Names;
@@ -72,6 +73,11 @@ public final class AfterCheck {
     return entry.made() != null && scope.selects(entry);
   }
 
+  /** What has changed of all that the line used. */
+  public List<Change> changes() {
+    return dependencies.check().afterChanges();
+  }
+
   boolean isDue(Manifest manifest) throws IOException {
     return line != null && isDue(manifest, outputs(manifest));
   }
@@ -79,7 +85,7 @@ public final class AfterCheck {
   public boolean isDue(Manifest manifest, Outputs outputs) throws IOException {
     JobRecord job = manifest.jobRecord();
     if (job.afterDone() != requireNonNull(line).id()
-        || dependencies.check(manifest.dependencySets(), false).afterChange() != null) {
+        || changes().stream().anyMatch(Change::isCertain)) {
       return true;
     }
     if (job.afterInputs() != 0) {
@@ -172,7 +178,7 @@ public final class AfterCheck {
   }
 
   private long inputsId(Outputs outputs) throws IOException {
-    List<String> fields = requireNonNull(line).dependencies();
+    List<String> fields = requireNonNull(line).dependencies(dependencies.files()::digest);
     fields.add(Ids.hex(outputs.id));
     return Ids.of(fields);
   }

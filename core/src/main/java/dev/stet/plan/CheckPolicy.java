@@ -1,5 +1,6 @@
 package dev.stet.plan;
 
+import dev.stet.dependency.Change;
 import dev.stet.job.Check;
 import dev.stet.job.Runner;
 import dev.stet.settings.Keys;
@@ -21,7 +22,16 @@ public record CheckPolicy(
     boolean optionalOutput,
     long now,
     boolean fetchesOnce,
+    boolean canTry,
     RunOptions options) {
+  /**
+   * Whether an item with this doubt is listed with those that need work. Only a trial can learn.
+   */
+  boolean takesAsDue(Change doubt) {
+    return options.doubts() == RunOptions.Doubts.TRIED_ON_REQUEST
+        || (options.doubts() == RunOptions.Doubts.ADOPTED && !(canTry && doubt.isUnlearned()));
+  }
+
   public static CheckPolicy of(Settings job, Source source, RunOptions options, boolean applying) {
     boolean exact = source.hasExactStamps();
     return new CheckPolicy(
@@ -31,6 +41,7 @@ public record CheckPolicy(
         job.get(Keys.OPTIONAL_OUTPUT),
         job.clock().millis(),
         applying && job.get(Keys.RUNNER) == Runner.LOCAL,
+        job.canBeTried(),
         options);
   }
 }

@@ -53,6 +53,11 @@ public record DueItem(
     return input.key();
   }
 
+  /** The same item, whose command runs even if its content turns out to be as recorded. */
+  public DueItem confirmed() {
+    return new DueItem(input, entry, reason, reading, note, deferred);
+  }
+
   DueItem waitingFor(Upstream cause) {
     return new DueItem(
         input,

@@ -1,6 +1,7 @@
 package dev.stet.plan;
 
 import dev.stet.manifest.Entry;
+import dev.stet.store.Input;
 import java.time.Duration;
 import java.util.Comparator;
 import java.util.List;
@@ -35,12 +36,16 @@ public final class Durations {
    * size.
    */
   public long millisFor(DueItem due) {
-    if (due.entry().millis() > 0 || count == 0) {
-      return due.entry().millis();
+    return millisFor(due.entry(), due.input());
+  }
+
+  public long millisFor(Entry entry, Input input) {
+    if (entry.millis() > 0 || count == 0) {
+      return entry.millis();
     }
     double mean = (double) millis / count;
     return Math.round(
-        bytes == 0 ? mean : (mean + (double) millis * due.input().stamp().size() / bytes) / 2);
+        bytes == 0 ? mean : (mean + (double) millis * input.stamp().size() / bytes) / 2);
   }
 
   /** Orders items so that no long one starts late and finishes alone. Retries stay last. */

@@ -1,5 +1,6 @@
 package dev.stet.plan;
 
+import dev.stet.dependency.Change;
 import dev.stet.dependency.Dependencies;
 import dev.stet.files.OpenFolder;
 import dev.stet.fingerprint.Stamp;
@@ -10,6 +11,7 @@ import dev.stet.store.Shortcut;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.Arrays;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -65,7 +67,8 @@ final class FreshShortcut implements Shortcut {
     private final boolean reads = policy.check() == Check.HASH;
     private final SmallFiles files;
     private final Durations times = new Durations();
-    private byte[] unchangedDependencies = {};
+    private byte @Nullable [] unchangedDependencies;
+    private List<Change> harmless = List.of();
     private long items;
     private long bytes;
 
@@ -86,6 +89,7 @@ final class FreshShortcut implements Shortcut {
           || entry.recipe() != recipe
           || !(reads ? entry.hasMtimeOf(stamp) : goesUnread(entry, stamp))
           || !hasSameDependencies(entry)
+          || isMentioned(path)
           || !hasItsOutput(entry)
           || (reads
               ? !entry.hasDigest(files.digest(bytesOfPath, stamp.size()))
@@ -108,9 +112,21 @@ final class FreshShortcut implements Shortcut {
         return true;
       }
       Dependencies recorded = entry.dependencies();
-      boolean same = recorded != null && check.dependencies().isAsRecorded(recorded);
-      unchangedDependencies = same ? entry.storedDependencies() : unchangedDependencies;
-      return same;
+      List<Change> changes = recorded == null ? null : check.dependencies().ifAsRecorded(recorded);
+      if (changes != null) {
+        unchangedDependencies = entry.storedDependencies();
+        harmless = changes;
+      }
+      return changes != null;
+    }
+
+    private boolean isMentioned(String path) {
+      for (Change change : harmless) {
+        if (change.mentions(path)) {
+          return true;
+        }
+      }
+      return false;
     }
 
     private boolean hasItsOutput(PlainEntry entry) {

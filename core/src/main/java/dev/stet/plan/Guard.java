@@ -61,7 +61,7 @@ public final class Guard {
       }
     }
 
-    List<DueItem> unexpected = accepted ? List.of() : surprises.among(survey.due(), manifest);
+    List<DueItem> unexpected = accepted ? List.of() : surprises.among(survey, manifest);
     long inputs = Surprises.inputsOf(unexpected, limit.tooMany(unexpected.size(), 0));
     if (limit.tooMany(inputs, counts.members())) {
       objections.add(
@@ -71,7 +71,9 @@ public final class Guard {
               + " inputs need work, which is more than the guard allows ("
               + limit.share()
               + ").\n"
-              + likelyCause(manifest, unexpected)
+              + (survey.rejection().keys().isEmpty()
+                  ? likelyCause(manifest, unexpected)
+                  : survey.rejection().why())
               + "\nTo do the work, run again with --yes.");
     }
     return objections.isEmpty() ? Optional.empty() : Optional.of(String.join("\n", objections));
@@ -138,7 +140,8 @@ public final class Guard {
       case DEPENDENCY ->
           "A dependency of theirs differs: "
               + commonest(alike.stream().map(item -> String.valueOf(item.note())))
-              + ".\nIf that cannot alter any output, `stet adopt` records them as current.";
+              + ".\n"
+              + advice();
       case OUTPUT ->
           "Their outputs are missing or altered: "
               + alike.getFirst().note()
@@ -163,8 +166,13 @@ public final class Guard {
           .append(changes.size() - CHANGES_SHOWN)
           .append(" more; `stet why` shows all\n");
     }
-    return text.append("If that cannot alter any output, `stet adopt` records them as current.")
-        .toString();
+    return text.append(advice()).toString();
+  }
+
+  private String advice() {
+    return job.canBeTried()
+        ? "`stet try` shows whether that alters the outputs. If it does not, `stet adopt` records them as current."
+        : "If that cannot alter any result, `stet adopt` records them as current.";
   }
 
   private static String describe(RecipeChange change) {

@@ -2,6 +2,7 @@ package dev.stet.plan;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.stet.dependency.Change;
 import dev.stet.dependency.Dependencies;
 import dev.stet.dependency.DependencyCheck;
 import dev.stet.files.Causes;
@@ -15,6 +16,7 @@ import dev.stet.store.Reading;
 import dev.stet.store.Source;
 import dev.stet.store.Upstream;
 import java.io.IOException;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** Gathers the facts that the verdicts on one item need, and reads no more than that. */
@@ -140,7 +142,7 @@ public final class ItemCheck {
     }
     // A survey that will be repeated holds only the items that a change is known to reach.
     return earlier.provisional() && !mayChange
-        ? new Finding.Fresh(input, entry, false, true)
+        ? new Finding.Fresh(input, entry, false, true, List.of())
         : due(input, entry, Reason.UPSTREAM, null, null).waitingFor(cause);
   }
 
@@ -177,7 +179,7 @@ public final class ItemCheck {
   Finding audit(Finding.Fresh fresh, @Nullable Reading known) {
     Finding finding = compare(fresh.input(), fresh.entry(), true, known, true);
     return finding instanceof Finding.Fresh again && fresh.refreshed()
-        ? new Finding.Fresh(again.input(), again.entry(), true, true)
+        ? new Finding.Fresh(again.input(), again.entry(), true, true, again.doubts())
         : finding;
   }
 
@@ -217,7 +219,8 @@ public final class ItemCheck {
       return dependencies.check(
           input, made.dependencies(), made.reading().parts() == null ? made.at() : Long.MIN_VALUE);
     } catch (IOException e) {
-      return new DependencyCheck.Verdict("cannot read " + Causes.describe(e), false, null);
+      return new DependencyCheck.Verdict(
+          List.of(Change.because("cannot read " + Causes.describe(e))), null);
     }
   }
 
@@ -246,8 +249,13 @@ public final class ItemCheck {
       reading = restamped ? found : reading;
     }
     DependencyCheck.Verdict verdict = checkDependencies(input, made);
-    if (verdict.change() != null || (verdict.systemChanged() && policy.options().adopting())) {
+    if (verdict.change() != null) {
       return due(input, entry, Reason.DEPENDENCY, found, verdict.change());
+    }
+    for (Change doubt : verdict.changes()) {
+      if (policy.takesAsDue(doubt)) {
+        return due(input, entry, Reason.DEPENDENCY, found, doubt.text());
+      }
     }
     OutputCheck outputs = checkOutputs(entry);
     if (outputs.fault() != null) {
@@ -257,12 +265,11 @@ public final class ItemCheck {
       return new DueItem(
           input, entry, Reason.CONTENT, null, null, rules.isSettling(input), null, true);
     }
-    if (verdict.systemChanged() && !again) {
-      dependencies.systemChanges().noteOlderItem();
-    }
+
     // The guard's mark was for work that turned out not to be needed.
     boolean refreshed =
         entry.accepted() != 0
+            || made.recipe() != recipe.version()
             || outputs.restamped() != null
             || restamped
             || verdict.refreshed() != null
@@ -270,8 +277,10 @@ public final class ItemCheck {
     return new Finding.Fresh(
         input,
         refreshed ? refresh(entry, made, reading, verdict.refreshed(), outputs) : entry,
-        refreshed,
-        read);
+        // A trial will write the entry, or else it must stay recognisable as an earlier release's.
+        refreshed && !(policy.canTry() && verdict.changes().contains(Change.UNLEARNED)),
+        read,
+        verdict.changes());
   }
 
   private Entry refresh(

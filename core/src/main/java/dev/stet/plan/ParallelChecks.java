@@ -43,6 +43,8 @@ final class ParallelChecks {
 
   final List<DueItem> due = new ArrayList<>();
   final List<Entry> refreshed = new ArrayList<>();
+  final List<Finding.Fresh> doubted = new ArrayList<>();
+  long untraced;
 
   ParallelChecks(
       ItemCheck check,
@@ -170,8 +172,14 @@ final class ParallelChecks {
   private void note(@Nullable Finding finding) {
     if (finding instanceof DueItem item) {
       due.add(item);
-    } else if (finding instanceof Finding.Fresh fresh && fresh.refreshed()) {
-      refreshed.add(fresh.entry());
+    } else if (finding instanceof Finding.Fresh fresh) {
+      if (fresh.refreshed()) {
+        refreshed.add(fresh.entry());
+      }
+      if (!fresh.doubts().isEmpty()) {
+        doubted.add(fresh);
+      }
+      untraced += check.dependencies().isUntraced(fresh.entry().dependencies()) ? 1 : 0;
     }
   }
 }

@@ -1,5 +1,6 @@
 package dev.stet.plan;
 
+import dev.stet.dependency.Change;
 import dev.stet.dependency.DependencyCheck;
 import dev.stet.manifest.Entry;
 import dev.stet.manifest.Manifest;
@@ -32,7 +33,7 @@ public record Planner(
       throws IOException {
     warnOfIdleGlobs(manifest, survey.counts());
     DependencyCheck dependencies = surveyor.check().dependencies();
-    dependencies.systemChanges().warning().ifPresent(reporter::warn);
+    warnOfDoubts(survey.doubted(), options);
     OutputNames names = OutputNames.of(destination, manifest, survey, surveyor::isCurrent);
     boolean accepted = options.yes() || options.force() || isFirstRun(manifest, survey);
     Optional<String> objection =
@@ -65,6 +66,21 @@ public record Planner(
             survey.durations().estimate(survey.due(), job.get(Keys.JOBS)));
 
     return new WorkPlan(survey, names, dependencies, options, accepted, plan);
+  }
+
+  /** Says what is in doubt where no trial will follow. */
+  private void warnOfDoubts(List<Finding.Fresh> doubted, RunOptions options) {
+    if (doubted.isEmpty() || (job.canBeTried() && !options.readAll())) {
+      return;
+    }
+    reporter.warn(
+        doubted.size()
+            + " of the inputs are in doubt, since "
+            + Change.describe(doubted.stream().flatMap(item -> item.doubts().stream()))
+            + ". "
+            + (job.canBeTried()
+                ? "The next apply tries a few."
+                : "Their command has effects, so it cannot be tried. Redo them with `stet apply --force`, or accept them with `stet adopt`."));
   }
 
   /** A mistyped glob would otherwise look like a night with nothing to do. */

@@ -8,6 +8,8 @@ import dev.stet.report.Listener;
 import dev.stet.report.Reason;
 import dev.stet.report.Result;
 import dev.stet.report.Summary;
+import dev.stet.report.Trial;
+import dev.stet.report.TrialCounts;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -45,6 +47,9 @@ public final class Reporter {
   private long leftByMaxTime;
   private long kept;
   private long deleted;
+  private long inDoubt;
+  private long tried;
+  private long different;
   private boolean guard;
 
   public Reporter(Listener listener) {
@@ -64,6 +69,16 @@ public final class Reporter {
     if (warned.size() < MOST_REMEMBERED ? warned.add(message) : !warned.contains(message)) {
       listener.warning(message);
     }
+  }
+
+  public synchronized void notice(String message) {
+    listener.notice(message);
+  }
+
+  public synchronized void trial(Trial trial) {
+    tried++;
+    different += trial.same() ? 0 : 1;
+    listener.trial(trial);
   }
 
   /** Notes a fault that belongs to no one item. It makes the run fail. */
@@ -113,6 +128,7 @@ public final class Reporter {
     inputs = survey.counts().examined();
     todo = survey.due().size();
     gone = survey.gone().size();
+    inDoubt = survey.doubted().size() + survey.rejection().keys().size();
     durations = survey.durations();
     guard = stopped;
     reasons.clear();
@@ -156,7 +172,8 @@ public final class Reporter {
         deleted,
         after,
         count(Result.BLOCKED),
-        List.of());
+        List.of(),
+        new TrialCounts(inDoubt, tried, different));
   }
 
   public synchronized long leftByMaxTime() {

@@ -33,14 +33,15 @@ public final class Surprises {
   }
 
   /** A retry is no surprise, and neither is the rest of work that the guard has let pass. */
-  List<DueItem> among(List<DueItem> due, Manifest manifest) {
-    return due.stream()
+  List<DueItem> among(Survey survey, Manifest manifest) {
+    return survey.due().stream()
         .filter(
             item ->
                 !item.isRetry()
                     && item.entry().accepted() != recipe.version()
                     && !item.unconfirmed()
-                    && isUnexplained(item, manifest))
+                    && (survey.rejection().keys().contains(item.key())
+                        || isUnexplained(item, manifest)))
         .toList();
   }
 

@@ -1,6 +1,7 @@
 package dev.stet.plan;
 
 import dev.stet.manifest.Entry;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
 
@@ -12,6 +13,7 @@ import java.util.Set;
  * @param leftOut entries of items beyond {@code --only} that may need work
  * @param mounts the mount points to record
  * @param auditedAt the time up to which the audit has now read its share
+ * @param doubted the items that are fresh unless a trial shows otherwise
  */
 public record Survey(
     List<DueItem> due,
@@ -21,7 +23,27 @@ public record Survey(
     InputCounts counts,
     Durations durations,
     Set<String> mounts,
-    long auditedAt) {
+    long auditedAt,
+    List<Finding.Fresh> doubted,
+    Rejection rejection) {
+  /**
+   * The items in doubt that a trial has made due.
+   *
+   * @param why what was in doubt, and what the trial showed
+   */
+  public record Rejection(Set<String> keys, String why) {
+    public static final Rejection NONE = new Rejection(Set.of(), "");
+  }
+
+  /** What is left to do once trials have made these items due, and have cleared the others. */
+  public Survey afterTrials(List<DueItem> more, Rejection rejected) {
+    List<DueItem> all = new ArrayList<>(due);
+    all.addAll(more);
+    all.sort(DueItem::inOrderOfWork);
+    return new Survey(
+        all, gone, List.of(), leftOut, counts, durations, mounts, auditedAt, List.of(), rejected);
+  }
+
   /**
    * How many inputs a survey met.
    *

@@ -105,6 +105,11 @@ public final class Surveyor {
       lost = 0;
     }
     checks.due.sort(DueItem::inOrderOfWork);
+    if (checks.untraced > 0) {
+      reporter.warn(
+          checks.untraced
+              + " of the inputs were processed without a whole trace, so a change in what their command read may go unseen. `stet lineage` shows them. List such files in depends and set trace = false, or redo them where a trace works.");
+    }
     return new Survey(
         checks.due,
         gone,
@@ -113,7 +118,9 @@ public final class Surveyor {
         new Survey.InputCounts(examined, selected, members, recorded, lost, dueBeyondOnly),
         durations,
         mounts,
-        audit.until());
+        audit.until(),
+        checks.doubted,
+        Survey.Rejection.NONE);
   }
 
   ItemCheck check() {

@@ -46,7 +46,7 @@ final class Verdicts {
 
   /** Whether the audit's period has passed without a read. */
   static boolean isOverdue(long readAt, CheckPolicy policy) {
-    return policy.auditMillis() > 0 && Math.abs(policy.now() - readAt) >= policy.auditMillis();
+    return Reading.isOverdue(readAt, policy.now(), policy.auditMillis());
   }
 
   /** Whether the reason says that the input differs, which an earlier step may yet change. */

@@ -15,19 +15,26 @@ record PathCall(Effect effect, int folderArgument, int pathArgument) {
 
   /** What a call does with its path. */
   enum Effect {
-    READ,
-    /** As {@link #READ}, with flags in the fourth argument that may make it a mere fstat. */
+    LOOK,
+    /** As {@link #LOOK}, with flags in the fourth argument that may make it a mere fstat. */
     STAT_AT,
-    /** As {@link #READ}, with such flags in the third argument. */
+    /** As {@link #LOOK}, with such flags in the third argument. */
     STATX,
     RUN,
     /** The argument after the path has the flags of {@code open}. */
     OPEN,
     /** The argument after the path points to those flags. */
     OPEN_HOW,
-    /** It sets the file's times, which a cache may do to a file that it only reads. */
+    /**
+     * It sets the file's times, mode or owner, which a cache may do to a file that it only reads.
+     */
     TOUCH,
-    WRITE,
+    /** It cuts the file short, or empties it. */
+    OVERWRITE,
+    /** It removes the name, or makes a folder or a node there. */
+    REPLACE,
+    /** It makes a symbolic link, whose target is its first argument. */
+    SYMLINK,
     /** It has a second path, in the arguments that follow, and writes both. */
     RENAME,
     /** It has a second path, in the arguments that follow, and writes only that. */
@@ -47,24 +54,24 @@ record PathCall(Effect effect, int folderArgument, int pathArgument) {
     table.add(Effect.OPEN, 0, 1, "257/56");
     table.add(Effect.OPEN_HOW, 0, 1, "437/437");
     // These are stat, lstat, access, readlink, chdir, statfs, and the calls that read attributes.
-    table.add(Effect.READ, NONE, 0, "4/- 6/- 21/- 89/- 80/49 137/43 191/8 192/9 194/11 195/12");
+    table.add(Effect.LOOK, NONE, 0, "4/- 6/- 21/- 89/- 80/49 137/43 191/8 192/9 194/11 195/12");
     // A change of mode or owner needs the file, and leaves its content alone.
-    table.add(Effect.READ, NONE, 0, "90/- 92/- 94/- 188/5 189/6 197/14 198/15");
-    table.add(Effect.READ, 0, 1, "260/54 268/53 452/452 463/463 466/466");
+    table.add(Effect.TOUCH, NONE, 0, "90/- 92/- 94/- 188/5 189/6 197/14 198/15");
+    table.add(Effect.TOUCH, 0, 1, "260/54 268/53 452/452 463/463 466/466");
     // These are readlinkat, both faccessat, name_to_handle_at, getxattrat and listxattrat.
-    table.add(Effect.READ, 0, 1, "267/78 269/48 439/439 303/264 464/464 465/465");
+    table.add(Effect.LOOK, 0, 1, "267/78 269/48 439/439 303/264 464/464 465/465");
     table.add(Effect.STAT_AT, 0, 1, "262/79");
     table.add(Effect.STATX, 0, 1, "332/291");
     table.add(Effect.RUN, NONE, 0, "59/221");
     table.add(Effect.RUN, 0, 1, "322/281");
     table.add(Effect.TOUCH, NONE, 0, "132/- 235/-");
     table.add(Effect.TOUCH, 0, 1, "261/- 280/88");
-    // These are truncate, mkdir, rmdir, creat, unlink and mknod.
-    table.add(Effect.WRITE, NONE, 0, "76/45 83/- 84/- 85/- 87/- 133/-");
-    table.add(Effect.WRITE, 0, 1, "258/34 259/33 263/35");
-    // These are symlink and symlinkat, whose first argument is only text.
-    table.add(Effect.WRITE, NONE, 1, "88/-");
-    table.add(Effect.WRITE, 1, 2, "266/36");
+    // These are truncate and creat, and then mkdir, rmdir, unlink and mknod.
+    table.add(Effect.OVERWRITE, NONE, 0, "76/45 85/-");
+    table.add(Effect.REPLACE, NONE, 0, "83/- 84/- 87/- 133/-");
+    table.add(Effect.REPLACE, 0, 1, "258/34 259/33 263/35");
+    table.add(Effect.SYMLINK, NONE, 1, "88/-");
+    table.add(Effect.SYMLINK, 1, 2, "266/36");
     table.add(Effect.RENAME, NONE, 0, "82/-");
     table.add(Effect.RENAME, 0, 1, "264/38 316/276");
     table.add(Effect.LINK, NONE, 0, "86/-");
@@ -79,8 +86,8 @@ record PathCall(Effect effect, int folderArgument, int pathArgument) {
   /** The second path of a call that has two. */
   PathCall second() {
     return folderArgument == NONE
-        ? new PathCall(Effect.WRITE, NONE, 1)
-        : new PathCall(Effect.WRITE, 2, 3);
+        ? new PathCall(Effect.REPLACE, NONE, 1)
+        : new PathCall(Effect.REPLACE, 2, 3);
   }
 
   private static final class Table {

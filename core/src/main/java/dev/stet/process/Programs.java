@@ -1,5 +1,6 @@
 package dev.stet.process;
 
+import dev.stet.dependency.SearchPath;
 import dev.stet.files.Names;
 import dev.stet.job.StetException;
 import dev.stet.recipe.Invocation;
@@ -8,22 +9,19 @@ import dev.stet.settings.Keys;
 import dev.stet.settings.Settings;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.function.Consumer;
-import org.jspecify.annotations.Nullable;
 
-/** Finds programs as {@code execvp} would. */
+/** Checks that the programs of a job exist. */
 public final class Programs {
-  private static final String DEFAULT_PATH = "/usr/local/bin:/usr/bin:/bin";
 
   private Programs() {}
 
   /** Refuses a job whose program cannot be started. */
   public static void check(Settings job, Templates templates) {
-    if (templates.needsBash() && search(job.directory(), pathOf(job), "bash") == null) {
+    if (templates.needsBash() && SearchPath.find(job, "bash", _ -> {}) == null) {
       throw StetException.invalid(
           "strict",
           "it runs shell lines under bash, and there is no bash on PATH ("
-              + pathOf(job)
+              + SearchPath.textOf(job)
               + "). Install it, or set strict = false.");
     }
     if (templates.command() instanceof Invocation.Program program) {
@@ -49,7 +47,7 @@ public final class Programs {
     }
     if (name.contains("/")
         ? !Files.isRegularFile(file)
-        : search(job.directory(), pathOf(job), name) == null) {
+        : SearchPath.find(job, name, _ -> {}) == null) {
       String hint =
           name.contains(" ")
               ? "Give each argument as a word of its own, or use shell."
@@ -62,41 +60,9 @@ public final class Programs {
               + name
               + (name.contains("/")
                   ? " from " + Names.whole(job.directory())
-                  : " on PATH (" + pathOf(job) + ")")
+                  : " on PATH (" + SearchPath.textOf(job) + ")")
               + ". "
               + hint);
     }
-  }
-
-  /**
-   * The path of a program, or else its name, for which the launcher gives the usual error.
-   *
-   * @param passedOver gets each place along PATH at which there was nothing
-   */
-  static String locate(Settings job, String name, Consumer<String> passedOver) {
-    String found = search(job.directory(), pathOf(job), name, passedOver);
-    return found == null ? name : found;
-  }
-
-  private static String pathOf(Settings job) {
-    return job.get(Keys.ENV)
-        .getOrDefault("PATH", System.getenv().getOrDefault("PATH", DEFAULT_PATH));
-  }
-
-  private static @Nullable String search(Path directory, String path, String name) {
-    return search(directory, path, name, _ -> {});
-  }
-
-  private static @Nullable String search(
-      Path directory, String path, String name, Consumer<String> passedOver) {
-    for (String folder : path.split(":", -1)) {
-      String candidate = (folder.isEmpty() ? "." : folder) + "/" + name;
-      Path file = Names.resolve(directory, candidate);
-      if (Files.isRegularFile(file) && Files.isExecutable(file)) {
-        return candidate;
-      }
-      passedOver.accept(Names.whole(file));
-    }
-    return null;
   }
 }

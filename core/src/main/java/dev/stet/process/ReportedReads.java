@@ -1,5 +1,6 @@
 package dev.stet.process;
 
+import dev.stet.dependency.AccessLog;
 import dev.stet.files.Names;
 import java.io.IOException;
 import java.io.InputStream;
@@ -27,12 +28,12 @@ final class ReportedReads {
     try (InputStream in = Files.newInputStream(file)) {
       byte[] bytes = in.readNBytes(MOST_BYTES + 1);
       List<String> paths = parse(Names.decode(bytes, 0, bytes.length), directory);
-      if (bytes.length > MOST_BYTES || paths.size() > TraceLog.MOST_PATHS) {
+      if (bytes.length > MOST_BYTES || paths.size() > AccessLog.MOST_PATHS) {
         throw new FileSystemException(
             "STET_READS",
             null,
             "it lists more than "
-                + TraceLog.MOST_PATHS
+                + AccessLog.MOST_PATHS
                 + " paths. Report a folder's index in place of its files.");
       }
       return paths;

@@ -1,8 +1,10 @@
 package dev.stet.process;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
 
-import dev.stet.dependency.Access;
+import dev.stet.dependency.Coverage;
+import dev.stet.dependency.SearchPath;
 import dev.stet.dependency.Trace;
 import dev.stet.files.Names;
 import dev.stet.fingerprint.Blake2b;
@@ -13,7 +15,6 @@ import dev.stet.recipe.Invocation;
 import dev.stet.recipe.Secrets;
 import dev.stet.recipe.Values;
 import dev.stet.report.Failure;
-import dev.stet.report.Tracing;
 import dev.stet.settings.Keys;
 import dev.stet.settings.Settings;
 import java.io.IOException;
@@ -25,7 +26,6 @@ import java.util.Optional;
 import java.util.OptionalInt;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Consumer;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -42,13 +42,13 @@ public final class Shell implements AutoCloseable {
   private static final String NAME_IS_CODE =
       "was not run, since the line uses bash's arithmetic, which could run the $( ), ${ } or backquotes in this path as code. Rename the file, or use expr.";
 
+  /** stet searches PATH itself, so it must tell a trace where it found nothing. */
+  private record Program(String path, List<String> passedOver) {}
+
   private final Settings job;
   private final Consumer<String> warn;
-  private final Map<String, String> programs = new HashMap<>();
+  private final Map<String, Program> programs = new HashMap<>();
   private final @Nullable TraceSupport tracing;
-
-  /** stet searches PATH itself, so no trace sees where it found nothing. */
-  private final List<Access> searched = new ArrayList<>();
 
   private @Nullable Variables jobVariables;
   private @Nullable Launcher launcher;
@@ -73,14 +73,9 @@ public final class Shell implements AutoCloseable {
 
   /** What was seen since the last call. {@code what} names the command in a warning. */
   public Trace takeTrace(String what) {
-    if (tracer != null) {
-      Trace trace = tracer.take(what);
-      return new Trace(
-          Stream.concat(searched.stream(), trace.accesses().stream()).toList(),
-          trace.tracing(),
-          trace.interrupted());
-    }
-    return tracing == null ? Trace.OFF : new Trace(List.of(), Tracing.UNTRACED, false);
+    return tracer != null
+        ? tracer.take(what)
+        : Trace.none(tracing == null ? Coverage.OFF : Coverage.FAILED);
   }
 
   /** Runs a line whose output matters only if it fails. {@code what} names it in the error. */
@@ -202,18 +197,21 @@ public final class Shell implements AutoCloseable {
     Variables all = jobVariables.with(variables).with(invocation.variables(values));
     List<String> words = new ArrayList<>(invocation.words(values));
     if (!words.getFirst().contains("/")) {
-      words.set(
-          0,
-          programs.computeIfAbsent(
-              words.getFirst(), name -> Programs.locate(job, name, this::noteSearched)));
+      Program program = programs.computeIfAbsent(words.getFirst(), this::find);
+      words.set(0, program.path);
+      launcher();
+      if (tracer != null) {
+        program.passedOver.forEach(tracer::noteSearched);
+      }
     }
     return new Launch(words, all, directory, outputFile, true);
   }
 
-  private void noteSearched(String path) {
-    if (tracing != null) {
-      searched.add(new Access(path, Access.Use.READ, TraceLog.stat(path)));
-    }
+  /** A program that is not found keeps its name, for which the launcher gives the usual error. */
+  private Program find(String name) {
+    List<String> passedOver = new ArrayList<>();
+    return new Program(
+        requireNonNullElse(SearchPath.find(job, name, passedOver::add), name), passedOver);
   }
 
   Launcher launcher() {

@@ -131,7 +131,7 @@ final class StoppedCall {
       if (!start.isAbsolute()) {
         return null;
       }
-      return path.isEmpty() ? Names.whole(start) : Names.whole(start) + "/" + path;
+      return path.isEmpty() ? Names.whole(start) : Names.whole(start) + "/./" + path;
     } catch (NoSuchFileException _) {
       if (!Files.exists(Path.of("/proc/self/cwd"))) {
         throw new IOException("/proc is not mounted");
@@ -140,7 +140,8 @@ final class StoppedCall {
     }
   }
 
-  private @Nullable String string(long address) throws IOException {
+  /** The text at an address of the process, or null if there is none. */
+  @Nullable String string(long address) throws IOException {
     for (int length = 0; length < LONGEST_PATH && address != 0; ) {
       int size = PIECE - (int) ((address + length) & (PIECE - 1));
       if (!copy(address + length, size)) {

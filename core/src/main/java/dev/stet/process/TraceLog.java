@@ -1,36 +1,29 @@
 package dev.stet.process;
 
-import static java.nio.file.StandardOpenOption.READ;
-import static java.nio.file.StandardOpenOption.WRITE;
+import static java.util.Objects.requireNonNullElse;
 
 import dev.stet.dependency.Access;
+import dev.stet.dependency.AccessLog;
 import dev.stet.dependency.DependencyPaths;
 import dev.stet.dependency.Trace;
 import dev.stet.files.Names;
 import dev.stet.fingerprint.Stat;
-import dev.stet.report.Tracing;
 import java.io.IOException;
-import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.ArrayList;
-import java.util.EnumSet;
-import java.util.HashMap;
-import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
 
 /** Turns the calls that a {@link Tracer} hears into accesses. Two threads use it. */
 final class TraceLog {
-  /** This bounds the memory of a trace, and the size of an entry. */
-  static final int MOST_PATHS = 100_000;
 
   private static final int MOST_INTERPRETERS = 5;
   private static final int SET_ID = 06000;
   private static final int O_ACCMODE = 03;
   private static final int O_WRONLY = 01;
+  private static final int O_APPEND = 02000;
+  private static final int O_PATH = 010000000;
   private static final int O_CREAT = 0100;
   private static final int O_EXCL = 0200;
   private static final int O_TRUNC = 01000;
@@ -43,13 +36,11 @@ final class TraceLog {
   /** The path of the last call that each thread was allowed to make. */
   private final Map<Integer, String> lastPaths = new ConcurrentHashMap<>();
 
-  private List<Access> accesses = new ArrayList<>();
-  private Map<String, Set<Access.Use>> seen = new HashMap<>();
-  private @Nullable String whyIncomplete;
-  private boolean interrupted;
+  private final AccessLog log;
 
-  TraceLog(TraceSupport support, boolean dropsRights) {
+  TraceLog(TraceSupport support, AccessLog log, boolean dropsRights) {
     this.support = support;
+    this.log = log;
     this.dropsRights = dropsRights;
   }
 
@@ -64,20 +55,38 @@ final class TraceLog {
     if (path == null) {
       return true;
     }
-    Access.Use use = useOf(call, kind);
-    if (use == Access.Use.READ && !support.isKnown(path) && bytecode.mayBeStale(path)) {
+
+    if (!log.isKnown(path) && looks(call, kind) && bytecode.mayBeStale(path)) {
       return false;
     }
-    if (lastPaths.size() > MOST_PATHS) {
+    if (lastPaths.size() > AccessLog.MOST_PATHS) {
       lastPaths.clear();
     }
     lastPaths.put(call.thread(), path);
-    add(path, use);
-    if (kind.effect() == PathCall.Effect.RUN) {
-      addInterpreters(path);
-    } else if (kind.effect() == PathCall.Effect.RENAME || kind.effect() == PathCall.Effect.LINK) {
-      String second = call.path(kind.second());
-      add(second == null ? path : second, second == null ? use : Access.Use.WRITE);
+    switch (kind.effect()) {
+      case LOOK, STAT_AT, STATX -> log.note(path, Access.Use.LOOK);
+      case OPEN -> noteOpen(path, call.argument(kind.pathArgument() + 1));
+      case OPEN_HOW -> noteOpen(path, call.pointedTo(kind.pathArgument() + 1));
+      case RUN -> noteRun(path);
+      case TOUCH -> log.note(path, Access.Use.TOUCH);
+      case OVERWRITE -> log.note(path, Access.Use.OVERWRITE);
+      case REPLACE -> log.note(path, Access.Use.REPLACE);
+      case LIST -> log.note(path, Access.Use.LIST);
+      case SYMLINK -> {
+        log.noteLink(path, requireNonNullElse(call.string(call.argument(0)), "."));
+        log.note(path, Access.Use.REPLACE);
+      }
+      case RENAME, LINK -> {
+        // The content lives on under the second name, where the command may read it.
+        log.note(path, Access.Use.READ);
+        log.note(
+            path, kind.effect() == PathCall.Effect.LINK ? Access.Use.TOUCH : Access.Use.REPLACE);
+        String second = call.path(kind.second());
+        if (second != null) {
+          log.note(second, Access.Use.REPLACE);
+        }
+      }
+      case PTRACE, REMAP -> {}
     }
     return true;
   }
@@ -99,80 +108,52 @@ final class TraceLog {
   }
 
   /** Notes that a call was given up before it was heard, and that no guard had it made again. */
-  synchronized void noteInterruption() {
-    interrupted = true;
+  void noteInterruption() {
+    log.noteFlaw("a signal interrupted one of its calls under the trace. Set trace = false.");
     support.noteInterruption();
   }
 
-  /** Notes that the trace misses something. What it saw until then still counts. */
-  synchronized void giveUp(String why) {
-    whyIncomplete = whyIncomplete == null ? why : whyIncomplete;
+  /** Notes that the trace misses something. */
+  void giveUp(String why) {
+    log.noteGap(why);
   }
 
   /** Returns the trace so far, and starts the next. {@code what} names the command in a warning. */
-  synchronized Trace take(String what) {
-    Trace trace =
-        new Trace(accesses, whyIncomplete == null ? Tracing.TRACED : Tracing.UNTRACED, interrupted);
-    interrupted = false;
-    if (whyIncomplete != null) {
-      support.warnOfGap(what, whyIncomplete);
-    }
-    accesses = new ArrayList<>();
-    seen = new HashMap<>();
+  Trace take(String what) {
     lastPaths.clear();
-    whyIncomplete = null;
-    return trace;
+    return log.take(why -> support.warnOfGap(what, why));
   }
 
-  private static Access.Use useOf(StoppedCall call, PathCall kind) throws IOException {
+  private static boolean looks(StoppedCall call, PathCall kind) {
     return switch (kind.effect()) {
-      case READ, STAT_AT, STATX, RUN, LINK, PTRACE, REMAP -> Access.Use.READ;
-      case OPEN -> useOf(call.argument(kind.pathArgument() + 1));
-      case OPEN_HOW -> useOf(call.pointedTo(kind.pathArgument() + 1));
-      case TOUCH -> Access.Use.READ_WRITE;
-      case WRITE, RENAME -> Access.Use.WRITE;
-      case LIST -> Access.Use.LIST;
+      case LOOK, STAT_AT, STATX -> true;
+      case OPEN -> (call.argument(kind.pathArgument() + 1) & O_ACCMODE) == 0;
+      default -> false;
     };
   }
 
-  private static Access.Use useOf(long flags) {
-    if ((flags & O_ACCMODE) == O_WRONLY || (flags & (O_TRUNC | O_EXCL)) != 0) {
-      return Access.Use.WRITE;
+  private void noteOpen(String path, long flags) {
+    boolean reads = (flags & O_ACCMODE) != O_WRONLY;
+    boolean mayWrite = (flags & O_ACCMODE) != 0;
+    if ((flags & O_CREAT) != 0 && (flags & O_TRUNC) == 0) {
+      log.note(path, Access.Use.CREATE);
     }
-    return (flags & (O_ACCMODE | O_CREAT)) == 0 ? Access.Use.READ : Access.Use.READ_WRITE;
-  }
-
-  /** The stamp is taken without the lock, since a share may keep it waiting. */
-  private void add(String path, Access.Use use) {
-    if (isNew(path, use)) {
-      boolean needsStamp = use != Access.Use.READ || !support.isKnown(path);
-      Access access = new Access(path, use, needsStamp ? stat(path) : null);
-      synchronized (this) {
-        accesses.add(access);
+    if ((flags & (O_PATH | O_EXCL)) != 0) {
+      log.note(path, Access.Use.LOOK);
+    } else if ((flags & O_TRUNC) != 0 || (mayWrite && (flags & O_APPEND) != 0)) {
+      log.note(path, (flags & O_TRUNC) != 0 ? Access.Use.OVERWRITE : Access.Use.APPEND);
+      if (reads) {
+        log.note(path, Access.Use.READ);
       }
+    } else {
+      log.note(
+          path, !mayWrite ? Access.Use.READ : reads ? Access.Use.READ_WRITE : Access.Use.TOUCH);
     }
   }
 
-  /**
-   * After a gap nothing more is stamped, since that could wait for a mount of the command's own.
-   */
-  private synchronized boolean isNew(String path, Access.Use use) {
-    if (seen.size() >= MOST_PATHS || accesses.size() >= 4 * MOST_PATHS) {
-      giveUp("it used more than " + MOST_PATHS + " paths");
-    }
-    return whyIncomplete == null
-        && (seen.computeIfAbsent(path, _ -> EnumSet.noneOf(Access.Use.class)).add(use)
-            || (use == Access.Use.LIST
-                && !accesses.isEmpty()
-                && !isListing(accesses.getLast(), path)));
-  }
-
-  private static boolean isListing(Access access, String folder) {
-    return access.use() == Access.Use.LIST && access.path().equals(folder);
-  }
-
-  /** The kernel opens these by itself, so no call names them. */
-  private void addInterpreters(String program) {
+  /** The kernel opens the interpreters by itself, so no call names them. */
+  private void noteRun(String program) {
+    log.note(program, Access.Use.READ);
     String path = program;
     for (int depth = 0; path != null && depth < MOST_INTERPRETERS; depth++) {
       Stat stat = stat(path);
@@ -184,18 +165,15 @@ final class TraceLog {
       }
       path = interpreters.of(path, stat);
       if (path != null) {
-        add(path, Access.Use.READ);
+        log.note(path, Access.Use.INTERPRET);
       }
     }
   }
 
   static @Nullable Stat stat(String path) {
-    try {
-      // A path of the kernel's would mean another file in this process, or never answer.
-      Path file = DependencyPaths.isKernels(path) ? null : Names.resolve(Path.of("/"), path);
-      return file != null && Files.exists(file) ? Stat.of(file) : null;
-    } catch (IOException _) {
-      return null;
-    }
+    // A path of the kernel's would mean another file in this process, or never answer.
+    return DependencyPaths.isKernels(path)
+        ? null
+        : Stat.ifReachable(Names.resolve(Path.of("/"), path));
   }
 }

@@ -1,5 +1,6 @@
 package dev.stet.process;
 
+import dev.stet.dependency.AccessLog;
 import dev.stet.files.Causes;
 import java.io.IOException;
 import java.util.Queue;
@@ -7,7 +8,7 @@ import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.function.Consumer;
-import java.util.function.Predicate;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** What the tracers of one run share. It is thread-safe. Close it once all commands have ended. */
@@ -15,7 +16,7 @@ public final class TraceSupport implements AutoCloseable {
   private static final String NAME_THEM =
       " Only named and reported files count there, so list any others in depends.";
 
-  private final Predicate<String> known;
+  private final Supplier<AccessLog> logs;
   private final Consumer<String> warn;
   private final Set<String> gaps = ConcurrentHashMap.newKeySet();
 
@@ -24,9 +25,8 @@ public final class TraceSupport implements AutoCloseable {
 
   private volatile boolean interrupted;
 
-  /** {@code known} says whether reading a path needs no stamp, because no result rests on that. */
-  public TraceSupport(Predicate<String> known, Consumer<String> warn) {
-    this.known = known;
+  public TraceSupport(Supplier<AccessLog> logs, Consumer<String> warn) {
+    this.logs = logs;
     this.warn = warn;
   }
 
@@ -57,8 +57,8 @@ public final class TraceSupport implements AutoCloseable {
     interrupted = true;
   }
 
-  boolean isKnown(String path) {
-    return known.test(path);
+  AccessLog newLog() {
+    return logs.get();
   }
 
   /** Only the first command with each cause is named. */

@@ -2,6 +2,8 @@ package dev.stet.process;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.stet.dependency.Access;
+import dev.stet.dependency.AccessLog;
 import dev.stet.dependency.Trace;
 import dev.stet.files.Causes;
 import dev.stet.files.Readers;
@@ -28,6 +30,7 @@ final class Tracer {
       Executors.newSingleThreadExecutor(Thread.ofPlatform().daemon().name("stet-spawn").factory());
   private final Daemons daemons = new Daemons();
   private final List<SignalGuard> guards = new ArrayList<>();
+  private final AccessLog accesses;
   private final TraceLog log;
   private final int filteredThread;
   private final int listener;
@@ -57,7 +60,8 @@ final class Tracer {
       throw e.getCause();
     }
     listener = descriptor.join();
-    log = new TraceLog(support, dropsRights);
+    accesses = support.newLog();
+    log = new TraceLog(support, accesses, dropsRights);
     wakeListener();
     if (tooOld) {
       close();
@@ -77,12 +81,18 @@ final class Tracer {
     return log.take(what);
   }
 
+  /** Notes a path at which stet itself looked for a command's program. */
+  void noteSearched(String path) {
+    accesses.note(path, Access.Use.LOOK);
+  }
+
   Daemons daemons() {
     return daemons;
   }
 
   /** From now on every watched call of a process that is left would fail. */
   void close() {
+    accesses.take(_ -> {});
     closing = true;
     wakeListener();
     filtered.shutdown();

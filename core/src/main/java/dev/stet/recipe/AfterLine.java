@@ -1,15 +1,13 @@
 package dev.stet.recipe;
 
 import dev.stet.files.Ids;
-import dev.stet.fingerprint.ChangedWhileReadException;
-import dev.stet.fingerprint.Fingerprinter;
+import dev.stet.files.Names;
+import dev.stet.fingerprint.Digest;
 import dev.stet.fingerprint.Stamp;
 import dev.stet.fingerprint.Stat;
-import dev.stet.fingerprint.Volume;
 import dev.stet.settings.Keys;
 import dev.stet.settings.Settings;
 import java.io.IOException;
-import java.nio.file.AccessDeniedException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -17,6 +15,8 @@ import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
 
 /** The job's {@code after} line, and what it depends on besides the outputs. */
 public final class AfterLine {
@@ -47,21 +47,18 @@ public final class AfterLine {
   }
 
   /** The state of the line's variables and files, as texts that change when one of them does. */
-  public List<String> dependencies() throws IOException {
+  public List<String> dependencies(Function<String, @Nullable Digest> digests) throws IOException {
     List<String> fields = new ArrayList<>();
     job.get(Keys.ENV).forEach((name, value) -> Collections.addAll(fields, name, value));
-    Fingerprinter fingerprinter = new Fingerprinter(Volume.SHARE, _ -> {});
+
     for (Map.Entry<String, Path> file : new TreeMap<>(files.namedByAfter()).entrySet()) {
       Stamp stamp = Stat.of(file.getValue()).stamp();
-      String state = stamp.size() + " " + stamp.mtime() + " " + stamp.ctime();
-      try {
-        state =
-            stamp.size() > LARGEST_READ
-                ? state
-                : fingerprinter.digest(file.getValue(), stamp).hex();
-      } catch (ChangedWhileReadException | AccessDeniedException _) {
-        // The stamp stands in for the content, and the line itself reports a file that it needs.
-      }
+      Digest digest =
+          stamp.size() > LARGEST_READ ? null : digests.apply(Names.whole(file.getValue()));
+      // The stamp stands in for the content, and the line itself reports a file that it cannot
+      // read.
+      String state =
+          digest != null ? digest.hex() : stamp.size() + " " + stamp.mtime() + " " + stamp.ctime();
       Collections.addAll(fields, file.getKey(), state);
     }
     return fields;

@@ -1,6 +1,7 @@
 package dev.stet.recipe;
 
 import dev.stet.files.Ids;
+import dev.stet.fingerprint.Digest;
 import dev.stet.report.RecipeChange;
 import dev.stet.settings.Keys;
 import dev.stet.settings.Settings;
@@ -27,6 +28,13 @@ import org.jspecify.annotations.Nullable;
  */
 public record Recipe(
     long id, long version, SortedMap<String, String> parts, SortedMap<String, String> addedParts) {
+  /**
+   * What a file of the recipe holds.
+   *
+   * @param added whether stet 0.1.0 did not count the file
+   */
+  public record FileDigest(Digest digest, boolean added) {}
+
   private static final String DIGEST = "the digest ";
 
   /** Most jobs have no probe, and need not compile this. */
@@ -41,10 +49,7 @@ public record Recipe(
    * @param probed what the probe printed, or null without one
    */
   public static Recipe of(
-      Settings job,
-      Templates templates,
-      Map<String, RecipeWatch.FileDigest> files,
-      @Nullable String probed) {
+      Settings job, Templates templates, Map<String, FileDigest> files, @Nullable String probed) {
     SortedMap<String, String> parts = job.recipeParts();
     if (templates.usesCaptures()) {
       parts.put("match", job.get(Keys.MATCH).orElseThrow());

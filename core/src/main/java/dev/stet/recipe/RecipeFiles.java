@@ -25,9 +25,9 @@ public final class RecipeFiles {
    * @param path from the job's folder
    * @param added whether stet 0.1.0 did not count it
    */
-  record RecipeFile(String path, boolean added) {
+  public record RecipeFile(String path, boolean added) {
     /** A file that is found twice was counted before if either way found it before. */
-    RecipeFile merge(RecipeFile other) {
+    public RecipeFile merge(RecipeFile other) {
       return other.added ? this : other;
     }
   }
@@ -76,7 +76,7 @@ public final class RecipeFiles {
   }
 
   /** The files that the command and {@code validate} name. */
-  Map<String, RecipeFile> namedByCommand() {
+  public Map<String, RecipeFile> namedByCommand() {
     return existing(templates.mentions().constant());
   }
 
@@ -89,7 +89,7 @@ public final class RecipeFiles {
   }
 
   /** The files that {@code depends} matches. */
-  Map<String, RecipeFile> globbed(Consumer<String> unmatched) throws IOException {
+  public Map<String, RecipeFile> globbed(Consumer<String> unmatched) throws IOException {
     Map<String, RecipeFile> files = new TreeMap<>();
     for (String glob : depends) {
       Map<String, RecipeFile> matches = matches(glob);

@@ -66,6 +66,7 @@ final class TemplateReader {
                 + "} differs between the members of a group. Use it in group too, or leave it out here.");
       }
       if (!Template.PER_ITEM.contains(name)
+          && !allowed.contains(name)
           && !shape.names().contains(name)
           && !shape.captures().contains(name)) {
         throw StetException.invalid(

@@ -34,6 +34,7 @@ public record Templates(
     @Nullable Invocation undo,
     @Nullable Invocation after,
     @Nullable Invocation probe,
+    @Nullable Invocation compare,
     Mentions mentions,
     Mentions afterMentions) {
 
@@ -112,6 +113,15 @@ public record Templates(
         job.get(Keys.PROBE)
             .map(line -> reader.script("probe", line, List.of(), new Mentions()))
             .orElse(null),
+        job.get(Keys.COMPARE)
+            .map(
+                line ->
+                    reader.script(
+                        "compare",
+                        line,
+                        joined(List.of("old", "new"), joined(Template.NAME_PARTS, shape.names())),
+                        new Mentions()))
+            .orElse(null),
         mentions,
         afterMentions);
   }
@@ -124,7 +134,7 @@ public record Templates(
 
   /** Whether any line of the job runs under bash. */
   public boolean needsBash() {
-    for (Invocation each : new Invocation[] {command, validate, undo, after, probe}) {
+    for (Invocation each : new Invocation[] {command, validate, undo, after, probe, compare}) {
       if (each instanceof Invocation.Script script && script.strict()) {
         return true;
       }

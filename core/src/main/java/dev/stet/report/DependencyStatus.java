@@ -21,6 +21,12 @@ public record DependencyStatus(String path, Aspect aspect, boolean system, boole
     /** The names in the folder. */
     NAMES,
     /** Which sidecars the file has. */
-    SIDECARS
+    SIDECARS,
+    /** The value of the variable with this name. */
+    VARIABLE,
+    /** Which file PATH gives for the program with this name. */
+    PROGRAM,
+    /** Where the folder is, since an output holds its path. */
+    PLACE
   }
 }

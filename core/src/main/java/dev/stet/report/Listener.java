@@ -15,6 +15,12 @@ public interface Listener {
   /** An item's result is final. If it was processed, it is published and recorded. */
   default void item(Item item) {}
 
+  /** An item has been tried, to settle a doubt or on request. */
+  default void trial(Trial trial) {}
+
+  /** Something that was decided, such as a change that was accepted. Nothing is wrong. */
+  default void notice(String message) {}
+
   /** A step of a pipeline has ended. In a plan, it has been examined. */
   default void stepFinished(StepSummary step) {}
 

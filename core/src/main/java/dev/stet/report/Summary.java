@@ -40,7 +40,8 @@ public record Summary(
     long deleted,
     AfterStatus after,
     long blocked,
-    List<StepSummary> steps) {
+    List<StepSummary> steps,
+    TrialCounts trials) {
   /** The constructor of stet 0.1.0. */
   public Summary(
       long inputs,
@@ -78,7 +79,8 @@ public record Summary(
         0,
         AfterStatus.NOT_RUN,
         0,
-        List.of());
+        List.of(),
+        TrialCounts.NONE);
   }
 
   /**

@@ -154,9 +154,9 @@ public final class Keys {
       row(
               "trace",
               SettingType.single(Shape.BOOLEAN, "", ValueParser::traceMode, ValueParser::traceText),
-              TraceMode.OFF)
-          .inRecipe()
-          .help("Sees which files each command reads. \"all\" counts the system's too.");
+              TraceMode.ON)
+          .help(
+              "Sees what each command uses. On by default. \"all\" redoes work after any upgrade.");
   public static final Setting<List<String>> DEPENDS_ENV =
       row("depends-env", list(Shape.LIST, "NAME"), List.of())
           .help("Further variables whose change redoes the work, less any !NAME.");
@@ -214,6 +214,10 @@ public final class Keys {
       row("validate", LINE)
           .inRecipe()
           .help("A shell line that must accept {out} before it is published.");
+  public static final Setting<Optional<String>> COMPARE =
+      row("compare", LINE)
+          .notOnNodes()
+          .help("A shell line that exits 0 if a trial's {old} and {new} are the same.");
   public static final Setting<Optional<String>> FAIL_ON_STDERR =
       row("fail-on-stderr", optionalText("REGEX").or(String::isEmpty, Optional.empty()))
           .inRecipe()

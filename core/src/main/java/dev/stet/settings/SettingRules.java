@@ -108,6 +108,10 @@ final class SettingRules {
         !job.get(Keys.STDOUT) || !job.get(Keys.WORKER),
         "stdout",
         "a worker answers on standard output. Have it write to the \"out\" of each item.");
+    require(
+        job.get(Keys.COMPARE).isEmpty() || hasOut,
+        "compare",
+        "there are no outputs to compare. Set out.");
     require(!job.get(Keys.REUSE) || hasOut, "reuse", "there are no outputs to copy. Set out.");
     require(
         !job.get(Keys.REUSE) || job.get(Keys.UNDO).isEmpty(),
@@ -116,7 +120,7 @@ final class SettingRules {
     if (work instanceof Work.Lambda) {
       require(!job.get(Keys.STDOUT), "stdout", "it needs a command, not an action");
       require(
-          job.get(Keys.TRACE) == TraceMode.OFF,
+          job.get(Keys.TRACE) != TraceMode.ALL,
           "trace",
           "it needs a command. Have the action call task.reads(path).");
       require(!job.get(Keys.WORKER), "worker", "it needs a command, not an action");

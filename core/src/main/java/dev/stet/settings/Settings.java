@@ -119,6 +119,13 @@ public final class Settings {
     return directory.resolve(System.getenv().getOrDefault("TMPDIR", "/tmp"));
   }
 
+  /**
+   * Whether an item can run without any effect: it has outputs to hold back, and no {@code undo}.
+   */
+  public boolean canBeTried() {
+    return out().isPresent() && get(Keys.UNDO).isEmpty();
+  }
+
   /** Whether the inputs are whatever lies in a local folder, and not in a bucket or from a step. */
   public boolean readsFolder() {
     return get(Keys.FROM).isEmpty() && !isBucket(get(Keys.SRC));

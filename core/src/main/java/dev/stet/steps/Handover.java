@@ -8,8 +8,11 @@ import dev.stet.settings.Keys;
 import dev.stet.store.Listing;
 import dev.stet.store.Upstream;
 import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.util.HashSet;
 import java.util.Map;
 import java.util.NavigableSet;
+import java.util.Set;
 import java.util.TreeSet;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Consumer;
@@ -38,6 +41,34 @@ public final class Handover {
 
   public void put(String step, Standing standing) {
     standings.put(step, standing);
+  }
+
+  /** Returns a test of whether an absolute path is an output of any step whose input is gone. */
+  public Predicate<String> keptOutputs() {
+    Map<String, Set<String>> bySteps = new ConcurrentHashMap<>();
+    return path -> {
+      for (RecordedOutputs step : outputs.values()) {
+        String folder = step.folder();
+        if (folder != null
+            && path.startsWith(folder)
+            && bySteps
+                .computeIfAbsent(step.step(), _ -> keptBy(step))
+                .contains(path.substring(folder.length()))) {
+          return true;
+        }
+      }
+      return false;
+    };
+  }
+
+  private Set<String> keptBy(RecordedOutputs step) {
+    Set<String> names = new HashSet<>();
+    try {
+      step.addThoseOfGoneInputs(names, "", standing(step.step()));
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+    return names;
   }
 
   /** Whether a step before this one has or had work. */

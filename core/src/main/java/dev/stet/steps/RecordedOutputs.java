@@ -9,6 +9,7 @@ import dev.stet.manifest.Manifest;
 import dev.stet.plan.InputScope;
 import dev.stet.store.Destination;
 import dev.stet.store.ItemKey;
+import dev.stet.store.JobFolders;
 import dev.stet.store.ListedFile;
 import dev.stet.store.Listing;
 import dev.stet.store.Output;
@@ -24,10 +25,30 @@ import org.jspecify.annotations.Nullable;
  * The outputs that a step has on record, as the inputs of a later one.
  *
  * @param salvage whether damaged state reads as empty
+ * @param folder the real path of {@code out} and a slash, or null if that is no local folder
  */
 public record RecordedOutputs(
-    String step, Path state, boolean salvage, InputScope scope, Destination destination) {
+    String step,
+    Path state,
+    boolean salvage,
+    InputScope scope,
+    Destination destination,
+    @Nullable String folder) {
   private static final Digest NOT_MADE = new Digest(0, 0, 0, 0);
+
+  public RecordedOutputs(
+      String step, Path state, boolean salvage, InputScope scope, Destination destination)
+      throws IOException {
+    this(
+        step,
+        state,
+        salvage,
+        scope,
+        destination,
+        destination.hasOutputs() && !destination.isRemote()
+            ? Names.whole(JobFolders.real(destination.locate(""))) + "/"
+            : null);
+  }
 
   /**
    * Adds the outputs, with {@code prefix} before each name.

@@ -9,8 +9,11 @@ import dev.stet.report.Item;
 import dev.stet.report.Listener;
 import dev.stet.report.Plan;
 import dev.stet.report.Progress;
+import dev.stet.report.Progress.Moment;
+import dev.stet.report.Progress.Phase;
 import dev.stet.report.StepSummary;
 import dev.stet.report.Summary;
+import dev.stet.report.Trial;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -227,6 +230,21 @@ public final class RunReporter implements Progress {
           firstItems.add(named);
         }
         listener.item(named);
+      }
+    }
+
+    @Override
+    public void trial(Trial trial) {
+      synchronized (RunReporter.this) {
+        listener.trial(
+            new Trial(trial.path(), trial.difference(), trial.time(), step, trial.each()));
+      }
+    }
+
+    @Override
+    public void notice(String message) {
+      synchronized (RunReporter.this) {
+        listener.notice(step.isEmpty() ? message : "step " + step + ": " + message);
       }
     }
 

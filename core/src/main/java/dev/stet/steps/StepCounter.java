@@ -9,6 +9,7 @@ import dev.stet.report.Listener;
 import dev.stet.report.Reason;
 import dev.stet.report.StepSummary;
 import dev.stet.report.Summary;
+import dev.stet.report.TrialCounts;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.Collections;
@@ -100,7 +101,11 @@ public final class StepCounter {
         total(parts, Summary::deleted),
         after,
         total(parts, Summary::blocked),
-        steps);
+        steps,
+        new TrialCounts(
+            total(parts, part -> part.trials().inDoubt()),
+            total(parts, part -> part.trials().tried()),
+            total(parts, part -> part.trials().different())));
   }
 
   private static long total(List<Summary> parts, ToLongFunction<Summary> count) {

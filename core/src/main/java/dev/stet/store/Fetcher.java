@@ -45,7 +45,7 @@ public final class Fetcher implements AutoCloseable {
   private record Started(Stamp stamp, Future<LocalInput> result) {}
 
   private final FolderMaker scratch;
-  private @Nullable Path copies;
+  private volatile @Nullable Path copies;
   private final InstantSource clock;
   private final Fingerprinter fingerprinter;
   private final Map<String, Started> started = new ConcurrentHashMap<>();
@@ -100,6 +100,21 @@ public final class Fetcher implements AutoCloseable {
       OutputTrees.delete(folder);
       throw e;
     }
+  }
+
+  /** The name in the bucket for an absolute path among the copies of one input, or else null. */
+  @Nullable String nameOfCopy(String path) {
+    Path all = copies;
+    String start = all == null ? null : Names.whole(all) + "/input-";
+    if (start == null || !path.startsWith(start)) {
+      return null;
+    }
+    int slash = path.indexOf('/', start.length());
+    return slash < 0 ? "" : path.substring(slash + 1);
+  }
+
+  Path locateCopy(String path) {
+    return Names.resolve(requireNonNull(copies), path);
   }
 
   private synchronized Path copies() throws IOException {

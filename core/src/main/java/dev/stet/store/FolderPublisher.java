@@ -5,9 +5,11 @@ import static java.nio.file.StandardCopyOption.ATOMIC_MOVE;
 import static java.nio.file.StandardCopyOption.REPLACE_EXISTING;
 import static java.util.Objects.requireNonNull;
 
+import dev.stet.dependency.Change;
 import dev.stet.files.Durable;
 import dev.stet.files.Ids;
 import dev.stet.files.Names;
+import dev.stet.files.Trees;
 import dev.stet.fingerprint.Stat;
 import java.io.IOException;
 import java.nio.file.AccessDeniedException;
@@ -17,8 +19,10 @@ import java.nio.file.FileSystemException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.FileTime;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.NavigableSet;
 import java.util.Set;
 import java.util.TreeSet;
@@ -33,6 +37,7 @@ final class FolderPublisher implements Publisher {
   private final Set<String> onStagingDevice = new HashSet<>();
   private final NavigableSet<String> prepared = new TreeSet<>();
   private final Set<String> changed = new HashSet<>();
+  private final Map<String, NavigableSet<String>> listed = new HashMap<>();
 
   FolderPublisher(FolderDestination destination, SetAside aside) {
     this.destination = destination;
@@ -106,6 +111,24 @@ final class FolderPublisher implements Publisher {
   boolean hasContent(String name) {
     Stat stat = destination.stat(name);
     return stat != null && stat.isFile() && stat.stamp().size() > 0;
+  }
+
+  /** The names beside an output that start with its own and a dot. A run lists each folder once. */
+  Set<String> extending(String name) throws IOException {
+    String folder = Names.folder(name);
+    NavigableSet<String> names = listed.get(folder);
+    if (names == null) {
+      names = new TreeSet<>();
+      if (Files.isDirectory(destination.locate(folder))
+          && Files.isReadable(destination.locate(folder))) {
+        for (Path each : Trees.list(destination.locate(folder))) {
+          names.add(Names.join(folder, Names.last(each)));
+        }
+      }
+      listed.put(folder, names);
+    }
+    // "/" is the character after the dot.
+    return names.subSet(name + ".", name + "/");
   }
 
   @Override

@@ -74,6 +74,7 @@ record FolderReplacement(
    */
   private void setViewerFilesAside(boolean isFolder, Set<String> foreign) throws IOException {
     String main = change.main();
+    boolean replaces = !change.previous().isEmpty() || destination.exists(main);
     Set<String> own = new LinkedHashSet<>(List.of(main));
     change.files().forEach(file -> own.add(file.output().name()));
     for (String dataset : own) {
@@ -81,16 +82,16 @@ record FolderReplacement(
       for (String name :
           ViewerFiles.of(
               dataset,
+              replaces && !inFolder ? publisher.extending(dataset) : List.of(),
               each ->
                   !own.contains(each)
                       && (!inFolder || foreign.contains(each))
-                      && publisher.hasContent(each))) {
-        if (!change.owners().isOwned(name)) {
-          warn.accept(
-              ViewerFiles.movedAside(
-                  destination.describe(name), dataset, publisher.setAside(name, main)));
-          foreign.remove(name);
-        }
+                      && publisher.hasContent(each),
+              change.owners())) {
+        warn.accept(
+            ViewerFiles.movedAside(
+                destination.describe(name), dataset, publisher.setAside(name, main)));
+        foreign.remove(name);
       }
     }
   }

@@ -129,7 +129,7 @@ public final class ListedSource implements Source {
   /** The item will be recorded with the listed digests, so they must be those of what it reads. */
   @Override
   public LocalInput open(Input input) throws IOException {
-    if (!isLocal(input)) {
+    if (!isLocal(input.path())) {
       return fetcher.take(input, this::fetch);
     }
     for (Input.Member member : input.allMembers()) {
@@ -151,7 +151,7 @@ public final class ListedSource implements Source {
 
   @Override
   public void prefetch(Input input) {
-    if (input.problem() == null && !isLocal(input)) {
+    if (input.problem() == null && !isLocal(input.path())) {
       fetcher.start(input, this::fetch);
     }
   }
@@ -160,7 +160,7 @@ public final class ListedSource implements Source {
    * Only a walk holds on to the listing, so the steps of a pipeline never have theirs in memory
    * together.
    */
-  private synchronized Listing listing() throws IOException {
+  synchronized Listing listing() throws IOException {
     Listing known = listing.get();
     if (known == null) {
       known = catalogue.list();
@@ -169,12 +169,17 @@ public final class ListedSource implements Source {
     return known;
   }
 
-  private void fetch(ListedFile file, Path to) throws IOException {
+  void fetch(ListedFile file, Path to) throws IOException {
     storeOf(file.name()).fetch(file.named(nameIn(file.name())), to);
   }
 
-  private boolean isLocal(Input input) {
-    return storeOf(input.path()).isLocal();
+  boolean isLocal(String path) {
+    return storeOf(path).isLocal();
+  }
+
+  /** Whether any input is fetched. */
+  public boolean fetches() {
+    return stores.values().stream().anyMatch(store -> !store.isLocal());
   }
 
   private static boolean isKnown(Input input) {

@@ -110,7 +110,14 @@ public final class Listing {
 
   /** The files below a folder. */
   public List<ListedFile> below(String folder) {
-    return IntStream.range(firstFrom(folder + "/"), endOf(folder)).mapToObj(this::get).toList();
+    return startingWith(folder + "/");
+  }
+
+  /** The files whose names start with a text that ends in an ASCII character. */
+  public List<ListedFile> startingWith(String start) {
+    int last = start.length() - 1;
+    String next = start.substring(0, last) + (char) (start.charAt(last) + 1);
+    return IntStream.range(firstFrom(start), firstFrom(next)).mapToObj(this::get).toList();
   }
 
   /** Whether a file has this name, or lies below it. */

@@ -22,6 +22,9 @@ import org.jspecify.annotations.Nullable;
 record MemberChanges(Reading recorded, long recordedAt, Reading now, Input input) {
   private static final int MOST_NAMED = 5;
 
+  /** A local file system's clock lags by less than this. */
+  private static final int TICK_MILLIS = 20;
+
   /** Returns what {@link Reading#changeSince} does. */
   @Nullable String describe() {
     boolean sameDigest = now.digest().equals(recorded.digest());
@@ -75,9 +78,10 @@ record MemberChanges(Reading recorded, long recordedAt, Reading now, Input input
     Map<Boolean, List<Member>> locks =
         input.allMembers().stream()
             .collect(Collectors.partitioningBy(member -> Companions.isLock(member.name())));
-    return recorded.stamp().sameStat(Input.combine(requireNonNull(locks.get(false))))
+    return input.local()
+        && recorded.stamp().sameStat(Input.combine(requireNonNull(locks.get(false))))
         && NANOSECONDS.toMillis(latest(Input.combine(requireNonNull(locks.get(true)))))
-            < recorded.readAt();
+            < recorded.readAt() - TICK_MILLIS;
   }
 
   private static long latest(Stamp stamp) {

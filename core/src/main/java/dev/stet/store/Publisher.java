@@ -18,10 +18,16 @@ public interface Publisher {
     }
   }
 
-  /** Says whether a current item has made a file, or is about to make it. */
-  @FunctionalInterface
+  /** Says whose a file in {@code out} is. */
   interface Owners {
+    /** Whether a current item has made it, or is about to make it. */
     boolean isOwned(String name) throws IOException;
+
+    /**
+     * Whether it is on any record, as a kept output is, or one of another job with this {@code
+     * out}.
+     */
+    boolean isRecorded(String name) throws IOException;
   }
 
   /**

@@ -135,6 +135,15 @@ public record Reading(
     };
   }
 
+  /** Whether the audit's period has passed without a read. A period of 0 never does. */
+  public boolean isOverdue(long now, long auditMillis) {
+    return isOverdue(readAt, now, auditMillis);
+  }
+
+  public static boolean isOverdue(long readAt, long now, long auditMillis) {
+    return auditMillis > 0 && Math.abs(now - readAt) >= auditMillis;
+  }
+
   /**
    * Whether a write during a command could well have left the stamp as it was. A fine clock leaves
    * only milliseconds for that, and the next run reads an unsettled file in any case.

@@ -39,6 +39,7 @@ public final class Staging implements Closeable {
 
   private final Destination destination;
   private final Path root;
+  private final Path ofItems;
   private final boolean borrowsFolder;
   private final SetAside aside;
   private final Consumer<String> warn;
@@ -64,6 +65,7 @@ public final class Staging implements Closeable {
             ? own.resolve(
                 "staging-" + Ids.hex(Ids.of(List.of(own.relativize(state).toString()))) + ".tmp")
             : state.resolve("staging.tmp");
+    ofItems = root;
     sweep();
   }
 
@@ -72,6 +74,7 @@ public final class Staging implements Closeable {
     this.warn = warn;
     aside = new SetAside(destination);
     borrowsFolder = false;
+    ofItems = runRoot;
     root =
         Files.createDirectory(
             runRoot.resolve(TASK + Ids.hex(ThreadLocalRandom.current().nextLong())));
@@ -88,9 +91,22 @@ public final class Staging implements Closeable {
     return root;
   }
 
-  /** Returns a path that no other item has had, so that a leftover process cannot write into it. */
+  /** Returns a path that has not been used. */
   public Path reserve() throws IOException {
     return root().resolve(ITEM + numbers.incrementAndGet());
+  }
+
+  /**
+   * Returns an item's own path, with nothing at it. It is the same in each run, since some programs
+   * write the path of their output into it.
+   */
+  public Path reserveFor(String key) throws IOException {
+    store();
+    Path own = ofItems.resolve(ITEM + Long.toUnsignedString(Ids.of(List.of(key))));
+    if (Stat.ifReachable(own, NOFOLLOW_LINKS) != null) {
+      discard(own);
+    }
+    return own;
   }
 
   /** Makes the private folder for a main output at a reserved path. */

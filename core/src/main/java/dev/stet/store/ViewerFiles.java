@@ -1,9 +1,13 @@
 package dev.stet.store;
 
 import dev.stet.files.Names;
+import java.io.IOException;
 import java.util.ArrayList;
+import java.util.Collection;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Locale;
+import java.util.Set;
 import java.util.function.Predicate;
 
 /**
@@ -22,8 +26,33 @@ public final class ViewerFiles {
 
   private ViewerFiles() {}
 
-  /** The names of those that exist for a dataset. */
-  public static List<String> of(String dataset, Predicate<String> exists) {
+  /**
+   * The names of those that exist for a dataset, and that no current item owns.
+   *
+   * @param extending the names beside it that start with its own and a dot, as that of an index
+   *     does
+   */
+  public static Set<String> of(
+      String dataset,
+      Collection<String> extending,
+      Predicate<String> exists,
+      Publisher.Owners owners)
+      throws IOException {
+    Set<String> found = new LinkedHashSet<>();
+    for (String name : ofFormats(dataset, exists)) {
+      if (!owners.isOwned(name)) {
+        found.add(name);
+      }
+    }
+    for (String name : extending) {
+      if (exists.test(name) && !owners.isRecorded(name)) {
+        found.add(name);
+      }
+    }
+    return found;
+  }
+
+  private static List<String> ofFormats(String dataset, Predicate<String> exists) {
     List<String> found = new ArrayList<>();
     for (List<String> suffixes : AFTER_NAME) {
       if (exists.test(dataset + suffixes.getFirst())) {

@@ -7,6 +7,7 @@ import dev.stet.report.Failure;
 import dev.stet.report.Reason;
 import dev.stet.report.Run;
 import dev.stet.report.Summary;
+import dev.stet.report.TrialCounts;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -39,7 +40,8 @@ class HistoryTest {
           15,
           AfterStatus.WAITING,
           0,
-          List.of());
+          List.of(),
+          new TrialCounts(16, 17, 18));
 
   @TempDir Path state;
 

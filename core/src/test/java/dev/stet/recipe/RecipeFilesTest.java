@@ -3,10 +3,15 @@ package dev.stet.recipe;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatExceptionOfType;
 
+import dev.stet.dependency.JobDependencies;
+import dev.stet.dependency.RecipeDependencies;
+import dev.stet.dependency.SharedFiles;
 import dev.stet.report.RecipeChange;
 import dev.stet.settings.Keys;
 import dev.stet.settings.Settings;
 import dev.stet.settings.Work;
+import dev.stet.store.JobFolders;
+import dev.stet.store.Selection;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -98,12 +103,15 @@ class RecipeFilesTest {
   @Test
   void oneCheckSeesWhatHappenedSinceTheLast() throws Exception {
     write("config/.env");
-    RecipeWatch watch = watch();
+    RecipeDependencies watch = watch();
+    long began = System.nanoTime();
+    watch.check();
+    assertThat(watch.wereTouchedAfter(began)).isFalse();
     Files.setLastModifiedTime(folder.resolve("config/main.ini"), FileTime.fromMillis(5000));
     watch.check();
-    assertThat(watch.touches()).isEqualTo(1);
+    assertThat(watch.wereTouchedAfter(began)).isTrue();
     Files.writeString(folder.resolve("config/.env"), "edited");
-    assertThatExceptionOfType(RecipeWatch.Changed.class)
+    assertThatExceptionOfType(RecipeDependencies.Changed.class)
         .isThrownBy(watch::check)
         .withMessageContaining("config/.env changed");
   }
@@ -124,12 +132,25 @@ class RecipeFilesTest {
     return new RecipeFiles(job, Templates.of(job), List.of());
   }
 
-  private RecipeWatch watch() throws IOException {
-    return new RecipeWatch(job, files(), _ -> {});
+  private JobDependencies dependencies() throws IOException {
+    JobDependencies.Surroundings around =
+        new JobDependencies.Surroundings(
+            JobFolders.of(job),
+            new Selection(List.of(), List.of(), List.of()),
+            null,
+            Map.of(),
+            new SharedFiles(),
+            _ -> false,
+            false);
+    return new JobDependencies(job, Templates.of(job), files(), null, around, _ -> {});
+  }
+
+  private RecipeDependencies watch() throws IOException {
+    return dependencies().recipeFiles();
   }
 
   private Recipe recipe() throws IOException {
-    return Recipe.of(job, Templates.of(job), watch().digests(), null);
+    return dependencies().recipe();
   }
 
   private void write(String... names) throws IOException {

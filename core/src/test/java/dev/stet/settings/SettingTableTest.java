@@ -13,16 +13,16 @@ import org.junit.jupiter.api.Test;
 class SettingTableTest {
   @Test
   void aKeyAtItsDefaultIsNoPartOfARecipe() {
-    assertThat(Settings.DEFAULTS.with(Keys.STRICT, false).recipeParts()).isEmpty();
+    assertThat(Settings.DEFAULTS.with(Keys.STRICT, true).recipeParts()).isEmpty();
     assertThat(RecordKeys.TABLE.recipeParts(Settings.DEFAULTS)).isEmpty();
   }
 
   @Test
-  void theRecipeHoldsEachMarkedKeyAsItWasReleased() {
+  void theRecipeHoldsEachMarkedKeyThatIsNotAtItsDefault() {
     Settings job =
         Settings.DEFAULTS
             .with(Keys.STDOUT, true)
-            .with(Keys.STRICT, true)
+            .with(Keys.STRICT, false)
             .with(Keys.WORKER, true)
             .with(Keys.RECIPE_VERSION, Optional.of(""))
             .with(Keys.VALIDATE, Optional.of("test -s {out}"))
@@ -31,7 +31,7 @@ class SettingTableTest {
         .isEqualTo(
             Map.of(
                 "stdout", "true",
-                "strict", "true",
+                "strict", "false",
                 "recipe-version", "",
                 "validate", "test -s {out}",
                 "fail-on-stderr", "^ERROR"));

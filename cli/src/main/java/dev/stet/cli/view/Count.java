@@ -23,6 +23,7 @@ record Count(String name, long value, boolean always) {
         new Count("failed", summary.failed(), true),
         new Count("deferred", summary.deferred(), false),
         new Count("blocked", summary.blocked(), false),
+        new Count("tried", summary.trials().tried(), false),
         new Count("kept", summary.kept(), false),
         new Count("deleted", summary.deleted(), false),
         new Count("pruned", summary.pruned() - summary.kept() - summary.deleted(), false));

@@ -67,6 +67,9 @@ final class DependencyView {
       case LINK -> " (where it leads)";
       case NAMES -> " (the names in it)";
       case SIDECARS -> " (its sidecars)";
+      case VARIABLE -> " (a variable)";
+      case PROGRAM -> " (found on PATH)";
+      case PLACE -> " (an output holds its path)";
     };
   }
 }

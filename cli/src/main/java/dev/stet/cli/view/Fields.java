@@ -48,6 +48,8 @@ final class Fields {
         .with("failed", summary.failed())
         .with("deferred", summary.deferred())
         .with("blocked", summary.blocked())
+        .with("in_doubt", summary.trials().inDoubt())
+        .with("tried", summary.trials().tried())
         .with("gone", summary.gone())
         .with("pruned", summary.pruned())
         .with("kept", summary.kept())

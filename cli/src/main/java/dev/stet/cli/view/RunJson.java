@@ -1,12 +1,16 @@
 package dev.stet.cli.view;
 
 import dev.stet.cli.text.Console;
+import dev.stet.cli.text.SafeText;
+import dev.stet.cli.view.RunView.Detail;
+import dev.stet.cli.view.RunView.RunKind;
 import dev.stet.report.Item;
 import dev.stet.report.Plan;
 import dev.stet.report.Progress;
 import dev.stet.report.Result;
 import dev.stet.report.StepSummary;
 import dev.stet.report.Summary;
+import dev.stet.report.Trial;
 
 /** Tells a program how an operation goes: one object a line, each as soon as it is known. */
 final class RunJson extends RunView {
@@ -39,6 +43,25 @@ final class RunJson extends RunView {
   public void item(Item item) {
     print(item);
     console.flush();
+  }
+
+  @Override
+  public void trial(Trial trial) {
+    JsonObject json =
+        JsonObject.line("trial")
+            .withAll(Label.json(trial.step(), trial.path(), trial.each()))
+            .with("same", trial.same())
+            .with("seconds", trial.time());
+    trial.difference().ifPresent(difference -> json.with("difference", difference));
+    json.print(console);
+    console.flush();
+  }
+
+  @Override
+  public void notice(String message) {
+    if (!quiet) {
+      console.message("stet: " + SafeText.shown(message));
+    }
   }
 
   @Override

@@ -3,11 +3,15 @@ package dev.stet.cli.view;
 import dev.stet.cli.text.Amounts;
 import dev.stet.cli.text.Console;
 import dev.stet.cli.text.SafeText;
+import dev.stet.cli.view.RunView.Detail;
+import dev.stet.cli.view.RunView.RunKind;
 import dev.stet.report.Item;
 import dev.stet.report.Plan;
 import dev.stet.report.Result;
 import dev.stet.report.StepSummary;
 import dev.stet.report.Summary;
+import dev.stet.report.Trial;
+import java.time.Duration;
 import java.util.HashSet;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
@@ -21,6 +25,7 @@ final class RunText extends RunView {
 
   private final Set<String> blockedShown = new HashSet<>();
   private @Nullable Summary summary;
+  private Duration estimate = Duration.ZERO;
 
   RunText(Console console, RunKind operation, Detail detail) {
     super(console, operation, detail);
@@ -28,6 +33,7 @@ final class RunText extends RunView {
 
   @Override
   public void planned(Plan plan) {
+    estimate = plan.estimate().orElse(Duration.ZERO);
     if (operation == RunKind.PLAN) {
       if (!quiet) {
         list(plan);
@@ -78,6 +84,23 @@ final class RunText extends RunView {
   }
 
   @Override
+  public void trial(Trial trial) {
+    if (!quiet || (operation == RunKind.TRY && !trial.same())) {
+      console.line(
+          "  tried "
+              + Label.of(trial.step(), trial.path(), trial.each())
+              + ": "
+              + trial.difference().orElse("the same"));
+      console.flush();
+    }
+  }
+
+  @Override
+  public void notice(String message) {
+    say(message);
+  }
+
+  @Override
   public void stepFinished(StepSummary step) {
     if (operation == RunKind.APPLY && step.summary().items() + step.records().size() > 0) {
       say("  " + Wording.step(step));
@@ -122,6 +145,9 @@ final class RunText extends RunView {
   private String counts(Summary of) {
     if (operation == RunKind.APPLY) {
       return Count.phrase(Count.of(of));
+    }
+    if (operation == RunKind.TRY) {
+      return Wording.trials(of, estimate);
     }
     String failed = Wording.ifAny(of.failed(), "failed");
     if (operation == RunKind.ADOPT) {

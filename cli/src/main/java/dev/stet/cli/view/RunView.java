@@ -17,7 +17,8 @@ public abstract sealed class RunView extends OperationView implements Listener
     APPLY,
     VERIFY,
     REPAIR,
-    ADOPT
+    ADOPT,
+    TRY
   }
 
   /** How much is said about what went well. */

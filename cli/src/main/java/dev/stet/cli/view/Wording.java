@@ -38,7 +38,27 @@ final class Wording {
     return Amounts.count(summary.inputs(), "input")
         + (", " + summary.todo() + " to process")
         + (reasons.isEmpty() ? "" : " (" + String.join(", ", reasons) + ")")
-        + ifAny(summary.gone(), "gone");
+        + ifAny(summary.gone(), "gone")
+        + ifAny(summary.trials().inDoubt(), "in doubt");
+  }
+
+  /** What {@code try} found. {@code estimate} is the time for all items that need work. */
+  static String trials(Summary summary, Duration estimate) {
+    long tried = summary.trials().tried();
+    if (tried == 0) {
+      return "nothing was tried, since no item has an output on record";
+    }
+    long rest = summary.todo() - tried;
+    String same = (tried - summary.trials().different()) + " of " + tried + " tried are the same";
+    if (rest <= 0) {
+      return same;
+    }
+    return same
+        + ". The other "
+        + rest
+        + (estimate.isZero()
+            ? " were not tried"
+            : " would take " + Amounts.time(estimate.multipliedBy(rest).dividedBy(summary.todo())));
   }
 
   /** What became of an item. For a gone input, its note says what became of the outputs. */
@@ -97,7 +117,7 @@ final class Wording {
       case SIZE -> "its size changed";
       case CONTENT -> "its content changed";
       case OUTPUT -> "an output is missing or altered";
-      case DEPENDENCY -> "a file that it depends on changed, appeared or went";
+      case DEPENDENCY -> "something that it depends on changed, appeared or went";
       case GONE -> "it is no longer there";
       case MEMBERS -> "a member of its group came or went";
       case UPSTREAM -> "it waits for an earlier step";

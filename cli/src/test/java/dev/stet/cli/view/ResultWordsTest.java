@@ -17,6 +17,7 @@ import dev.stet.report.Run;
 import dev.stet.report.RunInProgress;
 import dev.stet.report.Summary;
 import dev.stet.report.Tracing;
+import dev.stet.report.TrialCounts;
 import java.io.ByteArrayOutputStream;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -56,7 +57,8 @@ class ResultWordsTest {
         6,
         after,
         0,
-        List.of());
+        List.of(),
+        TrialCounts.NONE);
   }
 
   private static Item gone(String path, String note) {

@@ -1,15 +1,21 @@
 package dev.stet.apply.adopt;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
 
 import dev.stet.apply.OutputOwners;
-import dev.stet.dependency.FoundDependencies;
+import dev.stet.dependency.Change;
+import dev.stet.dependency.Dependencies;
+import dev.stet.dependency.DependencyCheck;
+import dev.stet.dependency.DependencySet;
+import dev.stet.dependency.Renewal;
 import dev.stet.dependency.SetSharing;
 import dev.stet.files.Causes;
 import dev.stet.files.Names;
 import dev.stet.files.Readers;
 import dev.stet.manifest.Entry;
 import dev.stet.manifest.Manifest;
+import dev.stet.plan.CurrentRecipe;
 import dev.stet.plan.DueItem;
 import dev.stet.plan.OutputNames;
 import dev.stet.plan.Reporter;
@@ -18,13 +24,13 @@ import dev.stet.process.Cancellation;
 import dev.stet.report.Failure;
 import dev.stet.report.Progress;
 import dev.stet.report.Result;
-import dev.stet.report.Tracing;
 import dev.stet.store.Input;
 import dev.stet.store.Output;
 import java.io.IOException;
 import java.nio.file.FileSystemException;
 import java.util.ArrayList;
 import java.util.HashSet;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -40,17 +46,21 @@ public final class Adopter {
     Optional<Failure> validate(Input input, String main) throws IOException, InterruptedException;
   }
 
+  private static final int MOST_NAMED = 8;
+
   private final Manifest manifest;
   private final AdoptionCheck check;
   private final Validator validator;
   private final OutputOwners owners;
   private final Reporter reporter;
   private final Map.@Nullable Entry<String, Long> newestRecipeFile;
-  private final boolean traced;
+  private final Renewal renewal;
+  private final Set<String> accepted = new LinkedHashSet<>();
   private final SetSharing sharing;
   private final Set<String> finished = new HashSet<>();
+  private final Set<Long> recipesNamed = new HashSet<>();
   private long olderThanRecipe;
-  private long untraced;
+  private long unlearned;
 
   /** {@code recipeFiles} has the mtime of each file of the recipe, in milliseconds. */
   public Adopter(
@@ -59,9 +69,9 @@ public final class Adopter {
       Validator validator,
       OutputOwners owners,
       Map<String, Long> recipeFiles,
-      boolean traced,
+      Renewal renewal,
       Reporter reporter) {
-    this.traced = traced;
+    this.renewal = renewal;
     sharing = new SetSharing(manifest.dependencySets(), manifest::put);
     this.manifest = manifest;
     this.check = check;
@@ -96,10 +106,17 @@ public final class Adopter {
       }
       manifest.flush();
     }
-    if (untraced > 0) {
-      reporter.warn(
-          untraced
-              + " of the adopted outputs were made without a trace, so stet does not know what else they came from. It will once they are redone, as with `stet apply --force`.");
+    if (!accepted.isEmpty()) {
+      reporter.notice(
+          "accepted as making no difference: "
+              + accepted.stream().limit(MOST_NAMED).collect(Collectors.joining(", "))
+              + (accepted.size() > MOST_NAMED ? ", and more." : "."));
+    }
+    if (unlearned > 0) {
+      reporter.notice(
+          check.check().policy().canTry()
+              ? "the next apply tries one item, to learn what else the outputs come from."
+              : "stet has not seen what the command reads for these inputs, and learns that only as they are redone.");
     }
     if (olderThanRecipe > 0) {
       reporter.warn(
@@ -154,22 +171,74 @@ public final class Adopter {
 
   private void record(DueItem item, AdoptionCheck.Verdict verdict) throws IOException {
     switch (verdict) {
-      case AdoptionCheck.Adopted(Entry entry) -> {
-        manifest.put(check.check().recipe().recipe());
-        FoundDependencies found =
-            check.check().dependencies().asToday(item.input(), item.entry().dependencies(), traced);
-        untraced += found.tracing() == Tracing.UNTRACED ? 1 : 0;
-        manifest.put(entry.with(sharing.share(found)));
-        reporter.item(item.report(Result.ADOPTED, entry.outputNames(), null));
-        finished.add(item.key());
-        olderThanRecipe += isOlderThanRecipe(entry) ? 1 : 0;
-      }
+      case AdoptionCheck.Adopted(Entry entry) -> adopt(item, entry);
       case AdoptionCheck.Stays(String why) -> {
         if (item.entry().made() != null) {
           manifest.put(item.entry().distrusted());
         }
         reporter.item(item.report(Result.PLANNED, List.of(), why));
       }
+    }
+  }
+
+  /**
+   * If the recipe has changed, that is what the user vouches for, and any other change stays one.
+   */
+  private void adopt(DueItem item, Entry entry) throws IOException {
+    CurrentRecipe recipe = check.check().recipe();
+    Entry.Made before = item.entry().made();
+    boolean forRecipe = before != null && !recipe.matches(before);
+    Dependencies recorded = item.entry().dependencies();
+    DependencyCheck.Verdict verdict =
+        check
+            .check()
+            .dependencies()
+            .check(
+                item.input(), recorded, forRecipe ? requireNonNull(before).at() : Long.MIN_VALUE);
+    List<Change> changes =
+        verdict.changes().stream()
+            .filter(change -> !forRecipe || renewal.isOfRecipe(change))
+            .toList();
+    manifest.put(recipe.recipe());
+    manifest.put(
+        entry.with(
+            sharing.share(
+                renewal.adopt(requireNonNullElse(verdict.refreshed(), recorded), changes))));
+    DependencySet harmless = renewal.noteHarmless(changes);
+    if (harmless != null) {
+      manifest.put(harmless);
+    }
+    if (forRecipe && recipesNamed.add(requireNonNull(before).recipe())) {
+      manifest
+          .recipe(before.recipe())
+          .ifPresent(
+              old ->
+                  recipe
+                      .recipe()
+                      .changesFrom(old)
+                      .forEach(change -> accept("the recipe's " + change.part())));
+    } else if (!forRecipe && before != null) {
+      changes.stream()
+          .filter(change -> !change.isUnlearned())
+          .forEach(change -> accept(change.text()));
+    }
+    unlearned += verdict.changes().contains(Change.UNLEARNED) ? 1 : 0;
+    Optional<Change> left =
+        verdict.changes().stream()
+            .filter(change -> change.isCertain() && !changes.contains(change))
+            .findFirst();
+    if (left.isPresent()) {
+      reporter.item(item.report(Result.PLANNED, List.of(), left.get().text()));
+      return;
+    }
+    reporter.item(item.report(Result.ADOPTED, entry.outputNames(), null));
+    finished.add(item.key());
+    olderThanRecipe += isOlderThanRecipe(entry) ? 1 : 0;
+  }
+
+  private void accept(String change) {
+    if (accepted.size() <= MOST_NAMED) {
+      accepted.add(change);
     }
   }
 

@@ -2,6 +2,7 @@ package dev.stet.execute.slurm;
 
 import dev.stet.dependency.BatchCheck;
 import dev.stet.dependency.FoundDependencies;
+import dev.stet.dependency.RecipeDependencies;
 import dev.stet.execute.Executor;
 import dev.stet.execute.Outcome;
 import dev.stet.fingerprint.Digest;
@@ -9,7 +10,6 @@ import dev.stet.manifest.Unpacker;
 import dev.stet.plan.DueItem;
 import dev.stet.process.Cancellation;
 import dev.stet.process.Deadline;
-import dev.stet.recipe.RecipeWatch;
 import dev.stet.report.Failure;
 import dev.stet.report.Result;
 import dev.stet.store.Input;
@@ -62,7 +62,7 @@ final class ArrayRun implements JobArray.TaskListener<ArrayRun.Sent> {
 
   /** Returns the items to try once more. */
   List<DueItem> run(List<DueItem> items, Cancellation cancellation)
-      throws IOException, InterruptedException, RecipeWatch.Changed {
+      throws IOException, InterruptedException, RecipeDependencies.Changed {
     List<Sent> sent =
         items.stream().map(item -> new Sent(item, last ? lookAgain(item) : item.input())).toList();
     cancellation.check();
@@ -133,16 +133,16 @@ final class ArrayRun implements JobArray.TaskListener<ArrayRun.Sent> {
   }
 
   /** Passes on what is ready, if the recipe is still the one that it was made with. */
-  private void deliver() throws IOException, InterruptedException, RecipeWatch.Changed {
+  private void deliver() throws IOException, InterruptedException, RecipeDependencies.Changed {
     List<Arrival> come = List.copyOf(arrivals);
     arrivals.clear();
-    BatchCheck batch = new BatchCheck(executor.check().dependencies(), work.sets(), last);
+    BatchCheck batch = new BatchCheck(executor.check().dependencies(), last);
     // On a share each stamp is a round trip, so the readers take them in parallel.
     executor
         .readers()
         .forEach(come.size(), executor.readers().grain(), i -> receive(come.get(i), batch));
     if (!settled.isEmpty() || nextRecipeCheck.isOver()) {
-      executor.watch().check();
+      executor.check().dependencies().recipeFiles().check();
       nextRecipeCheck = Deadline.after(RECIPE_CHECKS);
     }
     settled.forEach(outcomes);
@@ -160,11 +160,12 @@ final class ArrayRun implements JobArray.TaskListener<ArrayRun.Sent> {
       Reading reading =
           executor.check().confirm(item, arrival.sent.input, made.reading(), submittedAt);
       FoundDependencies found = batch.fromNode(made.dependencies());
-      String changed = batch.changed(found, item.entry().dependencies());
+      BatchCheck.Objection objection =
+          batch.judge(found, item.entry().dependencies(), ArrayRun::seenOtherwise);
       if (reading == null) {
         inputDiffers(item);
-      } else if (changed != null) {
-        dependencyDiffers(item, changed);
+      } else if (objection != null) {
+        dependencyDiffers(item, objection);
       } else {
         settle(
             new Outcome.Made(
@@ -207,14 +208,15 @@ final class ArrayRun implements JobArray.TaskListener<ArrayRun.Sent> {
     }
   }
 
-  private synchronized void dependencyDiffers(DueItem item, String name) {
-    if (last) {
-      settle(
-          Outcome.Failed.because(
-              item,
-              "in two tries, a node did not see its dependency "
-                  + name
-                  + " as this machine does. Put that on a file system that both share, or take it out with a !GLOB in depends."));
+  private static String seenOtherwise(String dependency) {
+    return "in two tries, a node did not see its dependency "
+        + dependency
+        + " as this machine does. Put that on a file system that both share, or take it out with a !GLOB in depends.";
+  }
+
+  private synchronized void dependencyDiffers(DueItem item, BatchCheck.Objection objection) {
+    if (last || !objection.mayPass()) {
+      settle(Outcome.Failed.because(item, objection.why()));
     } else {
       again.add(item);
     }

@@ -2,6 +2,7 @@ package dev.stet.execute.slurm;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.stet.dependency.RecipeDependencies;
 import dev.stet.execute.Executor;
 import dev.stet.execute.LocalExecutor;
 import dev.stet.execute.Outcome;
@@ -14,7 +15,6 @@ import dev.stet.plan.Durations;
 import dev.stet.process.Cancellation;
 import dev.stet.process.Deadline;
 import dev.stet.recipe.Recipe;
-import dev.stet.recipe.RecipeWatch;
 import dev.stet.report.Listener;
 import dev.stet.report.Progress;
 import dev.stet.report.Reason;
@@ -160,8 +160,7 @@ public final class NodeWork {
     // The coordinator synced every intent before it submitted the task.
     Executor.Attempts attempts =
         executor.start(
-            new Executor.Workload(
-                items, staging, new Durations(), Map.of(), terms.maxTime(), false));
+            new Executor.Workload(items, staging, new Durations(), terms.maxTime(), false));
     // Each item is answered only once, so a worker's results wait until it has exited.
     boolean holdsBack = order.job().get(Keys.WORKER);
     Map<String, NodeResult> results = new LinkedHashMap<>();
@@ -194,7 +193,7 @@ public final class NodeWork {
     }
     return switch (stop) {
       case null -> "";
-      case RecipeWatch.Changed changed -> String.valueOf(changed.getMessage());
+      case RecipeDependencies.Changed changed -> String.valueOf(changed.getMessage());
       case InterruptedException interrupted -> throw interrupted;
       case IOException fault -> throw fault;
       default -> throw Readers.unchecked(stop);
@@ -242,7 +241,11 @@ public final class NodeWork {
                   item ->
                       results.put(
                           item.key(), new NodeResult.NotMade(worker.failure(), 0, false, null)));
-      case Outcome.Intent _, Outcome.Unchanged _, Outcome.Stopped _, Outcome.End _ -> {}
+      case Outcome.Intent _,
+          Outcome.Voided _,
+          Outcome.Unchanged _,
+          Outcome.Stopped _,
+          Outcome.End _ -> {}
     }
   }
 

@@ -1,6 +1,6 @@
 package dev.stet.execute.slurm;
 
-import dev.stet.dependency.DependencyFiles;
+import dev.stet.dependency.JobDependencies;
 import dev.stet.fingerprint.ChangedWhileReadException;
 import dev.stet.plan.DueItem;
 import dev.stet.store.Destination;
@@ -13,7 +13,7 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** Checks what a node made against the files as the coordinator sees them. */
-public record ResultCheck(Source source, Destination destination, DependencyFiles dependencies) {
+public record ResultCheck(Source source, Destination destination, JobDependencies dependencies) {
   /**
    * Returns the reading to record under this machine's stamp, or null if the node saw other
    * content.

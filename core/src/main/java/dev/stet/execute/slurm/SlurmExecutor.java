@@ -1,5 +1,6 @@
 package dev.stet.execute.slurm;
 
+import dev.stet.dependency.RecipeDependencies;
 import dev.stet.execute.Executor;
 import dev.stet.execute.Outcome;
 import dev.stet.files.Readers;
@@ -8,7 +9,6 @@ import dev.stet.plan.DueItem;
 import dev.stet.plan.Reporter;
 import dev.stet.process.Cancellation;
 import dev.stet.recipe.Recipe;
-import dev.stet.recipe.RecipeWatch;
 import dev.stet.settings.Settings;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -23,12 +23,7 @@ import java.util.function.Consumer;
 
 /** Runs items on the nodes of a Slurm cluster, as many tasks at once as the key jobs says. */
 public record SlurmExecutor(
-    Settings job,
-    ResultCheck check,
-    Recipe recipe,
-    RecipeWatch watch,
-    Readers readers,
-    Reporter reporter)
+    Settings job, ResultCheck check, Recipe recipe, Readers readers, Reporter reporter)
     implements Executor {
   /** An input that differs on a node has most often been changed, and no wait would mend that. */
   private static final Duration FIRST_PATIENCE = Duration.ofSeconds(3);
@@ -93,7 +88,7 @@ public record SlurmExecutor(
         }
       } catch (InterruptedException _) {
         // The run is stopping, and the items in flight stay as they were recorded.
-      } catch (IOException | RecipeWatch.Changed | RuntimeException | Error e) {
+      } catch (IOException | RecipeDependencies.Changed | RuntimeException | Error e) {
         outcomes.add(new Outcome.Stopped(e));
       } finally {
         outcomes.add(new Outcome.End());
@@ -116,7 +111,7 @@ public record SlurmExecutor(
      * try.
      */
     private List<DueItem> submit(List<DueItem> items, Duration patience, boolean last)
-        throws IOException, InterruptedException, RecipeWatch.Changed {
+        throws IOException, InterruptedException, RecipeDependencies.Changed {
       if (work.maxTime().isOver()) {
         items.forEach(item -> outcomes.add(Outcome.Deferred.byMaxTime(item)));
         return List.of();

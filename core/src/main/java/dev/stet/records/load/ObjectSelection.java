@@ -31,7 +31,7 @@ final class ObjectSelection extends FileSelection {
   /** Copies that were made for hashing are kept for loading, up to so many bytes in all. */
   private static final long MAX_KEPT_BYTES = 1L << 30;
 
-  private final Buckets buckets = new Buckets(Connections::toS3);
+  private final Buckets buckets = new Buckets(Connections::toS3, "records");
   private final Path scratch;
   private final String root;
   private final Map<String, ListedFile> listed = new HashMap<>();
@@ -111,7 +111,7 @@ final class ObjectSelection extends FileSelection {
       return kept;
     }
     if (folder == null) {
-      folder = buckets.newScratchFolder(scratch);
+      folder = buckets.newScratchFolder(scratch, "inputs");
     }
     if (overflow != null) {
       Files.delete(copies.remove(overflow));

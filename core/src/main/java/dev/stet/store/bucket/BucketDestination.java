@@ -224,7 +224,7 @@ public final class BucketDestination implements Destination {
   }
 
   private Staging scratchStaging(Consumer<String> warn) throws IOException {
-    Path scratch = buckets.newScratchFolder(job.scratch());
+    Path scratch = buckets.newScratchFolder(job.scratch(), describe(""));
     return new FolderDestination(
             new JobFolders(scratch, scratch, scratch.resolve(JobFolders.OWN_FOLDER), List.of()),
             List.of(),

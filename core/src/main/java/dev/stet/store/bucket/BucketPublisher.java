@@ -1,5 +1,6 @@
 package dev.stet.store.bucket;
 
+import dev.stet.dependency.Change;
 import dev.stet.files.Ids;
 import dev.stet.files.Names;
 import dev.stet.files.Readers;
@@ -128,16 +129,17 @@ record BucketPublisher(
         Stream.concat(change.previous().stream(), change.files().stream().map(StagedFile::output))
             .map(Output::name)
             .collect(Collectors.toSet());
+    boolean replaces = !change.previous().isEmpty() || destination.exists(change.main());
     for (StagedFile dataset : change.files()) {
       for (String name :
           ViewerFiles.of(
               dataset.output().name(),
-              each -> !own.contains(each) && published.find(each) != null)) {
-        if (!change.owners().isOwned(name)) {
-          warn.accept(
-              ViewerFiles.movedAside(
-                  folder.address(name), dataset.output().name(), setAside(name, change.main())));
-        }
+              replaces ? published.extending(dataset.output().name()) : List.of(),
+              each -> !own.contains(each) && published.find(each) != null,
+              change.owners())) {
+        warn.accept(
+            ViewerFiles.movedAside(
+                folder.address(name), dataset.output().name(), setAside(name, change.main())));
       }
     }
   }

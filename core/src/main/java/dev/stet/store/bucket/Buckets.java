@@ -22,10 +22,12 @@ public final class Buckets implements AutoCloseable {
   private final Function<String, ObjectStore> connector;
   private final Map<String, ObjectStore> stores = new HashMap<>();
   private final Map<Path, Scratch> scratches = new HashMap<>();
+  private final String job;
   private volatile Permit permit = () -> {};
 
-  /** {@code connector} opens the bucket with a name. */
-  public Buckets(Function<String, ObjectStore> connector) {
+  /** {@code connector} opens the bucket with a name. {@code job} names the scratch folders. */
+  public Buckets(Function<String, ObjectStore> connector, String job) {
+    this.job = job;
     this.connector = connector;
   }
 
@@ -39,13 +41,13 @@ public final class Buckets implements AutoCloseable {
   }
 
   /** A new folder for copies of objects. It is removed with this object, or by a later run. */
-  public synchronized Path newScratchFolder(Path base) throws IOException {
+  public synchronized Path newScratchFolder(Path base, String purpose) throws IOException {
     Scratch scratch = scratches.get(base);
     if (scratch == null) {
-      scratch = Scratch.create(base);
+      scratch = Scratch.create(base, job);
       scratches.put(base, scratch);
     }
-    return scratch.newFolder();
+    return scratch.newFolder(purpose);
   }
 
   /** Makes every later change to an output depend on this. */

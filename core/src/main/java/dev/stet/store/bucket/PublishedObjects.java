@@ -1,5 +1,6 @@
 package dev.stet.store.bucket;
 
+import dev.stet.files.Names;
 import dev.stet.files.Readers;
 import dev.stet.store.ListedFile;
 import dev.stet.store.Listing;
@@ -42,6 +43,14 @@ final class PublishedObjects {
     names.add(name);
     listed().below(name).forEach(file -> names.add(file.name()));
     return names.stream().map(this::find).filter(Objects::nonNull).toList();
+  }
+
+  /** The names beside an object that start with its own and a dot. */
+  List<String> extending(String name) {
+    return listed().startingWith(name + ".").stream()
+        .map(ListedFile::name)
+        .filter(other -> Names.folder(other).equals(Names.folder(name)))
+        .toList();
   }
 
   void put(Output output) {

@@ -1,5 +1,6 @@
 package dev.stet.store.bucket;
 
+import dev.stet.files.Ids;
 import dev.stet.files.Names;
 import dev.stet.files.Trees;
 import dev.stet.store.JobFolders;
@@ -13,7 +14,9 @@ import java.nio.file.LinkOption;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
 import java.nio.file.StandardOpenOption;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
@@ -36,14 +39,14 @@ public final class Scratch {
 
   private final Path root;
   private final FileChannel lock;
-  private int folders;
+  private final Map<String, Integer> folders = new HashMap<>();
 
   private Scratch(Path root, FileChannel lock) {
     this.root = root;
     this.lock = lock;
   }
 
-  static Scratch create(Path given) throws IOException {
+  static Scratch create(Path given, String job) throws IOException {
     Path base = Files.createDirectories(given).toRealPath();
     Path root;
     FileChannel lock;
@@ -63,8 +66,21 @@ public final class Scratch {
           removeIfAbandoned(other, root);
         }
       }
+      root = renamed(root, base.resolve(PREFIX + Ids.hex(Ids.of(List.of(job)))));
     }
     return new Scratch(root, lock);
+  }
+
+  /** Gives the folder the name that it had in earlier runs, unless something else has that now. */
+  private static Path renamed(Path root, Path usual) {
+    try {
+      Files.move(root, usual, StandardCopyOption.ATOMIC_MOVE);
+    } catch (IOException _) {
+      return root;
+    }
+    OWN.remove(root);
+    OWN.add(usual);
+    return usual;
   }
 
   /** Writes an object's content to a file. The JDK's own copy would write 16 KiB at a time. */
@@ -79,8 +95,14 @@ public final class Scratch {
     return to;
   }
 
-  Path newFolder() throws IOException {
-    return Files.createDirectory(root.resolve("job-" + ++folders));
+  /** The first folder for each purpose has the same path in each run. */
+  Path newFolder(String purpose) throws IOException {
+    return Files.createDirectory(
+        root.resolve(
+            "job-"
+                + Ids.hex(Ids.of(List.of(purpose)))
+                + "-"
+                + folders.merge(purpose, 1, Integer::sum)));
   }
 
   void close() {

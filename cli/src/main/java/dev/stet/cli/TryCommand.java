@@ -1,0 +1,61 @@
+package dev.stet.cli;
+
+import dev.stet.FileNames;
+import dev.stet.JobFile;
+import dev.stet.cli.flags.Arguments;
+import dev.stet.cli.flags.Flag;
+import dev.stet.cli.flags.Syntax;
+import dev.stet.cli.flags.UsageException;
+import dev.stet.cli.text.Console;
+import dev.stet.cli.view.RunView.RunKind;
+import dev.stet.report.Summary;
+import java.nio.file.Path;
+import java.util.List;
+
+final class TryCommand extends JobCommand {
+  private static final int USUAL_COUNT = 5;
+  private static final Flag COUNT =
+      Flag.valued("count", "COUNT", "Tries so many items of each step. By default 5.").or("-n");
+
+  @Override
+  public Syntax syntax() {
+    return new Syntax(
+        "try",
+        "Runs a few items and compares their outputs, without publishing.",
+        "[FLAGS] [PATH...] [-- PROGRAM ARGUMENT...]",
+        Integer.MAX_VALUE,
+        """
+        After an edit it shows whether any output would change. With nothing to do it
+        is a spot check. Exits 1 if an output differs. Two outputs are the same if they
+        differ only in the times at which they were written, or if compare says so.
+        """,
+        """
+        stet try                          # the five quickest of the items to do
+        stet try -n 20
+        stet try data/north/roads.gpkg
+        """,
+        List.of(JobFlags.FILE, JobFlags.STEP, COUNT, JobFlags.ONLY, JSON, QUIET),
+        JobFlags.OF_FILE_JOBS);
+  }
+
+  @Override
+  Exit run(JobFile file, Arguments arguments, Console console) {
+    String count = arguments.value(COUNT).orElse(Integer.toString(USUAL_COUNT));
+    if (!count.matches("[1-9][0-9]{0,8}")) {
+      throw new UsageException("-n: give a whole number from 1 on, such as 20.");
+    }
+    Target job = Target.of(file, arguments);
+    Path[] paths =
+        arguments.operands().stream()
+            .map(name -> job.locate(FileNames.path(name)))
+            .toArray(Path[]::new);
+    Summary summary =
+        show(
+            RunKind.TRY,
+            file,
+            arguments,
+            console,
+            stet -> stet.tryItems(Integer.parseInt(count), paths));
+    return Exit.of(summary.ok() && summary.trials().different() == 0);
+  }
+}

@@ -1,0 +1,303 @@
+package dev.stet.dependency;
+
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+
+import dev.stet.files.Names;
+import dev.stet.recipe.Environment;
+import dev.stet.recipe.Recipe;
+import dev.stet.recipe.Secrets;
+import dev.stet.settings.Keys;
+import dev.stet.settings.Settings;
+import dev.stet.store.Reading;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.concurrent.ConcurrentHashMap;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Says which variables a result rests on. No trace sees a program read one, so those count that
+ * programs commonly heed, and those that the job's line or its scripts name. It is thread-safe.
+ */
+final class CountedVariables {
+  private static final Set<String> ALWAYS =
+      Set.of(
+          "TZ",
+          "TZDIR",
+          "LD_LIBRARY_PATH",
+          "LD_PRELOAD",
+          "PYTHONPATH",
+          "PYTHONHOME",
+          "PYTHONUSERBASE",
+          "PERL5LIB",
+          "PERLLIB",
+          "R_LIBS",
+          "R_LIBS_USER",
+          "R_LIBS_SITE",
+          "NODE_PATH",
+          "CLASSPATH",
+          "RUBYLIB",
+          "GEM_HOME",
+          "GEM_PATH",
+          "LUA_PATH",
+          "LUA_CPATH",
+          "JULIA_LOAD_PATH",
+          "AWKPATH",
+          "CPATH",
+          "C_INCLUDE_PATH",
+          "CPLUS_INCLUDE_PATH",
+          "LIBRARY_PATH",
+          "PKG_CONFIG_PATH",
+          "TEXINPUTS",
+          "BIBINPUTS",
+          "BSTINPUTS");
+  private static final List<String> ALWAYS_PREFIXES = List.of("GDAL_", "OGR_", "PROJ_");
+
+  /** These say who runs stet, and where. They differ between cron, a login shell and a node. */
+  private static final Set<String> NEVER =
+      Set.of(
+          "HOME",
+          "PWD",
+          "OLDPWD",
+          "TMPDIR",
+          "TMP",
+          "TEMP",
+          "PATH",
+          "USER",
+          "LOGNAME",
+          "HOSTNAME",
+          "SHELL",
+          "SHLVL",
+          "_",
+          "TERM",
+          "COLUMNS",
+          "LINES",
+          "DISPLAY",
+          "MAIL",
+          "MAILTO",
+          "INVOCATION_ID",
+          "JOURNAL_STREAM");
+
+  private static final List<String> NEVER_PREFIXES =
+      List.of("STET_", "SLURM_", "SSH_", "XDG_", "SUDO_");
+
+  private static final Set<String> SCRIPT_ENDINGS =
+      Set.of(
+          "",
+          "sh",
+          "bash",
+          "zsh",
+          "ksh",
+          "csh",
+          "fish",
+          "py",
+          "ipynb",
+          "r",
+          "rmd",
+          "qmd",
+          "rprofile",
+          "pl",
+          "pm",
+          "rb",
+          "js",
+          "mjs",
+          "cjs",
+          "ts",
+          "jl",
+          "lua",
+          "php",
+          "awk",
+          "jq",
+          "tcl",
+          "m",
+          "ps1",
+          "java",
+          "groovy",
+          "scala",
+          "kts",
+          "go",
+          "sql",
+          "mk",
+          "smk",
+          "nf",
+          "env",
+          "inc",
+          "yaml",
+          "yml",
+          "toml",
+          "ini",
+          "cfg",
+          "conf",
+          "tmpl",
+          "j2");
+
+  /** A library's code names many variables that the job never sets, such as EDITOR. */
+  private static final List<String> LIBRARIES =
+      List.of(
+          "/site-packages/",
+          "/dist-packages/",
+          "/node_modules/",
+          "/lib/python3",
+          "/lib/R/",
+          "/lib/perl5/",
+          "/lib/ruby/",
+          "/R/x86_64-",
+          "/R/aarch64-");
+
+  static final int LARGEST_SCRIPT = 1 << 20;
+
+  private final DependencyPaths paths;
+  private final Map<String, String> values;
+  private final List<String> listed;
+  private final Set<String> inRecipe;
+  private final List<String> candidates = new ArrayList<>();
+  private final Set<String> always = new HashSet<>();
+  private final Map<String, Set<String>> byScript = new ConcurrentHashMap<>();
+  private final Map<Set<String>, Dependency> facts = new ConcurrentHashMap<>();
+
+  /**
+   * {@code lines} is the text of the lines that run, and {@code named} are the files that they
+   * name.
+   */
+  CountedVariables(Settings job, DependencyPaths paths, String lines, List<Dependency> named) {
+    this.paths = paths;
+    values = Environment.of(job);
+    listed = job.get(Keys.DEPENDS_ENV);
+    inRecipe = new HashSet<>(listed);
+    inRecipe.addAll(job.get(Keys.ENV).keySet());
+    for (String name : values.keySet()) {
+      if (mayCount(name)) {
+        boolean counts =
+            ALWAYS.contains(name) || startsWithAny(name, ALWAYS_PREFIXES) || holdsWord(lines, name);
+        (counts ? always : candidates).add(name);
+      }
+    }
+    always.addAll(namedIn(named));
+  }
+
+  /** The variables that are set, and that the scripts among these dependencies name. */
+  Set<String> namedIn(Collection<Dependency> dependencies) {
+    Set<String> named = new HashSet<>();
+    for (Dependency each : dependencies) {
+      if (isScript(each)) {
+        named.addAll(byScript.computeIfAbsent(each.name(), this::scan));
+      }
+    }
+    return named;
+  }
+
+  /** Whether a file is the project's own code or configuration, going by its name and place. */
+  boolean isScript(Dependency file) {
+    Reading reading = file.reading();
+    if (reading == null || file.isSystem() || reading.stamp().size() > LARGEST_SCRIPT) {
+      return false;
+    }
+    String name = "/".concat(file.name());
+    for (String library : LIBRARIES) {
+      if (name.contains(library)) {
+        return false;
+      }
+    }
+    return file.kind() == Dependency.Kind.EXECUTABLE
+        || SCRIPT_ENDINGS.contains(Names.extension(name).toLowerCase(Locale.ROOT));
+  }
+
+  /** The fact for an item whose scripts name these variables. */
+  Dependency fact(Set<String> named) {
+    return facts.computeIfAbsent(
+        named,
+        _ -> {
+          Set<String> texts = new TreeSet<>();
+          always.forEach(name -> texts.add(textOf(name)));
+          named.forEach(name -> texts.add(textOf(name)));
+          return Dependency.of("", Dependency.Kind.VARIABLES, Dependency.Role.PROJECT)
+              .with(List.copyOf(texts));
+        });
+  }
+
+  /** Names a variable that differs between the texts of two such facts, or returns null. */
+  @Nullable String change(List<String> recorded, List<String> now) {
+    for (String text : recorded) {
+      String name = nameIn(text);
+      if (mayCount(name) && !inRecipe.contains(name) && !text.equals(textOf(name))) {
+        return "the variable "
+            + name
+            + (values.containsKey(name) ? " changed" : " is no longer set");
+      }
+    }
+    for (String text : now) {
+      if (!recorded.contains(text) && !inRecipe.contains(nameIn(text))) {
+        return "the variable " + nameIn(text) + " is now set";
+      }
+    }
+    return null;
+  }
+
+  /** Whether the texts of a recorded fact show that a variable had the value that it has today. */
+  boolean wasAsToday(List<String> recorded, String name) {
+    return recorded.contains(textOf(name));
+  }
+
+  /** Whether a part of a recipe holds the value that a variable has today. */
+  boolean isAsToday(String name, String part) {
+    return part.equals(Recipe.variable(name, values));
+  }
+
+  static String nameIn(String text) {
+    return text.substring(0, text.lastIndexOf('='));
+  }
+
+  private String textOf(String name) {
+    return name + "=" + Recipe.variable(name, values);
+  }
+
+  private boolean mayCount(String name) {
+    return !NEVER.contains(name)
+        && !startsWithAny(name, NEVER_PREFIXES)
+        && !Environment.isOfLocale(name)
+        && !Secrets.isSecret(name)
+        && !listed.contains("!".concat(name));
+  }
+
+  private Set<String> scan(String script) {
+    Set<String> named = new HashSet<>(candidates);
+    try {
+      String text = new String(Files.readAllBytes(paths.locate(script)), ISO_8859_1);
+      named.removeIf(name -> !holdsWord(text, name));
+    } catch (IOException _) {
+      // The script has changed or gone, which makes its items due in any case.
+    }
+    return named;
+  }
+
+  private static boolean holdsWord(String text, String word) {
+    for (int at = text.indexOf(word); at >= 0; at = text.indexOf(word, at + 1)) {
+      if (!isInWord(text, at - 1) && !isInWord(text, at + word.length())) {
+        return true;
+      }
+    }
+    return false;
+  }
+
+  private static boolean isInWord(String text, int at) {
+    return at >= 0
+        && at < text.length()
+        && (text.charAt(at) == '_' || Character.isLetterOrDigit(text.charAt(at)));
+  }
+
+  private static boolean startsWithAny(String name, List<String> prefixes) {
+    for (String prefix : prefixes) {
+      if (name.startsWith(prefix)) {
+        return true;
+      }
+    }
+    return false;
+  }
+}

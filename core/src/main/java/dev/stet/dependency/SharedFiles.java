@@ -1,0 +1,54 @@
+package dev.stet.dependency;
+
+import dev.stet.fingerprint.Digest;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.locks.Lock;
+import java.util.concurrent.locks.ReadWriteLock;
+import java.util.concurrent.locks.ReentrantReadWriteLock;
+
+/** What the commands of all steps in one run must know of each other's files. It is thread-safe. */
+public final class SharedFiles {
+  /** The overwriting that one running command has done. */
+  static final class Overwrites {
+    private final Set<String> paths = new HashSet<>();
+    private final Set<String> shared = new HashSet<>();
+  }
+
+  private final Set<Overwrites> running = new HashSet<>();
+  private final Map<String, Set<Digest>> leftByCommands = new HashMap<>();
+  private final ReadWriteLock turns = new ReentrantReadWriteLock(true);
+
+  /** The lock that a command holds while it runs, beside others or alone. */
+  public Lock turn(boolean alone) {
+    return alone ? turns.writeLock() : turns.readLock();
+  }
+
+  synchronized void noteOverwrite(Overwrites command, String path) {
+    running.add(command);
+    command.paths.add(path);
+    for (Overwrites other : running) {
+      if (!other.equals(command) && other.paths.contains(path)) {
+        other.shared.add(path);
+        command.shared.add(path);
+      }
+    }
+  }
+
+  /** Returns the paths that another command overwrote too while this one ran. */
+  synchronized Set<String> end(Overwrites command) {
+    running.remove(command);
+    return command.shared;
+  }
+
+  /** Notes how the commands of one step left a file that they both read and write. */
+  synchronized void noteLeft(String path, Digest value) {
+    leftByCommands.computeIfAbsent(path, _ -> new HashSet<>()).add(value);
+  }
+
+  synchronized boolean wasLeft(String path, Digest value) {
+    return leftByCommands.getOrDefault(path, Set.of()).contains(value);
+  }
+}

@@ -1,0 +1,99 @@
+package dev.stet.execute;
+
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+
+import dev.stet.dependency.Dependency;
+import dev.stet.dependency.JobDependencies;
+import dev.stet.files.Names;
+import dev.stet.settings.Keys;
+import dev.stet.settings.Settings;
+import dev.stet.store.JobFolders;
+import dev.stet.store.StagedFile;
+import dev.stet.store.bucket.Scratch;
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.function.Consumer;
+
+/**
+ * Looks in new outputs for paths in plain bytes, as a VRT or a playlist has them. Such an output is
+ * stale once that folder has moved.
+ */
+public final class HeldPaths {
+  private static final int CHUNK_BYTES = 1 << 18;
+
+  private final JobDependencies dependencies;
+  private final Consumer<String> warn;
+  private final Set<String> ofJob;
+  private final Set<String> ofSrc;
+
+  public HeldPaths(Settings job, JobDependencies dependencies, Consumer<String> warn)
+      throws IOException {
+    this.dependencies = dependencies;
+    this.warn = warn;
+    ofJob = spellings(job.directory());
+    boolean srcIsApart =
+        !Settings.isBucket(job.get(Keys.SRC))
+            && !JobFolders.real(job.src()).startsWith(JobFolders.real(job.directory()));
+    ofSrc = srcIsApart ? spellings(job.src()) : Set.of();
+  }
+
+  /**
+   * Returns the places that the staged outputs depend on. It warns of a path that will soon be
+   * gone.
+   */
+  List<Dependency> find(Path folder, List<StagedFile> files) throws IOException {
+    Set<String> passing = Set.of("/" + Names.last(folder), "/" + Scratch.PREFIX);
+    Set<String> missing = new HashSet<>(passing);
+    missing.addAll(ofJob);
+    missing.addAll(ofSrc);
+    for (StagedFile file : files) {
+      if (!file.output().isFolder() && !file.output().link()) {
+        removeHeld(file, missing);
+      }
+    }
+    if (!missing.containsAll(passing)) {
+      warn.accept(
+          "an output holds the path at which it was made, or that of a fetched input. That folder is gone after the run. If readers follow the path, have the command write a relative one.");
+    }
+    List<Dependency> places = new ArrayList<>();
+    if (!missing.containsAll(ofJob)) {
+      places.add(dependencies.place(false));
+    }
+    if (!missing.containsAll(ofSrc)) {
+      places.add(dependencies.place(true));
+    }
+    return places;
+  }
+
+  /** Each byte stands for one character here, so that the JDK's search for text can be used. */
+  private static void removeHeld(StagedFile file, Set<String> texts) throws IOException {
+    int overlap = texts.stream().mapToInt(String::length).max().orElse(0);
+    byte[] chunk = new byte[overlap + Math.clamp(file.output().size(), 1, CHUNK_BYTES)];
+    try (InputStream in = Files.newInputStream(file.path())) {
+      int kept = 0;
+      for (long left = file.output().size(); left > 0 && !texts.isEmpty(); ) {
+        int read = in.readNBytes(chunk, kept, (int) Math.min(left, chunk.length - kept));
+        int end = kept + read;
+        texts.removeIf(new String(chunk, 0, end, ISO_8859_1)::contains);
+        kept = Math.min(overlap, end);
+        System.arraycopy(chunk, end - kept, chunk, 0, kept);
+        left = read == 0 ? 0 : left - read;
+      }
+    }
+  }
+
+  private static Set<String> spellings(Path folder) throws IOException {
+    Set<String> spellings = new HashSet<>();
+    for (Path each : List.of(folder.normalize(), JobFolders.real(folder))) {
+      spellings.add(new String(Names.bytes(Names.whole(each)), ISO_8859_1));
+    }
+    spellings.remove("/");
+    return spellings;
+  }
+}
