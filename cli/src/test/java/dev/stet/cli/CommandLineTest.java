@@ -71,9 +71,9 @@ class CommandLineTest {
   }
 
   @Test
-  void initTurnsStrictOnUnlessItIsToldNotTo() throws IOException {
+  void initWritesStrictOnlyToTurnItOff() throws IOException {
     init("-- not-installed-yet {in}").exits(0);
-    assertThat(written()).contains("\nstrict = true\n");
+    assertThat(written()).doesNotContain("strict");
     Files.delete(folder.resolve("stet.toml"));
     init("--no-strict").exits(0);
     assertThat(written()).contains("\nstrict = false\n").doesNotContain("strict = true");

@@ -35,7 +35,8 @@ class OperateIT extends InProject {
         .hasSize(2)
         .allSatisfy(
             why -> assertThat(why).containsEntry("path", "f01.txt").containsEntry("fresh", true));
-    sh("stet why work.sh").exits(2);
+    assertThat(ok("stet why work.sh").out()).contains("a dependency of 2 inputs");
+    sh("stet why stet.toml").exits(2);
   }
 
   @Test

@@ -63,12 +63,20 @@ class ProcessIT extends InProject {
   }
 
   @Test
-  void aCommandInheritsEveryByteOfTheEnvironmentAndTheCallersLocale() throws Exception {
+  void aCommandInheritsEveryByteOfTheEnvironmentButNotTheCallersLocale() throws Exception {
     write("data/a.txt", "a");
     write("raw.toml", "src = 'data'\nout = 'raw'\ncommand = ['env']\nstdout = true\n");
     ok("RAW=$(printf 'caf\\351') LC_ALL=C stet apply -f raw.toml");
     assertThat(Files.readAllLines(root.resolve("raw/a.txt"), StandardCharsets.ISO_8859_1))
-        .contains("RAW=café", "LC_ALL=C");
+        .contains("RAW=café", "LANG=C.UTF-8")
+        .noneMatch(line -> line.startsWith("LC_"));
+    String passing =
+        "RAW=$(printf 'caf\\%s') LC_ALL=C stet apply --json -f raw.toml --depends-env LC_ALL --depends-env RAW";
+    ok(passing.formatted("351"));
+    assertThat(Files.readAllLines(root.resolve("raw/a.txt"), StandardCharsets.ISO_8859_1))
+        .contains("LC_ALL=C");
+    ok(passing.formatted("351")).counts("todo", 0);
+    ok(passing.formatted("352")).counts("processed", 1);
   }
 
   @Test

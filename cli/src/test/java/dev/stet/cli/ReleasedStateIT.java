@@ -79,7 +79,7 @@ class ReleasedStateIT extends InProject {
     ok(there + "stet apply --json").counts("skipped", inputs).counts("gone", 0);
     byte[] snapshot = Files.readAllBytes(root.resolve(project + "/output/.stet/manifest.snapshot"));
     assertThat(ByteBuffer.wrap(snapshot).getInt(8)).as("its format").isEqualTo(2);
-    ok(there + "stet lineage | cmp - ../lineage && stet verify");
+    ok(there + "stet lineage | sed 's/,\"reads\":[^}]*//' | cmp - ../lineage && stet verify");
   }
 
   @ParameterizedTest

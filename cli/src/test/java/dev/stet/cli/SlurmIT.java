@@ -22,7 +22,7 @@ class SlurmIT extends OnCluster {
         companions = ["{stem}.xmp"]
         shell = '''
           ! grep -rqsF "$TOKEN" output/.stet || exit 9
-          echo "$SLURM_ARRAY_TASK_ID" >> tasks
+          echo "${SLURM_ARRAY_TASK_ID:-}" >> tasks
           mkdir {out}.d; echo ${#TOKEN} {tag} > {out}.d/side
           tr a-z A-Z < {in} > {out}; echo '{"rows": 3}' > "$STET_FACTS"'''
         validate = "test -s {out}"
@@ -186,7 +186,7 @@ class SlurmIT extends OnCluster {
   @Test
   void aNodeWithAnotherRecipeRunsNothing() throws Exception {
     fill(1, "input");
-    assertThat(sh("stet apply --json --probe 'echo $SLURMD_NODENAME'").exits(1).out())
+    assertThat(sh("stet apply --json --probe 'echo ${SLURMD_NODENAME:-}'").exits(1).out())
         .contains("What differs: probe");
     assertThat(root.resolve("task")).doesNotExist();
   }

@@ -63,7 +63,7 @@ class TracingIT extends InProject {
   }
 
   @Test
-  void aChangeOfTheSystemIsMentionedAndRedoesWorkOnlyUnderAll() throws Exception {
+  void aChangeOfTheSystemIsInDoubtAndUnderAllIsCertain() throws Exception {
     Outside.need("a mount namespace", "unshare -m true");
     fill(1, "input");
     write("release", "upgraded\n");
@@ -71,9 +71,11 @@ class TracingIT extends InProject {
     write("stet.toml", "src = 'data'\ncommand = ['sh', 'run.sh']\nstdout = true\n");
     String upgraded = "unshare -m sh -c 'mount --bind release /etc/issue && stet apply --json %s'";
     ok("stet apply --out some --trace; stet apply --out all --trace=all");
-    assertThat(ok(upgraded.formatted("--out some --trace")).counts("todo", 0).err())
-        .contains("/etc/issue", "1 output is older");
-    assertThat(ok(upgraded.formatted("--out all --trace=all")).reasons())
-        .containsEntry("f00.txt", "dependency");
+    ok(upgraded.formatted("--out some"))
+        .counts("in_doubt", 1)
+        .counts("tried", 1)
+        .counts("processed", 1);
+    assertThat(read("some/f00.txt")).isEqualTo("upgraded\n");
+    ok(upgraded.formatted("--out all --trace=all")).counts("tried", 0).counts("processed", 1);
   }
 }

@@ -11,6 +11,7 @@ import java.time.Instant;
 import java.time.LocalDate;
 import java.time.ZoneOffset;
 import java.util.Arrays;
+import java.util.List;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
@@ -23,17 +24,27 @@ import java.util.regex.Pattern;
  * @param to a moment after it was finished
  */
 record TimesOfWriting(Instant from, Instant to) {
-  /**
-   * A date, a time, or both. The groups are the year, the month, the day, the minute and the
-   * second.
-   */
+  private static final String MONTH =
+      "(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]{0,6}";
+  private static final String DATE =
+      String.join(
+          "|",
+          "\\d{4}[-:/.]\\d\\d[-:/.]\\d\\d",
+          "\\d{8}",
+          "\\d\\d?[-/.]\\d\\d?[-/.]\\d{4}",
+          "\\d\\d?[ -]" + MONTH + "[ ,-]+\\d{4}",
+          MONTH + " +\\d\\d?(?:,? \\d{4})?");
+
+  /** A date and perhaps its time, or a time alone. */
   private static final Pattern TIMESTAMP =
       Pattern.compile(
-          "(\\d{4})[-:/]?(\\d\\d)[-:/]?(\\d\\d)(?:[T _]?\\d\\d:?\\d\\d(?::?\\d\\d(?:[.,]\\d{1,9})?)?)?"
-              + "|\\d\\d:(\\d\\d):(\\d\\d)(?:[.,]\\d{1,9})?");
+          "(?i)(?<date>"
+              + DATE
+              + ")(?:[T _-]?\\d\\d[:-]?\\d\\d(?:[:-]?\\d\\d(?:[.,]\\d{1,9})?)?)?"
+              + "|\\d\\d:(?<minute>\\d\\d)(?::(?<second>\\d\\d)(?:[.,]\\d{1,9})?)?");
 
   /** No timestamp is longer than this. */
-  private static final int CONTEXT = 40;
+  private static final int CONTEXT = 48;
 
   private static final int CHUNK_BYTES = 1 << 18;
 
@@ -96,18 +107,40 @@ record TimesOfWriting(Instant from, Instant to) {
   }
 
   private boolean isNow(Matcher stamp) {
-    if (stamp.group(1) == null) {
-      long second = 60L * Integer.parseInt(stamp.group(4)) + Integer.parseInt(stamp.group(5));
-      return Math.floorMod(second - from.getEpochSecond(), QUARTER_HOUR)
-          <= to.getEpochSecond() - from.getEpochSecond();
+    String date = stamp.group("date");
+    if (date == null) {
+      String second = stamp.group("second");
+      long latest =
+          60L * Integer.parseInt(stamp.group("minute"))
+              + (second == null ? 59 : Integer.parseInt(second));
+      return Math.floorMod(latest - from.getEpochSecond(), QUARTER_HOUR)
+          <= to.getEpochSecond() - from.getEpochSecond() + (second == null ? 59 : 0);
     }
-    String date = stamp.group(1) + "-" + stamp.group(2) + "-" + stamp.group(3);
-    return date.compareTo(dateOf(from.minus(WIDEST_OFFSET))) >= 0
-        && date.compareTo(dateOf(to.plus(WIDEST_OFFSET))) <= 0;
+    List<Integer> numbers =
+        Arrays.stream(date.split("\\D+"))
+            .filter(part -> !part.isEmpty())
+            .map(Integer::valueOf)
+            .sorted()
+            .toList();
+    return dateOf(from.minus(WIDEST_OFFSET))
+        .datesUntil(dateOf(to.plus(WIDEST_OFFSET)).plusDays(1))
+        .anyMatch(day -> spellings(day).contains(numbers));
   }
 
-  private static String dateOf(Instant instant) {
-    return LocalDate.ofInstant(instant, ZoneOffset.UTC).toString();
+  /** The numbers with which a day may be written, in ascending order. */
+  private static List<List<Integer>> spellings(LocalDate day) {
+    int year = day.getYear();
+    int month = day.getMonthValue();
+    int ofMonth = day.getDayOfMonth();
+    return List.of(
+        List.of(Math.min(ofMonth, month), Math.max(ofMonth, month), year),
+        List.of(10_000 * year + 100 * month + ofMonth),
+        List.of(ofMonth, year),
+        List.of(ofMonth));
+  }
+
+  private static LocalDate dateOf(Instant instant) {
+    return LocalDate.ofInstant(instant, ZoneOffset.UTC);
   }
 
   private static byte[] read(FileChannel file, long position, int length) throws IOException {

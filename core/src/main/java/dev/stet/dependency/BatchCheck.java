@@ -77,9 +77,7 @@ public final class BatchCheck {
     }
     List<Dependency> named = found.named().stream().map(this::fromNode).toList();
     List<Dependency> others = found.others().stream().map(this::fromNode).toList();
-    return job.withVariables(
-        new FoundDependencies(
-            named, others, found.coverage(), found.written(), found.maybeEdited()));
+    return job.withVariables(found.with(named, others));
   }
 
   private Dependency fromNode(Dependency fact) {

@@ -24,7 +24,10 @@ public final class Change {
   final Dependency was;
   final Dependency now;
 
-  /** For a change of a folder's names, those that came or went. They share one ending. */
+  /**
+   * For a change of a folder's names, those that came or went or were stamped. They share one
+   * ending.
+   */
   final List<String> names;
 
   final String ending;
@@ -67,6 +70,17 @@ public final class Change {
     return texts.size() > MOST_DESCRIBED
         ? String.join(", ", texts.subList(0, MOST_DESCRIBED)) + ", and more"
         : String.join(", ", texts);
+  }
+
+  /** The name of the folder that holds {@link #names}. */
+  String folder() {
+    if (was.isListing()) {
+      return was.name();
+    }
+    String above = was.name().substring(0, was.name().lastIndexOf('/') + 1);
+    return above.isEmpty()
+        ? "."
+        : above.equals(DependencyPaths.IN_SRC) ? above : Names.folder(was.name());
   }
 
   /** Whether the items are due. Otherwise a trial decides. */

@@ -149,7 +149,14 @@ final class CountedVariables {
           "/lib/perl5/",
           "/lib/ruby/",
           "/R/x86_64-",
-          "/R/aarch64-");
+          "/R/aarch64-",
+          "/envs/",
+          "conda3/",
+          "/miniforge3/");
+
+  /** Outside the project, a path with one of these belongs to an installed program. */
+  private static final List<String> INSTALLED =
+      List.of("//usr/", "//bin/", "//opt/", "//nix/", "/.");
 
   static final int LARGEST_SCRIPT = 1 << 20;
 
@@ -200,10 +207,11 @@ final class CountedVariables {
       return false;
     }
     String name = "/".concat(file.name());
-    for (String library : LIBRARIES) {
-      if (name.contains(library)) {
-        return false;
-      }
+    if (holdsAny(name, LIBRARIES)
+        || (name.startsWith("//")
+            && !file.name().startsWith(DependencyPaths.IN_SRC)
+            && holdsAny(name, INSTALLED))) {
+      return false;
     }
     return file.kind() == Dependency.Kind.EXECUTABLE
         || SCRIPT_ENDINGS.contains(Names.extension(name).toLowerCase(Locale.ROOT));
@@ -295,6 +303,15 @@ final class CountedVariables {
   private static boolean startsWithAny(String name, List<String> prefixes) {
     for (String prefix : prefixes) {
       if (name.startsWith(prefix)) {
+        return true;
+      }
+    }
+    return false;
+  }
+
+  private static boolean holdsAny(String text, List<String> parts) {
+    for (String part : parts) {
+      if (text.contains(part)) {
         return true;
       }
     }

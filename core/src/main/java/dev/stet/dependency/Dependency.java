@@ -61,7 +61,9 @@ public record Dependency(
     /**
      * As {@link #PROJECT}, except that the file may go, as one that the command itself made may.
      */
-    OPTIONAL
+    OPTIONAL,
+    /** The command only stamped it, with all else in a busy folder, so a change is in doubt. */
+    SCANNED
   }
 
   static Dependency of(String name, Kind kind, Role role) {
@@ -90,6 +92,11 @@ public record Dependency(
 
   public boolean isFile() {
     return kind == Kind.FILE || kind == Kind.EXECUTABLE;
+  }
+
+  /** Whether it is a file whose content the command may have used. */
+  public boolean isContent() {
+    return isFile() && role != Role.SCANNED;
   }
 
   public boolean isSystem() {

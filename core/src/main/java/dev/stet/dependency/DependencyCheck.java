@@ -179,7 +179,7 @@ public final class DependencyCheck {
       sawEditedScript = false;
       job.harmless.forget();
     }
-    Stream.of(job.harmless.toStore(), job.recipeFiles().toStore())
+    Stream.of(job.own.withoutEdited(), job.harmless.toStore(), job.recipeFiles().toStore())
         .filter(Objects::nonNull)
         .forEach(refreshed::add);
     return refreshed;

@@ -84,9 +84,9 @@ public final class DependencyFiles {
         Volume.of(job.directory()) == Volume.LOCAL ? Stat.of(job.directory()).device() : -1;
   }
 
-  /** Whether the fact is one of the operating system, whose change is only in doubt. */
+  /** Whether a change of the fact is only in doubt, so that a stamp is enough. */
   boolean goesByStamp(Dependency fact) {
-    return fact.isSystem() && !systemIsCertain;
+    return fact.isSystem() ? !systemIsCertain : fact.role() == Dependency.Role.SCANNED;
   }
 
   /** A file in this folder that an item was found to depend on, or null. */
@@ -94,7 +94,7 @@ public final class DependencyFiles {
     String real = paths.real(Names.whole(folder));
     return seen.values().stream()
         .map(Observation::fact)
-        .filter(fact -> fact.isFile() && Names.isWithin(paths.path(fact.name()), real))
+        .filter(fact -> fact.isContent() && Names.isWithin(paths.path(fact.name()), real))
         .map(fact -> paths.show(fact.name()))
         .min(Names.PATH_ORDER)
         .orElse(null);
@@ -203,7 +203,7 @@ public final class DependencyFiles {
 
   /** One file may have several names. A stamp and a digest are answers to different questions. */
   private String keyOf(Dependency fact) {
-    if (!fact.isAboutPath()) {
+    if (!fact.isAboutPath() || fact.kind() == Dependency.Kind.LINK) {
       return fact.key();
     }
     String path = paths.path(fact.name());

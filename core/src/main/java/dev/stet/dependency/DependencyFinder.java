@@ -103,10 +103,7 @@ public final class DependencyFinder {
             lastTry);
     if (analysis.contested != null) {
       job.noteContest();
-      warn.accept(
-          "items that ran at once both overwrote and read "
-              + analysis.contested
-              + ", so they run again one at a time. To run them side by side, give each a file of its own, as mktemp does.");
+      warn.accept(SharedFiles.warning(analysis.contested));
     }
     Map<String, Dependency> others = analysis.found;
     addReported(reported, isOwn, analysis);
@@ -126,7 +123,8 @@ public final class DependencyFinder {
                 List.copyOf(others.values()),
                 coverage,
                 analysis.left,
-                analysis.maybeEdited)),
+                analysis.maybeEdited,
+                List.copyOf(analysis.scratch))),
         analysis.objection);
   }
 

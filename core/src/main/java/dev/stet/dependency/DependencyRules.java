@@ -45,6 +45,19 @@ record DependencyRules(
         || (was.isState() && own.explains(path, now))) {
       return List.of();
     }
+    if (was.role() == Dependency.Role.SCANNED) {
+      String name = Names.name(path);
+      return own.isOwnName(path)
+          ? List.of()
+          : List.of(
+              new Change(
+                  was,
+                  now,
+                  false,
+                  paths.show(was.name()) + " " + describe(was, now),
+                  Change.endingOf(name),
+                  List.of(name)));
+    }
     boolean certain = !files.goesByStamp(was) && !own.wasCutOff(path);
     return was.isListing()
         ? compareNames(was, now, certain)
@@ -52,7 +65,7 @@ record DependencyRules(
   }
 
   boolean isKept(Dependency now) {
-    return now.isFile() && !now.isSystem() && isKept.test(files.paths.path(now.name()));
+    return now.isContent() && !now.isSystem() && isKept.test(files.paths.path(now.name()));
   }
 
   String describeKept(Dependency file) {

@@ -10,18 +10,20 @@ import java.util.List;
  * @param others all that was reported or traced, and the variables
  * @param written the files that the command wrote and left outside its private folder
  * @param maybeEdited those of them that another program may have written instead
+ * @param scratch the paths that it overwrote and read, without making sure that they were its own
  */
 public record FoundDependencies(
     List<Dependency> named,
     List<Dependency> others,
     Coverage coverage,
     List<String> written,
-    List<String> maybeEdited) {
+    List<String> maybeEdited,
+    List<String> scratch) {
   public static final FoundDependencies NONE =
       new FoundDependencies(List.of(), List.of(), Coverage.OFF);
 
   public FoundDependencies(List<Dependency> named, List<Dependency> others, Coverage coverage) {
-    this(named, others, coverage, List.of(), List.of());
+    this(named, others, coverage, List.of(), List.of(), List.of());
   }
 
   public List<Dependency> all() {
@@ -33,6 +35,10 @@ public record FoundDependencies(
   public FoundDependencies plus(List<Dependency> more) {
     List<Dependency> extended = new ArrayList<>(others);
     extended.addAll(more);
-    return new FoundDependencies(named, extended, coverage, written, maybeEdited);
+    return with(named, extended);
+  }
+
+  FoundDependencies with(List<Dependency> otherNamed, List<Dependency> rest) {
+    return new FoundDependencies(otherNamed, rest, coverage, written, maybeEdited, scratch);
   }
 }

@@ -32,9 +32,9 @@ final class HarmlessEndings {
   }
 
   boolean hasEnding(Dependency file, Change doubt) {
-    return file.isFile()
+    return file.isContent()
         && file.name().endsWith(doubt.ending)
-        && Names.folder(paths.path(file.name())).equals(paths.path(doubt.was.name()));
+        && Names.folder(paths.path(file.name())).equals(paths.path(doubt.folder()));
   }
 
   void add(Change doubt) {
@@ -58,7 +58,7 @@ final class HarmlessEndings {
 
   private Dependency factFor(Change doubt) {
     return Dependency.of(
-            doubt.was.name() + "/*." + doubt.ending, Dependency.Kind.TEXT, Dependency.Role.PROJECT)
+            doubt.folder() + "/*." + doubt.ending, Dependency.Kind.TEXT, Dependency.Role.PROJECT)
         .with(Dependency.Kind.TEXT, recipe);
   }
 }

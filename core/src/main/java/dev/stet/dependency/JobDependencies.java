@@ -232,8 +232,7 @@ public final class JobDependencies {
     named.removeIf(fact -> fact.kind() == Dependency.Kind.VARIABLES);
     others.removeIf(fact -> fact.kind() == Dependency.Kind.VARIABLES);
     others.add(variables.fact(variables.namedIn(found.all())));
-    return new FoundDependencies(
-        named, others, found.coverage(), found.written(), found.maybeEdited());
+    return found.with(named, others);
   }
 
   private @Nullable List<String> variablesIn(Dependencies recorded) {

@@ -124,6 +124,14 @@ public final class OwnWrites {
     return left != null && isMark(left);
   }
 
+  /**
+   * The set to store before any work, or null. How a file was left excuses nothing once it is
+   * edited.
+   */
+  synchronized @Nullable DependencySet withoutEdited() {
+    return states.keySet().removeAll(edited) ? toStore() : null;
+  }
+
   /** The set to store before a batch of results, or null if it is as stored. */
   synchronized @Nullable DependencySet whileRunning() {
     boolean any = false;
@@ -145,10 +153,7 @@ public final class OwnWrites {
    *     rest.
    */
   synchronized @Nullable DependencySet afterItems(DependencyFiles files, boolean reachedAll) {
-    states
-        .entrySet()
-        .removeIf(
-            each -> edited.contains(each.getKey()) || (reachedAll && isMark(each.getValue())));
+    states.values().removeIf(state -> reachedAll && isMark(state));
     for (String path : written.keySet()) {
       if (files.wasObserved(path) && (reachedAll || !edited.contains(path))) {
         putState(

@@ -86,9 +86,10 @@ public final class Renewal {
     Set<String> names = new HashSet<>();
     doubts.forEach(
         doubt ->
-            doubt.names.forEach(name -> names.add(paths.path(Names.join(doubt.was.name(), name)))));
+            doubt.names.forEach(name -> names.add(paths.path(Names.join(doubt.folder(), name)))));
     for (Dependency fact : tried.all()) {
-      if (fact.isFile() || fact.kind() == Dependency.Kind.FOLDER) {
+      if ((fact.isFile() || fact.kind() == Dependency.Kind.FOLDER)
+          && fact.role() != Dependency.Role.SCANNED) {
         for (String path = paths.path(fact.name()); !path.isEmpty(); path = Names.folder(path)) {
           if (names.contains(path)) {
             return paths.show(fact.name());
@@ -149,7 +150,7 @@ public final class Renewal {
   /** Names a file that {@link #learn} found to be newer than the record, or returns null. */
   public @Nullable String newerThanRecord(FoundDependencies learned) {
     for (Dependency fact : learned.others()) {
-      if (fact.isFile() && fact.value().equals(Dependency.NO_VALUE)) {
+      if (fact.isContent() && fact.value().equals(Dependency.NO_VALUE)) {
         return paths.show(fact.name()) + " is newer than the record";
       }
     }

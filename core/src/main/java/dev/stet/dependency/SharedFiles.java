@@ -21,6 +21,13 @@ public final class SharedFiles {
   private final Map<String, Set<Digest>> leftByCommands = new HashMap<>();
   private final ReadWriteLock turns = new ReentrantReadWriteLock(true);
 
+  /** What to say of a file by which items have voided each other. */
+  public static String warning(String file) {
+    return "items that ran at once both overwrote and read "
+        + file
+        + ", so they run again one at a time. To run them side by side, give each a file of its own, as mktemp does.";
+  }
+
   /** The lock that a command holds while it runs, beside others or alone. */
   public Lock turn(boolean alone) {
     return alone ? turns.writeLock() : turns.readLock();

@@ -1,6 +1,7 @@
 package dev.stet.dependency;
 
 import static java.nio.file.LinkOption.NOFOLLOW_LINKS;
+import static java.util.Objects.requireNonNull;
 
 import dev.stet.files.Names;
 import dev.stet.fingerprint.Stat;
@@ -17,6 +18,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
+import java.util.TreeSet;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
@@ -28,6 +30,7 @@ final class TraceAnalysis {
   final Map<String, Dependency> found = new LinkedHashMap<>();
   final List<String> left = new ArrayList<>();
   final List<String> maybeEdited = new ArrayList<>();
+  final Set<String> scratch = new TreeSet<>();
 
   /** Why the result is void, or null. */
   @Nullable String objection;
@@ -46,6 +49,8 @@ final class TraceAnalysis {
   private final Map<String, List<Access>> byFile = new LinkedHashMap<>();
   private final Set<String> written = new HashSet<>();
   private final Set<String> replaced = new HashSet<>();
+  private final Set<String> overwritten = new HashSet<>();
+  private final Set<String> scanned = new HashSet<>();
   private final Set<String> sourcesSeen = new HashSet<>();
   private final List<Access> filesRead = new ArrayList<>();
 
@@ -74,6 +79,7 @@ final class TraceAnalysis {
     paths = files.paths;
     objection = trace.flaw();
     List<Access> listings = sort();
+    listings.stream().filter(this::isScan).forEach(listing -> scanned.add(listing.real()));
     byFile.forEach(this::addFile);
     new ListingAnalysis(files, trace, filesRead, written, holdsInput).addAll(listings, this::add);
   }
@@ -121,6 +127,9 @@ final class TraceAnalysis {
       } else {
         byFile.computeIfAbsent(access.real(), _ -> new ArrayList<>()).add(access);
       }
+      if (access.use().discardsContent() && !isOwn.test(access.real())) {
+        overwritten.add(access.real());
+      }
       if (access.use() == Access.Use.REPLACE) {
         Collections.addAll(replaced, access.spelled(), access.real());
       }
@@ -129,11 +138,31 @@ final class TraceAnalysis {
     return listings;
   }
 
+  /**
+   * Whether the command stamped everything in a busy folder, as a Java compiler does on its class
+   * path.
+   */
+  private boolean isScan(Access listing) {
+    Dependency seen = listing.seen();
+    return seen != null
+        && paths.isBusy(listing.real())
+        && requireNonNull(seen.texts()).stream()
+            .map(name -> listing.real() + "/" + name)
+            .allMatch(
+                path ->
+                    byFile.containsKey(path)
+                        || isOwn.test(path)
+                        || paths.isStets(path)
+                        || Names.name(path).startsWith(".")
+                        || files.stat(path) == null
+                        || Files.isSymbolicLink(paths.locate(path)));
+  }
+
   private void addFile(String path, List<Access> accesses) {
     for (Access access : accesses) {
-      if (access.use().readsContent()
-          && (trace.shared().contains(path) || trace.shared().contains(access.spelled()))) {
-        noteContested(access);
+      if (access.use().readsContent() && !overwritten.isEmpty()) {
+        noteScratch(access, path);
+        noteScratch(access, access.spelled());
       }
     }
     Access first = accesses.getFirst();
@@ -180,20 +209,32 @@ final class TraceAnalysis {
             && (access.before() == null || access.before().isFolder());
   }
 
-  private void noteContested(Access access) {
-    String name =
-        paths.name(
-            trace.shared().contains(access.real()) ? access.real() : access.spelled(),
-            access.path());
-    if (!paths.isExcluded(name)
-        && !isCache(access)
-        && HelperFiles.databaseOf(access.real(), paths) == null) {
+  /** Notes a path that the command both overwrote and read. */
+  private void noteScratch(Access read, String path) {
+    String name = overwritten.contains(path) ? paths.name(path, read.path()) : null;
+    if (name == null
+        || paths.isExcluded(name)
+        || (read.before() != null && read.before().isFolder())
+        || isCache(read)
+        || HelperFiles.databaseOf(path, paths) != null) {
+      return;
+    }
+    if (trace.shared().contains(path)) {
       contested = paths.show(name);
       objection =
           "another command overwrote "
               + contested
               + " while this one used it. Give each item a file of its own, as mktemp does.";
     }
+    // mktemp creates a file or a folder that nobody else has.
+    if (byFile.getOrDefault(path, List.of(read)).getFirst().use() != Access.Use.CREATE
+        && !isInRemovedFolder(path)) {
+      scratch.add(paths.show(name));
+    }
+  }
+
+  private boolean isInRemovedFolder(String path) {
+    return isInMadeFolder(path) && files.stat(Names.folder(path)) == null;
   }
 
   /** The file changed while the command had it open in a way that allows writing. */
@@ -279,7 +320,12 @@ final class TraceAnalysis {
       return;
     }
     Dependency like = Dependency.at(paths.name(first), role);
-    if (!paths.isExcluded(like.name())) {
+    if (!reads && before != null && scanned.contains(Names.folder(path))) {
+      add(files.byStamp(like.as(like.name(), Dependency.Role.SCANNED), before));
+      if (!isFolder) {
+        filesRead.add(first);
+      }
+    } else if (!paths.isExcluded(like.name())) {
       addUnderEachName(asItWasRead(like, first, reads), accesses);
     }
   }

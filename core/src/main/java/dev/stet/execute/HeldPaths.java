@@ -18,6 +18,7 @@ import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Consumer;
 
 /**
@@ -31,6 +32,7 @@ public final class HeldPaths {
   private final Consumer<String> warn;
   private final Set<String> ofJob;
   private final Set<String> ofSrc;
+  private final AtomicBoolean warned = new AtomicBoolean();
 
   public HeldPaths(Settings job, JobDependencies dependencies, Consumer<String> warn)
       throws IOException {
@@ -56,10 +58,11 @@ public final class HeldPaths {
       if (!file.output().isFolder() && !file.output().link()) {
         removeHeld(file, missing);
       }
-    }
-    if (!missing.containsAll(passing)) {
-      warn.accept(
-          "an output holds the path at which it was made, or that of a fetched input. That folder is gone after the run. If readers follow the path, have the command write a relative one.");
+      if (!missing.containsAll(passing) && !warned.getAndSet(true)) {
+        warn.accept(
+            file.output().name()
+                + " holds the path of a private folder, which is gone after the run. Other outputs may too. If a reader follows that path, have the command write a relative one.");
+      }
     }
     List<Dependency> places = new ArrayList<>();
     if (!missing.containsAll(ofJob)) {

@@ -66,7 +66,7 @@ public record Reports(Manifest manifest, Path state, String step) {
   private List<String> reads(Dependencies dependencies) {
     JobRecord.Owner owner = manifest.jobRecord().owner();
     return dependencies.all(manifest.dependencySets()).stream()
-        .filter(each -> each.isFile() && !each.isSystem())
+        .filter(each -> each.isContent() && !each.isSystem())
         .map(
             each ->
                 DependencyPaths.show(

@@ -19,6 +19,7 @@ public final class DependencyCodec {
   private static final int STAT_SETTLED = 8;
   private static final int MTIME_SETTLED = 16;
   private static final int OPTIONAL = 32;
+  private static final int SCANNED = 64;
 
   // These are stored by position: add to the end only.
   private static final List<Dependency.Kind> KINDS = List.of(Dependency.Kind.values());
@@ -48,7 +49,7 @@ public final class DependencyCodec {
     write(to, found.named());
     write(to, found.others());
     to.count(COVERAGES.indexOf(found.coverage()));
-    for (List<String> names : List.of(found.written(), found.maybeEdited())) {
+    for (List<String> names : List.of(found.written(), found.maybeEdited(), found.scratch())) {
       to.count(names.size());
       names.forEach(to::text);
     }
@@ -56,7 +57,12 @@ public final class DependencyCodec {
 
   public static FoundDependencies found(Unpacker from) {
     return new FoundDependencies(
-        list(from), list(from), COVERAGES.get(from.smallCount()), names(from), names(from));
+        list(from),
+        list(from),
+        COVERAGES.get(from.smallCount()),
+        names(from),
+        names(from),
+        names(from));
   }
 
   private static List<String> names(Unpacker from) {
@@ -74,8 +80,7 @@ public final class DependencyCodec {
       boolean hasValue = !each.value().equals(Dependency.NO_VALUE);
       to.text(each.name()).count(KINDS.indexOf(each.kind()));
       to.count(
-          (each.isSystem() ? SYSTEM : 0)
-              | (each.role() == Dependency.Role.OPTIONAL ? OPTIONAL : 0)
+          flagOf(each.role())
               | (reading != null && reading.mtimeSettled() ? MTIME_SETTLED : 0)
               | (hasValue ? HAS_VALUE : 0)
               | (reading == null ? 0 : HAS_READING | (reading.statSettled() ? STAT_SETTLED : 0)));
@@ -109,12 +114,26 @@ public final class DependencyCodec {
                 (flags & STAT_SETTLED) != 0,
                 List.of());
       }
-      Dependency.Role role =
-          (flags & SYSTEM) != 0
-              ? Dependency.Role.SYSTEM
-              : (flags & OPTIONAL) != 0 ? Dependency.Role.OPTIONAL : Dependency.Role.PROJECT;
-      all[i] = new Dependency(name, kind, role, value, reading, null);
+      all[i] = new Dependency(name, kind, roleOf(flags), value, reading, null);
     }
     return List.of(all);
+  }
+
+  private static int flagOf(Dependency.Role role) {
+    return switch (role) {
+      case PROJECT -> 0;
+      case SYSTEM -> SYSTEM;
+      case OPTIONAL -> OPTIONAL;
+      case SCANNED -> SCANNED;
+    };
+  }
+
+  private static Dependency.Role roleOf(int flags) {
+    return switch (flags & (SYSTEM | OPTIONAL | SCANNED)) {
+      case SYSTEM -> Dependency.Role.SYSTEM;
+      case OPTIONAL -> Dependency.Role.OPTIONAL;
+      case SCANNED -> Dependency.Role.SCANNED;
+      default -> Dependency.Role.PROJECT;
+    };
   }
 }

@@ -179,7 +179,9 @@ public final class Guard {
     if (change.recorded().isEmpty() || change.current().isEmpty()) {
       return change.recorded().isEmpty() ? "added" : "removed";
     }
-    boolean digests = change.part().matches("(?s)(file|env|depends-env) .*");
+    boolean digests =
+        change.part().matches("(?s)(file|env|depends-env) .*")
+            || Recipe.isDigest(change.current().get());
     return digests
         ? "changed"
         : brief(change.recorded().get()) + " -> " + brief(change.current().get());

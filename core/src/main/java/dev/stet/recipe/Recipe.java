@@ -92,6 +92,11 @@ public record Recipe(
         .concealed();
   }
 
+  /** Whether a part's text stands for one that is concealed. */
+  public static boolean isDigest(String text) {
+    return text.startsWith(DIGEST);
+  }
+
   /** What a part holds for a variable. */
   public static String variable(String name, Map<String, String> variables) {
     String value = variables.get(name);
@@ -108,7 +113,7 @@ public record Recipe(
           name.equals("probe")
               ? !VersionLine.PATTERN.matcher(text.strip()).matches()
               : name.startsWith("param ") && Secrets.mayBeSecret(name.substring("param ".length()));
-      if (secret && !text.startsWith(DIGEST)) {
+      if (secret && !isDigest(text)) {
         part.setValue(DIGEST + Environment.digest(name, text));
       }
     }

@@ -50,7 +50,7 @@ public final class Secrets {
   public static boolean isSecret(String name) {
     String upper = spelled(name);
     for (String ending : SURE_ENDINGS) {
-      if (upper.endsWith(ending)) {
+      if (upper.endsWith(ending) && !upper.equals("_PWD")) {
         return true;
       }
     }

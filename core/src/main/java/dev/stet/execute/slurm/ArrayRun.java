@@ -3,6 +3,7 @@ package dev.stet.execute.slurm;
 import dev.stet.dependency.BatchCheck;
 import dev.stet.dependency.FoundDependencies;
 import dev.stet.dependency.RecipeDependencies;
+import dev.stet.dependency.SharedFiles;
 import dev.stet.execute.Executor;
 import dev.stet.execute.Outcome;
 import dev.stet.fingerprint.Digest;
@@ -12,6 +13,8 @@ import dev.stet.process.Cancellation;
 import dev.stet.process.Deadline;
 import dev.stet.report.Failure;
 import dev.stet.report.Result;
+import dev.stet.settings.Keys;
+import dev.stet.settings.Settings;
 import dev.stet.store.Input;
 import dev.stet.store.ItemKey;
 import dev.stet.store.Reading;
@@ -19,7 +22,10 @@ import java.io.IOException;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
+import java.util.Optional;
 import java.util.function.Consumer;
+import java.util.stream.Collectors;
 
 /** One job array of items, from its submission to an outcome or a second try for each item. */
 final class ArrayRun implements JobArray.TaskListener<ArrayRun.Sent> {
@@ -43,17 +49,27 @@ final class ArrayRun implements JobArray.TaskListener<ArrayRun.Sent> {
   private final List<Arrival> arrivals = new ArrayList<>();
   private final List<Outcome> settled = new ArrayList<>();
   private final List<DueItem> again = new ArrayList<>();
+
+  /**
+   * Tasks cannot see each other's files, so results that used a scratch file wait for all others.
+   */
+  private final List<Outcome.Made> held = new ArrayList<>();
+
+  private final Settings job;
+  private boolean contested;
   private Deadline nextRecipeCheck = Deadline.after(RECIPE_CHECKS);
   private long submittedAt;
   private boolean withdrawn;
 
   ArrayRun(
       SlurmExecutor executor,
+      Settings job,
       Executor.Workload work,
       TaskTerms terms,
       boolean last,
       Consumer<Outcome> outcomes) {
     this.executor = executor;
+    this.job = job;
     this.work = work;
     this.terms = terms;
     this.last = last;
@@ -66,7 +82,7 @@ final class ArrayRun implements JobArray.TaskListener<ArrayRun.Sent> {
     List<Sent> sent =
         items.stream().map(item -> new Sent(item, last ? lookAgain(item) : item.input())).toList();
     cancellation.check();
-    try (JobArray<Sent> array = new JobArray<>(executor.job(), this)) {
+    try (JobArray<Sent> array = new JobArray<>(job, this)) {
       array.submit(
           new JobArray.ArrayRequest<>(
               ArrayTask.Purpose.PROCESS, sent, Sent::input, this::expectedMillis, terms::pack));
@@ -88,7 +104,40 @@ final class ArrayRun implements JobArray.TaskListener<ArrayRun.Sent> {
         deliver();
       }
     }
+    releaseHeld();
     return again;
+  }
+
+  /** Whether items used one scratch file, so that their second try must run one at a time. */
+  boolean wasContested() {
+    return contested;
+  }
+
+  private void releaseHeld() {
+    Map<String, Long> users =
+        held.stream()
+            .flatMap(made -> made.dependencies().scratch().stream())
+            .collect(Collectors.groupingBy(name -> name, Collectors.counting()));
+    for (Outcome.Made made : held) {
+      Optional<String> shared =
+          made.dependencies().scratch().stream()
+              .filter(name -> users.getOrDefault(name, 0L) > 1)
+              .findFirst();
+      if (shared.isEmpty()) {
+        outcomes.accept(made);
+      } else if (last) {
+        outcomes.accept(
+            Outcome.Failed.because(
+                made.item(),
+                "another task may have overwritten "
+                    + shared.get()
+                    + " while this one used it. Give each item a file of its own, as mktemp does."));
+      } else {
+        contested = true;
+        executor.reporter().warn(SharedFiles.warning(shared.get()));
+        again.add(made.item());
+      }
+    }
   }
 
   private long expectedMillis(Sent sent) {
@@ -145,7 +194,15 @@ final class ArrayRun implements JobArray.TaskListener<ArrayRun.Sent> {
       executor.check().dependencies().recipeFiles().check();
       nextRecipeCheck = Deadline.after(RECIPE_CHECKS);
     }
-    settled.forEach(outcomes);
+    for (Outcome outcome : settled) {
+      if (outcome instanceof Outcome.Made made
+          && !made.dependencies().scratch().isEmpty()
+          && job.get(Keys.JOBS) > 1) {
+        held.add(made);
+      } else {
+        outcomes.accept(outcome);
+      }
+    }
     settled.clear();
   }
 

@@ -9,6 +9,7 @@ import dev.stet.plan.DueItem;
 import dev.stet.plan.Reporter;
 import dev.stet.process.Cancellation;
 import dev.stet.recipe.Recipe;
+import dev.stet.settings.Keys;
 import dev.stet.settings.Settings;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -60,6 +61,7 @@ public record SlurmExecutor(
     private final Workload work;
     private final BlockingQueue<Outcome> outcomes = new LinkedBlockingQueue<>();
     private final Cancellation cancellation = new Cancellation();
+    private Settings submitted = job;
 
     SlurmAttempts(Workload work) {
       this.work = work;
@@ -119,8 +121,11 @@ public record SlurmExecutor(
       long until =
           System.currentTimeMillis() + TimeUnit.NANOSECONDS.toMillis(work.maxTime().nanosLeft());
       TaskTerms terms = new TaskTerms(recipe, work.staging().root(), patience, until);
-      return new ArrayRun(SlurmExecutor.this, work, terms, last, outcomes::add)
-          .run(items, cancellation);
+      ArrayRun array =
+          new ArrayRun(SlurmExecutor.this, submitted, work, terms, last, outcomes::add);
+      List<DueItem> again = array.run(items, cancellation);
+      submitted = array.wasContested() ? job.with(Keys.JOBS, 1) : job;
+      return again;
     }
   }
 }
