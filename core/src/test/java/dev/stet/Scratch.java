@@ -13,6 +13,7 @@ import dev.stet.report.Item;
 import dev.stet.report.Listener;
 import dev.stet.report.Reason;
 import dev.stet.report.Summary;
+import dev.stet.report.Trial;
 import java.io.IOException;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
@@ -36,9 +37,12 @@ import java.util.stream.Stream;
  */
 final class Scratch implements Listener {
   final Path root;
+  String src = "data";
   final List<String> ran = new CopyOnWriteArrayList<>();
   final List<Item> items = new CopyOnWriteArrayList<>();
   final List<String> warnings = new CopyOnWriteArrayList<>();
+  final List<String> notices = new CopyOnWriteArrayList<>();
+  final List<Trial> trials = new CopyOnWriteArrayList<>();
   private final List<Consumer<JobBuilder>> settings = new ArrayList<>();
   private volatile Duration ahead = Duration.ZERO;
 
@@ -67,7 +71,7 @@ final class Scratch implements Listener {
   /** With one more setting, for one operation. */
   Stet with(Consumer<JobBuilder> once) {
     JobBuilder job =
-        Job.from(Path.of("data"))
+        Job.from(Path.of(src))
             .directory(root)
             .out(Path.of("output"))
             .clock(() -> Instant.now().plus(ahead))
@@ -77,6 +81,8 @@ final class Scratch implements Listener {
     ran.clear();
     items.clear();
     warnings.clear();
+    notices.clear();
+    trials.clear();
     return Stet.of(job.build()).listening(this);
   }
 
@@ -207,5 +213,15 @@ final class Scratch implements Listener {
   @Override
   public void warning(String message) {
     warnings.add(message);
+  }
+
+  @Override
+  public void notice(String message) {
+    notices.add(message);
+  }
+
+  @Override
+  public void trial(Trial trial) {
+    trials.add(trial);
   }
 }

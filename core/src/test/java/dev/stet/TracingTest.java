@@ -3,6 +3,7 @@ package dev.stet;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.tuple;
 
+import dev.stet.job.Check;
 import dev.stet.job.TraceMode;
 import dev.stet.report.AfterStatus;
 import dev.stet.report.DependencyStatus;
@@ -406,5 +407,55 @@ class TracingTest {
         .isLessThan(120_000);
     job.write("lib/module-with-a-long-name-7", "edited");
     assertThat(job.refusal().getMessage()).contains("lib/module-with-a-long-name-7 changed");
+  }
+
+  @Test
+  void neighboursOfInputsFollowSrcAndAFixedPathStaysFixed() throws Exception {
+    job.write("data/lookup", "one");
+    job.write("data/fixed", "a");
+    job.write("run.sh", "cat \"${1%/*}/lookup\" \"$PWD/data/fixed\"");
+    job.set(each -> each.command("sh", "run.sh", "{in}").stdout(true).include("*.txt"));
+    buildWithoutThrashing();
+    job.sh("cp -r data second");
+    job.src = "second";
+    assertThat(job.reasons()).isEmpty();
+    job.write("second/lookup", "two");
+    assertRedoneFor("second/lookup", "twoa");
+    job.write("data/fixed", "b");
+    assertRedoneFor("data/fixed", "twob");
+  }
+
+  @Test
+  void removingOneRegionRedoesNoOtherItemOfAWorker() throws Exception {
+    job.write("data/north/b.txt", "b");
+    job.write("data/south/c.txt", "c");
+    job.write(
+        "worker.sh",
+        """
+        while read -r item; do
+          in=${item#*\\"in\\":\\"} out=${item#*\\"out\\":\\"}
+          in=${in%%\\"*}; ls "${in%/*}" > /dev/null; cp "$in" "${out%%\\"*}"
+          echo '{"ok":true}'
+        done
+        """);
+    job.set(each -> each.command("sh", "worker.sh").worker(true).jobs(1)).apply();
+    job.delete("data/north");
+    assertThat(job.apply().trials().inDoubt()).isZero();
+    assertThat(job.items).extracting(Item::reason).containsExactly(Reason.GONE);
+  }
+
+  @Test
+  void dependenciesFollowCheckAndTheAudit() throws Exception {
+    job.write("table", "one");
+    job.backdate("table");
+    job.write("run.sh", "cat table");
+    job.set(each -> each.command("sh", "run.sh").stdout(true));
+    job.pass(Duration.ofSeconds(5));
+    buildWithoutThrashing();
+    job.editKeepingMtime("table", "two");
+    assertThat(job.reasons()).as("under hash").hasSize(2);
+    assertThat(job.set(each -> each.check(Check.MTIME)).reasons()).isEmpty();
+    job.pass(Duration.ofDays(8));
+    assertRedoneFor("table", "two");
   }
 }

@@ -66,7 +66,7 @@ final class Training {
         from = "copy"
         group = "{dir}"
         out = "join"
-        shell = "cat {in} > {out}"
+        shell = "ls . /usr > /dev/null; cat {in} > {out}"
         [steps.all]
         from = "join"
         group = "all"

@@ -11,6 +11,7 @@ import java.io.UncheckedIOException;
 import java.util.ArrayList;
 import java.util.EnumSet;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -33,6 +34,7 @@ public final class AccessLog {
 
   private List<Access> accesses = new ArrayList<>();
   private Map<String, Set<Access.Use>> seen = new HashMap<>();
+  private Set<String> programs = new HashSet<>();
   private SharedFiles.Overwrites overwrites = new SharedFiles.Overwrites();
   private long began = System.nanoTime();
   private volatile boolean madeLinks;
@@ -79,6 +81,11 @@ public final class AccessLog {
     note(target.startsWith("/") ? target : Names.folder(link) + "/" + target, Access.Use.LOOK);
   }
 
+  /** Notes a program that stet itself has looked for on PATH. */
+  public synchronized void noteProgram(String name) {
+    programs.add(name);
+  }
+
   /** Notes that the trace misses something. What it saw until then still counts. */
   public synchronized void noteGap(String why) {
     gap = gap == null ? why : gap;
@@ -94,6 +101,7 @@ public final class AccessLog {
     Trace trace =
         new Trace(
             accesses,
+            programs,
             gap == null ? Coverage.FULL : Coverage.FAILED,
             began,
             shared.end(overwrites),
@@ -103,6 +111,7 @@ public final class AccessLog {
     }
     accesses = new ArrayList<>();
     seen = new HashMap<>();
+    programs = new HashSet<>();
     overwrites = new SharedFiles.Overwrites();
     madeLinks = false;
     gap = null;

@@ -234,7 +234,7 @@ public final class DependencyCheck {
       Dependency was = recorded.get(i);
       if (was.kind() == Dependency.Kind.VARIABLES) {
         ofVariables = was;
-      } else if (job.counts(was)) {
+      } else if (job.counts(was) && !files.isListedAsBefore(was)) {
         Dependency now = files.current(was);
         changes.addAll(compare(was, now));
         if (was.equals(now) && files.isWorthSaving(was, now)) {

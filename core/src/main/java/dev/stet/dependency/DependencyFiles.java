@@ -267,6 +267,13 @@ public final class DependencyFiles {
     return check != Check.HASH;
   }
 
+  /** Whether a folder of the system still has the stamp that its names were read under. */
+  boolean isListedAsBefore(Dependency fact) {
+    Reading reading = fact.isListing() && goesByStamp(fact) ? fact.reading() : null;
+    Stat stat = reading == null ? null : stat(fact.name());
+    return stat != null && requireNonNull(reading).stamp().sameStat(stat.stamp());
+  }
+
   /** Whether a new reading of the same content spares a later run a read. */
   boolean isWorthSaving(Dependency was, Dependency now) {
     Reading before = was.reading();

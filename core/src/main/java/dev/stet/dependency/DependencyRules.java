@@ -32,7 +32,7 @@ record DependencyRules(
     }
     if (was.kind() == Dependency.Kind.PROGRAM) {
       boolean inDoubt =
-          files.goesByStamp(was) && files.goesByStamp(files.searchPath.fact(was.name()));
+          files.goesByStamp(was) && files.goesByStamp(files.searchPath.known(was.name()));
       return List.of(new Change(was, now, !inDoubt, files.searchPath.describe(was.name())));
     }
     String path = paths.path(was.name());

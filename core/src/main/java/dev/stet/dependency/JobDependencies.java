@@ -19,7 +19,6 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.locks.Lock;
 import java.util.function.Consumer;
@@ -60,7 +59,7 @@ public final class JobDependencies {
   private final RecipeDependencies recipeFiles;
   private final Recipe recipe;
   private final String lines;
-  private final Map<String, Dependency> programs = new ConcurrentHashMap<>();
+
   private final AtomicInteger contests = new AtomicInteger();
 
   /**
@@ -195,10 +194,6 @@ public final class JobDependencies {
 
   boolean writesOut(String path) {
     return lines.contains(path);
-  }
-
-  Dependency program(String name) {
-    return programs.computeIfAbsent(name, files.searchPath::fact);
   }
 
   void noteContest() {

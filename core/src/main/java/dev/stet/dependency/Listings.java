@@ -7,6 +7,7 @@ import dev.stet.files.Trees;
 import dev.stet.fingerprint.Stamp;
 import dev.stet.fingerprint.Stat;
 import dev.stet.store.Companions;
+import dev.stet.store.Reading;
 import dev.stet.store.Selection;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -64,13 +65,31 @@ final class Listings {
     return names;
   }
 
+  /**
+   * The same fact with the stamp that its names were read under, if that can stand in for them. The
+   * system's folders are many and long, and an idle night should not list them.
+   */
+  private Dependency stamped(Dependency fact, List<String> names) {
+    Listed known = listed.get(paths.path(fact.name()));
+    return known == null || !known.settled || !known.names.equals(names)
+        ? fact
+        : new Dependency(
+            fact.name(),
+            fact.kind(),
+            fact.role(),
+            fact.value(),
+            new Reading(fact.value(), known.stamp, 0, false, true, List.of()),
+            fact.texts());
+  }
+
   /** The fact of this kind for a folder that holds these names. */
   @SuppressWarnings("ReferenceEquality") // One list stands for all readings that found its names.
   Dependency fact(Dependency like, List<String> names) {
     String folder = paths.path(like.name());
     Worked known = worked.get(like.key());
     if (known == null || known.names != names) {
-      known = new Worked(names, like.with(withoutOwn(like, names)));
+      Dependency fact = like.with(withoutOwn(like, names));
+      known = new Worked(names, like.isSystem() ? stamped(fact, names) : fact);
       remember(worked, like.key(), known);
     }
     Set<String> made = own.namesMadeIn(folder);

@@ -36,7 +36,7 @@ public final class RecipeDependencies {
           name
               + " "
               + how
-              + " during the run. It is part of the recipe, so what was in flight is discarded. Run again; or, if it does not shape the outputs, take it out with a !GLOB: depends = [\"!"
+              + " during the run. It is part of the recipe, so what was in flight is discarded. Run again; or, if the command writes it or it does not shape the outputs, take it out with a !GLOB: depends = [\"!"
               + Names.normalize(name)
               + "\"]");
     }

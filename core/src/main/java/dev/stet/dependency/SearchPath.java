@@ -15,7 +15,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.function.Consumer;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
@@ -26,12 +25,14 @@ import org.jspecify.annotations.Nullable;
 public final class SearchPath {
   private static final String DEFAULT = "/usr/local/bin:/usr/bin:/bin";
 
+  /** {@code place} counts the folders of PATH that lack the program. */
+  private record Found(Dependency fact, int place) {}
+
   private final Settings job;
   private final DependencyPaths paths;
   private final List<String> folders = new ArrayList<>();
 
-  /** The place on PATH of each program, or the length of PATH for one that is not found. */
-  private final Map<String, Integer> places = new ConcurrentHashMap<>();
+  private final Map<String, Found> known = new ConcurrentHashMap<>();
 
   SearchPath(Settings job, DependencyPaths paths) {
     this.job = job;
@@ -45,12 +46,8 @@ public final class SearchPath {
     return Environment.of(job).getOrDefault("PATH", DEFAULT);
   }
 
-  /**
-   * The path of a program as PATH spells it, or null.
-   *
-   * @param passedOver gets each absolute path at which there was none
-   */
-  public static @Nullable String find(Settings job, String name, Consumer<String> passedOver) {
+  /** The path of a program as PATH spells it, or null. */
+  public static @Nullable String find(Settings job, String name) {
     for (String folder : textOf(job).split(":", -1)) {
       String candidate = (folder.isEmpty() ? "." : folder) + "/" + name;
       // A process sees the real files, whichever file system the job's folder is given in.
@@ -59,30 +56,37 @@ public final class SearchPath {
       if (Files.isRegularFile(file) && Files.isExecutable(file)) {
         return candidate;
       }
-      passedOver.accept(Names.whole(file));
     }
     return null;
   }
 
   /** Looks a program up. One that is not found counts as the system's, which may install it. */
   Dependency fact(String name) {
-    List<String> passedOver = new ArrayList<>();
-    String found = find(job, name, passedOver::add);
-    places.put(name, passedOver.size());
-    if (found == null) {
-      return Dependency.of(name, Dependency.Kind.PROGRAM, Dependency.Role.SYSTEM);
+    String found = find(job, name);
+    Dependency fact = Dependency.of(name, Dependency.Kind.PROGRAM, Dependency.Role.SYSTEM);
+    int place = folders.size();
+    if (found != null) {
+      // A virtual environment's python is a link to the system's, and yet finds other packages.
+      boolean inEnvironment = Files.exists(paths.locate(Names.folder(found) + "/../pyvenv.cfg"));
+      String identity =
+          inEnvironment ? paths.real(Names.folder(found)) + "/" + name : paths.real(found);
+      fact =
+          fact.as(name, paths.roleOf(identity))
+              .with(Dependency.Kind.PROGRAM, Ids.digestOf(List.of(paths.name(identity, ""))));
+      place = Math.max(0, folders.indexOf(Names.folder(DependencyPaths.tidy(paths.path(found)))));
     }
-    String real = paths.real(found);
-    // A virtual environment's python is a link to the system's, and yet finds other packages.
-    boolean inEnvironment = Files.exists(paths.locate(Names.folder(found) + "/../pyvenv.cfg"));
-    String identity = inEnvironment ? paths.real(Names.folder(found)) + "/" + name : real;
-    return Dependency.of(name, Dependency.Kind.PROGRAM, paths.roleOf(identity))
-        .with(Dependency.Kind.PROGRAM, Ids.digestOf(List.of(paths.name(identity, ""))));
+    known.put(name, new Found(fact, place));
+    return fact;
+  }
+
+  /** What the last look for a program found. */
+  Dependency known(String name) {
+    return found(name).fact;
   }
 
   /** Says what PATH gives for a program today. */
   String describe(String name) {
-    String found = find(job, name, _ -> {});
+    String found = find(job, name);
     return found == null
         ? name + " is no longer on PATH"
         : paths.name(paths.path(found), "") + " is now the " + name + " that PATH gives";
@@ -108,7 +112,9 @@ public final class SearchPath {
         (name, some) ->
             some.removeIf(
                 access ->
-                    !folders.subList(0, placeOf(name)).contains(Names.folder(access.spelled()))));
+                    !folders
+                        .subList(0, found(name).place)
+                        .contains(Names.folder(access.spelled()))));
     return tried;
   }
 
@@ -118,7 +124,7 @@ public final class SearchPath {
     if (!where.contains(folders.getFirst())) {
       return false;
     }
-    int place = placeOf(name);
+    int place = found(name).place;
     if (place == 0) {
       // A search that ends at the first folder looks like the use of a whole path.
       return !isWrittenOut.test(folders.getFirst() + "/" + name)
@@ -127,10 +133,10 @@ public final class SearchPath {
     return where.containsAll(folders.subList(0, Math.min(place + 1, folders.size())));
   }
 
-  private int placeOf(String name) {
-    if (!places.containsKey(name)) {
+  private Found found(String name) {
+    if (!known.containsKey(name)) {
       fact(name);
     }
-    return requireNonNull(places.get(name));
+    return requireNonNull(known.get(name));
   }
 }

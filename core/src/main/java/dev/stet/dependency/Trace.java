@@ -8,17 +8,19 @@ import org.jspecify.annotations.Nullable;
  * What a trace saw.
  *
  * @param accesses in order. Each use of a path is there once.
+ * @param programs those that stet itself looked for on PATH
  * @param began the {@link System#nanoTime} of the first
  * @param shared the paths that another command overwrote too while this one ran
  * @param flaw why the command may have gone otherwise than it would have untraced, or null
  */
 public record Trace(
     List<Access> accesses,
+    Set<String> programs,
     Coverage coverage,
     long began,
     Set<String> shared,
     @Nullable String flaw) {
   public static Trace none(Coverage coverage) {
-    return new Trace(List.of(), coverage, System.nanoTime(), Set.of(), null);
+    return new Trace(List.of(), Set.of(), coverage, System.nanoTime(), Set.of(), null);
   }
 }

@@ -105,10 +105,10 @@ final class TraceAnalysis {
         .searchesIn(trace.accesses(), job::writesOut)
         .forEach(
             (program, passedOver) -> {
-              Dependency fact = job.program(program);
-              found.put(fact.key(), fact);
+              addProgram(program);
               searching.addAll(passedOver);
             });
+    trace.programs().forEach(this::addProgram);
     List<Access> listings = new ArrayList<>();
     for (Access access : trace.accesses()) {
       if (access.path().endsWith(".py")) {
@@ -120,6 +120,9 @@ final class TraceAnalysis {
       List<Dependency> known = access.use().onlyReads() ? files.systemRead(access.path()) : null;
       if (known != null) {
         known.forEach(fact -> found.putIfAbsent(fact.key(), fact));
+      } else if (access.use() == Access.Use.LIST && access.seen() == null) {
+        // In a bucket, the listing of the input's folder goes by the name of the input.
+        listings.add(access);
       } else if (isOwn.test(access.spelled()) || HelperFiles.isJvmCounters(access.real())) {
         continue;
       } else if (access.use() == Access.Use.LIST) {
@@ -134,7 +137,7 @@ final class TraceAnalysis {
         Collections.addAll(replaced, access.spelled(), access.real());
       }
     }
-    listings.removeIf(access -> isOwn.test(access.real()));
+    listings.removeIf(access -> access.seen() != null && isOwn.test(access.real()));
     return listings;
   }
 
@@ -156,6 +159,11 @@ final class TraceAnalysis {
                         || Names.name(path).startsWith(".")
                         || files.stat(path) == null
                         || Files.isSymbolicLink(paths.locate(path)));
+  }
+
+  private void addProgram(String name) {
+    Dependency fact = files.searchPath.known(name);
+    found.put(fact.key(), fact);
   }
 
   private void addFile(String path, List<Access> accesses) {
@@ -206,14 +214,16 @@ final class TraceAnalysis {
     return source != null
         ? sourcesSeen.contains(source)
         : access.real().endsWith("/__pycache__")
-            && (access.before() == null || access.before().isFolder());
+            && !files.counts(access.real(), files.stat(access.real()));
   }
 
-  /** Notes a path that the command both overwrote and read. */
+  /**
+   * Notes a path that the command both overwrote and read. A !GLOB does not excuse it, since a
+   * scratch file that the job's line names must be taken out of the recipe by one.
+   */
   private void noteScratch(Access read, String path) {
     String name = overwritten.contains(path) ? paths.name(path, read.path()) : null;
     if (name == null
-        || paths.isExcluded(name)
         || (read.before() != null && read.before().isFolder())
         || isCache(read)
         || HelperFiles.databaseOf(path, paths) != null) {

@@ -17,7 +17,7 @@ public final class Programs {
 
   /** Refuses a job whose program cannot be started. */
   public static void check(Settings job, Templates templates) {
-    if (templates.needsBash() && SearchPath.find(job, "bash", _ -> {}) == null) {
+    if (templates.needsBash() && SearchPath.find(job, "bash") == null) {
       throw StetException.invalid(
           "strict",
           "it runs shell lines under bash, and there is no bash on PATH ("
@@ -45,9 +45,7 @@ public final class Programs {
           "command",
           name + " is not executable. Run chmod +x on it, or put its interpreter first.");
     }
-    if (name.contains("/")
-        ? !Files.isRegularFile(file)
-        : SearchPath.find(job, name, _ -> {}) == null) {
+    if (name.contains("/") ? !Files.isRegularFile(file) : SearchPath.find(job, name) == null) {
       String hint =
           name.contains(" ")
               ? "Give each argument as a word of its own, or use shell."

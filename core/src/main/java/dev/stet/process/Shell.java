@@ -42,12 +42,9 @@ public final class Shell implements AutoCloseable {
   private static final String NAME_IS_CODE =
       "was not run, since the line uses bash's arithmetic, which could run the $( ), ${ } or backquotes in this path as code. Rename the file, or use expr.";
 
-  /** stet searches PATH itself, so it must tell a trace where it found nothing. */
-  private record Program(String path, List<String> passedOver) {}
-
   private final Settings job;
   private final Consumer<String> warn;
-  private final Map<String, Program> programs = new HashMap<>();
+  private final Map<String, String> programs = new HashMap<>();
   private final @Nullable TraceSupport tracing;
 
   private @Nullable Variables jobVariables;
@@ -197,21 +194,18 @@ public final class Shell implements AutoCloseable {
     Variables all = jobVariables.with(variables).with(invocation.variables(values));
     List<String> words = new ArrayList<>(invocation.words(values));
     if (!words.getFirst().contains("/")) {
-      Program program = programs.computeIfAbsent(words.getFirst(), this::find);
-      words.set(0, program.path);
+      // No trace sees stet's own search of PATH.
       launcher();
       if (tracer != null) {
-        program.passedOver.forEach(tracer::noteSearched);
+        tracer.noteProgram(words.getFirst());
       }
+      // A program that is not found keeps its name, for which the launcher gives the usual error.
+      words.set(
+          0,
+          programs.computeIfAbsent(
+              words.getFirst(), name -> requireNonNullElse(SearchPath.find(job, name), name)));
     }
     return new Launch(words, all, directory, outputFile, true);
-  }
-
-  /** A program that is not found keeps its name, for which the launcher gives the usual error. */
-  private Program find(String name) {
-    List<String> passedOver = new ArrayList<>();
-    return new Program(
-        requireNonNullElse(SearchPath.find(job, name, passedOver::add), name), passedOver);
   }
 
   Launcher launcher() {

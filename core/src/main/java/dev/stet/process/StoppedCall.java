@@ -1,8 +1,11 @@
 package dev.stet.process;
 
+import static java.util.Objects.requireNonNullElse;
+
 import dev.stet.files.Names;
 import dev.stet.system.Libc;
 import java.io.IOException;
+import java.nio.file.AccessDeniedException;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
@@ -38,7 +41,8 @@ final class StoppedCall {
   private static final int PIECE = 512;
 
   private static final Pattern THROUGH_DESCRIPTOR =
-      Pattern.compile("(?s)/(?:proc/self|proc/thread-self|dev)/(cwd|fd/\\d+)/(.+)");
+      Pattern.compile(
+          "(?s)/(?:proc/self|proc/thread-self|proc/(\\d+)|dev)/(cwd|root|fd/\\d+)/(.+)");
 
   private final NativeMemory memory = new NativeMemory(2 * PIECE);
   private final long call = memory.reserve(CALL_BYTES);
@@ -115,23 +119,37 @@ final class StoppedCall {
           path.startsWith("/proc/") || path.startsWith("/dev/fd/")
               ? THROUGH_DESCRIPTOR.matcher(path)
               : null;
-      return through != null && through.matches() ? from(through.group(1), through.group(2)) : path;
+      return through != null && through.matches()
+          ? from(
+              requireNonNullElse(through.group(1), Integer.toString(thread())),
+              through.group(2),
+              through.group(3))
+          : path;
     }
     int folder =
         kind.folderArgument() == PathCall.NONE
             ? SeccompFilter.AT_FDCWD
             : (int) argument(kind.folderArgument());
-    return from(folder == SeccompFilter.AT_FDCWD ? "cwd" : "fd/" + folder, path);
+    return from(
+        Integer.toString(thread()),
+        folder == SeccompFilter.AT_FDCWD ? "cwd" : "fd/" + folder,
+        path);
   }
 
-  /** Starts a path at one of the links that /proc has for the process. */
-  private @Nullable String from(String link, String path) throws IOException {
+  /** Starts a path at one of the links that /proc has for a process. */
+  private @Nullable String from(String process, String link, String path) throws IOException {
     try {
-      Path start = Files.readSymbolicLink(Path.of("/proc/" + thread() + "/" + link));
+      Path start = Files.readSymbolicLink(Path.of("/proc/" + process + "/" + link));
       if (!start.isAbsolute()) {
         return null;
       }
       return path.isEmpty() ? Names.whole(start) : Names.whole(start) + "/./" + path;
+    } catch (AccessDeniedException e) {
+      // The command may not follow another user's link either.
+      if (process.equals(Integer.toString(thread()))) {
+        throw e;
+      }
+      return null;
     } catch (NoSuchFileException _) {
       if (!Files.exists(Path.of("/proc/self/cwd"))) {
         throw new IOException("/proc is not mounted");

@@ -2,7 +2,6 @@ package dev.stet.process;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.stet.dependency.Access;
 import dev.stet.dependency.AccessLog;
 import dev.stet.dependency.Trace;
 import dev.stet.files.Causes;
@@ -81,9 +80,8 @@ final class Tracer {
     return log.take(what);
   }
 
-  /** Notes a path at which stet itself looked for a command's program. */
-  void noteSearched(String path) {
-    accesses.note(path, Access.Use.LOOK);
+  void noteProgram(String name) {
+    accesses.noteProgram(name);
   }
 
   Daemons daemons() {
