@@ -138,8 +138,11 @@ public final class DependencyFiles {
     Observation earlier = seen.get(key);
     Observation now = earlier == null ? examine(like, check) : examine(earlier.fact, Check.STAT);
     if (earlier != null || seen.size() < MOST_REMEMBERED) {
-      boolean same = earlier != null && earlier.fact.isSameVersion(now.fact);
-      seen.put(key, same ? new Observation(now.fact, earlier.knownAt) : now);
+      seen.put(
+          key,
+          earlier != null && earlier.fact.isSameVersion(now.fact)
+              ? new Observation(now.fact, earlier.knownAt)
+              : now);
     }
     return now.fact.as(like.name(), like.role());
   }

@@ -252,8 +252,8 @@ public final class DependencyPaths {
 
   /** Whether stet makes this folder, for the outputs or the state of any step. */
   boolean isMadeByStet(String path) {
-    for (String folder : stets) {
-      if (Names.isWithin(folder, path)) {
+    for (String own : stets) {
+      if (Names.isWithin(own, path)) {
         return true;
       }
     }

@@ -128,7 +128,7 @@ public final class Reporter {
     inputs = survey.counts().examined();
     todo = survey.due().size();
     gone = survey.gone().size();
-    inDoubt = survey.doubted().size() + survey.rejection().keys().size();
+    inDoubt = (long) survey.doubted().size() + survey.rejection().keys().size();
     durations = survey.durations();
     guard = stopped;
     reasons.clear();
