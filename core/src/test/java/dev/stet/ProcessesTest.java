@@ -101,6 +101,7 @@ class ProcessesTest extends JobTest {
         "echo head > {out}; (sleep 0.5; echo tail >> {out}) > /dev/null 2>&1 &",
         "echo head > {out}; timeout 30 ./later.sh > /dev/null 2>&1 &",
         "echo head > {out}; setsid ./later.sh {out} > /dev/null 2>&1 &",
+        "echo head > {out}; find $(yes later.sh | head -9999) data -name data -exec ./later.sh ';' & sleep .05",
         "(sleep 0.5; printf 'head\\ntail\\n') | cat > {out} & sleep 0.1"
       })
   void aChildThatStillWritesIsWaitedFor(String line) throws IOException {

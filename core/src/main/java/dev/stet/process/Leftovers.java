@@ -100,6 +100,9 @@ record Leftovers(
     if (staged == null) {
       return true;
     }
+    if (!isWorker && ProcessFiles.isInTracedCall(pid)) {
+      return true;
+    }
     String words = isWorker && pid == session ? "" : ProcessFiles.words(pid);
     if (usesOutput(pid, words, staged)) {
       return true;

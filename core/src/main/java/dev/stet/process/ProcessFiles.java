@@ -44,6 +44,16 @@ final class ProcessFiles {
     return stat(pid).getFirst();
   }
 
+  /**
+   * Whether it runs, or waits in a call that a trace watches. Such a wait shows as sleep, though
+   * the process is at work.
+   */
+  static boolean isInTracedCall(int pid) {
+    String call = read(entry(pid, "syscall")).strip().split(" ", 2)[0];
+    return call.equals("running")
+        || (call.matches("[0-9]{1,4}") && SeccompFilter.CALLS.containsKey(Integer.valueOf(call)));
+  }
+
   static boolean isChildOfStet(int pid) {
     List<String> stat = stat(pid);
     return stat.size() > 1 && Long.parseLong(stat.get(1)) == SELF;
