@@ -41,11 +41,15 @@ public record Access(
     }
 
     public boolean writes() {
-      return this == CREATE || this == APPEND || discardsContent();
+      return this == APPEND || startsAnew();
     }
 
     boolean readsContent() {
       return this == READ || this == INTERPRET || this == READ_WRITE;
+    }
+
+    boolean startsAnew() {
+      return this == CREATE || discardsContent();
     }
 
     boolean discardsContent() {

@@ -169,9 +169,9 @@ public final class AccessLog {
     } else if (use.writes()) {
       own.noteWritten(real, before != null);
     }
-    if (use.discardsContent()) {
+    if (use.startsAnew()) {
       synchronized (this) {
-        shared.noteOverwrite(overwrites, real);
+        shared.noteOverwrite(overwrites, real, use == Access.Use.CREATE);
       }
     }
     return new Access(path, real, use, before, found);

@@ -14,6 +14,7 @@ public final class SharedFiles {
   /** The overwriting that one running command has done. */
   static final class Overwrites {
     private final Set<String> paths = new HashSet<>();
+    private final Set<String> made = new HashSet<>();
     private final Set<String> shared = new HashSet<>();
   }
 
@@ -33,11 +34,13 @@ public final class SharedFiles {
     return alone ? turns.writeLock() : turns.readLock();
   }
 
-  synchronized void noteOverwrite(Overwrites command, String path) {
+  /** Two commands that only create the same file, such as a lock, take nothing from each other. */
+  synchronized void noteOverwrite(Overwrites command, String path, boolean onlyCreates) {
     running.add(command);
-    command.paths.add(path);
+    (onlyCreates ? command.made : command.paths).add(path);
     for (Overwrites other : running) {
-      if (!other.equals(command) && other.paths.contains(path)) {
+      if (!other.equals(command)
+          && (other.paths.contains(path) || (!onlyCreates && other.made.contains(path)))) {
         other.shared.add(path);
         command.shared.add(path);
       }

@@ -130,7 +130,7 @@ final class TraceAnalysis {
       } else {
         byFile.computeIfAbsent(access.real(), _ -> new ArrayList<>()).add(access);
       }
-      if (access.use().discardsContent() && !isOwn.test(access.real())) {
+      if (access.use().startsAnew() && !isOwn.test(access.real())) {
         overwritten.add(access.real());
       }
       if (access.use() == Access.Use.REPLACE) {
