@@ -6,6 +6,8 @@ import java.nio.file.Files;
 import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class BucketsIT extends InBucket {
   @Test
@@ -172,5 +174,36 @@ class BucketsIT extends InBucket {
         """);
     assertThat(sh("stet apply").exits(2).err()).contains("inner/a");
     assertThat(bucket.tree("out")).isEmpty();
+  }
+
+  @ParameterizedTest
+  @ValueSource(
+      strings = {"cat {in}.note || true", "for each in {in}.*; do cat $each || true; done"})
+  void anObjectThatTheCommandLooksForBesideItsInputIsFetchedAndCounts(String line)
+      throws Exception {
+    bucket.put("in/a.note", "one");
+    job(
+        "src = 's3://BUCKET/in'\ninclude = '?'\nout = 's3://BUCKET/out'\nstdout = true\nshell = '"
+            + line
+            + "'");
+    ok("stet apply");
+    ok("stet apply --json").counts("todo", 0).counts("tried", 0);
+    assertThat(bucket.tree("out")).containsEntry("a", "one").containsEntry("b", "");
+    bucket.put("in/a.note", "two");
+    bucket.put("in/b.note", "new");
+    ok("stet apply");
+    assertThat(bucket.tree("out")).containsEntry("a", "two").containsEntry("b", "new");
+  }
+
+  @Test
+  void aTrialComparesWithObjectsAndOutIsTheSameEachTime() throws Exception {
+    job(
+        MIRROR.replace(
+            "command = [\"./work.sh\", \"{in}\", \"{out}\"]",
+            "shell = ': *; { echo {out}; date +%FT%T.%N; } > {out}'"));
+    ok("stet apply; touch NOTES.md");
+    Map<String, String> before = bucket.tree("out");
+    ok("stet apply --json").counts("tried", 1).counts("processed", 0);
+    assertThat(bucket.tree("out")).isEqualTo(before);
   }
 }

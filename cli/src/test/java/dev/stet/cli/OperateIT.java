@@ -210,4 +210,21 @@ class OperateIT extends InProject {
     assertThat(pages.out())
         .contains("STET-APPLY(1)", "--allow-deletes", "--include '*.csv'", "EXIT STATUS");
   }
+
+  @Test
+  void tryTellsACommentFromAChangeAndPublishesNothing() throws Exception {
+    fill(14, "input");
+    ok("stet apply; echo '# a comment' >> work.sh");
+    assertThat(sh("stet apply").exits(3).err()).containsSubsequence("stet try", "stet adopt");
+    assertThat(ok("stet try -n 3").out())
+        .contains("3 of 3 tried are the same. The other 11 would take");
+    Ran changed =
+        sh("echo 'echo more >> \"$2\"' >> work.sh; stet try --json data/f03.txt").exits(1);
+    assertThat(changed.counts("tried", 1).lines("trial").getFirst())
+        .containsEntry("path", "f03.txt")
+        .containsEntry("same", false)
+        .containsEntry("difference", "f03.txt differs at byte 10");
+    assertThat(read("output/f03.txt")).isEqualTo("INPUT 03\n");
+    sh("stet try -n 0").exits(2);
+  }
 }

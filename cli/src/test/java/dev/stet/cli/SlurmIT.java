@@ -21,7 +21,7 @@ class SlurmIT extends OnCluster {
         include = ["*.txt"]
         companions = ["{stem}.xmp"]
         shell = '''
-          ! grep -rqsF "$TOKEN" output/.stet || exit 9
+          [ -z "${SLURM_ARRAY_TASK_ID:-}" ] || ! grep -rqsF "$TOKEN" output/.stet || exit 9
           echo "${SLURM_ARRAY_TASK_ID:-}" >> tasks
           mkdir {out}.d; echo ${#TOKEN} {tag} > {out}.d/side
           tr a-z A-Z < {in} > {out}; echo '{"rows": 3}' > "$STET_FACTS"'''
@@ -362,5 +362,16 @@ class SlurmIT extends OnCluster {
     assertThat(sh("stet apply").exits(1).err()).contains("rewrote its own input");
     assertThat(sh("stet apply").exits(1).err()).contains("rewrote its own input");
     assertThat(read("data/a.txt")).isEqualTo("original\nagain\n");
+  }
+
+  @Test
+  void tasksThatShareAScratchFileRunAgainOneAtATimeAndNodesRunTrials() throws Exception {
+    fill(2, "input");
+    job(
+        "src = 'data'\nout = 'output'\ndepends = '!mid'\nshell = ': *; cat {in} > mid; sleep 1; cat mid > {out}'");
+    assertThat(ok("stet apply").err()).contains("overwrote and read mid");
+    ok("diff -r -x .stet data output");
+    ok("touch NOTES.md; stet apply --json").counts("tried", 1).counts("processed", 0);
+    ok("stet apply --json").counts("tried", 0).counts("todo", 0);
   }
 }

@@ -37,6 +37,8 @@ class TracingIT extends InProject {
     assertThat(ok("stet lineage").entry("f00.txt"))
         .containsEntry("trace", "untraced")
         .containsEntry("reads", List.of("subs/f00.srt"));
+    assertThat(ok("stet apply --json").counts("todo", 0).err()).contains("without a whole trace");
+    assertThat(ok("stet apply --no-trace").err()).isEmpty();
   }
 
   @Test
@@ -77,5 +79,58 @@ class TracingIT extends InProject {
         .counts("processed", 1);
     assertThat(read("some/f00.txt")).isEqualTo("upgraded\n");
     ok(upgraded.formatted("--out all --trace=all")).counts("tried", 0).counts("processed", 1);
+  }
+
+  @Test
+  void aHarmlessUpgradeIsTriedOnFiveItemsAndThenAccepted() throws Exception {
+    Outside.need("a mount namespace", "unshare -m true");
+    fill(14, "input");
+    write("release", "upgraded\n");
+    write("run.sh", "cat /etc/issue > /dev/null; date +%FT%T.%N");
+    write("stet.toml", "src = 'data'\nout = 'output'\ncommand = ['sh', 'run.sh']\nstdout = true\n");
+    String upgraded = "unshare -m sh -c 'mount --bind release /etc/issue && stet %s --json'";
+    ok("stet apply");
+    ok(upgraded.formatted("plan --depends \"!/etc/**\"")).counts("in_doubt", 0);
+    ok(upgraded.formatted("plan")).counts("in_doubt", 14).counts("tried", 0);
+    assertThat(ok(upgraded.formatted("apply")).counts("tried", 5).counts("todo", 0).err())
+        .contains("/etc/issue changed");
+    assertThat(ok(upgraded.formatted("apply")).counts("tried", 0).err()).isEmpty();
+  }
+
+  @Test
+  void anItemThatReadsAKeptOutputFailsAndNamesIt() throws Exception {
+    fill(1, "input");
+    write("ref/a", "a");
+    write("ref/b", "b");
+    write("use.sh", "cat index/b");
+    write(
+        "stet.toml",
+        """
+        [steps.index]
+        src = "ref"
+        out = "index"
+        command = ["cp", "{in}", "{out}"]
+        [steps.use]
+        src = "data"
+        needs = ["index"]
+        out = "output"
+        shell = "sh use.sh > {out}"
+        """);
+    ok("stet apply; rm ref/b");
+    assertThat(sh("stet apply").exits(1).err()).contains("index/b is an output that was kept");
+    ok("echo back > ref/b; stet apply");
+    assertThat(read("output/f00.txt")).isEqualTo("back\n");
+  }
+
+  @Test
+  void stepsThatShareACacheDoNotRedoEachOther() throws Exception {
+    fill(1, "input");
+    write("cache", "");
+    write("use.sh", "cat cache > /dev/null; echo $$ >> cache");
+    write(
+        "stet.toml",
+        "command = ['sh', 'use.sh']\nstdout = true\n[steps.a]\nsrc = 'data'\nout = 'a'\nallow-empty = true\n[steps.b]\nfrom = 'a'\nout = 'b'\n");
+    ok("stet apply");
+    ok("stet apply --json").counts("todo", 0).counts("tried", 0);
   }
 }

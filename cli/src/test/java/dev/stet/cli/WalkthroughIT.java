@@ -22,6 +22,7 @@ class WalkthroughIT extends InProject {
   @ValueSource(
       strings = {
         "README.md",
+        "docs/dependencies.md",
         "docs/guides/existing-script.md",
         "docs/guides/pipeline.md",
         "docs/guides/from-make.md",

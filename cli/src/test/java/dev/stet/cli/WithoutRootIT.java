@@ -184,4 +184,15 @@ class WithoutRootIT extends InProject {
   private void assertNothingIsStaged() throws Exception {
     assertThat(ok("find output -name '*.tmp' -prune").out()).isEmpty();
   }
+
+  @Test
+  void aFolderThatCouldNotBeListedAndNowCanIsAChange() throws Exception {
+    write("stet.toml", "src = 'data'\nout = 'output'\nshell = 'echo parts/* > {out}'\n");
+    write("parts/one", "");
+    ok("chmod 111 parts");
+    stet("apply").exits(0);
+    ok("chmod 755 parts");
+    stet("apply --json").exits(0).counts("processed", 2);
+    assertThat(read("output/a.txt")).isEqualTo("parts/one\n");
+  }
 }
