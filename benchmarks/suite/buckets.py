@@ -44,7 +44,8 @@ def measure(command, folder, env):
 def idle_night(workspace, folder, env):
     count = workspace.size(100_000, 10)
     upload(folder, env, "idle", count, 64, "in", "out")
-    call([stet(), "adopt", "--quiet"], folder, env)
+    for command in "adopt", "apply":
+        call([stet(), command, "--quiet"], folder, env)
     # With these flags rclone too goes by the listings alone.
     entrants = [stet(), "apply", "--quiet"], ["rclone", "sync", "--fast-list", "--checksum", "a:idle/in", "b:idle/out"]
     turns = [[measure(command, folder, env) for command in entrants] for _ in range(workspace.size(2, 1))]

@@ -13,7 +13,7 @@ from .peers import quiet_environment
 
 SCRIPT = [sys.executable, TOOLS / "by_hand.py"]
 
-# Where nothing has changed the command is `false`, so a tool that does any work fails the race.
+# Where nothing has changed a peer's command is `false`, so one that does any work fails the race.
 MAKEFILE = "all: $(patsubst data/%,output/%,$(wildcard data/*/*.bin))\noutput/%: data/%\n\t{command} $< $@\n"
 SNAKEFILE = """
 rule all:
@@ -64,18 +64,18 @@ def apply(check):
 
 
 def adopted(workspace, folder, count, each, folders, check, src=None, backing=None):
-    """A job whose outputs exist and are known to stet."""
+    """A job whose outputs exist and are known to stet. They are what the command makes, since the first run tries one."""
     fill(backing or folder / "data", count, each, folders)
     fill(folder / "output", count, 8, folders, age=1800)
     if src:
         (folder / "data").symlink_to(src)
-    (folder / "stet.toml").write_text('src = "data"\nout = "output"\ncommand = ["false", "{in}", "{out}"]\n')
+    (folder / "stet.toml").write_text('src = "data"\nout = "output"\nstdout = true\ncommand = ["head", "-c", "8", "{in}"]\n')
     (folder / "Makefile").write_text(MAKEFILE.format(command="false"))
     workspace.let_stamps_settle()
     call([stet(), "adopt", "--quiet", "--check", check], folder)
     if src:
         workspace.let_stamps_settle()
-    call(apply(check), folder)
+    assert json.loads(call([*apply(check), "--json"], folder).splitlines()[-1])["skipped"] == count
 
 
 def big_file(workspace, folder):
@@ -159,7 +159,7 @@ def tiny_commands(workspace, folder):
         (folder / "output/d0").mkdir(parents=True)
 
     peers = {"`xargs -P`": ["sh", "-c", f"ls data/d0 | xargs -P{jobs} -I@ cp data/d0/@ output/d0/@"], "`make -rj`": ["make", "-r", f"-j{jobs}"]}
-    return race(workspace, f"{count:,} new files, each through `cp`", folder, apply("hash"), peers, 2, empty)
+    return race(workspace, f"{count:,} new files, each through `cp`, traced", folder, apply("hash"), peers, 2, empty)
 
 
 def peers(workspace):

@@ -1,5 +1,4 @@
 """One pipeline of three steps: against make and Snakemake after one edit, and its memory for a million inputs."""
-import os
 import time
 
 from .workspace import call, fill, stet, timed
@@ -57,10 +56,11 @@ def lay_out(workspace, folder, count, folders, *copies):
     fill(folder / "data", count, 8, folders)
     for top in folder, *(folder / name for name in copies):
         fill(top / "copy", count, 8, folders, age=1800)
-        for step, names in ("join", os.listdir(folder / "data")), ("all", ["all"]):
+        # The first run tries an item of each step, so the outputs are what the commands make.
+        for step, groups in ("join", {each.name: each for each in (top / "copy").iterdir()}), ("all", {"all": top / "join"}):
             (top / step).mkdir()
-            for name in names:
-                (top / step / name).write_text("made")
+            for name, members in groups.items():
+                (top / step / name).write_bytes(b"".join(member.read_bytes() for member in sorted(members.iterdir())))
     (folder / "stet.toml").write_text(JOB)
     workspace.let_stamps_settle()
     call([stet(), "adopt", "--quiet", "--check", "stat"], folder)
