@@ -14,6 +14,7 @@ import dev.stet.report.Listener;
 import dev.stet.report.Plan;
 import dev.stet.report.Report;
 import dev.stet.report.Summary;
+import dev.stet.report.Trial;
 import dev.stet.report.Tuning;
 import dev.stet.settings.Settings;
 import dev.stet.store.bucket.ObjectStore;
