@@ -6,6 +6,7 @@ from .workspace import TOOLS, call, fill, need, stet, timed
 from .pages import Section, figure, seconds, table
 
 GDAL_JOB = 'src = "data"\nout = "output"\ncommand = ["ogr2ogr", "-t_srs", "EPSG:3857", "{out}", "{in}"]\n'
+COPY_JOB = 'src = "data"\nout = "output"\ncommand = ["cp", "{in}", "{out}"]\n'
 
 
 def best(workspace, *runs):
@@ -14,13 +15,23 @@ def best(workspace, *runs):
     return [min(times) for times in zip(*turns)]
 
 
+def cost_of_a_trace(workspace, folder, what, job):
+    (folder / "stet.toml").write_text(job)
+    without, traced = best(workspace, *(([stet(), "apply", "--force", f"--trace={on}"], folder) for on in ("false", "true")))
+    return [(f"{what}, traced", seconds(without), seconds(traced), figure(traced / without, 3))]
+
+
 def traced_gdal(workspace, folder):
     need("ogr2ogr")
     count = workspace.size(12, 1)
     call([TOOLS / "make-volume", folder / "data", "--files", str(count), "--mb", workspace.size("20", "1")])
-    (folder / "stet.toml").write_text(GDAL_JOB)
-    without, traced = best(workspace, *(([stet(), "apply", "--force", f"--trace={on}"], folder) for on in ("false", "true")))
-    return [(f"{count} GeoPackages through `ogr2ogr`, traced", seconds(without), seconds(traced), figure(traced / without, 3))]
+    return cost_of_a_trace(workspace, folder, f"{count} GeoPackages through `ogr2ogr`", GDAL_JOB)
+
+
+def traced_copies(workspace, folder):
+    count = workspace.size(3000, 10)
+    fill(folder / "data", count, 4096, 1)
+    return cost_of_a_trace(workspace, folder, f"{count:,} files through `cp`", COPY_JOB)
 
 
 def shared_by_all(workspace, folder):
@@ -32,7 +43,7 @@ def shared_by_all(workspace, folder):
     for name, arguments in ("without", []), ("with", ["reads", "../library"]):
         (folder / name).mkdir()
         command = json.dumps([sys.executable, str(TOOLS / "copying_worker.py"), *arguments])
-        (folder / name / "stet.toml").write_text(f'src = "../data"\nout = "output"\ncheck = "stat"\nworker = true\ncommand = {command}\n')
+        (folder / name / "stet.toml").write_text(f'src = "../data"\nout = "output"\ncheck = "stat"\nworker = true\ntrace = false\ncommand = {command}\n')
         runs.append(([stet(), "apply", "--quiet"], folder / name))
         call(*runs[-1])
         sizes.append(sum(file.stat().st_size for file in (folder / name).glob("output/.stet/manifest.*")) / 1e6)
@@ -44,7 +55,7 @@ def shared_by_all(workspace, folder):
 
 def run(workspace):
     rows = []
-    for case in traced_gdal, shared_by_all:
+    for case in traced_gdal, traced_copies, shared_by_all:
         with workspace.folder() as folder:
             rows += case(workspace, folder)
     return Section("### Dependencies\n\n" + table(["Case", "Without", "With", "Ratio"], rows))

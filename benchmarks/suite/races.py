@@ -159,7 +159,7 @@ def tiny_commands(workspace, folder):
         (folder / "output/d0").mkdir(parents=True)
 
     peers = {"`xargs -P`": ["sh", "-c", f"ls data/d0 | xargs -P{jobs} -I@ cp data/d0/@ output/d0/@"], "`make -rj`": ["make", "-r", f"-j{jobs}"]}
-    return race(workspace, f"{count:,} new files, each through `cp`, traced", folder, apply("hash"), peers, 2, empty)
+    return race(workspace, f"{count:,} new files, each through `cp`, untraced", folder, [*apply("hash"), "--trace=false"], peers, 2, empty)
 
 
 def peers(workspace):
