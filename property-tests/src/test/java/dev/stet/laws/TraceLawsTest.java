@@ -123,6 +123,10 @@ class TraceLawsTest {
                   .env("f", file.toString())
                   .env("w", Files.createDirectory(root.resolve("work")).toString())
                   .build());
+      if (folder.equals("job/output") && route.startsWith("ls")) {
+        // An item that lists out and reads another file there is in doubt once out gains a name.
+        stet.apply();
+      }
       assertGives(stet, root, "one");
       write(file, "two");
       assertGives(stet, root, "two");
