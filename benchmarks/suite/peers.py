@@ -31,6 +31,8 @@ def quiet_environment(scratch):
 
 STET = """
 on-delete = "delete"
+# The hook is how a situation acts, and is no part of the job.
+depends = ["!**/cache/hook*"]
 [steps.all]
 from = "one"
 group = "all.txt"

@@ -30,7 +30,6 @@ class Project:
     def __init__(self, workspace, tool, home):
         """Lays out the job, with files a day old, and runs it for the first time."""
         self.tool, self.home, self.root = tool, home, home / "job"
-        # The hook lies in a cache folder, so that no tool takes it for a dependency.
         self.log, self.hook = home / "log", home / "cache/hook"
         self.env = {**quiet_environment(workspace.scratch), "XDG_CACHE_HOME": str(self.hook.parent), "RUN_LOG": str(self.log), "HOOK": str(self.hook)}
         self.hook.parent.mkdir()
@@ -79,15 +78,20 @@ class Project:
         """Whether the tool reported success."""
         return self.start().wait() == 0
 
-    def run_and_kill(self):
-        """Kills the tool and its children while the command is half way through its output."""
+    def start_and_pause(self, seconds):
+        """Returns the tool's process once the command has paused half way through its output."""
         waiting = self.home / "waiting"
-        self.hook.write_text(f"touch '{waiting}'; sleep 60")
+        self.hook.write_text(f"touch '{waiting}'; sleep {seconds}")
         process = self.start()
         while not waiting.exists():
             if process.poll() is not None:
                 sys.exit(f"{self.tool.name} never ran the command")
             time.sleep(0.05)
+        return process
+
+    def run_and_kill(self):
+        """Kills the tool and its children while the command is half way through its output."""
+        process = self.start_and_pause(60)
         os.killpg(process.pid, signal.SIGKILL)
         process.wait()
 

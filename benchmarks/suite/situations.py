@@ -54,8 +54,10 @@ def sidecar_edited(job):
 def edited_meanwhile(job):
     """An input is edited while it is processed"""
     job.edit(SHP, "as it was", "edited")
-    job.hook.write_text('sleep 0.1; echo more >> "$1"; sleep 0.1')
-    job.run()
+    process = job.start_and_pause(1)
+    with open(job.root / SHP, "a") as file:
+        file.write("more\n")
+    process.wait()
     return job.judge(["a"])
 
 
