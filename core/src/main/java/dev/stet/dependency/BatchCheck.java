@@ -1,7 +1,10 @@
 package dev.stet.dependency;
 
+import java.util.Collections;
+import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
@@ -18,6 +21,10 @@ public final class BatchCheck {
   private final DependencyFiles files;
   private final boolean lastTry;
   private final Map<String, Dependency> now = new ConcurrentHashMap<>();
+
+  /** A worker's items share the very same facts, which may be thousands. */
+  private final Set<Dependency> passed =
+      Collections.synchronizedSet(Collections.newSetFromMap(new IdentityHashMap<>()));
 
   /** Make it once the last command of the batch has ended. */
   public BatchCheck(JobDependencies job, boolean lastTry) {
@@ -44,15 +51,20 @@ public final class BatchCheck {
   public @Nullable Objection judge(
       FoundDependencies found, Dependencies recorded, UnaryOperator<String> changed) {
     for (Dependency fact : found.all()) {
-      if (mustStay(fact) && job.rules.isKept(lookAt(fact))) {
+      if (!mustStay(fact) || passed.contains(fact)) {
+        continue;
+      }
+      Dependency today = lookAt(fact);
+      if (job.rules.isKept(today)) {
         return new Objection(
             job.rules.describeKept(fact)
                 + ". Bring that input back, or have the command do without it.",
             false);
       }
-      if (mustStay(fact) && !stayed(fact, lookAt(fact))) {
+      if (!stayed(fact, today)) {
         return new Objection(changed.apply(files.paths.show(fact.name())), true);
       }
+      passed.add(fact);
     }
     // A file that the item only read before was probably edited. If it changes again, the command
     // writes it.

@@ -207,14 +207,12 @@ final class CountedVariables {
       return false;
     }
     String name = "/".concat(file.name());
-    if (holdsAny(name, LIBRARIES)
-        || (name.startsWith("//")
+    return (file.kind() == Dependency.Kind.EXECUTABLE
+            || SCRIPT_ENDINGS.contains(Names.extension(name).toLowerCase(Locale.ROOT)))
+        && !holdsAny(name, LIBRARIES)
+        && !(name.startsWith("//")
             && !file.name().startsWith(DependencyPaths.IN_SRC)
-            && holdsAny(name, INSTALLED))) {
-      return false;
-    }
-    return file.kind() == Dependency.Kind.EXECUTABLE
-        || SCRIPT_ENDINGS.contains(Names.extension(name).toLowerCase(Locale.ROOT));
+            && holdsAny(name, INSTALLED));
   }
 
   /** The fact for an item whose scripts name these variables. */
