@@ -73,10 +73,47 @@
                   <include>dev.stet.report</include>
                   <include>dev.stet.records</include>
                 </includes>
+                <!-- Public in a release, but shown by none of its user docs. -->
                 <excludes>
-                  <!-- Only stet makes a summary, and the docs show none of its constructors. -->
-                  <exclude>dev.stet.report.Summary#Summary(long,long,long,long,long,long,long,long,long,long,java.util.Map,boolean,long,java.time.Duration,java.util.List,long,long,dev.stet.report.AfterStatus,long,java.util.List)</exclude>
+                  <exclude>dev.stet.job.JobKey</exclude>
+                  <exclude>dev.stet.job.Spelling</exclude>
+                  <exclude>dev.stet.job.StetException#invalid(java.lang.String,java.lang.String)</exclude>
+                  <exclude>dev.stet.job.StetException#setting()</exclude>
+                  <exclude>dev.stet.JobBuilder#clock(java.time.InstantSource)</exclude>
+                  <exclude>dev.stet.JobFile#empty(java.nio.file.Path)</exclude>
+                  <exclude>dev.stet.JobFile#has(java.lang.String)</exclude>
+                  <exclude>dev.stet.JobFile#isPipeline()</exclude>
+                  <exclude>dev.stet.JobFile#isRecordJob()</exclude>
+                  <exclude>dev.stet.JobFile#job()</exclude>
+                  <exclude>dev.stet.JobFile#keys()</exclude>
+                  <exclude>dev.stet.JobFile#locate(dev.stet.job.StetException)</exclude>
+                  <exclude>dev.stet.JobFile#path()</exclude>
+                  <exclude>dev.stet.JobFile#starterText()</exclude>
+                  <exclude>dev.stet.JobFile#title()</exclude>
+                  <exclude>dev.stet.JobFile#warnings()</exclude>
+                  <exclude>dev.stet.JobFile#with(java.lang.String,java.lang.String[])</exclude>
+                  <exclude>dev.stet.Pipeline#graph()</exclude>
+                  <exclude>dev.stet.Pipeline#jobs()</exclude>
+                  <exclude>dev.stet.Pipeline#state()</exclude>
+                  <exclude>dev.stet.Pipeline#upTo(java.lang.String[])</exclude>
+                  <exclude>dev.stet.Stet#check()</exclude>
+                  <exclude>dev.stet.records.RecordJob$Builder#environment(java.util.Map)</exclude>
                 </excludes>
+                <!-- The docs show no constructor, and say that a record may gain components. -->
+                <overrideCompatibilityChangeParameters>
+                  <overrideCompatibilityChangeParameter>
+                    <compatibilityChange>CONSTRUCTOR_REMOVED</compatibilityChange>
+                    <binaryCompatible>true</binaryCompatible>
+                    <sourceCompatible>true</sourceCompatible>
+                    <semanticVersionLevel>PATCH</semanticVersionLevel>
+                  </overrideCompatibilityChangeParameter>
+                  <overrideCompatibilityChangeParameter>
+                    <compatibilityChange>CONSTRUCTOR_LESS_ACCESSIBLE</compatibilityChange>
+                    <binaryCompatible>true</binaryCompatible>
+                    <sourceCompatible>true</sourceCompatible>
+                    <semanticVersionLevel>PATCH</semanticVersionLevel>
+                  </overrideCompatibilityChangeParameter>
+                </overrideCompatibilityChangeParameters>
                 <includeExclusively>true</includeExclusively>
                 <breakBuildOnBinaryIncompatibleModifications>true</breakBuildOnBinaryIncompatibleModifications>
                 <breakBuildOnSourceIncompatibleModifications>true</breakBuildOnSourceIncompatibleModifications>

@@ -220,7 +220,16 @@ final class RecordStep implements OpenStep {
   /** An item that stands for the step as a whole. */
   private Item whole(Reason reason, Result result, String note) {
     return new Item(
-        name, reason, result, 0, List.of(), Duration.ZERO, Optional.of(note), Optional.empty());
+        name,
+        reason,
+        result,
+        0,
+        List.of(),
+        Duration.ZERO,
+        Optional.of(note),
+        Optional.empty(),
+        "",
+        Map.of());
   }
 
   private static Item itemOf(RecordItem item, Result result) {
@@ -236,6 +245,8 @@ final class RecordStep implements OpenStep {
         List.of(),
         Duration.ZERO,
         Optional.empty(),
-        item.error().map(error -> new Failure(error, "", "")));
+        item.error().map(error -> new Failure(error, "", "")),
+        "",
+        Map.of());
   }
 }

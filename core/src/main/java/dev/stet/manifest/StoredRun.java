@@ -8,11 +8,10 @@ import dev.stet.report.Result;
 import dev.stet.report.Run;
 import dev.stet.report.StepSummary;
 import dev.stet.report.Summary;
-import dev.stet.report.TrialCounts;
+import dev.stet.report.Summary.Count;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
-import java.util.EnumMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -38,6 +37,20 @@ record StoredRun(long lastSuccess, Run run, List<Item> items) {
   private static final int ITEM_NAMES = 5;
   private static final int TRIALS = 6;
 
+  /** The counts that come before the tagged fields, in their stored order. */
+  private static final List<Count> FIRST_COUNTS =
+      List.of(
+          Count.INPUTS,
+          Count.TODO,
+          Count.PROCESSED,
+          Count.REUSED,
+          Count.ADOPTED,
+          Count.SKIPPED,
+          Count.FAILED,
+          Count.DEFERRED,
+          Count.GONE,
+          Count.PRUNED);
+
   byte[] encode() {
     Packer to = new Packer().word(lastSuccess);
     to.word(run.started().toEpochMilli())
@@ -62,7 +75,7 @@ record StoredRun(long lastSuccess, Run run, List<Item> items) {
     String recipe = from.text();
     String message = from.text();
     Duration fullRun = Duration.ofMillis(from.count());
-    Summary counts = counts(from);
+    Summary.Builder counts = counts(from);
     List<Item> items = items(from);
     Summary summary = withFields(counts, from, Integer.MAX_VALUE, items);
     return new StoredRun(
@@ -70,16 +83,7 @@ record StoredRun(long lastSuccess, Run run, List<Item> items) {
   }
 
   private static void writeCounts(Packer to, Summary summary) {
-    to.count(summary.inputs())
-        .count(summary.todo())
-        .count(summary.processed())
-        .count(summary.reused())
-        .count(summary.adopted());
-    to.count(summary.skipped())
-        .count(summary.failed())
-        .count(summary.deferred())
-        .count(summary.gone())
-        .count(summary.pruned());
+    FIRST_COUNTS.forEach(count -> to.count(summary.count(count)));
     to.count(summary.reasons().size());
     summary.reasons().forEach((reason, count) -> to.text(reason.name()).count(count));
     to.truth(summary.guard()).count(summary.bytesRead()).count(summary.time().toMillis());
@@ -93,23 +97,17 @@ record StoredRun(long lastSuccess, Run run, List<Item> items) {
     }
   }
 
-  private static Summary counts(Unpacker from) {
-    return new Summary(
-        from.count(),
-        from.count(),
-        from.count(),
-        from.count(),
-        from.count(),
-        from.count(),
-        from.count(),
-        from.count(),
-        from.count(),
-        from.count(),
-        reasons(from),
-        from.truth(),
-        from.count(),
-        Duration.ofMillis(from.count()),
-        list(from, () -> new Failure(from.text(), from.text(), from.text())));
+  private static Summary.Builder counts(Unpacker from) {
+    Summary.Builder summary = Summary.builder();
+    FIRST_COUNTS.forEach(count -> summary.add(count, from.count()));
+    for (int left = from.smallCount(); left > 0; left--) {
+      summary.add(Reason.valueOf(from.text()), from.count());
+    }
+    return summary
+        .guard(from.truth())
+        .add(Count.BYTES_READ, from.count())
+        .time(Duration.ofMillis(from.count()))
+        .problems(list(from, () -> new Failure(from.text(), from.text(), from.text())));
   }
 
   private static void writeFields(Packer to, Summary summary) {
@@ -140,25 +138,21 @@ record StoredRun(long lastSuccess, Run run, List<Item> items) {
   }
 
   /** Reads the fields up to {@code limit}, and gives the items their steps. */
-  private static Summary withFields(Summary first, Unpacker from, int limit, List<Item> items) {
-    long kept = 0;
-    long deleted = 0;
-    long blocked = 0;
-    TrialCounts trials = TrialCounts.NONE;
-    AfterStatus after = AfterStatus.NOT_RUN;
-    List<StepSummary> steps = new ArrayList<>();
+  private static Summary withFields(
+      Summary.Builder summary, Unpacker from, int limit, List<Item> items) {
     while (from.hasMore() && from.isBefore(limit)) {
       int tag = from.smallCount();
       int end = from.end();
       switch (tag) {
-        case PRUNED -> {
-          kept = from.count();
-          deleted = from.count();
-        }
-        case AFTER -> after = AfterStatus.valueOf(from.text());
-        case BLOCKED -> blocked = from.count();
-        case TRIALS -> trials = new TrialCounts(from.count(), from.count(), from.count());
-        case STEP -> steps.add(step(from, end));
+        case PRUNED -> summary.add(Count.KEPT, from.count()).add(Count.DELETED, from.count());
+        case AFTER -> summary.after(AfterStatus.valueOf(from.text()));
+        case BLOCKED -> summary.add(Count.BLOCKED, from.count());
+        case TRIALS ->
+            summary
+                .add(Count.IN_DOUBT, from.count())
+                .add(Count.TRIED, from.count())
+                .add(Count.DIFFERENT, from.count());
+        case STEP -> summary.step(step(from, end));
         case ITEM_NAMES ->
             items.replaceAll(
                 item ->
@@ -177,28 +171,7 @@ record StoredRun(long lastSuccess, Run run, List<Item> items) {
       }
       from.skipTo(end);
     }
-    return new Summary(
-        first.inputs(),
-        first.todo(),
-        first.processed(),
-        first.reused(),
-        first.adopted(),
-        first.skipped(),
-        first.failed(),
-        first.deferred(),
-        first.gone(),
-        first.pruned(),
-        first.reasons(),
-        first.guard(),
-        first.bytesRead(),
-        first.time(),
-        first.problems(),
-        kept,
-        deleted,
-        after,
-        blocked,
-        steps,
-        trials);
+    return summary.build();
   }
 
   private static StepSummary step(Unpacker from, int end) {
@@ -239,15 +212,9 @@ record StoredRun(long lastSuccess, Run run, List<Item> items) {
                 list(from, from::text),
                 Duration.ofMillis(from.count()),
                 unlessEmpty(from.text()),
-                unlessEmpty(from.text()).map(error -> new Failure(error, "", ""))));
-  }
-
-  private static Map<Reason, Long> reasons(Unpacker from) {
-    Map<Reason, Long> reasons = new EnumMap<>(Reason.class);
-    for (int left = from.smallCount(); left > 0; left--) {
-      reasons.put(Reason.valueOf(from.text()), from.count());
-    }
-    return reasons;
+                unlessEmpty(from.text()).map(error -> new Failure(error, "", "")),
+                "",
+                Map.of()));
   }
 
   private static <T> List<T> list(Unpacker from, Supplier<T> element) {

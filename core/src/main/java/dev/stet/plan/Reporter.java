@@ -8,11 +8,10 @@ import dev.stet.report.Listener;
 import dev.stet.report.Reason;
 import dev.stet.report.Result;
 import dev.stet.report.Summary;
+import dev.stet.report.Summary.Count;
 import dev.stet.report.Trial;
-import dev.stet.report.TrialCounts;
 import java.time.Duration;
 import java.util.ArrayList;
-import java.util.Collections;
 import java.util.EnumMap;
 import java.util.HashSet;
 import java.util.List;
@@ -152,28 +151,31 @@ public final class Reporter {
   }
 
   synchronized Summary summary(long deferred) {
-    return new Summary(
-        inputs,
-        todo,
-        count(Result.PROCESSED),
-        count(Result.REUSED),
-        count(Result.ADOPTED),
-        inputs - todo,
-        count(Result.FAILED),
-        deferred,
-        gone,
-        count(Result.PRUNED),
-        Collections.unmodifiableMap(new EnumMap<>(reasons)),
-        guard,
-        meter.bytesRead(),
-        elapsed(),
-        List.copyOf(problems),
-        kept,
-        deleted,
-        after,
-        count(Result.BLOCKED),
-        List.of(),
-        new TrialCounts(inDoubt, tried, different));
+    Summary.Builder summary = Summary.builder();
+    reasons.forEach(summary::add);
+    return summary
+        .add(Count.INPUTS, inputs)
+        .add(Count.TODO, todo)
+        .add(Count.SKIPPED, inputs - todo)
+        .add(Count.PROCESSED, count(Result.PROCESSED))
+        .add(Count.REUSED, count(Result.REUSED))
+        .add(Count.ADOPTED, count(Result.ADOPTED))
+        .add(Count.FAILED, count(Result.FAILED))
+        .add(Count.DEFERRED, deferred)
+        .add(Count.BLOCKED, count(Result.BLOCKED))
+        .add(Count.GONE, gone)
+        .add(Count.PRUNED, count(Result.PRUNED))
+        .add(Count.KEPT, kept)
+        .add(Count.DELETED, deleted)
+        .add(Count.BYTES_READ, meter.bytesRead())
+        .add(Count.IN_DOUBT, inDoubt)
+        .add(Count.TRIED, tried)
+        .add(Count.DIFFERENT, different)
+        .guard(guard)
+        .after(after)
+        .time(elapsed())
+        .problems(problems)
+        .build();
   }
 
   public synchronized long leftByMaxTime() {

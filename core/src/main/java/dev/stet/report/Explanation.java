@@ -36,34 +36,6 @@ public record Explanation(
     String step,
     Map<String, String> each,
     Optional<Explanation> cause) {
-  /** The constructor of stet 0.1.0. */
-  public Explanation(
-      String path,
-      boolean selected,
-      Optional<Reason> reason,
-      List<String> notes,
-      List<String> members,
-      Optional<Lineage> recorded,
-      Optional<Fingerprint> current,
-      List<RecipeChange> recipeChanges,
-      Optional<Failing> failing) {
-    this(
-        path,
-        selected,
-        reason,
-        notes,
-        members,
-        recorded,
-        current,
-        recipeChanges,
-        failing,
-        List.of(),
-        List.of(),
-        "",
-        Map.of(),
-        Optional.empty());
-  }
-
   /** Whether the job selects it, and a run would skip it. */
   public boolean fresh() {
     return selected && reason.isEmpty();

@@ -13,9 +13,4 @@ import java.util.Map;
  * @param each its values of {@code each}
  */
 public record Failing(
-    String path, Instant since, int runs, Failure failure, String step, Map<String, String> each) {
-  /** The constructor of stet 0.1.0. */
-  public Failing(String path, Instant since, int runs, Failure failure) {
-    this(path, since, runs, failure, "", Map.of());
-  }
-}
+    String path, Instant since, int runs, Failure failure, String step, Map<String, String> each) {}

@@ -26,17 +26,4 @@ public record Item(
     Optional<String> note,
     Optional<Failure> failure,
     String step,
-    Map<String, String> each) {
-  /** The constructor of stet 0.1.0. */
-  public Item(
-      String path,
-      Reason reason,
-      Result result,
-      long size,
-      List<String> outputs,
-      Duration time,
-      Optional<String> note,
-      Optional<Failure> failure) {
-    this(path, reason, result, size, outputs, time, note, failure, "", Map.of());
-  }
-}
+    Map<String, String> each) {}

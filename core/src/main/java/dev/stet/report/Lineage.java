@@ -37,31 +37,4 @@ public record Lineage(
     Tracing tracing,
     String step,
     Map<String, String> each,
-    List<String> members) {
-  /** The constructor of stet 0.1.0. */
-  public Lineage(
-      String path,
-      Fingerprint input,
-      Optional<String> output,
-      List<String> outputs,
-      Instant processedAt,
-      Duration time,
-      boolean current,
-      Map<String, Object> facts) {
-    this(
-        path,
-        input,
-        output,
-        outputs,
-        processedAt,
-        time,
-        current,
-        facts,
-        time.isZero() ? Result.ADOPTED : Result.PROCESSED,
-        List.of(),
-        Tracing.OFF,
-        "",
-        Map.of(),
-        List.of());
-  }
-}
+    List<String> members) {}

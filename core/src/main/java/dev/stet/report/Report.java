@@ -26,26 +26,4 @@ public record Report(
     long failingCount,
     List<Failing> failing,
     List<Lineage> slowest,
-    Optional<RunInProgress> running) {
-  /** The constructor of stet 0.1.0. */
-  public Report(
-      List<Run> runs,
-      List<Item> lastItems,
-      Optional<Instant> lastSuccess,
-      long recorded,
-      long recordedBytes,
-      long failingCount,
-      List<Failing> failing,
-      List<Lineage> slowest) {
-    this(
-        runs,
-        lastItems,
-        lastSuccess,
-        recorded,
-        recordedBytes,
-        failingCount,
-        failing,
-        slowest,
-        Optional.empty());
-  }
-}
+    Optional<RunInProgress> running) {}

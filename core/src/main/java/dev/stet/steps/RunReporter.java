@@ -180,11 +180,9 @@ public final class RunReporter implements Progress {
                                 "step " + step.name() + ": " + problem.error(),
                                 problem.command(),
                                 problem.log()))));
-    return StepCounter.sum(
-        all.stream().map(StepSummary::summary).toList(),
-        Duration.ofNanos(System.nanoTime() - began),
-        List.copyOf(problems),
-        List.copyOf(all));
+    Summary.Builder sum = Summary.builder();
+    all.forEach(step -> sum.add(step.summary()).step(step));
+    return sum.time(Duration.ofNanos(System.nanoTime() - began)).problems(problems).build();
   }
 
   private static Item inStep(String step, Item item) {

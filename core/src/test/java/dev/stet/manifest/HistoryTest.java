@@ -7,41 +7,42 @@ import dev.stet.report.Failure;
 import dev.stet.report.Reason;
 import dev.stet.report.Run;
 import dev.stet.report.Summary;
-import dev.stet.report.TrialCounts;
+import dev.stet.report.Summary.Count;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
-import java.util.Map;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 class HistoryTest {
   private static final Summary SUMMARY =
-      new Summary(
-          1,
-          2,
-          3,
-          4,
-          5,
-          6,
-          7,
-          8,
-          9,
-          10,
-          Map.of(Reason.NEW, 11L),
-          true,
-          12,
-          Duration.ofMillis(13),
-          List.of(new Failure("error", "command", "log")),
-          14,
-          15,
-          AfterStatus.WAITING,
-          0,
-          List.of(),
-          new TrialCounts(16, 17, 18));
+      Summary.builder()
+          .add(Count.INPUTS, 1)
+          .add(Count.TODO, 2)
+          .add(Count.PROCESSED, 3)
+          .add(Count.REUSED, 4)
+          .add(Count.ADOPTED, 5)
+          .add(Count.SKIPPED, 6)
+          .add(Count.FAILED, 7)
+          .add(Count.DEFERRED, 8)
+          .add(Count.GONE, 9)
+          .add(Count.PRUNED, 10)
+          .add(Reason.NEW, 11L)
+          .guard(true)
+          .add(Count.BYTES_READ, 12)
+          .time(Duration.ofMillis(13))
+          .problems(List.of(new Failure("error", "command", "log")))
+          .add(Count.KEPT, 14)
+          .add(Count.DELETED, 15)
+          .after(AfterStatus.WAITING)
+          .add(Count.IN_DOUBT, 16)
+          .add(Count.TRIED, 17)
+          .add(Count.DIFFERENT, 18)
+          .add(Count.BLOCKED, 19)
+          .build();
 
   @TempDir Path state;
 

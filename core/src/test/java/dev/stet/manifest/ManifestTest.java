@@ -148,8 +148,7 @@ class ManifestTest {
 
   @Test
   void historyIsBoundedAndRemembersTheLastSuccess() throws IOException {
-    Summary summary =
-        new Summary(0, 0, 0, 0, 0, 0, 0, 0, 0, 0, Map.of(), false, 0, Duration.ZERO, List.of());
+    Summary summary = Summary.builder().build();
     Random random = new Random(1);
     for (int n = 1; n <= 700; n++) {
       List<Item> items =
@@ -162,7 +161,9 @@ class ManifestTest {
                   List.of(),
                   Duration.ZERO,
                   Optional.empty(),
-                  Optional.empty()));
+                  Optional.empty(),
+                  "",
+                  Map.of()));
       History.append(
           state,
           new Run(

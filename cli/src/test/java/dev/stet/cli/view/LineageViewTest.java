@@ -7,6 +7,8 @@ import dev.stet.cli.Ran;
 import dev.stet.cli.text.Console;
 import dev.stet.report.Fingerprint;
 import dev.stet.report.Lineage;
+import dev.stet.report.Result;
+import dev.stet.report.Tracing;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.StringReader;
@@ -27,7 +29,20 @@ class LineageViewTest {
   private static Lineage record(String path, Map<String, Object> facts) {
     Fingerprint input = new Fingerprint("ab", 8, Instant.EPOCH, Instant.EPOCH, 1, "cd");
     return new Lineage(
-        path, input, Optional.of(path), List.of(path), Instant.EPOCH, Duration.ZERO, true, facts);
+        path,
+        input,
+        Optional.of(path),
+        List.of(path),
+        Instant.EPOCH,
+        Duration.ZERO,
+        true,
+        facts,
+        Result.ADOPTED,
+        List.of(),
+        Tracing.OFF,
+        "",
+        Map.of(),
+        List.of());
   }
 
   private String printed() {

@@ -15,6 +15,7 @@ import dev.stet.report.Report;
 import dev.stet.report.Result;
 import dev.stet.report.Run;
 import dev.stet.report.Summary;
+import dev.stet.report.Summary.Count;
 import java.net.URLDecoder;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -156,22 +157,16 @@ class ReportPageIT {
       long failed = night == 30 ? 100_000 : 0;
       long done = night == 0 ? 100_000 : night == 30 ? 0 : 20 + night;
       Summary summary =
-          new Summary(
-              100_000,
-              done + failed,
-              done,
-              0,
-              0,
-              100_000 - done - failed,
-              failed,
-              0,
-              0,
-              0,
-              Map.of(Reason.CONTENT, done + failed),
-              false,
-              1L << 40,
-              Duration.ofSeconds(60 + done),
-              List.of());
+          Summary.builder()
+              .add(Count.INPUTS, 100_000)
+              .add(Count.TODO, done + failed)
+              .add(Count.PROCESSED, done)
+              .add(Count.SKIPPED, 100_000 - done - failed)
+              .add(Count.FAILED, failed)
+              .add(Reason.CONTENT, done + failed)
+              .add(Count.BYTES_READ, 1L << 40)
+              .time(Duration.ofSeconds(60 + done))
+              .build();
       Run.Outcome outcome = failed > 0 ? Run.Outcome.FAILED : Run.Outcome.DONE;
       runs.add(
           new Run(
@@ -192,7 +187,9 @@ class ReportPageIT {
                         n == 0 ? HOSTILE : "sheet-" + n + ".gpkg",
                         Instant.EPOCH,
                         1,
-                        new Failure(HOSTILE + Math.min(n, 998), HOSTILE, log)))
+                        new Failure(HOSTILE + Math.min(n, 998), HOSTILE, log),
+                        "",
+                        Map.of()))
             .toList();
     List<Item> items =
         failing.stream()
@@ -206,9 +203,19 @@ class ReportPageIT {
                         List.of(),
                         Duration.ZERO,
                         Optional.empty(),
-                        Optional.empty()))
+                        Optional.empty(),
+                        "",
+                        Map.of()))
             .toList();
     return new Report(
-        runs, items, Optional.empty(), 100_000, 1L << 40, 100_000, failing, List.of());
+        runs,
+        items,
+        Optional.empty(),
+        100_000,
+        1L << 40,
+        100_000,
+        failing,
+        List.of(),
+        Optional.empty());
   }
 }

@@ -16,8 +16,8 @@ import dev.stet.report.Result;
 import dev.stet.report.Run;
 import dev.stet.report.RunInProgress;
 import dev.stet.report.Summary;
+import dev.stet.report.Summary.Count;
 import dev.stet.report.Tracing;
-import dev.stet.report.TrialCounts;
 import java.io.ByteArrayOutputStream;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -37,28 +37,18 @@ class ResultWordsTest {
 
   /** 2 processed, 3 reused, 4 skipped, and 11 gone, of which 5 were kept and 6 deleted. */
   private static Summary summary(AfterStatus after) {
-    return new Summary(
-        9,
-        5,
-        2,
-        3,
-        0,
-        4,
-        0,
-        0,
-        11,
-        11,
-        Map.of(),
-        false,
-        0,
-        Duration.ZERO,
-        List.of(),
-        5,
-        6,
-        after,
-        0,
-        List.of(),
-        TrialCounts.NONE);
+    return Summary.builder()
+        .add(Count.INPUTS, 9)
+        .add(Count.TODO, 5)
+        .add(Count.PROCESSED, 2)
+        .add(Count.REUSED, 3)
+        .add(Count.SKIPPED, 4)
+        .add(Count.GONE, 11)
+        .add(Count.PRUNED, 11)
+        .add(Count.KEPT, 5)
+        .add(Count.DELETED, 6)
+        .after(after)
+        .build();
   }
 
   private static Item gone(String path, String note) {
@@ -70,7 +60,9 @@ class ResultWordsTest {
         List.of(),
         Duration.ZERO,
         Optional.of(note),
-        Optional.empty());
+        Optional.empty(),
+        "",
+        Map.of());
   }
 
   private static Report report(AfterStatus after) {
@@ -161,7 +153,8 @@ class ResultWordsTest {
                         List.of()))
             .toList();
     ReportView.text(
-        new Report(List.of(), List.of(), Optional.empty(), 2, 16, 0, List.of(), slowest),
+        new Report(
+            List.of(), List.of(), Optional.empty(), 2, 16, 0, List.of(), slowest, Optional.empty()),
         Path.of("state"),
         console);
     assertThat(printed()).contains("PROCESSED.txt").doesNotContain("REUSED.txt");

@@ -57,6 +57,11 @@ class WhyViewTest {
             Optional.of(record),
             Optional.of(input),
             List.of(),
+            Optional.empty(),
+            List.of(),
+            List.of(),
+            "",
+            Map.of(),
             Optional.empty());
     WhyView.text(why, console);
     WhyView.json(why, console);
@@ -81,6 +86,11 @@ class WhyViewTest {
             Optional.empty(),
             Optional.of(now),
             List.of(),
+            Optional.empty(),
+            List.of(),
+            List.of(),
+            "",
+            Map.of(),
             Optional.empty()),
         console);
     console.flush();
