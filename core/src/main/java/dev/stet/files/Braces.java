@@ -10,6 +10,7 @@ import java.util.stream.IntStream;
 /** Spells out the alternatives of a glob such as {@code *.{tif,jp2}}. */
 final class Braces {
   private static final int MOST = 1024;
+  private static final int DEEPEST = 100;
 
   private Braces() {}
 
@@ -18,7 +19,7 @@ final class Braces {
     Deque<String> open = new ArrayDeque<>(List.of(glob));
     while (!open.isEmpty()) {
       String next = open.pop();
-      List<String> alternatives = expandOne(next);
+      List<String> alternatives = expandOne(setting, next);
       if (alternatives.isEmpty()) {
         done.add(next);
       }
@@ -32,12 +33,16 @@ final class Braces {
   }
 
   /** Expands the first pair of braces to close that holds a comma. Empty if there is none. */
-  private static List<String> expandOne(String glob) {
+  private static List<String> expandOne(String setting, String glob) {
     Deque<List<Integer>> groups = new ArrayDeque<>();
     for (int i = 0; i < glob.length(); i += glob.charAt(i) == '\\' ? 2 : 1) {
       char each = glob.charAt(i);
       if (each == '{') {
         groups.push(new ArrayList<>(List.of(i)));
+        if (groups.size() > DEEPEST) {
+          throw StetException.invalid(
+              setting, "its braces are nested more than " + DEEPEST + " deep. List several globs.");
+        }
       } else if (each == ',' && !groups.isEmpty()) {
         groups.getFirst().add(i);
       } else if (each == '}' && !groups.isEmpty()) {

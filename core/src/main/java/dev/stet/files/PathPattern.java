@@ -18,11 +18,19 @@ import java.util.regex.Pattern;
 public final class PathPattern {
   private static final Pattern TOKEN =
       Pattern.compile("(?s)\\{([\\p{L}_][\\p{L}\\p{N}_-]*)}|\\*\\*/?|.");
+
+  /** The regular expression takes a frame of the stack for each wildcard. */
+  private static final int LONGEST = 1000;
+
   private final List<String> names = new ArrayList<>();
   private final Pattern pattern;
   private final boolean takesFoldersWhole;
 
   public PathPattern(String text) {
+    if (text.length() > LONGEST) {
+      throw StetException.invalid(
+          "match", "it has more than " + LONGEST + " characters. Choose among names with include.");
+    }
     StringBuilder regex = new StringBuilder();
     StringBuilder glob = new StringBuilder();
     String body = text.replaceAll("^(\\./|/)|/$", "");

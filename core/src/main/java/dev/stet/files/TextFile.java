@@ -1,5 +1,9 @@
 package dev.stet.files;
 
+import java.nio.file.attribute.BasicFileAttributes;
+import java.nio.file.FileSystemException;
+import java.nio.file.Path;
+import java.nio.file.Files;
 import static java.nio.charset.StandardCharsets.UTF_16BE;
 import static java.nio.charset.StandardCharsets.UTF_16LE;
 import static java.nio.charset.StandardCharsets.UTF_32BE;
@@ -49,6 +53,17 @@ public final class TextFile {
     boolean endsLinesAsAscii = new String(new byte[] {'\n'}, written).equals("\n");
     bytes = endsLinesAsAscii ? in : new Utf8Transcoder(in, written);
     charsetOfBytes = endsLinesAsAscii ? written : UTF_8;
+  }
+
+  /** Opens a file that the user has named. A pipe or a device could keep stet waiting for ever. */
+  public static InputStream openRegular(Path file) throws IOException {
+    if (Files.readAttributes(file, BasicFileAttributes.class).isOther()) {
+      throw new FileSystemException(
+          file.toString(),
+          null,
+          "it is a pipe, a socket or a device. Save the text in a regular file, and name that");
+    }
+    return Files.newInputStream(file);
   }
 
   /**

@@ -18,6 +18,9 @@ import java.util.stream.IntStream;
 final class ShellLexer {
   private static final int END = Integer.MIN_VALUE;
 
+  /** Each level takes a few frames of the stack. */
+  private static final int DEEPEST = 100;
+
   private static final String IN_ARITHMETIC =
       "where the shell evaluates arithmetic or a variable's name, and could run a file's name as code. Use expr, or [ ] with single brackets.";
 
@@ -36,6 +39,7 @@ final class ShellLexer {
   private final List<ShellWords.Word> words = new ArrayList<>();
   private final List<HereDocument> pending = new ArrayList<>();
   private int at;
+  private int nesting;
   private int wordsOfFirstCommand;
   private boolean substitutes;
   private boolean evaluates;
@@ -94,6 +98,7 @@ final class ShellLexer {
   }
 
   private void commands(ShellWords into, int closer) {
+    requireShallow(nesting++);
     Pipelines pipelines = new Pipelines(script);
     while (peek(0) != END
         && (peek(0) != closer || (bash && closer == ')' && pipelines.holdsNoCommands()))) {
@@ -104,6 +109,7 @@ final class ShellLexer {
         unquoted(into, take(), pipelines);
       }
     }
+    nesting--;
     into.end();
     take();
     if (bash) {
@@ -112,6 +118,16 @@ final class ShellLexer {
       if (evaluation.takesItem()) {
         throw StetException.invalid(setting, "a placeholder stands " + IN_ARITHMETIC);
       }
+    }
+  }
+
+  private void requireShallow(int depth) {
+    if (depth > DEEPEST) {
+      throw StetException.invalid(
+          setting,
+          "its brackets and substitutions are nested more than "
+              + DEEPEST
+              + " deep. Close them, or move the line into a script.");
     }
   }
 
@@ -232,6 +248,7 @@ final class ShellLexer {
     int ahead = 0;
     for (int depth = 1; depth > 0 && peek(ahead) != END; ahead++) {
       depth += peek(ahead) == '[' ? 1 : peek(ahead) == ']' ? -1 : 0;
+      requireShallow(depth);
     }
     return peek(ahead) == '=' || (peek(ahead) == '+' && peek(ahead + 1) == '=');
   }

@@ -29,6 +29,9 @@ final class ShellWords {
     }
   }
 
+  /** No path or argument is longer, and a line that doubles a variable would fill the memory. */
+  private static final int LONGEST_VARIABLE = 128 << 10;
+
   private final List<Word> words;
   private final List<Word> ownWords = new ArrayList<>();
   private final Map<String, String> variables;
@@ -117,7 +120,9 @@ final class ShellWords {
             unknown ? null : Template.of(pieces)));
     ownWords.add(words.getLast());
     int equals = value.indexOf("=");
-    if (known && equals > 0) {
+    if (known && equals > 0 && value.length() > LONGEST_VARIABLE) {
+      variables.remove(value.substring(0, equals));
+    } else if (known && equals > 0) {
       variables.put(value.substring(0, equals), value.substring(equals + 1));
     }
     written.setLength(0);

@@ -20,7 +20,7 @@ record JobFileText(Path file, String text) {
   static JobFileText read(Path file) {
     byte[] bytes;
     String text;
-    try (InputStream in = Files.newInputStream(file)) {
+    try (InputStream in = TextFile.openRegular(file)) {
       bytes = in.readNBytes(MOST_BYTES + 1);
       text = bytes.length > MOST_BYTES ? "" : TextFile.read(bytes);
     } catch (IOException e) {

@@ -1,5 +1,6 @@
 package dev.stet.apply.adopt;
 
+import dev.stet.files.TextFile;
 import com.fasterxml.jackson.core.JsonFactory;
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonProcessingException;
@@ -47,7 +48,7 @@ public final class ImportedManifest {
     ImportedManifest manifest = new ImportedManifest();
 
     Map<Path, Optional<String>> folders = new HashMap<>();
-    try (InputStream in = Files.newInputStream(file);
+    try (InputStream in = TextFile.openRegular(file);
         JsonParser parser = new JsonFactory().createParser(in)) {
       if (parser.nextToken() != JsonToken.START_OBJECT) {
         throw refusal(file, "it must be one JSON object, keyed by input path");
