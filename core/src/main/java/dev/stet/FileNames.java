@@ -27,6 +27,11 @@ public final class FileNames {
     return absolute ? rooted : rooted.subpath(0, rooted.getNameCount());
   }
 
+  /** Replaces a leading {@code ~/} by the home folder, as stet does in flags and job files. */
+  public static String withHome(String name) {
+    return Names.withHome(name);
+  }
+
   /** The bytes that a name stands for. */
   public static byte[] encode(String name) {
     return Names.bytes(name);

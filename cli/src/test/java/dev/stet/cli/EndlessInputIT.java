@@ -12,7 +12,7 @@ class EndlessInputIT extends InProject {
   private static final String FOLDERS = "src = 'data'\nout = 'output'\n";
 
   @ParameterizedTest
-  @ValueSource(strings = {"plan -f pipe", "plan -f link", "plan -f /dev/tty", "adopt --from pipe"})
+  @ValueSource(strings = {"plan -f pipe", "plan -f link", "plan -f /dev/null", "adopt --from pipe"})
   void aPipeOrADeviceIsRefusedWithoutOpeningIt(String line) throws Exception {
     ok("mkfifo pipe; ln -s pipe link");
     assertThat(sh("stet " + line).exits(2).err())

@@ -1,15 +1,7 @@
 package dev.stet.files;
 
-import static java.lang.foreign.ValueLayout.ADDRESS;
-import static java.lang.foreign.ValueLayout.JAVA_BYTE;
-import static java.lang.foreign.ValueLayout.JAVA_INT;
-
+import dev.stet.system.Libc;
 import java.io.IOException;
-import java.lang.foreign.FunctionDescriptor;
-import java.lang.foreign.Linker;
-import java.lang.foreign.MemorySegment;
-import java.lang.invoke.MethodHandle;
-import java.nio.charset.Charset;
 import java.util.stream.Stream;
 
 /**
@@ -35,7 +27,9 @@ enum Errno {
     String text = Causes.of(error);
     for (Errno errno : wanted) {
       if (endsWith(text, errno.englishEnding)
-          || (mayBeTranslated() && endsWith(text, Strerror.strerror(errno.number)))) {
+          || (mayBeTranslated()
+              && Libc.isLinked()
+              && endsWith(text, Libc.describe(errno.number)))) {
         return true;
       }
     }
@@ -52,32 +46,5 @@ enum Errno {
   /** The streams of java.io put the cause in brackets, after the file's name. */
   private static boolean endsWith(String text, String cause) {
     return text.endsWith(cause) || text.endsWith(cause + ")");
-  }
-
-  /** This class links its function only when an error needs it. */
-  @SuppressWarnings("restricted")
-  private static final class Strerror {
-    private static final MethodHandle STRERROR =
-        Linker.nativeLinker()
-            .downcallHandle(
-                Linker.nativeLinker().defaultLookup().findOrThrow("strerror"),
-                FunctionDescriptor.of(ADDRESS, JAVA_INT));
-
-    /** Decodes the text as the JDK does for an exception. */
-    static String strerror(int number) {
-      try {
-        MemorySegment text =
-            ((MemorySegment) STRERROR.invokeExact(number)).reinterpret(Integer.MAX_VALUE);
-        long length = 0;
-        while (text.get(JAVA_BYTE, length) != 0) {
-          length++;
-        }
-        return new String(
-            text.asSlice(0, length).toArray(JAVA_BYTE),
-            Charset.forName(System.getProperty("sun.jnu.encoding")));
-      } catch (Throwable e) {
-        throw Readers.unchecked(e);
-      }
-    }
   }
 }

@@ -7,6 +7,7 @@ import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.core.JsonToken;
 import com.fasterxml.jackson.core.StreamReadConstraints;
+import com.fasterxml.jackson.core.StreamWriteConstraints;
 import com.fasterxml.jackson.core.json.JsonReadFeature;
 import com.fasterxml.jackson.core.json.JsonWriteFeature;
 import java.io.IOException;
@@ -17,6 +18,7 @@ import java.util.Collection;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -42,6 +44,14 @@ public final class Json {
       JsonFactory.builder()
           .enable(JsonReadFeature.ALLOW_NON_NUMERIC_NUMBERS)
           .enable(JsonWriteFeature.ESCAPE_NON_ASCII)
+          .build();
+
+  /** Facts may be as deep as Jackson's usual limit, and what shows them nests them further. */
+  private static final JsonFactory ANY_DEPTH =
+      LENIENT
+          .rebuild()
+          .streamWriteConstraints(
+              StreamWriteConstraints.builder().maxNestingDepth(Integer.MAX_VALUE).build())
           .build();
 
   /** A number in an exact tree. It keeps the digits that were written. */
@@ -156,47 +166,58 @@ public final class Json {
    * @throws IllegalArgumentException if the tree is more than 1,000 levels deep, or holds itself
    */
   public static String write(@Nullable Object value) {
-    return write(EXACT, value);
+    return write(EXACT, value, Object::toString);
   }
 
   /** As {@link #write}, but in ASCII, so that the bytes of any file name survive as escapes. */
   public static String writeAscii(@Nullable Object value) {
-    return write(LENIENT, value);
+    return write(LENIENT, value, Object::toString);
   }
 
-  private static String write(JsonFactory factory, @Nullable Object value) {
+  /** Writes ASCII of any depth. {@code convert} replaces each value that JSON has no form for. */
+  public static String writeAscii(@Nullable Object value, Function<Object, ?> convert) {
+    return write(ANY_DEPTH, value, convert);
+  }
+
+  private static String write(
+      JsonFactory factory, @Nullable Object value, Function<Object, ?> convert) {
     StringWriter text = new StringWriter();
     try (JsonGenerator generator = factory.createGenerator(text)) {
-      generate(generator, value);
+      generate(generator, value, convert);
     } catch (IOException e) {
       throw new IllegalArgumentException("it cannot be written as JSON: " + describe(e), e);
     }
     return text.toString();
   }
 
-  private static void generate(JsonGenerator generator, @Nullable Object value) throws IOException {
-    switch (value) {
-      case null -> generator.writeNull();
-      case Boolean truth -> generator.writeBoolean(truth);
-      case Numeral number -> generator.writeNumber(number.text());
-      case Number number when Double.isFinite(number.doubleValue()) ->
-          generator.writeNumber(number.toString());
-      case Map<?, ?> object -> {
-        generator.writeStartObject();
-        for (Map.Entry<?, ?> field : object.entrySet()) {
-          generator.writeFieldName(String.valueOf(field.getKey()));
-          generate(generator, field.getValue());
-        }
-        generator.writeEndObject();
+  @SuppressWarnings("IfChainToSwitch") // A switch on types is linked anew at every start.
+  private static void generate(
+      JsonGenerator generator, @Nullable Object value, Function<Object, ?> convert)
+      throws IOException {
+    if (value == null) {
+      generator.writeNull();
+    } else if (value instanceof String text) {
+      generator.writeString(text);
+    } else if (value instanceof Boolean truth) {
+      generator.writeBoolean(truth);
+    } else if (value instanceof Numeral
+        || (value instanceof Number number && Double.isFinite(number.doubleValue()))) {
+      generator.writeNumber(value.toString());
+    } else if (value instanceof Map<?, ?> object) {
+      generator.writeStartObject();
+      for (Map.Entry<?, ?> field : object.entrySet()) {
+        generator.writeFieldName(String.valueOf(field.getKey()));
+        generate(generator, field.getValue(), convert);
       }
-      case Collection<?> array -> {
-        generator.writeStartArray();
-        for (Object element : array) {
-          generate(generator, element);
-        }
-        generator.writeEndArray();
+      generator.writeEndObject();
+    } else if (value instanceof Collection<?> array) {
+      generator.writeStartArray();
+      for (Object element : array) {
+        generate(generator, element, convert);
       }
-      default -> generator.writeString(value.toString());
+      generator.writeEndArray();
+    } else {
+      generate(generator, convert.apply(value), convert);
     }
   }
 

@@ -34,6 +34,12 @@ public final class Names {
 
   private Names() {}
 
+  /** Replaces a leading {@code ~/}. No shell reads a job file, and none expands --out=~/path. */
+  public static String withHome(String path) {
+    String home = path.startsWith("~/") ? System.getenv("HOME") : null;
+    return home == null ? path : home.concat(path.substring(1));
+  }
+
   /** Compares names by their bytes, as object stores do. */
   public static int compare(String one, String other) {
     // Most comparisons of a merge are between equal names, and equals() is the fastest test.

@@ -77,7 +77,7 @@ public final class NamedFiles {
   }
 
   private List<String> expand(Template entry, Values values) throws IOException {
-    String path = files.withHome(entry.fill(values));
+    String path = Names.withHome(entry.fill(values));
     boolean isGlob = entry.fill(_ -> "").matches("(?s).*[*?\\[{].*");
     if (!isGlob && !Files.isDirectory(Names.resolve(directory, path))) {
       return List.of(path);

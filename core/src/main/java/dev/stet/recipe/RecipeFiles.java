@@ -38,7 +38,6 @@ public final class RecipeFiles {
   private final List<String> depends = new ArrayList<>();
   private final List<Template> perItem = new ArrayList<>();
   private final List<Glob> excluded;
-  private final String home;
 
   /** Globs stay out of {@code ownFolders}, which hold the job's outputs and state. */
   public RecipeFiles(Settings job, Templates templates, List<Path> ownFolders) {
@@ -56,7 +55,6 @@ public final class RecipeFiles {
       }
     }
     excluded = Glob.filtering("depends", negated);
-    home = System.getenv().getOrDefault("HOME", "~");
   }
 
   /** Other braces belong to the glob, as they did in stet 0.1.0. */
@@ -109,7 +107,7 @@ public final class RecipeFiles {
 
   private Map<String, RecipeFile> matches(String text) throws IOException {
     if (Files.isRegularFile(locate(text))) {
-      return Map.of(text, new RecipeFile(withHome(text), false));
+      return Map.of(text, new RecipeFile(Names.withHome(text), false));
     }
     // The part before the first wildcard may lead anywhere, "../" and "/" included.
     String literal =
@@ -142,7 +140,7 @@ public final class RecipeFiles {
     for (String name : Trees.files(root, enters)) {
       boolean matched = Glob.covers(globs, name);
       if (matched || isWantedDotName.test(name)) {
-        matches.put(base + name, new RecipeFile(withHome(base + name), !matched));
+        matches.put(base + name, new RecipeFile(Names.withHome(base + name), !matched));
       }
     }
     return matches;
@@ -200,11 +198,7 @@ public final class RecipeFiles {
     return path.substring(0, path.lastIndexOf('/') + 1) + name;
   }
 
-  String withHome(String name) {
-    return name.startsWith("~/") ? home + name.substring(1) : name;
-  }
-
   private Path locate(String name) {
-    return Names.resolve(directory, withHome(name));
+    return Names.resolve(directory, Names.withHome(name));
   }
 }

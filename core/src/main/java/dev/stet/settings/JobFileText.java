@@ -5,7 +5,6 @@ import dev.stet.files.TextFile;
 import dev.stet.job.StetException;
 import java.io.IOException;
 import java.io.InputStream;
-import java.nio.file.Files;
 import java.nio.file.Path;
 
 /** The text of a job file, with one kind of line end. It can quote a line in a message. */

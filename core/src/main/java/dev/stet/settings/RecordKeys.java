@@ -6,6 +6,7 @@ import static dev.stet.settings.SettingType.optionalText;
 import static dev.stet.settings.SettingType.single;
 import static dev.stet.settings.SettingType.text;
 
+import dev.stet.files.Names;
 import dev.stet.settings.SettingType.Shape;
 import java.nio.charset.Charset;
 import java.time.Duration;
@@ -182,7 +183,7 @@ public final class RecordKeys {
   }
 
   private static SettingType<String> location(String label) {
-    return single(Shape.LOCATION, label, ValueParser::expandHome, String::valueOf);
+    return single(Shape.LOCATION, label, Names::withHome, String::valueOf);
   }
 
   private static SettingType<String> character() {

@@ -169,16 +169,10 @@ final class ValueParser {
           quoted(text)
               + " is neither a folder nor s3://BUCKET/PREFIX. Other stores work through their S3 interface, with AWS_ENDPOINT_URL.");
     }
-    String name = expandHome(text);
+    String name = Names.withHome(text);
     boolean absolute = name.startsWith("/");
     Path rooted = Names.resolve(Path.of("/"), absolute ? name : "/".concat(name));
     return absolute ? rooted : rooted.subpath(0, rooted.getNameCount());
-  }
-
-  /** Replaces a leading {@code ~/}. No shell reads a job file, and none expands --out=~/path. */
-  static String expandHome(String path) {
-    String home = path.startsWith("~/") ? System.getenv("HOME") : null;
-    return home == null ? path : home.concat(path.substring(1));
   }
 
   /** Reads texts of the form NAME=VALUE. Of two with one name, the last holds. */

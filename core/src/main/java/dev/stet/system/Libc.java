@@ -1,6 +1,7 @@
 package dev.stet.system;
 
 import static java.lang.foreign.ValueLayout.JAVA_LONG;
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.util.Objects.requireNonNull;
 
 import java.lang.foreign.Arena;
@@ -9,6 +10,7 @@ import java.lang.foreign.Linker;
 import java.lang.foreign.MemorySegment;
 import java.lang.foreign.ValueLayout;
 import java.lang.invoke.MethodHandle;
+import java.nio.charset.Charset;
 import java.util.Arrays;
 import java.util.Locale;
 import org.jspecify.annotations.Nullable;
@@ -73,10 +75,12 @@ public enum Libc {
     return DOWNCALL != null;
   }
 
-  /** The system's words for an error number. */
+  /** The system's words for an error number, decoded as the JDK does for an exception. */
   @SuppressWarnings("restricted")
   public static String describe(int error) {
-    return MemorySegment.ofAddress(STRERROR.invoke(error)).reinterpret(1024).getString(0);
+    MemorySegment text = MemorySegment.ofAddress(STRERROR.invoke(error)).reinterpret(1024);
+    byte[] bytes = text.getString(0, ISO_8859_1).getBytes(ISO_8859_1);
+    return new String(bytes, Charset.forName(System.getProperty("sun.jnu.encoding")));
   }
 
   public boolean exists() {

@@ -1,7 +1,6 @@
 package dev.stet.cli.flags;
 
 import dev.stet.FileNames;
-import dev.stet.cli.text.Home;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
@@ -39,6 +38,6 @@ public record Arguments(
     if (text != null && text.isEmpty()) {
       throw new UsageException(flag.spelling() + ": it is empty. Give a path.");
     }
-    return text == null ? Optional.empty() : Optional.of(FileNames.path(Home.expand(text)));
+    return text == null ? Optional.empty() : Optional.of(FileNames.path(FileNames.withHome(text)));
   }
 }

@@ -1,6 +1,5 @@
 package dev.stet.apply.adopt;
 
-import dev.stet.files.TextFile;
 import com.fasterxml.jackson.core.JsonFactory;
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonProcessingException;
@@ -8,6 +7,7 @@ import com.fasterxml.jackson.core.JsonToken;
 import dev.stet.files.Causes;
 import dev.stet.files.Json;
 import dev.stet.files.Names;
+import dev.stet.files.TextFile;
 import dev.stet.fingerprint.Fingerprinter;
 import dev.stet.job.StetException;
 import dev.stet.process.Facts;

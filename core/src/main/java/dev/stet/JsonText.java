@@ -1,0 +1,18 @@
+package dev.stet;
+
+import dev.stet.files.Json;
+import java.util.function.Function;
+
+/** Writes JSON as stet prints it: in ASCII, so that the bytes of any file name survive. */
+public final class JsonText {
+  private JsonText() {}
+
+  /**
+   * Writes a tree of maps, collections, strings, booleans, numbers and nulls, such as facts.
+   *
+   * @param convert gives what to write in the place of any other value
+   */
+  public static String of(Object tree, Function<Object, ?> convert) {
+    return Json.writeAscii(tree, convert);
+  }
+}
