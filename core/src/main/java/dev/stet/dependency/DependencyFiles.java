@@ -256,7 +256,7 @@ public final class DependencyFiles {
     boolean isLocal = stat.device() == localDevice;
     try {
       Digest digest = (isLocal ? local : remote).digest(paths.locate(name), stamp);
-      Input file = new Input(name, stamp, false, List.of(), now, isLocal, null);
+      Input file = Input.file(name, stamp, now, isLocal);
       Reading reading = Reading.of(file, digest, List.of(), now, recorded);
       return new Dependency(name, stamped.kind(), like.role(), digest, reading, null);
     } catch (IOException _) {

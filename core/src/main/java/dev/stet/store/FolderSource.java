@@ -81,17 +81,7 @@ public final class FolderSource implements Source {
   @Override
   public Input lookAgain(Input earlier) {
     Input now = stamper.lookAgain(earlier);
-    if (!now.stamp().sameStat(earlier.stamp())) {
-      return now;
-    }
-    return new Input(
-        now.path(),
-        now.stamp(),
-        now.folder(),
-        now.members(),
-        earlier.seenAt(),
-        now.local(),
-        now.problem());
+    return now.stamp().sameStat(earlier.stamp()) ? now.with("", earlier.seenAt()) : now;
   }
 
   @Override

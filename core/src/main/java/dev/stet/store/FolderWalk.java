@@ -23,6 +23,7 @@ final class FolderWalk implements Walk {
   private final Mounts mounts;
   private final Lister lister;
   private final Readers readers;
+  private final UnusedCompanions unusedCompanions;
   private final Deque<Level> levels = new ArrayDeque<>();
 
   /** Lists the top folder, and fails if that cannot be done. */
@@ -33,6 +34,7 @@ final class FolderWalk implements Walk {
     Subfolder top = new Subfolder("", root.toRealPath(), Stat.of(root).device(), null);
     mounts = new Mounts(top.real(), rules.fenced(), rules.mounts(), readers);
     lister = new Lister(source.stamper(), rules, mounts, readers, warn);
+    unusedCompanions = new UnusedCompanions(source.stamper().companions(), rules.selection(), warn);
     levels.push(new Level(lister.list(top)));
   }
 
@@ -42,14 +44,11 @@ final class FolderWalk implements Walk {
       Level level = levels.getFirst();
       if (!level.rest.hasNext()) {
         levels.pop();
-        if (levels.isEmpty()) {
-          lister.warnOfUnusedCompanions();
-        }
         continue;
       }
       Found found = level.rest.next();
       if (!(found instanceof Subfolder folder)) {
-        return found;
+        return unusedCompanions.see(found);
       }
       try {
         levels.push(new Level(level.nextListing()));
@@ -57,7 +56,7 @@ final class FolderWalk implements Walk {
         return new UnreadableFolder(folder.path(), UnreadableFolder.Kind.UNLISTABLE, Causes.of(e));
       }
     }
-    return null;
+    return unusedCompanions.see(null);
   }
 
   @Override

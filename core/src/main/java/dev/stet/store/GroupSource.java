@@ -5,7 +5,6 @@ import static java.util.Objects.requireNonNull;
 import dev.stet.files.Names;
 import dev.stet.files.Readers;
 import dev.stet.fingerprint.Fingerprinter;
-import dev.stet.fingerprint.Stamp;
 import dev.stet.job.Check;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -65,7 +64,8 @@ public record GroupSource(Source base, UnaryOperator<String> keyOf, Check check,
           return unreadable.poll();
         }
         String key = keys.next();
-        return group(key, requireNonNull(byKey.remove(key)).build().mapToObj(held::get).toList());
+        return Input.group(
+            key, requireNonNull(byKey.remove(key)).build().mapToObj(held::get).toList());
       }
 
       @Override
@@ -108,7 +108,7 @@ public record GroupSource(Source base, UnaryOperator<String> keyOf, Check check,
 
   @Override
   public Input lookAgain(Input earlier) {
-    return group(earlier.key(), earlier.group().stream().map(base::lookAgain).toList());
+    return Input.group(earlier.key(), earlier.group().stream().map(base::lookAgain).toList());
   }
 
   @Override
@@ -180,47 +180,6 @@ public record GroupSource(Source base, UnaryOperator<String> keyOf, Check check,
                     Optional.ofNullable(recorded.get(member.path()))
                         .map(Reading.Part::member)
                         .orElse(null)));
-  }
-
-  /** The stamp changes with that of any member, and when one comes, goes or is renamed. */
-  public static Input group(String key, List<Input> members) {
-    long size = 0;
-    long mtime = Long.MIN_VALUE;
-    long ctime = Long.MIN_VALUE;
-    long identities = 0;
-    long shapes = 1;
-    long seenAt = 0;
-    boolean local = true;
-    String problem = null;
-    for (Input member : members) {
-      Stamp stamp = member.stamp();
-      long name = 0;
-      for (int i = 0; i < member.path().length(); i++) {
-        name = Input.mix(name, member.path().charAt(i));
-      }
-      size += stamp.size();
-      mtime = Math.max(mtime, stamp.mtime());
-      ctime = Math.max(ctime, stamp.ctime());
-      identities += Input.mix(Input.mix(name, stamp.ctime()), stamp.inode());
-      shapes += Input.mix(Input.mix(Input.mix(name, stamp.size()), stamp.mtime()), stamp.members());
-      seenAt = Math.max(seenAt, member.seenAt());
-      local &= member.local();
-      problem =
-          problem == null && member.problem() != null
-              ? "its member " + member.path() + ": " + member.problem()
-              : problem;
-    }
-    return new Input(
-        ItemKey.path(key),
-        new Stamp(size, mtime, ctime, identities, shapes),
-        false,
-        List.of(),
-        seenAt,
-        local,
-        problem,
-        null,
-        members,
-        ItemKey.variant(key));
   }
 
   private static Map<String, Reading.Part> membersOf(@Nullable Reading reading) {

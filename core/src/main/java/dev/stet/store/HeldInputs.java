@@ -22,7 +22,7 @@ final class HeldInputs {
 
   /** Takes the input that the walk has just yielded, and returns its number for {@link #get}. */
   int add(Input input) {
-    if (!input.members().isEmpty() || input.folder() || input.problem() != null) {
+    if (!(input instanceof Input.SingleFile)) {
       unusual.add(input);
       return -unusual.size();
     }
@@ -48,7 +48,7 @@ final class HeldInputs {
     if (walk instanceof ListedWalk listed) {
       return listed.alone(number);
     }
-    return new Input(
+    return Input.file(
         paths.get((int) rows.get(number, PATH)),
         new Stamp(
             rows.get(number, STAMP),
@@ -56,10 +56,7 @@ final class HeldInputs {
             rows.get(number, STAMP + 2),
             rows.get(number, STAMP + 3),
             rows.get(number, STAMP + 4)),
-        false,
-        List.of(),
         rows.get(number, SEEN_AT),
-        rows.get(number, LOCAL) != 0,
-        null);
+        rows.get(number, LOCAL) != 0);
   }
 }

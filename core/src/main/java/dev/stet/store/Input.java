@@ -7,39 +7,127 @@ import dev.stet.store.Reading.Part.Kind;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/**
- * An input as it was last seen.
- *
- * @param members empty for a single file. A folder has its files and empty folders. A file with
- *     companions has itself first, and names them all from the folder that holds it.
- * @param seenAt a time, in milliseconds, by which the input had this stamp
- * @param local whether this machine's clock made the stamp
- * @param problem why the input cannot be processed, if that shows without reading it
- * @param listed for a single file from a {@link Listing}, its row there
- * @param group the inputs that make up a group, in path order; empty for any other input
- * @param variant what follows the path in the {@link ItemKey}
- */
-public record Input(
-    String path,
-    Stamp stamp,
-    boolean folder,
-    List<Member> members,
-    long seenAt,
-    boolean local,
-    @Nullable String problem,
-    @Nullable ListedFile listed,
-    List<Input> group,
-    String variant)
-    implements Found {
-  public Input(
+/** An input as it was last seen. {@link InputAssembler} decides which files belong to it. */
+public sealed interface Input extends Found {
+  /** What made an input's stamp. That decides how soon the stamp can be trusted. */
+  enum Origin {
+    /** This machine's clock. */
+    LOCAL_DISK,
+    /** A server's clock, which may be off by any amount. */
+    SHARE,
+    /** A {@link Listing}, whose stamps change with every change of content. */
+    LISTING
+  }
+
+  /**
+   * One file without companions.
+   *
+   * @param listed its row, if it comes from a {@link Listing}
+   */
+  record SingleFile(
       String path,
+      String variant,
       Stamp stamp,
-      boolean folder,
-      List<Member> members,
       long seenAt,
-      boolean local,
-      @Nullable String problem) {
-    this(path, stamp, folder, members, seenAt, local, problem, null, List.of(), "");
+      Origin origin,
+      @Nullable ListedFile listed)
+      implements Input {
+    @Override
+    public List<Member> allMembers() {
+      Kind kind = stamp.hasRunBit() ? Kind.EXECUTABLE : Kind.FILE;
+      return List.of(new Member(Names.name(path), stamp.withRunBit(false), kind, true, listed));
+    }
+
+    @Override
+    public @Nullable String problem() {
+      return InputAssembler.missingPart(path, List.of());
+    }
+
+    @Override
+    public Input with(String otherVariant, long otherSeenAt) {
+      return new SingleFile(path, otherVariant, stamp, otherSeenAt, origin, listed);
+    }
+  }
+
+  /**
+   * A file and its companions, such as a shapefile.
+   *
+   * @param members the file itself comes first. All are named from the folder that holds it.
+   */
+  record FileWithCompanions(
+      String path, String variant, Stamp stamp, long seenAt, Origin origin, List<Member> members)
+      implements Input {
+    @Override
+    public boolean isEmpty() {
+      return members.getFirst().stamp().size() == 0;
+    }
+
+    @Override
+    public @Nullable String problem() {
+      return InputAssembler.missingPart(path, members);
+    }
+
+    @Override
+    public Input with(String otherVariant, long otherSeenAt) {
+      return new FileWithCompanions(path, otherVariant, stamp, otherSeenAt, origin, members);
+    }
+  }
+
+  /**
+   * A folder that is one input.
+   *
+   * @param members its files and empty folders, and then its companions, all named from the folder
+   */
+  record WholeFolder(
+      String path, String variant, Stamp stamp, long seenAt, Origin origin, List<Member> members)
+      implements Input {
+    @Override
+    public Input with(String otherVariant, long otherSeenAt) {
+      return new WholeFolder(path, otherVariant, stamp, otherSeenAt, origin, members);
+    }
+  }
+
+  /**
+   * The inputs that one command takes together.
+   *
+   * @param group those inputs, in path order
+   */
+  record Group(
+      String path,
+      String variant,
+      Stamp stamp,
+      long seenAt,
+      Origin origin,
+      List<Input> group,
+      @Nullable String problem)
+      implements Input {
+    @Override
+    public Input with(String otherVariant, long otherSeenAt) {
+      return new Group(path, otherVariant, stamp, otherSeenAt, origin, group, problem);
+    }
+  }
+
+  /** A selected path that could not be stamped, such as a link to nothing. */
+  record Broken(String path, String variant, String problem) implements Input {
+    @Override
+    public Stamp stamp() {
+      return Stamp.NONE;
+    }
+
+    @Override
+    public long seenAt() {
+      return 0;
+    }
+
+    @Override
+    public Origin origin() {
+      return Origin.SHARE;
+    }
+
+    @Override
+    public Input with(String otherVariant, long otherSeenAt) {
+      return new Broken(path, otherVariant, problem);
+    }
   }
 
   /**
@@ -48,90 +136,170 @@ public record Input(
    * @param inDigest whether the input's digest and size cover it. They cover only what stet 0.1.0
    *     counted, because recorded digests must stay valid.
    */
-  public record Member(
+  record Member(
       String name, Stamp stamp, Kind kind, boolean inDigest, @Nullable ListedFile listed) {
-    public Member(String name, Stamp stamp, Kind kind, boolean inDigest) {
-      this(name, stamp, kind, inDigest, null);
-    }
-
-    static Member of(String name, ListedFile file, boolean inDigest) {
-      return new Member(
-          name,
-          file.stamp(),
-          file.isEmptyFolder() ? Kind.EMPTY_FOLDER : Kind.FILE,
-          inDigest && !file.isEmptyFolder(),
-          file);
-    }
-
     public Member(String name, Stamp stamp) {
-      this(name, stamp, Kind.FILE, true);
+      this(name, stamp, Kind.FILE, true, null);
     }
 
-    static Member file(String name, Stat stat, boolean inDigest) {
-      return new Member(
-          name, stat.stamp(), stat.isExecutable() ? Kind.EXECUTABLE : Kind.FILE, inDigest);
+    static Member listed(String name, ListedFile file) {
+      boolean isFile = !file.isEmptyFolder();
+      return new Member(name, file.stamp(), isFile ? Kind.FILE : Kind.EMPTY_FOLDER, isFile, file);
     }
+
+    static Member file(String name, Stat stat) {
+      Kind kind = stat.isExecutable() ? Kind.EXECUTABLE : Kind.FILE;
+      return new Member(name, stat.stamp(), kind, true, null);
+    }
+
+    static Member emptyFolder(String name, Stat stat) {
+      return new Member(name, stat.stamp(), Kind.EMPTY_FOLDER, false, null);
+    }
+
+    Member outsideDigest() {
+      return new Member(name, stamp, kind, false, listed);
+    }
+  }
+
+  /** A file in a folder. {@code local} says whether this machine's clock made the stamp. */
+  static SingleFile file(String path, Stamp stamp, long seenAt, boolean local) {
+    return new SingleFile(path, "", stamp, seenAt, local ? Origin.LOCAL_DISK : Origin.SHARE, null);
+  }
+
+  /** A file in a listing. Its stamp is exact, so the time at which it was seen does not matter. */
+  static SingleFile listedFile(ListedFile file) {
+    return new SingleFile(file.name(), "", file.stamp(), 0, Origin.LISTING, file);
+  }
+
+  static Input fileWithCompanions(String path, List<Member> members, long seenAt, Origin origin) {
+    return new FileWithCompanions(path, "", combine(members), seenAt, origin, members);
+  }
+
+  static Input wholeFolder(String path, List<Member> members, long seenAt, Origin origin) {
+    return new WholeFolder(path, "", combine(members), seenAt, origin, members);
   }
 
   static Input broken(String path, String problem) {
-    return new Input(path, Stamp.NONE, false, List.of(), 0, false, problem);
+    return new Broken(path, "", problem);
   }
+
+  /** The stamp changes with that of any member, and when one comes, goes or is renamed. */
+  static Input group(String key, List<Input> members) {
+    long size = 0;
+    long mtime = Long.MIN_VALUE;
+    long ctime = Long.MIN_VALUE;
+    long identities = 0;
+    long shapes = 1;
+    long seenAt = 0;
+    Origin origin = members.getFirst().origin();
+    String problem = null;
+    for (Input member : members) {
+      Stamp stamp = member.stamp();
+      long name = mix(0, member.path());
+      size += stamp.size();
+      mtime = Math.max(mtime, stamp.mtime());
+      ctime = Math.max(ctime, stamp.ctime());
+      identities += mix(mix(name, stamp.ctime()), stamp.inode());
+      shapes += mix(mix(mix(name, stamp.size()), stamp.mtime()), stamp.members());
+      seenAt = Math.max(seenAt, member.seenAt());
+      if (member.origin() != origin) {
+        origin = Origin.SHARE;
+      }
+      if (problem == null && member.problem() != null) {
+        problem = "its member " + member.path() + ": " + member.problem();
+      }
+    }
+    Stamp stamp = new Stamp(size, mtime, ctime, identities, shapes);
+    return new Group(
+        ItemKey.path(key), ItemKey.variant(key), stamp, seenAt, origin, members, problem);
+  }
+
+  String path();
+
+  /** What follows the path in the {@link ItemKey}. */
+  String variant();
+
+  Stamp stamp();
+
+  /** A time, in milliseconds, by which the input had this stamp. */
+  long seenAt();
+
+  Origin origin();
+
+  /** The same input under another variant, or as seen at another time. */
+  Input with(String otherVariant, long otherSeenAt);
 
   @Override
-  public String key() {
-    return path.concat(variant);
+  default String key() {
+    return path().concat(variant());
   }
 
-  Input as(String otherVariant) {
-    return new Input(
-        path, stamp, folder, members, seenAt, local, problem, listed, group, otherVariant);
+  default Input as(String otherVariant) {
+    return with(otherVariant, seenAt());
   }
 
-  public boolean isGroup() {
-    return !group.isEmpty();
+  /** Why the input cannot be processed, if that shows without reading it. */
+  default @Nullable String problem() {
+    return null;
   }
 
-  /** How many inputs this stands for. */
-  public int count() {
-    return Math.max(1, group.size());
-  }
-
-  /** Whether it comes from a {@link Listing}, so that its stamp is exact. */
-  boolean isListed() {
-    return isGroup()
-        ? group.getFirst().isListed()
-        : listed != null || (!members.isEmpty() && members.getFirst().listed() != null);
-  }
-
-  /** The item of an earlier step that has yet to make one of its files, or null. */
-  public @Nullable Upstream waitsFor() {
-    Upstream cause = listed == null ? null : listed.waitsFor();
-    for (int i = 0; cause == null && i < members.size(); i++) {
-      ListedFile file = members.get(i).listed();
-      cause = file == null ? null : file.waitsFor();
-    }
-    for (int i = 0; cause == null && i < group.size(); i++) {
-      cause = group.get(i).waitsFor();
-    }
-    return cause;
-  }
-
-  public boolean isEmpty() {
-    return (folder || members.isEmpty() ? stamp : members.getFirst().stamp()).size() == 0;
+  /** The members of a whole folder, or of a file with companions. Other inputs have none. */
+  default List<Member> members() {
+    return List.of();
   }
 
   /** The members, where a single file is its own only member. */
-  public List<Member> allMembers() {
-    if (folder || !members.isEmpty()) {
-      return members;
-    }
-    Kind kind = stamp.hasRunBit() ? Kind.EXECUTABLE : Kind.FILE;
-    return List.of(new Member(Names.name(path), stamp.withRunBit(false), kind, true, listed));
+  default List<Member> allMembers() {
+    return members();
   }
 
   /** The path of a member in the source. It may hold ".." for a companion. */
-  public String pathOf(Member member) {
-    return Names.join(folder ? path : Names.folder(path), member.name());
+  default String pathOf(Member member) {
+    return Names.join(folder() ? path() : Names.folder(path()), member.name());
+  }
+
+  /** The inputs that make up a group. Other inputs have none. */
+  default List<Input> group() {
+    return List.of();
+  }
+
+  default boolean isGroup() {
+    return this instanceof Group;
+  }
+
+  default boolean folder() {
+    return this instanceof WholeFolder;
+  }
+
+  /** How many inputs this stands for. */
+  default int count() {
+    return Math.max(1, group().size());
+  }
+
+  default boolean isEmpty() {
+    return stamp().size() == 0;
+  }
+
+  default boolean local() {
+    return origin() == Origin.LOCAL_DISK;
+  }
+
+  default boolean isListed() {
+    return origin() == Origin.LISTING;
+  }
+
+  /** The item of an earlier step that has yet to make one of its files, or null. */
+  default @Nullable Upstream waitsFor() {
+    ListedFile listed = this instanceof SingleFile single ? single.listed() : null;
+    Upstream cause = listed == null ? null : listed.waitsFor();
+    for (int i = 0; cause == null && i < members().size(); i++) {
+      ListedFile file = members().get(i).listed();
+      cause = file == null ? null : file.waitsFor();
+    }
+    for (int i = 0; cause == null && i < group().size(); i++) {
+      cause = group().get(i).waitsFor();
+    }
+    return cause;
   }
 
   /**
@@ -146,10 +314,7 @@ public record Input(
     long identities = 0;
     long shapes = 1;
     for (Member member : members) {
-      long name = (long) member.kind().ordinal() << Character.SIZE;
-      for (int i = 0; i < member.name().length(); i++) {
-        name = mix(name, member.name().charAt(i));
-      }
+      long name = mix((long) member.kind().ordinal() << Character.SIZE, member.name());
       // The times of an empty folder change whenever a temporary file comes and goes.
       if (member.kind() == Kind.EMPTY_FOLDER) {
         shapes += name;
@@ -167,7 +332,16 @@ public record Input(
         : new Stamp(size, mtime, ctime, identities, shapes);
   }
 
-  static long mix(long state, long value) {
+  /** Mixes a text into a number of a stamp. Stamps are stored, so this never changes. */
+  static long mix(long state, String text) {
+    long mixed = state;
+    for (int i = 0; i < text.length(); i++) {
+      mixed = mix(mixed, text.charAt(i));
+    }
+    return mixed;
+  }
+
+  private static long mix(long state, long value) {
     long mixed = (state ^ value) * 0x9E3779B97F4A7C15L + 1;
     mixed = (mixed ^ mixed >>> 32) * 0xBF58476D1CE4E5B9L;
     return mixed ^ mixed >>> 29;

@@ -33,14 +33,6 @@ public record ListedFile(
 
   /** In the place of the inode it has a number that changes with the content. */
   Stamp stamp() {
-    return new Stamp(size, mtime, 0, digest != null ? digest.first() : mix(tag), 0);
-  }
-
-  private static long mix(String text) {
-    long mixed = 0;
-    for (int i = 0; i < text.length(); i++) {
-      mixed = Input.mix(mixed, text.charAt(i));
-    }
-    return mixed;
+    return new Stamp(size, mtime, 0, digest != null ? digest.first() : Input.mix(0, tag), 0);
   }
 }

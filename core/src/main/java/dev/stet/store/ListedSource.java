@@ -52,7 +52,7 @@ public final class ListedSource implements Source {
 
   @Override
   public Walk walk(Walk.Rules rules, Readers readers, Consumer<String> warn) throws IOException {
-    return new ListedWalk(listing(), rules.selection(), companions, clock.millis());
+    return new ListedWalk(listing(), rules.selection(), companions, clock, warn);
   }
 
   @Override
@@ -86,23 +86,23 @@ public final class ListedSource implements Source {
 
   @Override
   public Input lookAgain(Input earlier) {
+    if (earlier instanceof Input.Broken broken) {
+      return Input.broken(broken.path(), broken.problem());
+    }
     try {
       List<Input.Member> members = new ArrayList<>();
       for (Input.Member member : earlier.allMembers()) {
         ListedFile file = requireNonNull(member.listed());
-        members.add(
-            Input.Member.of(
-                member.name(),
-                storeOf(file.name()).again(file.named(nameIn(file.name()))).named(file.name()),
-                member.inDigest()));
+        ListedFile now = storeOf(file.name()).again(file.named(nameIn(file.name())));
+        Input.Member again = Input.Member.listed(member.name(), now.named(file.name()));
+        members.add(member.inDigest() ? again : again.outsideDigest());
+      }
+      if (earlier instanceof Input.SingleFile) {
+        return Input.listedFile(requireNonNull(members.getFirst().listed()));
       }
       return earlier.folder()
-          ? new Input(
-              earlier.path(), Input.combine(members), true, members, earlier.seenAt(), false, null)
-          : ListedWalk.input(
-              requireNonNull(members.getFirst().listed()),
-              members.subList(1, members.size()),
-              earlier.seenAt());
+          ? Input.wholeFolder(earlier.path(), members, earlier.seenAt(), earlier.origin())
+          : Input.fileWithCompanions(earlier.path(), members, earlier.seenAt(), earlier.origin());
     } catch (IOException e) {
       return Input.broken(earlier.path(), "cannot read " + Causes.describe(e));
     }

@@ -3,38 +3,50 @@ package dev.stet.store;
 import static java.util.Objects.requireNonNull;
 
 import dev.stet.files.Names;
+import dev.stet.store.Input.Member;
+import java.time.InstantSource;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.Deque;
 import java.util.Iterator;
 import java.util.List;
-import java.util.Map;
-import java.util.TreeMap;
+import java.util.function.Consumer;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /** Finds in a {@link Listing} the inputs that a folder with the same files would have. */
 final class ListedWalk implements Walk {
-  /** A file, a folder that is one input, or a folder to enter, with its first row. */
-  private record Child(String key, int index, boolean whole) {}
+  private enum Kind {
+    FILE,
+    WHOLE_FOLDER,
+    FOLDER_TO_ENTER
+  }
+
+  /** One name in a folder, which has the rows from {@code from} up to {@code to}. */
+  private record Child(String key, Kind kind, int from, int to) {}
 
   private record Level(Iterator<Child> rest, Siblings siblings) {}
-
-  /** A reader passes over a missing table in silence. It reports a missing index itself. */
-  private static final List<String> NEEDS = List.of("dbf");
 
   private final Listing listing;
   private final Selection selection;
   private final Companions companions;
-  private final long seenAt;
+  private final InputAssembler<RuntimeException> assembler;
+  private final UnusedCompanions unusedCompanions;
   private final Deque<Level> levels = new ArrayDeque<>();
   private int lastIndex;
 
-  ListedWalk(Listing listing, Selection selection, Companions companions, long seenAt) {
+  ListedWalk(
+      Listing listing,
+      Selection selection,
+      Companions companions,
+      InstantSource clock,
+      Consumer<String> warn) {
     this.listing = listing;
     this.selection = selection;
     this.companions = companions;
-    this.seenAt = seenAt;
+    assembler = new InputAssembler<>(companions, this::find, clock);
+    unusedCompanions = new UnusedCompanions(companions, selection, warn);
     levels.push(level("", 0, listing.size()));
   }
 
@@ -47,32 +59,14 @@ final class ListedWalk implements Walk {
         continue;
       }
       Child child = level.rest.next();
-      if (!child.whole && child.key.endsWith("/")) {
-        levels.push(
-            level(
-                child.key,
-                child.index,
-                listing.endOf(child.key.substring(0, child.key.length() - 1))));
-        continue;
+      if (child.kind == Kind.FOLDER_TO_ENTER) {
+        levels.push(level(child.key, child.from, child.to));
+      } else {
+        lastIndex = child.from;
+        return unusedCompanions.see(input(child, level.siblings));
       }
-      lastIndex = child.index;
-      Input input =
-          child.whole
-              ? folder(child.key, level.siblings)
-              : file(listing.get(child.index, child.key), level.siblings);
-      boolean arePaths =
-          isPath(input.path())
-              && (!input.folder()
-                  || input.members().stream()
-                      .allMatch(member -> isPath(requireNonNull(member.listed()).name())));
-      return arePaths
-          ? input
-          : new UnreadableFolder(
-              input.path(),
-              UnreadableFolder.Kind.UNLISTABLE,
-              "a key with \".\", \"..\" or nothing between its slashes is no file's name");
     }
-    return null;
+    return unusedCompanions.see(null);
   }
 
   /** The row of the file that was yielded last. */
@@ -82,101 +76,73 @@ final class ListedWalk implements Walk {
 
   /** The file in this row, as an input without companions. */
   Input alone(int index) {
-    return input(listing.get(index), List.of(), seenAt);
-  }
-
-  static Input input(ListedFile file, List<Input.Member> sidecars, long seenAt) {
-    if (sidecars.isEmpty()) {
-      return new Input(
-          file.name(),
-          file.stamp(),
-          false,
-          List.of(),
-          seenAt,
-          false,
-          Stamper.missingPart(NEEDS, file.name(), List.of()),
-          file,
-          List.of(),
-          "");
-    }
-    List<Input.Member> members = new ArrayList<>(sidecars);
-    members.addFirst(Input.Member.of(Names.name(file.name()), file, true));
-    return new Input(
-        file.name(),
-        Input.combine(members),
-        false,
-        members,
-        seenAt,
-        false,
-        Stamper.missingPart(NEEDS, file.name(), members));
+    return Input.listedFile(listing.get(index));
   }
 
   private Level level(String prefix, int from, int to) {
     List<Child> children = new ArrayList<>();
     List<String> names = new ArrayList<>();
+    boolean hasWholeFolder = false;
     for (int index = from; index < to; ) {
       String name = listing.name(index);
       int slash = name.indexOf('/', prefix.length());
       String path = slash < 0 ? name : name.substring(0, slash);
+      int end = slash < 0 ? index + 1 : listing.endOf(path);
       names.add(path.substring(prefix.length()));
-      if (slash < 0) {
-        if (selection.takesFile(path) && !listing.isEmptyFolder(index)) {
-          children.add(new Child(path, index, false));
+      if (slash < 0 && !listing.isEmptyFolder(index)) {
+        if (selection.takesFile(path)) {
+          children.add(new Child(path, Kind.FILE, index, end));
         }
       } else if (selection.takesFolder(path)) {
-        children.add(new Child(path, index, true));
-      } else if (selection.enters(path)) {
-        children.add(new Child(path + "/", index, false));
+        // The row of an empty folder is the folder itself, and no member of it.
+        children.add(new Child(path, Kind.WHOLE_FOLDER, slash < 0 ? end : index, end));
+        hasWholeFolder = true;
+      } else if (slash >= 0 && selection.enters(path)) {
+        children.add(new Child(path.concat("/"), Kind.FOLDER_TO_ENTER, index, end));
       }
-      index = slash < 0 ? index + 1 : listing.endOf(path);
+      index = end;
     }
-    if (children.stream().anyMatch(Child::whole)) {
+    if (hasWholeFolder) {
       children.sort(Comparator.comparing(Child::key, Names.PATH_ORDER));
     }
-    return new Level(children.iterator(), new Siblings(names, companions));
+    return new Level(children.iterator(), Siblings.listed(names, companions));
   }
 
-  private Input file(ListedFile file, Siblings siblings) {
-    return input(
-        file,
-        siblings.mayHoldCompanions() ? companionsOf(file.name(), siblings, "") : List.of(),
-        seenAt);
-  }
-
-  private Input folder(String path, Siblings siblings) {
-    List<Input.Member> members = new ArrayList<>();
-    for (ListedFile file : listing.below(path)) {
-      if (!Companions.isGeodatabaseLock(file.name())) {
-        members.add(
-            Input.Member.of(
-                file.name().substring(path.length() + 1), file, !Companions.isLock(file.name())));
+  private Found input(Child child, Siblings siblings) {
+    if (!isPath(child.key)) {
+      return noPath(child);
+    }
+    if (child.kind == Kind.FILE) {
+      return assembler.file(Input.listedFile(listing.get(child.from, child.key)), siblings);
+    }
+    Input folder =
+        assembler.folder(
+            child.key, Input.Origin.LISTING, wanted -> contents(child, wanted), siblings);
+    for (Member member : folder.members()) {
+      if (!isPath(requireNonNull(member.listed()).name())) {
+        return noPath(child);
       }
     }
-    members.addAll(companionsOf(path, siblings, "../"));
-    return new Input(path, Input.combine(members), true, members, seenAt, false, null);
+    return folder;
   }
 
-  private List<Input.Member> companionsOf(String path, Siblings siblings, String way) {
-    Map<String, Input.Member> found = new TreeMap<>();
-    companions
-        .candidates(path, siblings.rulesFor(path))
-        .forEach(
-            (name, inDigest) -> {
-              for (String spelling :
-                  name.contains("/") ? Companions.spellings(name) : siblings.spellingsOf(name)) {
-                ListedFile file =
-                    listing.find(Names.normalize(Names.join(Names.folder(path), spelling)));
-                boolean counts =
-                    file != null
-                        && isPath(file.name())
-                        && file.size() >= (Companions.isLog(spelling) ? 1 : 0);
-                if (file != null && counts && (inDigest || !found.containsKey(spelling))) {
-                  found.put(spelling, Input.Member.of(way + spelling, file, inDigest));
-                }
-              }
-            });
-    found.remove(Names.name(path));
-    return List.copyOf(found.values());
+  private List<Member> contents(Child folder, Predicate<String> wanted) {
+    List<Member> members = new ArrayList<>();
+    for (int index = folder.from; index < folder.to; index++) {
+      ListedFile file = listing.get(index);
+      String name = file.name().substring(folder.key.length() + 1);
+      if (wanted.test(name)) {
+        members.add(Member.listed(name, file));
+      }
+    }
+    return members;
+  }
+
+  private @Nullable Member find(String path, String name) {
+    ListedFile file = listing.find(Names.normalize(path));
+    return file != null && !file.isEmptyFolder() && isPath(file.name())
+        ? Member.listed(name, file)
+        : null;
   }
 
   /** A bucket takes any text as a key, even one that would lead out of a folder. */
@@ -185,5 +151,12 @@ final class ListedWalk implements Walk {
         && key.indexOf(0) < 0
         && Names.normalize(key).equals(key)
         && !Names.isWithin(key, "..");
+  }
+
+  private static Found noPath(Child child) {
+    return new UnreadableFolder(
+        child.key,
+        UnreadableFolder.Kind.UNLISTABLE,
+        "a key with \".\", \"..\" or nothing between its slashes is no file's name");
   }
 }

@@ -19,10 +19,7 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;
-import java.util.Map;
-import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Consumer;
-import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /** Turns one folder into its sorted inputs and subfolders. Several threads use it at once. */
@@ -33,23 +30,17 @@ final class Lister {
   private final Readers readers;
   private final Consumer<String> warn;
 
-  /** The job's own companions that no input has had so far. */
-  private final Map<String, UnaryOperator<String>> unusedCompanions;
-
-  private volatile boolean sawInput;
-
   Lister(Stamper stamper, Walk.Rules rules, Mounts mounts, Readers readers, Consumer<String> warn) {
     this.stamper = stamper;
     this.rules = rules;
     this.mounts = mounts;
     this.readers = readers;
     this.warn = warn;
-    unusedCompanions = new ConcurrentHashMap<>(stamper.companions().named());
   }
 
   List<Found> list(Subfolder folder) throws IOException, InterruptedException {
     List<String> names = stamper.root.list(folder.path());
-    Siblings siblings = new Siblings(names, stamper.companions());
+    Siblings siblings = Siblings.listed(names, stamper.companions());
     Comparator<String> order = Names.orderFor(names);
     names.sort(order);
     int grain = readers.grain();
@@ -69,21 +60,6 @@ final class Lister {
     results.forEach(found::addAll);
     found.sort((one, other) -> order.compare(one.key(), other.key()));
     return found;
-  }
-
-  /** To be called when every folder has been listed. */
-  void warnOfUnusedCompanions() {
-    if (!sawInput || !rules.selection().isWhole()) {
-      return;
-    }
-    for (String text : stamper.companions().named().keySet()) {
-      if (unusedCompanions.containsKey(text)) {
-        warn.accept(
-            "companions: "
-                + text
-                + " matches no file for any input. Check its spelling: it starts in the input's folder, or in src if it has {dir} or {path}.");
-      }
-    }
   }
 
   private List<Found> examine(Subfolder parent, List<String> names, Siblings siblings) {
@@ -171,7 +147,7 @@ final class Lister {
       mounts.seeLink(path, real);
     }
     return whole
-        ? input(stamper.folder(path, stat, siblings.rulesFor(path), mounts))
+        ? input(stamper.folder(path, stat, siblings, mounts))
         : List.of(new Subfolder(path, real, stat.device(), parent));
   }
 
@@ -181,16 +157,7 @@ final class Lister {
       return List.of(new UnreadableFolder(input.path(), Kind.UNMOUNTED, missing));
     }
     mounts.seeFiles(input);
-    if (!unusedCompanions.isEmpty()) {
-      sawInput = true;
-      unusedCompanions.values().removeIf(companion -> has(input, companion.apply(input.path())));
-    }
     return List.of(input);
-  }
-
-  private static boolean has(Input input, String companion) {
-    String name = Names.folded(input.folder() ? "../" + companion : companion);
-    return input.members().stream().anyMatch(member -> Names.folded(member.name()).equals(name));
   }
 
   /** An entry that cannot be stamped may have been a file or a folder, so it is yielded as both. */

@@ -6,19 +6,47 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Set;
 
 /**
- * The names in one folder, indexed so that finding an input's companions needs no system call for
- * those that it lacks.
+ * What is known of the names beside an input. With all the names of its folder, finding its
+ * companions needs no system call for those that it lacks.
  */
 final class Siblings {
-  /** For each extension in the folder, the rules that some name in the folder could satisfy. */
-  private final Map<String, List<Sidecar>> rules = new HashMap<>();
+  /** For each lower-case extension, the rules that some name in the folder could satisfy. */
+  private final Map<String, List<Sidecar>> rules;
 
   private final Map<String, List<String>> byFoldedName = new HashMap<>();
   private final boolean mayHoldCompanions;
+  private final boolean isListed;
 
-  Siblings(List<String> names, Companions companions) {
+  private Siblings(
+      Map<String, List<Sidecar>> rules,
+      List<String> names,
+      boolean mayHoldCompanions,
+      boolean isListed) {
+    this.rules = rules;
+    this.mayHoldCompanions = mayHoldCompanions;
+    this.isListed = isListed;
+    if (mayHoldCompanions) {
+      for (String name : names) {
+        byFoldedName.computeIfAbsent(Names.folded(name), _ -> new ArrayList<>(1)).add(name);
+      }
+    }
+  }
+
+  /**
+   * For one input whose folder was not listed, so that any of these rules may apply.
+   *
+   * @param known its companions at an earlier look, which show how their names are spelled
+   */
+  static Siblings unlisted(String path, List<Sidecar> rules, List<String> known) {
+    return new Siblings(Map.of(Companions.lowerExtension(path), rules), known, true, false);
+  }
+
+  /** For all the inputs in a folder with these names. */
+  static Siblings listed(List<String> names, Companions companions) {
+    Map<String, List<Sidecar>> rules = new HashMap<>();
     boolean hasLog = false;
     String lastEnding = "/";
     for (String name : names) {
@@ -34,19 +62,14 @@ final class Siblings {
     for (Map.Entry<String, List<Sidecar>> extension : rules.entrySet()) {
       List<Sidecar> possible = new ArrayList<>();
       for (Sidecar rule : Sidecar.forExtension(extension.getKey())) {
-        if (Companions.isLog(rule.suffix()) ? hasLog : hasExtensionOf(rule)) {
+        if (Companions.isLog(rule.suffix()) ? hasLog : hasExtensionOf(rule, rules.keySet())) {
           possible.add(rule);
           any = true;
         }
       }
       extension.setValue(possible);
     }
-    mayHoldCompanions = any;
-    if (any) {
-      for (String name : names) {
-        byFoldedName.computeIfAbsent(Names.folded(name), _ -> new ArrayList<>(1)).add(name);
-      }
-    }
+    return new Siblings(rules, names, any, true);
   }
 
   /** This is false for most folders, whose inputs then need no look-up at all. */
@@ -63,8 +86,13 @@ final class Siblings {
     return byFoldedName.getOrDefault(Names.folded(name), List.of());
   }
 
-  private boolean hasExtensionOf(Sidecar rule) {
+  /** Whether a file may have this name although {@link #spellingsOf} does not show it. */
+  boolean mayOverlook(String name) {
+    return !isListed || name.contains("/");
+  }
+
+  private static boolean hasExtensionOf(Sidecar rule, Set<String> extensions) {
     return rule.suffix().isEmpty()
-        || rules.containsKey(Companions.lowerExtension("_".concat(rule.suffix())));
+        || extensions.contains(Companions.lowerExtension("_".concat(rule.suffix())));
   }
 }

@@ -19,13 +19,12 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashSet;
 import java.util.List;
-import java.util.Map;
 import java.util.Set;
-import java.util.TreeMap;
 import java.util.concurrent.TimeUnit;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
-/** Gathers and stamps the members of the inputs in a folder. It reads no content. */
+/** Stamps the files of the inputs in a folder. It reads no content. */
 final class Stamper {
   private static final long FINE_TICK_MILLIS = 20;
   private static final long COARSE_TICK_MILLIS = 2100;
@@ -36,6 +35,7 @@ final class Stamper {
 
   private final Companions companions;
   private final InstantSource clock;
+  private final InputAssembler<IOException> assembler;
 
   Stamper(Path root, Volume volume, Companions companions, InstantSource clock) throws IOException {
     this.root = new Folder(root);
@@ -44,6 +44,7 @@ final class Stamper {
     this.volume = volume;
     this.companions = companions;
     this.clock = clock;
+    assembler = new InputAssembler<>(companions, this::find, clock);
   }
 
   Path locate(String path) {
@@ -57,17 +58,17 @@ final class Stamper {
   /**
    * Stamps an input without listing its folder. A failure becomes the input's problem.
    *
-   * @param known its members at an earlier look, which show how their names are spelled
+   * @param known its companions at an earlier look, which show how their names are spelled
    */
-  Input look(String path, List<Member> known) {
+  Input look(String path, List<String> known) {
     try {
       Stat stat = Stat.of(locate(path));
-      List<Sidecar> rules = companions.rulesFor(path);
+      Siblings siblings = Siblings.unlisted(path, companions.rulesFor(path), known);
       if (stat.isFolder()) {
-        return folder(path, stat, rules, null);
+        return folder(path, stat, siblings, null);
       }
       return stat.isFile()
-          ? file(path, stat, companionsOf(path, rules, null, known))
+          ? file(path, stat, siblings)
           : Input.broken(path, "it is not a regular file");
     } catch (IOException e) {
       return unreadable(path, e);
@@ -81,25 +82,23 @@ final class Stamper {
   Input lookAgain(Input earlier) {
     String path = earlier.path();
     try {
-      if (earlier.problem() == null
-          && !earlier.folder()
-          && earlier.members().isEmpty()
+      if (earlier instanceof Input.SingleFile
+          && earlier.problem() == null
           && isUnchanged(root.stat(Names.folder(path)))) {
         Stat stat = root.stat(path);
         if (stat.isFile()) {
           // An empty log may grow into a sidecar, and a named companion may lie in another folder.
           boolean alone =
               companions.named().isEmpty() && root.statIfReachable(Companions.logOf(path)) == null;
-          return file(
-              path,
-              stat,
-              alone ? List.of() : companionsOf(path, List.of(Sidecar.LOG), null, List.of()));
+          return alone
+              ? single(path, stat)
+              : file(path, stat, Siblings.unlisted(path, List.of(Sidecar.LOG), List.of()));
         }
       }
     } catch (IOException _) {
       // The full look meets the same fault, and describes it.
     }
-    return look(path, earlier.members());
+    return look(path, InputAssembler.namesBeside(earlier));
   }
 
   /** Whether no name has come or gone in a folder since before any listing of this source. */
@@ -113,56 +112,19 @@ final class Stamper {
   /** Stamps one file without its companions and its run bit. */
   Input alone(String path) throws IOException {
     Stat stat = Stat.of(locate(path));
-    return new Input(path, stat.stamp(), false, List.of(), clock.millis(), isLocal(stat), null);
+    return Input.file(path, stat.stamp(), clock.millis(), isLocal(stat));
   }
 
-  /** Stamps a file that a listing showed. */
+  /** Stamps a file and its companions. */
   Input file(String path, Stat stat, Siblings siblings) throws IOException {
-    return file(
-        path,
-        stat,
-        siblings.mayHoldCompanions()
-            ? companionsOf(path, siblings.rulesFor(path), siblings, List.of())
-            : List.of());
-  }
-
-  private Input file(String path, Stat stat, List<Member> sidecars) {
-    List<Member> members = List.of();
-    Stamp stamp = stat.stamp().withRunBit(stat.isExecutable());
-    if (!sidecars.isEmpty()) {
-      members = new ArrayList<>(sidecars);
-      members.addFirst(Member.file(Names.name(path), stat, true));
-      stamp = Input.combine(members);
-    }
-    return new Input(
-        path,
-        stamp,
-        false,
-        members,
-        clock.millis(),
-        isLocal(stat),
-        missingPart(Companions.SHAPEFILE_NEEDS, path, members));
+    return assembler.file(single(path, stat), siblings);
   }
 
   /** Stamps a folder that is one input, and tells {@code mounts} of the folders in it. */
-  Input folder(String path, Stat stat, List<Sidecar> rules, @Nullable Mounts mounts)
+  Input folder(String path, Stat stat, Siblings siblings, @Nullable Mounts mounts)
       throws IOException {
-    List<Member> members = new ArrayList<>();
-    List<String> subfolders = new ArrayList<>();
-    for (String name : Trees.files(locate(path), subfolders::add)) {
-      if (!Companions.isGeodatabaseLock(Names.join(path, name))) {
-        members.add(
-            Member.file(name, Stat.of(locate(Names.join(path, name))), !Companions.isLock(name)));
-      }
-    }
-    if (!subfolders.isEmpty()) {
-      addEmptyFolders(path, subfolders, members, mounts);
-    }
-    for (Member each : companionsOf(path, rules, null, List.of())) {
-      members.add(new Member("../" + each.name(), each.stamp(), each.kind(), each.inDigest()));
-    }
-    return new Input(
-        path, Input.combine(members), true, members, clock.millis(), isLocal(stat), null);
+    Input.Origin origin = isLocal(stat) ? Input.Origin.LOCAL_DISK : Input.Origin.SHARE;
+    return assembler.folder(path, origin, wanted -> contents(path, wanted, mounts), siblings);
   }
 
   Input unreadable(String path, IOException error) {
@@ -175,6 +137,32 @@ final class Stamper {
         dangling
             ? "it is a link to nothing. Mend or remove the link."
             : "cannot read " + Causes.describe(error));
+  }
+
+  private Input.SingleFile single(String path, Stat stat) {
+    Stamp stamp = stat.stamp().withRunBit(stat.isExecutable());
+    return Input.file(path, stamp, clock.millis(), isLocal(stat));
+  }
+
+  private @Nullable Member find(String path, String name) throws IOException {
+    Path file = locate(path);
+    Stat stat = Files.exists(file) ? Stat.orNull(file) : null;
+    return stat != null && stat.isFile() ? Member.file(name, stat) : null;
+  }
+
+  private List<Member> contents(String path, Predicate<String> wanted, @Nullable Mounts mounts)
+      throws IOException {
+    List<Member> members = new ArrayList<>();
+    List<String> subfolders = new ArrayList<>();
+    for (String name : Trees.files(locate(path), subfolders::add)) {
+      if (wanted.test(name)) {
+        members.add(Member.file(name, Stat.of(locate(Names.join(path, name)))));
+      }
+    }
+    if (!subfolders.isEmpty()) {
+      addEmptyFolders(path, subfolders, members, mounts);
+    }
+    return members;
   }
 
   private void addEmptyFolders(
@@ -195,70 +183,12 @@ final class Stamper {
         mounts.seeLink(Names.join(path, name), folder.toRealPath());
       }
       if (!filled.contains(name)) {
-        members.add(new Member(name, stat.stamp(), Reading.Part.Kind.EMPTY_FOLDER, false));
+        members.add(Member.emptyFolder(name, stat));
       }
     }
-  }
-
-  /** Finds a file's companions in a listing if there is one, and else by trying their names. */
-  private List<Member> companionsOf(
-      String path, List<Sidecar> rules, @Nullable Siblings siblings, List<Member> known)
-      throws IOException {
-    Map<String, Member> found = new TreeMap<>();
-    for (Map.Entry<String, Boolean> candidate : companions.candidates(path, rules).entrySet()) {
-      String name = candidate.getKey();
-      boolean listed = siblings != null && !name.contains("/");
-      List<String> seen =
-          siblings != null && listed ? siblings.spellingsOf(name) : spellingsAmong(known, name);
-      boolean guessing = !listed && seen.isEmpty();
-      for (String spelling : guessing ? Companions.spellings(name) : seen) {
-        Path file = locate(Names.join(Names.folder(path), spelling));
-        Stat stat = Files.exists(file) ? Stat.orNull(file) : null;
-        if (stat == null || !Companions.counts(spelling, stat)) {
-          continue;
-        }
-        if (candidate.getValue() || !found.containsKey(spelling)) {
-          found.put(spelling, Member.file(spelling, stat, candidate.getValue()));
-        }
-        // On a disk that ignores case, a second guess would find the same file again.
-        if (guessing) {
-          break;
-        }
-      }
-    }
-    found.remove(Names.name(path));
-    return List.copyOf(found.values());
-  }
-
-  private static List<String> spellingsAmong(List<Member> members, String name) {
-    List<String> spellings = new ArrayList<>();
-    for (Member member : members) {
-      if (Names.folded(member.name()).equals(Names.folded(name))) {
-        spellings.add(member.name());
-      }
-    }
-    return spellings;
   }
 
   private boolean isLocal(Stat stat) {
     return volume == Volume.LOCAL && stat.device() == device;
-  }
-
-  /** {@code needs} has the extensions of the files that a shapefile must have beside it. */
-  static @Nullable String missingPart(List<String> needs, String path, List<Member> members) {
-    if (!path.regionMatches(true, path.length() - ".shp".length(), ".shp", 0, ".shp".length())) {
-      return null;
-    }
-    for (String extension : needs) {
-      if (members.stream()
-          .noneMatch(member -> Companions.lowerExtension(member.name()).equals(extension))) {
-        return "the shapefile lacks "
-            + Names.stem(path)
-            + "."
-            + extension
-            + ". Put that file beside it.";
-      }
-    }
-    return null;
   }
 }

@@ -15,36 +15,69 @@ import org.jspecify.annotations.Nullable;
  * coordinator.
  */
 final class InputCodec {
+  private static final int SINGLE_FILE = 0;
+  private static final int FILE_WITH_COMPANIONS = 1;
+  private static final int WHOLE_FOLDER = 2;
+  private static final int GROUP = 3;
+  private static final int BROKEN = 4;
+
   private InputCodec() {}
 
   static void pack(Input input, Packer to) {
-    RemoteReading.packStamp(input.stamp(), to.text(input.path()));
-    pack(input.listed(), to.text(input.variant()).truth(input.folder()));
-    to.count(input.members().size());
-    input
-        .members()
-        .forEach(member -> pack(member.listed(), to.text(member.name()).truth(member.inDigest())));
-    to.count(input.group().size());
-    input.group().forEach(member -> pack(member, to));
+    to.text(input.path()).text(input.variant()).truth(input.isListed());
+    RemoteReading.packStamp(input.stamp(), to);
+    switch (input) {
+      case Input.SingleFile file -> pack(file.listed(), to.count(SINGLE_FILE));
+      case Input.FileWithCompanions file -> pack(file.members(), to.count(FILE_WITH_COMPANIONS));
+      case Input.WholeFolder folder -> pack(folder.members(), to.count(WHOLE_FOLDER));
+      case Input.Group group -> {
+        to.count(GROUP).count(group.count());
+        group.group().forEach(member -> pack(member, to));
+      }
+      case Input.Broken broken -> to.count(BROKEN).text(broken.problem());
+    }
   }
 
   static Input unpack(Unpacker from, long seenAt) {
     String path = from.text();
-    Stamp stamp = RemoteReading.unpackStamp(from);
     String variant = from.text();
-    boolean folder = from.truth();
-    ListedFile listed = listed(from);
+    Input.Origin origin = from.truth() ? Input.Origin.LISTING : Input.Origin.SHARE;
+    Stamp stamp = RemoteReading.unpackStamp(from);
+    return switch (from.smallCount()) {
+      case SINGLE_FILE -> new Input.SingleFile(path, variant, stamp, seenAt, origin, listed(from));
+      case FILE_WITH_COMPANIONS ->
+          new Input.FileWithCompanions(path, variant, stamp, seenAt, origin, members(from));
+      case WHOLE_FOLDER ->
+          new Input.WholeFolder(path, variant, stamp, seenAt, origin, members(from));
+      case GROUP ->
+          new Input.Group(path, variant, stamp, seenAt, origin, group(from, seenAt), null);
+      default -> new Input.Broken(path, variant, from.text());
+    };
+  }
+
+  private static List<Input> group(Unpacker from, long seenAt) {
+    List<Input> group = new ArrayList<>();
+    for (int left = from.smallCount(); left > 0; left--) {
+      group.add(unpack(from, seenAt));
+    }
+    return group;
+  }
+
+  private static void pack(List<Input.Member> members, Packer to) {
+    to.count(members.size());
+    members.forEach(
+        member -> pack(member.listed(), to.text(member.name()).truth(member.inDigest())));
+  }
+
+  /** The node stamps the members itself. */
+  private static List<Input.Member> members(Unpacker from) {
     List<Input.Member> members = new ArrayList<>();
     for (int left = from.smallCount(); left > 0; left--) {
       members.add(
           new Input.Member(
               from.text(), Stamp.NONE, Reading.Part.Kind.FILE, from.truth(), listed(from)));
     }
-    List<Input> group = new ArrayList<>();
-    for (int left = from.smallCount(); left > 0; left--) {
-      group.add(unpack(from, seenAt));
-    }
-    return new Input(path, stamp, folder, members, seenAt, false, null, listed, group, variant);
+    return members;
   }
 
   private static void pack(@Nullable ListedFile file, Packer to) {
