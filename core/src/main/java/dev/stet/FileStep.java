@@ -250,7 +250,7 @@ final class FileStep implements OpenStep {
   private void reportDifferences(WorkPlan found) throws IOException {
     found.report().items().forEach(context.reporter()::item);
     if (request.purpose() == Request.Purpose.REPAIR) {
-      Repair.mark(manifest(), found.survey(), job().recipe().version());
+      Repair.mark(manifest(), found.survey(), job().recipe().id());
     }
   }
 

@@ -37,7 +37,6 @@ import dev.stet.inspect.Reports;
 import dev.stet.job.Runner;
 import dev.stet.job.StetException;
 import dev.stet.manifest.FailureLogs;
-import dev.stet.manifest.History;
 import dev.stet.manifest.JobRecord;
 import dev.stet.manifest.Manifest;
 import dev.stet.plan.AfterCheck;
@@ -77,6 +76,7 @@ import dev.stet.store.ListedSource;
 import dev.stet.store.Source;
 import dev.stet.store.Staging;
 import dev.stet.store.bucket.Buckets;
+import dev.stet.upgrade.Upgrade;
 import java.io.IOException;
 import java.util.HashSet;
 import java.util.List;
@@ -177,14 +177,7 @@ final class OpenJob implements AutoCloseable {
     tracing =
         dependencies.isTraced() ? new TraceSupport(dependencies::newLog, reporter::warn) : null;
     AfterLine line = job.get(Keys.AFTER).map(text -> new AfterLine(job, text, files)).orElse(null);
-    after =
-        new AfterCheck(
-            line,
-            scope,
-            destination,
-            recipe,
-            dependencies,
-            () -> History.read(job.state(), _ -> {}).runs());
+    after = new AfterCheck(line, scope, destination, recipe, dependencies);
   }
 
   Stores stores() {
@@ -201,10 +194,8 @@ final class OpenJob implements AutoCloseable {
   WorkPlan plan(Request request, EarlierSteps earlier, boolean again)
       throws IOException, InterruptedException {
     RunOptions options = request.options();
-    StateOwner owner = new StateOwner(job);
-    owner.check(manifest.jobRecord(), manifest.recipe(recipe.version()).isPresent());
     destination.expectChecks();
-    stores.followOut(manifest, owner);
+    StateOwner owner = openRecords();
     // An executor's tasks need files, and an operation without the lock writes none.
     BulkReader bulkReader =
         manifest.isWritable() && !source.hasExactStamps() && job.get(Keys.RUNNER) == Runner.SLURM
@@ -240,7 +231,7 @@ final class OpenJob implements AutoCloseable {
     Deadline maxTime =
         Deadline.after(job.get(Keys.MAX_TIME).map(time -> time.minus(reporter.elapsed())));
     try (Staging staging = destination.staging(reporter::warn)) {
-      PlanJournal.record(first, manifest, recipe(), jobRecord(first));
+      PlanJournal.record(first, manifest, recipe(), jobRecord());
       Doubts.Settled settled =
           tries
               ? new Doubts(trials(slots, cancellation), renewal(first), manifest, reporter)
@@ -286,7 +277,7 @@ final class OpenJob implements AutoCloseable {
       return Set.of();
     }
     boolean firstRecords = manifest.roughCount() == 0;
-    manifest.put(jobRecord(plan));
+    manifest.put(jobRecord());
     AdoptionCheck check =
         new AdoptionCheck(
             source,
@@ -318,9 +309,7 @@ final class OpenJob implements AutoCloseable {
 
   Explainer explainer(EarlierSteps earlier, Explainer.EarlierItems earlierItems)
       throws IOException, InterruptedException {
-    StateOwner owner = new StateOwner(job);
-    owner.check(manifest.jobRecord(), manifest.recipe(recipe.version()).isPresent());
-    stores.followOut(manifest, owner);
+    openRecords();
     return new Explainer(
         lookup(),
         itemCheck(RunOptions.NONE, earlier, false),
@@ -403,7 +392,7 @@ final class OpenJob implements AutoCloseable {
             manifest,
             replacement,
             new FailureLogs(job.state()),
-            recipe.version(),
+            recipe.id(),
             job.clock(),
             reporter);
     Apply apply =
@@ -438,9 +427,18 @@ final class OpenJob implements AutoCloseable {
         earlier);
   }
 
+  /** Fits the records to this version and this job. It comes before any use of them. */
+  private StateOwner openRecords() throws IOException, InterruptedException {
+    StateOwner owner = new StateOwner(job);
+    owner.check(manifest.jobRecord(), manifest.recipe(recipe.id()).isPresent());
+    new Upgrade(job, manifest, scope, dependencies, after).convert();
+    stores.followOut(manifest, owner);
+    return owner;
+  }
+
   /** What to record of the job as a whole, before any entry changes. */
-  private JobRecord jobRecord(WorkPlan plan) throws IOException {
-    return new StateOwner(job).claim(after.upgraded(manifest, plan.survey().isIdle()));
+  private JobRecord jobRecord() throws IOException {
+    return new StateOwner(job).claim(manifest.jobRecord());
   }
 
   private static @Nullable String probe(Settings job, @Nullable Invocation line)

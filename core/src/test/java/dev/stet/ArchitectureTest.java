@@ -29,6 +29,7 @@ class ArchitectureTest {
           "manifest",
           "process",
           "plan",
+          "upgrade",
           "steps",
           "execute",
           "apply",

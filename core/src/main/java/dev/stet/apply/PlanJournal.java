@@ -24,7 +24,7 @@ public final class PlanJournal {
     for (DueItem item : plan.accepted() ? plan.survey().due() : List.<DueItem>of()) {
       if (item.entry().made() != null) {
         manifest.put(
-            item.entry().marked(plan.options().force() || item.entry().forced(), recipe.version()));
+            item.entry().marked(plan.options().force() || item.entry().forced(), recipe.id()));
       }
     }
     manifest.sync();
@@ -55,14 +55,14 @@ public final class PlanJournal {
       boolean rejected = survey.rejection().keys().contains(item.key());
       boolean forced = plan.options().force() || entry.forced() || rejected;
       if ((plan.accepted() || rejected)
-          && (forced != entry.forced() || entry.accepted() != recipe.version())) {
-        manifest.put(entry.marked(forced, recipe.version()));
+          && (forced != entry.forced() || entry.accepted() != recipe.id())) {
+        manifest.put(entry.marked(forced, recipe.id()));
       } else if (distrusts) {
         manifest.put(entry);
       }
     }
     for (Entry entry : plan.accepted() ? survey.leftOut() : List.<Entry>of()) {
-      manifest.put(entry.marked(entry.forced(), recipe.version()));
+      manifest.put(entry.marked(entry.forced(), recipe.id()));
     }
     manifest.put(job.withSurvey(survey.mounts(), survey.auditedAt()));
     if (!survey.due().isEmpty()) {

@@ -33,7 +33,6 @@ import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Queue;
 import java.util.Set;
 import java.util.concurrent.ConcurrentLinkedQueue;
@@ -64,9 +63,7 @@ public record Reuse(
     ReusableContent(Reading reading, String main, String key) {
       this(
           reading.digest(),
-          reading.groupMembers().isEmpty()
-              ? Objects.requireNonNullElse(reading.parts(), List.of())
-              : List.of(),
+          reading.groupMembers().isEmpty() ? reading.parts() : List.of(),
           Names.extension(main),
           ItemKey.variant(key));
     }

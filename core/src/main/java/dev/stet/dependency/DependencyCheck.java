@@ -102,7 +102,7 @@ public final class DependencyCheck {
       }
     }
     if (lacksVariables(lists)) {
-      // An earlier release recorded none, so they are taken as they are.
+      // The record has none, as when it is being adopted, so they are taken as they are.
       more.add(job.variables.fact(namedIn(lists)));
     }
     if (!more.isEmpty()) {

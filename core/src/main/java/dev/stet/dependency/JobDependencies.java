@@ -85,7 +85,7 @@ public final class JobDependencies {
     rules = new DependencyRules(files, own, sets, around.isKept);
     recipeFiles = new RecipeDependencies(files, finder, sets, warn);
     recipe = Recipe.of(job, templates, recipeFiles.digests(), probed);
-    harmless = new HarmlessEndings(paths, recipe.version(), sets);
+    harmless = new HarmlessEndings(paths, recipe.id(), sets);
     Map<String, String> parts = recipe.parts();
     lines =
         String.join(
@@ -160,8 +160,8 @@ public final class JobDependencies {
         : texts != null && variables.wasAsToday(texts, name);
   }
 
-  /** Whether a record is from a release that did not yet store variables. */
-  public boolean isFromEarlierRelease(Dependencies recorded) {
+  /** Whether a record does not say with which variables its command ran. */
+  public boolean lacksVariables(Dependencies recorded) {
     return runsCommands() && variablesIn(recorded) == null;
   }
 

@@ -1,13 +1,12 @@
 package dev.stet.dependency;
 
-import static java.util.Objects.requireNonNull;
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
 import dev.stet.files.Causes;
 import dev.stet.files.Names;
+import dev.stet.fingerprint.Digest;
 import dev.stet.fingerprint.Fingerprinter;
 import dev.stet.job.StetException;
-import dev.stet.recipe.Recipe;
 import dev.stet.recipe.RecipeFiles;
 import java.io.IOException;
 import java.io.InputStream;
@@ -45,11 +44,11 @@ public final class RecipeDependencies {
   private final DependencyFiles files;
   private final RecipeFiles finder;
   private final Map<String, Dependency> facts = new TreeMap<>();
-  private final Map<String, Recipe.FileDigest> digests = new TreeMap<>();
+  private final Map<String, Digest> digests = new TreeMap<>();
   private final Map<String, Dependency> stored = new HashMap<>();
   private final Set<String> paths = new HashSet<>();
   private final long began = System.nanoTime();
-  private Map<String, RecipeFiles.RecipeFile> globbed;
+  private Map<String, String> globbed;
   private long globbingNanos;
   private volatile long touchedAt = began;
 
@@ -68,8 +67,8 @@ public final class RecipeDependencies {
             glob ->
                 warn.accept(
                     "depends: " + glob + " matches no file, so it adds nothing to the recipe"));
-    for (Map.Entry<String, RecipeFiles.RecipeFile> file : present().entrySet()) {
-      String name = files.paths.nameOf(file.getValue().path());
+    for (Map.Entry<String, String> file : present().entrySet()) {
+      String name = files.paths.nameOf(file.getValue());
       Dependency fact =
           files.current(stored.getOrDefault(name, Dependency.at(name, Dependency.Role.PROJECT)));
       if (fact.isFile() && fact.reading() == null) {
@@ -77,16 +76,12 @@ public final class RecipeDependencies {
       }
       facts.put(file.getKey(), fact);
       paths.add(files.paths.real(files.paths.path(name)));
-      digests.put(
-          file.getKey(),
-          new Recipe.FileDigest(
-              fact.isFile() ? fact.value() : Fingerprinter.ofBytes(new byte[0]),
-              file.getValue().added()));
+      digests.put(file.getKey(), fact.isFile() ? fact.value() : Fingerprinter.ofBytes(new byte[0]));
     }
   }
 
   /** What each file holds, by the name that the job gives it. */
-  public Map<String, Recipe.FileDigest> digests() {
+  public Map<String, Digest> digests() {
     return digests;
   }
 
@@ -101,16 +96,8 @@ public final class RecipeDependencies {
     return mtimes;
   }
 
-  /** The latest mtime, in milliseconds, of the files that stet 0.1.0 did not count; else 0. */
-  public long newestAddedFile() {
-    long newest = 0;
-    for (Map.Entry<String, Long> file : mtimes().entrySet()) {
-      newest =
-          requireNonNull(digests.get(file.getKey())).added()
-              ? Math.max(newest, file.getValue())
-              : newest;
-    }
-    return newest;
+  public RecipeFiles finder() {
+    return finder;
   }
 
   /**
@@ -173,9 +160,9 @@ public final class RecipeDependencies {
     return null;
   }
 
-  private Map<String, RecipeFiles.RecipeFile> present() {
-    Map<String, RecipeFiles.RecipeFile> all = finder.namedByCommand();
-    globbed.forEach((name, file) -> all.merge(name, file, RecipeFiles.RecipeFile::merge));
+  private Map<String, String> present() {
+    Map<String, String> all = finder.namedByCommand();
+    all.putAll(globbed);
     return all;
   }
 

@@ -123,10 +123,7 @@ public record Explainer(
             ? null
             : read(input, notes);
     if (input != null && current != null && entry.made() != null) {
-      noteChange(
-          current.changeSince(entry.made().reading(), entry.made().at(), input),
-          reason.isPresent(),
-          notes);
+      noteChange(current.changeSince(entry.made().reading(), input), reason.isPresent(), notes);
     }
     if (!selected) {
       notes.add("the job's globs do not select it, so it is left alone");

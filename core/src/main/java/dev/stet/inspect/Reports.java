@@ -14,7 +14,6 @@ import dev.stet.manifest.JobRecord;
 import dev.stet.manifest.Lock;
 import dev.stet.manifest.Manifest;
 import dev.stet.process.Facts;
-import dev.stet.recipe.Recipe;
 import dev.stet.report.Failing;
 import dev.stet.report.Fingerprint;
 import dev.stet.report.Lineage;
@@ -46,9 +45,7 @@ public record Reports(Manifest manifest, Path state, String step) {
     return Optional.of(
         new Lineage(
             ItemKey.path(entry.key()),
-            fingerprint(
-                made.reading(),
-                manifest.recipe(made.recipe()).map(Recipe::id).orElse(made.recipe())),
+            fingerprint(made.reading(), made.recipe()),
             made.output().isEmpty() ? Optional.empty() : Optional.of(made.output()),
             entry.outputNames(),
             Instant.ofEpochMilli(made.at()),

@@ -25,7 +25,7 @@ final class Changes {
   private final Map<Long, Recipe> recipes = new ConcurrentHashMap<>();
   private final Map<Long, DependencySet> sets = new ConcurrentHashMap<>();
   private JobRecord job = JobRecord.NONE;
-  private boolean storesSecret;
+  private boolean outdated;
 
   void put(Entry entry) {
     entries.put(entry.key(), Optional.of(entry));
@@ -62,18 +62,20 @@ final class Changes {
 
   /** Returns whether the recipe is new. */
   boolean add(Recipe recipe) {
-    Recipe safe = recipe.concealed();
-    storesSecret |= !safe.parts().equals(recipe.parts());
-    return recipes.putIfAbsent(recipe.version(), safe) == null;
+    return recipes.putIfAbsent(recipe.id(), recipe) == null;
   }
 
-  /** Whether a file that was read holds a value of which this version stores only a digest. */
-  boolean storesSecret() {
-    return storesSecret;
+  @Nullable Recipe recipe(long id) {
+    return recipes.get(id);
   }
 
-  @Nullable Recipe recipe(long version) {
-    return recipes.get(version);
+  /** Notes that a file holds what only an earlier release wrote. */
+  void markOutdated() {
+    outdated = true;
+  }
+
+  boolean isOutdated() {
+    return outdated;
   }
 
   void put(DependencySet set) {

@@ -1,5 +1,7 @@
 package dev.stet.manifest;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.stet.dependency.Dependencies;
 import dev.stet.files.Names;
 import dev.stet.fingerprint.Digest;
@@ -121,35 +123,22 @@ public record Entry(
   }
 
   public Entry with(Reading reading) {
-    Made reread =
-        made == null
-            ? null
-            : new Made(
-                made.recipe,
-                reading,
-                made.output,
-                made.at,
-                made.millis,
-                made.facts,
-                made.result,
-                made.dependencies);
-    return new Entry(key, status, reread, outputs, forced, accepted, failures);
+    return made == null ? this : with(made.recipe, reading, made.dependencies);
   }
 
   public Entry with(Dependencies found) {
+    return made == null ? this : with(made.recipe, made.reading, found);
+  }
+
+  private Entry with(long recipe, Reading reading, Dependencies found) {
+    Made was = requireNonNull(made);
     Made changed =
-        made == null
-            ? null
-            : new Made(
-                made.recipe,
-                made.reading,
-                made.output,
-                made.at,
-                made.millis,
-                made.facts,
-                made.result,
-                found);
+        new Made(recipe, reading, was.output, was.at, was.millis, was.facts, was.result, found);
     return new Entry(key, status, changed, outputs, forced, accepted, failures);
+  }
+
+  public Entry withRecipe(long id) {
+    return made == null ? this : with(id, made.reading, made.dependencies);
   }
 
   /** The same entry, with a stamp that makes the next run read the input. */

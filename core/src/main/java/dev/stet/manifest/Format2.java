@@ -38,9 +38,10 @@ final class Format2 {
   // The tags of records.
   static final int ENTRY = 1;
   private static final int REMOVAL = 2;
-  private static final int RECIPE = 3;
+  private static final int SPLIT_RECIPE = 3;
   private static final int JOB = 4;
   private static final int DEPENDENCY_SET = 5;
+  private static final int RECIPE = 6;
 
   // The fields of an entry. Its key is its path and status.
   private static final int FORCED = 1;
@@ -62,12 +63,13 @@ final class Format2 {
   private static final int AUDITED = 3;
   private static final int OWNER = 4;
   private static final int NAME_OF_OUT = OPTIONAL;
+  private static final int UPGRADED = OPTIONAL + 1;
 
   // The flags at the start of MADE.
   static final int MTIME_SETTLED = 1;
   static final int STAT_SETTLED = 2;
   static final int OUTPUT_IS_PATH = 4;
-  static final int PARTS_UNKNOWN = 8;
+  private static final int PARTS_UNKNOWN = 8;
 
   // These are stored by position: add to the end only.
   static final List<Entry.Status> STATUSES = List.of(Entry.Status.values());
@@ -86,6 +88,7 @@ final class Format2 {
         case ENTRY -> into.put(entry(file, from, end));
         case REMOVAL -> into.remove(from.text());
         case RECIPE -> into.add(recipe(file, from, end));
+        case SPLIT_RECIPE -> OldRecords.addSplitRecipe(from, into);
         case JOB -> into.setJob(job(file, from, end));
         case DEPENDENCY_SET -> into.put(set(file, from, end));
         default -> checkOptional(file, tag);
@@ -176,7 +179,7 @@ final class Format2 {
   private static void write(Packer to, Entry.Made made, String path) {
     Reading reading = made.reading();
     List<Reading.Part> parts = reading.parts();
-    if (parts != null && !parts.isEmpty()) {
+    if (!parts.isEmpty()) {
       int field = to.begin(PARTS);
       to.parts(parts).end(field);
     }
@@ -191,7 +194,7 @@ final class Format2 {
         (reading.mtimeSettled() ? MTIME_SETTLED : 0)
             | (reading.statSettled() ? STAT_SETTLED : 0)
             | (outputIsPath ? OUTPUT_IS_PATH : 0)
-            | (parts == null ? PARTS_UNKNOWN : 0));
+            | (OldRecords.lacksParts(reading) ? PARTS_UNKNOWN : 0));
     to.count(RESULTS.indexOf(made.result())).word(made.recipe()).digest(reading.digest());
     to.stamp(reading.stamp()).word(reading.readAt());
     if (!outputIsPath) {
@@ -214,7 +217,7 @@ final class Format2 {
             from.word(),
             (flags & MTIME_SETTLED) != 0,
             (flags & STAT_SETTLED) != 0,
-            (flags & PARTS_UNKNOWN) != 0 ? null : parts);
+            (flags & PARTS_UNKNOWN) != 0 ? OldRecords.UNKNOWN_PARTS : parts);
     String output = (flags & OUTPUT_IS_PATH) != 0 ? path : from.text();
     return new Entry.Made(
         recipe, reading, output, from.word(), from.count(), from.text(), result, dependencies);
@@ -367,6 +370,9 @@ final class Format2 {
       int field = to.begin(NAME_OF_OUT);
       to.text(name).end(field);
     }
+    if (job.upgraded()) {
+      to.end(to.begin(UPGRADED));
+    }
     to.end(record);
   }
 
@@ -377,6 +383,7 @@ final class Format2 {
     long auditedAt = 0;
     JobRecord.Owner owner = null;
     List<String> namesOfOut = new ArrayList<>();
+    boolean upgraded = false;
     while (from.isBefore(recordEnd)) {
       int tag = from.smallCount();
       int end = from.end();
@@ -388,13 +395,14 @@ final class Format2 {
         }
         case AUDITED -> auditedAt = from.word();
         case NAME_OF_OUT -> namesOfOut.add(from.text());
+        case UPGRADED -> upgraded = true;
         case OWNER ->
             owner = new JobRecord.Owner(from.text(), from.text(), from.text(), from.text());
         default -> checkOptional(file, tag);
       }
       from.skipTo(end);
     }
-    return new JobRecord(mounts, afterDone, afterInputs, auditedAt, owner, namesOfOut);
+    return new JobRecord(mounts, afterDone, afterInputs, auditedAt, owner, namesOfOut, upgraded);
   }
 
   private static void checkOptional(Path file, int unknownTag) {

@@ -203,7 +203,7 @@ final class FramedFile implements Closeable {
     if (version > newest) {
       throw StateErrors.tooNew(path, "has format " + version);
     }
-    if (version < Format1.VERSION) {
+    if (version < OldRecords.FORMAT_1) {
       throw StateErrors.tooOld(path, version);
     }
   }

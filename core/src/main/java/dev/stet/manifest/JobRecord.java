@@ -9,13 +9,13 @@ import org.jspecify.annotations.Nullable;
  *
  * @param mounts the paths below {@code src} that were mount points
  * @param afterDone the id of the {@code after} line that last succeeded, or 0 if a try is owed
- * @param afterInputs the id of the outputs and files that the line then had; 0 in a record from
- *     stet 0.1.0
+ * @param afterInputs the id of the outputs and files that the line then had
  * @param auditedAt the time up to which the audit has read its share, or 0
- * @param owner the job that this state belongs to; null in a record from stet 0.1.0
+ * @param owner the job that this state belongs to; null until a job has claimed it
  * @param namesOfOut where the recorded outputs are: the absolute path or address of {@code out},
  *     and for a folder also a relative path, which a move of the whole project keeps. It is empty
- *     in a record from before stet 0.3.
+ *     until a job has claimed the state.
+ * @param upgraded whether all that an earlier release stored has been converted
  */
 public record JobRecord(
     Set<String> mounts,
@@ -23,8 +23,9 @@ public record JobRecord(
     long afterInputs,
     long auditedAt,
     @Nullable Owner owner,
-    List<String> namesOfOut) {
-  static final JobRecord NONE = new JobRecord(Set.of(), 0, 0, 0, null, List.of());
+    List<String> namesOfOut,
+    boolean upgraded) {
+  static final JobRecord NONE = new JobRecord(Set.of(), 0, 0, 0, null, List.of(), false);
 
   /**
    * Where a job is defined and where its inputs are.
@@ -51,24 +52,30 @@ public record JobRecord(
     return afterDone == other.afterDone
         && afterInputs == other.afterInputs
         && auditedAt == other.auditedAt
+        && upgraded == other.upgraded
         && mounts.equals(other.mounts)
         && namesOfOut.equals(other.namesOfOut)
         && (owner == null ? other.owner == null : owner.sameAs(other.owner));
   }
 
   public JobRecord withAfter(long line, long inputs) {
-    return new JobRecord(mounts, line, inputs, auditedAt, owner, namesOfOut);
+    return new JobRecord(mounts, line, inputs, auditedAt, owner, namesOfOut, upgraded);
   }
 
   public JobRecord withSurvey(Set<String> mountPoints, long auditedUntil) {
-    return new JobRecord(mountPoints, afterDone, afterInputs, auditedUntil, owner, namesOfOut);
+    return new JobRecord(
+        mountPoints, afterDone, afterInputs, auditedUntil, owner, namesOfOut, upgraded);
   }
 
   public JobRecord withOwner(Owner job) {
-    return new JobRecord(mounts, afterDone, afterInputs, auditedAt, job, namesOfOut);
+    return new JobRecord(mounts, afterDone, afterInputs, auditedAt, job, namesOfOut, upgraded);
   }
 
   public JobRecord withOut(List<String> names) {
-    return new JobRecord(mounts, afterDone, afterInputs, auditedAt, owner, names);
+    return new JobRecord(mounts, afterDone, afterInputs, auditedAt, owner, names, upgraded);
+  }
+
+  public JobRecord withUpgraded(boolean whole) {
+    return new JobRecord(mounts, afterDone, afterInputs, auditedAt, owner, namesOfOut, whole);
   }
 }

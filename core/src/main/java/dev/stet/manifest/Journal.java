@@ -74,12 +74,15 @@ final class Journal implements Closeable {
     long second = mark(1);
     synced = Math.max(first, second);
     nextMark = first > second ? 1 : 0;
+    if (version() == OldRecords.FORMAT_1) {
+      into.markOutdated();
+    }
     long size = file.size();
     file.hold((int) Math.min(size, READ_AT_ONCE));
     for (byte[] frame = file.frame(end, size); frame != null; frame = file.frame(end, size)) {
       records +=
-          version() == Format1.VERSION
-              ? Format1.replay(file.path(), frame, into)
+          version() == OldRecords.FORMAT_1
+              ? OldRecords.replay(file.path(), frame, into)
               : Format2.replay(file.path(), new Unpacker(frame), into);
       end += FramedFile.FRAMING + frame.length;
     }

@@ -8,6 +8,7 @@ import java.io.Closeable;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -27,6 +28,7 @@ public final class Manifest implements Closeable {
   private final Path state;
   private final Changes changes = new Changes();
   private final Packer unwritten = new Packer();
+  private final List<Recipe> assumedRecipes = new ArrayList<>();
   private final List<Entry> assumed = new ArrayList<>();
   private @Nullable JobRecord assumedJob;
   private @Nullable Snapshot snapshot;
@@ -57,10 +59,13 @@ public final class Manifest implements Closeable {
     }
   }
 
-  /** Opens the manifest for the holder of the lock, and first migrates it if it is in format 1. */
+  /**
+   * Opens the manifest for the holder of the lock. Files that an earlier release wrote are first
+   * written anew, because they may be in format 1 or hold a secret.
+   */
   public static Manifest write(Path state) throws IOException {
     Manifest manifest = open(state, true);
-    if (!manifest.isFormat1()) {
+    if (!manifest.changes.isOutdated()) {
       return manifest;
     }
     try (manifest) {
@@ -112,12 +117,6 @@ public final class Manifest implements Closeable {
     }
   }
 
-  private boolean isFormat1() {
-    return snapshot != null
-        ? snapshot.file.version() == Format1.VERSION
-        : journal != null && journal.version() == Format1.VERSION;
-  }
-
   public boolean exists() {
     return journal != null || snapshot != null;
   }
@@ -136,14 +135,9 @@ public final class Manifest implements Closeable {
     return changes.over(snapshot == null ? () -> null : snapshot.entries());
   }
 
-  /**
-   * Starts a pass in which entries can be marked as settled. It is null unless there is a snapshot
-   * in today's format.
-   */
+  /** Starts a pass in which entries can be marked as settled. It is null without a snapshot. */
   public @Nullable SettledEntries settling() {
-    return snapshot instanceof IndexedSnapshot indexed
-        ? new SettledEntries(indexed, changes)
-        : null;
+    return snapshot == null ? null : new SettledEntries(snapshot, changes);
   }
 
   public void forEach(Consumer<Entry> action) throws IOException {
@@ -177,8 +171,8 @@ public final class Manifest implements Closeable {
     return changes.touches(earlier.key()) ? Entry.waiting(earlier.key()) : earlier;
   }
 
-  public Optional<Recipe> recipe(long version) {
-    return Optional.ofNullable(changes.recipe(version));
+  public Optional<Recipe> recipe(long id) {
+    return Optional.ofNullable(changes.recipe(id));
   }
 
   public JobRecord jobRecord() {
@@ -189,7 +183,12 @@ public final class Manifest implements Closeable {
    * Changes these records in memory. They are written only before the next change, so a plan, or a
    * run that the guard stops, leaves the stored state as it was.
    */
-  public void assume(List<Entry> entries, JobRecord job) {
+  public void assume(Collection<Recipe> recipes, Collection<Entry> entries, JobRecord job) {
+    for (Recipe recipe : recipes) {
+      if (changes.add(recipe)) {
+        assumedRecipes.add(recipe);
+      }
+    }
     entries.forEach(changes::put);
     changes.setJob(job);
     assumed.addAll(entries);
@@ -201,6 +200,10 @@ public final class Manifest implements Closeable {
     JobRecord job = assumedJob;
     if (job != null) {
       assumedJob = null;
+      for (Recipe recipe : assumedRecipes) {
+        Format2.write(unwritten, recipe);
+      }
+      assumedRecipes.clear();
       for (Entry entry : assumed) {
         put(entry);
       }
@@ -295,8 +298,7 @@ public final class Manifest implements Closeable {
   public void compactIfDue() throws IOException {
     long storedBytes = snapshot == null ? 0 : snapshot.file.size();
     // One record of a group may be as long as thousands of others.
-    if (changes.storesSecret()
-        || journalled > FEW_CHANGES + (snapshot == null ? 0 : snapshot.count / 16)
+    if (journalled > FEW_CHANGES + (snapshot == null ? 0 : snapshot.count / 16)
         || (journal != null && journal.length() > FEW_BYTES + storedBytes / 4)) {
       compact();
     }
@@ -310,7 +312,7 @@ public final class Manifest implements Closeable {
     finish();
     syncFolderOnce();
     long next = snapshot != null && journal == null ? generation() : generation() + 1;
-    IndexedSnapshot.write(state, next, entries(), changes);
+    Snapshot.write(state, next, entries(), changes);
     Journal.create(state, next).close();
   }
 

@@ -64,10 +64,7 @@ public final class Packer {
   }
 
   public Packer recipe(Recipe recipe) {
-    return word(recipe.id())
-        .word(recipe.version())
-        .texts(recipe.parts())
-        .texts(recipe.addedParts());
+    return word(recipe.id()).texts(recipe.parts());
   }
 
   public Packer texts(Map<String, String> texts) {

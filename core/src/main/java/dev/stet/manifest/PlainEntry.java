@@ -110,7 +110,7 @@ public final class PlainEntry {
       }
       from.skipTo(end);
     }
-    return main != null && (flags & Format2.PARTS_UNKNOWN) == 0;
+    return main != null;
   }
 
   /**

@@ -21,7 +21,7 @@ public final class SettledEntries {
   @SuppressWarnings("ArrayRecordComponent") // It is never compared.
   private record Block(int number, byte[] bytes, int[] starts, boolean[] marks) {}
 
-  private final IndexedSnapshot snapshot;
+  private final Snapshot snapshot;
   private final Changes changes;
   private final Set<String> changed;
   private final String[] firstKeys;
@@ -33,7 +33,7 @@ public final class SettledEntries {
 
   private final AtomicReferenceArray<boolean @Nullable []> marks;
 
-  SettledEntries(IndexedSnapshot snapshot, Changes changes) {
+  SettledEntries(Snapshot snapshot, Changes changes) {
     this.snapshot = snapshot;
     this.changes = changes;
     Arrays.setAll(locks, _ -> new Object());

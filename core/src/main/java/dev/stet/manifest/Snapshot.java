@@ -1,54 +1,84 @@
 package dev.stet.manifest;
 
+import dev.stet.dependency.Dependency;
+import dev.stet.dependency.DependencySet;
+import dev.stet.files.Names;
 import dev.stet.fingerprint.Digest;
+import dev.stet.recipe.Recipe;
 import java.io.Closeable;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.util.ArrayDeque;
 import java.util.ArrayList;
+import java.util.Collection;
+import java.util.Deque;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.NavigableMap;
 import java.util.Set;
+import java.util.TreeMap;
+import java.util.TreeSet;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
- * All entries as of one generation, in blocks on disk. In each format the file ends with a pointer
- * to a summary, which starts with the digest's name, the count of entries and their bytes.
+ * All entries as of one generation, sorted by the bytes of their paths, as the walk is.
+ *
+ * <pre>
+ * header block... index summary pointer
+ * block    a frame of LZ4: entries
+ * index    a frame: the first path and the position of each block
+ * summary  a frame: the digest's name, count, bytes, the index's position, the job, recipes, sets
+ * pointer  a frame: the summary's position
+ * </pre>
  */
-abstract sealed class Snapshot implements Closeable permits Format1, IndexedSnapshot {
+final class Snapshot implements Closeable {
   static final String NAME = "manifest.snapshot";
-  static final String KIND = "stetsnap";
 
+  private static final String KIND = "stetsnap";
   private static final int POINTER = FramedFile.FRAMING + Long.BYTES;
+
+  /** LZ4 looks no further back than this, so a larger block would only slow a find. */
+  private static final int BLOCK_BYTES = 1 << 16;
 
   final FramedFile file;
   final long count;
   final long bytes;
-  final long summaryAt;
-
-  /** The rest of the summary, which the format's own constructor reads. */
-  final Unpacker summary;
+  final long indexAt;
 
   private final long size;
+  private final Unpacker unreadIndex;
+  private final NavigableMap<String, Long> index = new TreeMap<>(Names.PATH_ORDER);
   private long cachedAt = -1;
   private Map<String, Entry> cached = Map.of();
 
-  Snapshot(FramedFile file) throws IOException {
+  private Snapshot(FramedFile file, Changes into) throws IOException {
     this.file = file;
     size = file.size();
     byte[] pointer = frame(size - POINTER);
     if (pointer.length != Long.BYTES) {
       throw StateErrors.damaged(file.path(), "it has been cut short");
     }
-    summaryAt = new Unpacker(pointer).word();
-    summary = new Unpacker(frame(summaryAt));
+    long summaryAt = new Unpacker(pointer).word();
+    Unpacker summary = new Unpacker(frame(summaryAt));
     String algorithm = summary.text();
     if (!algorithm.equals(Digest.ALGORITHM)) {
       throw StateErrors.tooNew(file.path(), "holds " + algorithm + " digests");
     }
     count = summary.count();
     bytes = summary.count();
+    if (file.version() == OldRecords.FORMAT_1) {
+      // Its entries are in another order, so they all become changes over no blocks.
+      OldRecords.load(new BlockPass(this, summaryAt, OldRecords::decodeBlock), summary, into);
+      indexAt = FramedFile.HEADER;
+      unreadIndex = new Unpacker(new byte[0]);
+    } else {
+      indexAt = summary.count();
+      unreadIndex = new Unpacker(frame(indexAt));
+      Format2.replay(file.path(), summary, into);
+    }
   }
 
   /** Opens the snapshot, and loads its job record and recipes. Returns null if there is none. */
@@ -58,31 +88,107 @@ abstract sealed class Snapshot implements Closeable permits Format1, IndexedSnap
       return null;
     }
     try {
-      return file.version() == Format1.VERSION
-          ? new Format1(file, into)
-          : new IndexedSnapshot(file, into);
+      return new Snapshot(file, into);
     } catch (IOException | RuntimeException e) {
       file.close();
       throw e;
     }
   }
 
+  /** Writes the entries, with the job record and those recipes and sets that an entry uses. */
+  static void write(Path state, long generation, Entries entries, Changes changes)
+      throws IOException {
+    FramedFile.replace(
+        state.resolve(NAME),
+        KIND,
+        Format2.VERSION,
+        generation,
+        file -> writeBody(file, entries, changes));
+  }
+
+  private static void writeBody(FramedFile file, Entries entries, Changes changes)
+      throws IOException {
+    Packer block = new Packer();
+    Packer index = new Packer();
+    Set<Long> recipesInUse = new TreeSet<>();
+    Set<Long> setsInUse = new TreeSet<>(DependencySet.OF_JOB);
+    long position = FramedFile.HEADER;
+    long count = 0;
+    long bytes = 0;
+    for (Entry entry = entries.next(); entry != null; ) {
+      index.text(entry.key()).count(position);
+      for (; entry != null && block.size() < BLOCK_BYTES; entry = entries.next()) {
+        Format2.write(block, entry);
+        count++;
+        bytes += entry.size();
+        if (entry.made() != null) {
+          recipesInUse.add(entry.made().recipe());
+          setsInUse.add(entry.dependencies().shared());
+          addTexts(entry.dependencies().own(), setsInUse);
+        }
+      }
+      position = file.writeFrame(position, Lz4.compress(block.take()));
+    }
+    Packer summary = new Packer().text(Digest.ALGORITHM).count(count).count(bytes).count(position);
+    Format2.write(summary, changes.job());
+    for (long id : recipesInUse) {
+      Recipe recipe = changes.recipe(id);
+      if (recipe != null) {
+        Format2.write(summary, recipe);
+      }
+    }
+    Set<Long> written = new HashSet<>();
+    for (Deque<Long> ids = new ArrayDeque<>(setsInUse); !ids.isEmpty(); ) {
+      DependencySet set = changes.sets().get(ids.remove());
+      if (set != null && written.add(set.id())) {
+        Format2.write(summary, set);
+        ids.add(set.parent());
+        addTexts(set.members(), ids);
+      }
+    }
+    long summaryAt = file.writeFrame(position, index.take());
+    long pointerAt = file.writeFrame(summaryAt, summary.take());
+    file.writeFrame(pointerAt, new Packer().word(summaryAt).take());
+  }
+
+  private static void addTexts(List<Dependency> facts, Collection<Long> ids) {
+    for (Dependency fact : facts) {
+      if (fact.isList()) {
+        ids.add(DependencySet.idOfTexts(fact));
+      }
+    }
+  }
+
   /** Starts a pass over the entries, in the byte order of their paths. */
-  abstract Entries entries();
+  Entries entries() {
+    return new BlockPass(this, indexAt, this::decode);
+  }
 
   /** As {@link #entries}, but it may leave out those whose inputs have other sizes. */
   Entries entriesOfSizes(Set<Long> sizes) {
-    return entries();
+    return new BlockPass(this, indexAt, frame -> decodeOfSizes(frame, sizes));
   }
 
-  /** The first path and the position of the only block that can hold this path, if one can. */
-  abstract Map.@Nullable Entry<String, Long> blockOf(String path);
+  private List<Entry> decodeOfSizes(byte[] frame, Set<Long> sizes) {
+    PlainEntry plain = new PlainEntry();
+    return decode(frame, block -> plain.skipsUnlessSizeIn(block, sizes));
+  }
 
-  abstract Entry nextEntry(Unpacker block);
+  /** The position of each block by its first path. It is decoded when it is first needed. */
+  NavigableMap<String, Long> index() {
+    while (unreadIndex.hasMore()) {
+      index.put(unreadIndex.text(), unreadIndex.count());
+    }
+    return index;
+  }
+
+  Entry nextEntry(Unpacker block) {
+    return Format2.entry(file.path(), block);
+  }
 
   /** Reads at most one block. The last one is kept, so finds in path order read each block once. */
-  final @Nullable Entry find(String path) throws IOException {
-    Map.Entry<String, Long> block = blockOf(path);
+  @Nullable Entry find(String path) throws IOException {
+    Map.Entry<String, Long> block = index().floorEntry(path);
     if (block == null) {
       return null;
     }
@@ -95,12 +201,12 @@ abstract sealed class Snapshot implements Closeable permits Format1, IndexedSnap
     return cached.get(path);
   }
 
-  final List<Entry> decode(byte[] frame) {
+  private List<Entry> decode(byte[] frame) {
     return decode(frame, _ -> false);
   }
 
   /** {@code skips} may move past the block's next entry, and says whether it has. */
-  final List<Entry> decode(byte[] frame, Predicate<Unpacker> skips) {
+  private List<Entry> decode(byte[] frame, Predicate<Unpacker> skips) {
     List<Entry> entries = new ArrayList<>();
     for (Unpacker block = new Unpacker(Lz4.decompress(frame)); block.hasMore(); ) {
       if (!skips.test(block)) {
@@ -110,7 +216,7 @@ abstract sealed class Snapshot implements Closeable permits Format1, IndexedSnap
     return entries;
   }
 
-  final byte[] frame(long position) throws IOException {
+  byte[] frame(long position) throws IOException {
     byte[] frame = file.frame(position, size);
     if (frame == null) {
       throw StateErrors.damaged(file.path(), "a checksum fails, or it has been cut short");
@@ -119,7 +225,7 @@ abstract sealed class Snapshot implements Closeable permits Format1, IndexedSnap
   }
 
   @Override
-  public final void close() throws IOException {
+  public void close() throws IOException {
     file.close();
   }
 }

@@ -78,7 +78,7 @@ public final class Unpacker {
   }
 
   public Recipe recipe() {
-    return new Recipe(word(), word(), texts(), texts());
+    return new Recipe(word(), texts());
   }
 
   public SortedMap<String, String> texts() {

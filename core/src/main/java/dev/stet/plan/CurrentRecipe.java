@@ -14,27 +14,25 @@ public final class CurrentRecipe {
   private final JobDependencies dependencies;
   private final Recipe recipe;
   private final Manifest manifest;
-  private final long newestAddedFile;
   private final Map<Long, List<RecipeChange>> changes = new ConcurrentHashMap<>();
 
   public CurrentRecipe(JobDependencies dependencies, Manifest manifest) {
     this.dependencies = dependencies;
     this.manifest = manifest;
     recipe = dependencies.recipe();
-    newestAddedFile = dependencies.recipeFiles().newestAddedFile();
   }
 
   public Recipe recipe() {
     return recipe;
   }
 
-  public long version() {
-    return recipe.version();
+  public long id() {
+    return recipe.id();
   }
 
   /** Whether the record's recipe is today's, or differs only in how it says the same. */
   public boolean matches(Entry.Made made) {
-    if (made.recipe() == recipe.version()) {
+    if (made.recipe() == recipe.id()) {
       return true;
     }
     Recipe before = manifest.recipe(made.recipe()).orElse(null);
@@ -44,22 +42,15 @@ public final class CurrentRecipe {
     for (RecipeChange change :
         changes.computeIfAbsent(made.recipe(), _ -> recipe.changesFrom(before))) {
       if (!dependencies.onlyMovesVariable(change, before, made.dependencies())
-          && !comesWithUpgrade(change, made)) {
+          && !isTakenAsItIs(change, made)) {
         return false;
       }
     }
     return true;
   }
 
-  /**
-   * Before 0.3 strict was off unless a job said otherwise. A record from stet 0.1.0 also takes the
-   * files that it did not count as they are, unless one is newer.
-   */
-  private boolean comesWithUpgrade(RecipeChange change, Entry.Made made) {
-    return change.part().equals("strict")
-        ? dependencies.isFromEarlierRelease(made.dependencies())
-        : made.reading().parts() == null
-            && recipe.addedParts().containsKey(change.part())
-            && newestAddedFile <= made.at();
+  /** A record that does not say how its command was started takes today's way as it is. */
+  private boolean isTakenAsItIs(RecipeChange change, Entry.Made made) {
+    return change.part().equals("strict") && dependencies.lacksVariables(made.dependencies());
   }
 }

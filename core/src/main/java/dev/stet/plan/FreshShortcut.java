@@ -61,7 +61,7 @@ final class FreshShortcut implements Shortcut {
   private final class Settling implements Pass {
     private final SettledEntries.Cursor cursor = entries.cursor();
     private final CheckPolicy policy = check.policy();
-    private final long recipe = check.recipe().version();
+    private final long recipe = check.recipe().id();
     private final boolean hasOutputs = check.destination().hasOutputs();
     private final @Nullable OpenFolder outputs;
     private final boolean reads = policy.check() == Check.HASH;

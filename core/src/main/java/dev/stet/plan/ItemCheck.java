@@ -1,6 +1,7 @@
 package dev.stet.plan;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
 
 import dev.stet.dependency.Change;
 import dev.stet.dependency.Dependencies;
@@ -84,7 +85,7 @@ public final class ItemCheck {
     Entry.Rewrite rewrite = entry.rewrite();
     if (reason == Reason.RETRY
         && rewrite != null
-        && rewrite.recipe() == recipe.version()
+        && rewrite.recipe() == recipe.id()
         && input.problem() == null) {
       return rewritten(input, entry, rewrite);
     }
@@ -213,11 +214,9 @@ public final class ItemCheck {
             || checkDependencies(input, requireNonNull(entry.made())).change() != null);
   }
 
-  /** A record from stet 0.1.0 takes its named files as they are, unless they are newer than it. */
   private DependencyCheck.Verdict checkDependencies(Input input, Entry.Made made) {
     try {
-      return dependencies.check(
-          input, made.dependencies(), made.reading().parts() == null ? made.at() : Long.MIN_VALUE);
+      return dependencies.check(input, made.dependencies(), Long.MIN_VALUE);
     } catch (IOException e) {
       return new DependencyCheck.Verdict(
           List.of(Change.because("cannot read " + Causes.describe(e))), null);
@@ -241,7 +240,7 @@ public final class ItemCheck {
       } catch (IOException e) {
         return due(input, entry, Reason.CONTENT, null, "cannot read " + Causes.describe(e));
       }
-      String change = found.changeSince(reading, made.at(), input);
+      String change = found.changeSince(reading, input);
       if (change != null) {
         return due(input, entry, Reason.CONTENT, found, change.isEmpty() ? null : change);
       }
@@ -269,39 +268,28 @@ public final class ItemCheck {
     // The guard's mark was for work that turned out not to be needed.
     boolean refreshed =
         entry.accepted() != 0
-            || made.recipe() != recipe.version()
+            || made.recipe() != recipe.id()
             || outputs.restamped() != null
             || restamped
-            || verdict.refreshed() != null
-            || reading.parts() == null;
+            || verdict.refreshed() != null;
     return new Finding.Fresh(
         input,
-        refreshed ? refresh(entry, made, reading, verdict.refreshed(), outputs) : entry,
-        // A trial will write the entry, or else it must stay recognisable as an earlier release's.
+        refreshed ? refresh(entry, reading, verdict.refreshed(), outputs) : entry,
+        // The trial will write the entry. Until it passes, the user may still change how the line
+        // runs.
         refreshed && !(policy.canTry() && verdict.changes().contains(Change.UNLEARNED)),
         read,
         verdict.changes());
   }
 
   private Entry refresh(
-      Entry entry,
-      Entry.Made made,
-      Reading reading,
-      @Nullable Dependencies restamped,
-      OutputCheck outputs) {
-    Reading complete = reading.parts() != null ? reading : reading.upgraded();
-    return Entry.done(
-        entry.key(),
-        new Entry.Made(
-            recipe.version(),
-            complete,
-            made.output(),
-            made.at(),
-            made.millis(),
-            made.facts(),
-            made.result(),
-            restamped == null ? made.dependencies() : restamped),
-        outputs.restamped() == null ? entry.outputs() : outputs.restamped());
+      Entry entry, Reading reading, @Nullable Dependencies restamped, OutputCheck outputs) {
+    return entry
+        .marked(false, 0)
+        .withRecipe(recipe.id())
+        .with(reading)
+        .with(requireNonNullElse(restamped, entry.dependencies()))
+        .with(requireNonNullElse(outputs.restamped(), entry.outputs()));
   }
 
   private DueItem due(

@@ -38,7 +38,7 @@ public final class Surprises {
         .filter(
             item ->
                 !item.isRetry()
-                    && item.entry().accepted() != recipe.version()
+                    && item.entry().accepted() != recipe.id()
                     && !item.unconfirmed()
                     && (survey.rejection().keys().contains(item.key())
                         || isUnexplained(item, manifest)))

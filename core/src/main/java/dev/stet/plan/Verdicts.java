@@ -63,6 +63,6 @@ final class Verdicts {
         check == Check.STAT
             ? !recorded.stamp().sameStat(fresh.stamp())
             : !recorded.stamp().sameMtime(fresh.stamp());
-    return restamped || recorded.parts() == null || fresh.vouchesFor(fresh.stamp(), check);
+    return restamped || fresh.vouchesFor(fresh.stamp(), check);
   }
 }

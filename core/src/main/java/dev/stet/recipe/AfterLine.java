@@ -8,7 +8,6 @@ import dev.stet.fingerprint.Stat;
 import dev.stet.settings.Keys;
 import dev.stet.settings.Settings;
 import java.io.IOException;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -62,16 +61,6 @@ public final class AfterLine {
       Collections.addAll(fields, file.getKey(), state);
     }
     return fields;
-  }
-
-  /** Whether a file that the line names was written after this time, in milliseconds. */
-  public boolean namesFileNewerThan(long time) throws IOException {
-    for (Path file : files.namedByAfter().values()) {
-      if (Files.getLastModifiedTime(file).toMillis() > time) {
-        return true;
-      }
-    }
-    return false;
   }
 
   /** Whether the line reads the list in which each path ends in a NUL. */

@@ -11,7 +11,7 @@ import java.util.TreeMap;
  * @param constant each word as it is written, and the path that it would be. These are in the
  *     recipe.
  * @param perItem the paths that each item records for itself: those with an item's placeholder, and
- *     those that follow a flag's letter or an @, which released recipes do not count
+ *     those that follow a flag's letter or an @
  */
 public record Mentions(Map<String, String> constant, List<Template> perItem) {
   Mentions() {

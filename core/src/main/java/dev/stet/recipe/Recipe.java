@@ -21,20 +21,8 @@ import org.jspecify.annotations.Nullable;
 /**
  * All that shapes or judges an output, as named parts. The same parts give the id and the
  * explanation of a change, so the two cannot disagree.
- *
- * @param id what users see. It covers {@code parts} alone, so that a released id never changes.
- * @param version what entries store. It covers both maps, and equals the id without added parts.
- * @param addedParts the parts that stet 0.1.0 did not count
  */
-public record Recipe(
-    long id, long version, SortedMap<String, String> parts, SortedMap<String, String> addedParts) {
-  /**
-   * What a file of the recipe holds.
-   *
-   * @param added whether stet 0.1.0 did not count the file
-   */
-  public record FileDigest(Digest digest, boolean added) {}
-
+public record Recipe(long id, SortedMap<String, String> parts) {
   private static final String DIGEST = "the digest ";
 
   /** Most jobs have no probe, and need not compile this. */
@@ -49,7 +37,7 @@ public record Recipe(
    * @param probed what the probe printed, or null without one
    */
   public static Recipe of(
-      Settings job, Templates templates, Map<String, FileDigest> files, @Nullable String probed) {
+      Settings job, Templates templates, Map<String, Digest> files, @Nullable String probed) {
     SortedMap<String, String> parts = job.recipeParts();
     if (templates.usesCaptures()) {
       parts.put("match", job.get(Keys.MATCH).orElseThrow());
@@ -76,20 +64,14 @@ public record Recipe(
         parts.put("depends-env " + name, variable(name, Environment.of(job)));
       }
     }
-    SortedMap<String, String> addedParts = new TreeMap<>();
-    files.forEach(
-        (name, file) ->
-            (file.added() ? addedParts : parts).put("file " + name, file.digest().hex()));
-    return of(parts, addedParts);
+    files.forEach((name, digest) -> parts.put("file " + name, digest.hex()));
+    return of(parts);
   }
 
-  public static Recipe of(SortedMap<String, String> parts, SortedMap<String, String> addedParts) {
+  public static Recipe of(SortedMap<String, String> parts) {
     List<String> fields = new ArrayList<>();
     parts.forEach((name, value) -> Collections.addAll(fields, name, value));
-    long id = Ids.of(fields);
-    addedParts.forEach((name, value) -> Collections.addAll(fields, name, value));
-    return new Recipe(id, addedParts.isEmpty() ? id : Ids.of(fields), parts, addedParts)
-        .concealed();
+    return new Recipe(Ids.of(fields), parts).concealed();
   }
 
   /** Whether a part's text stands for one that is concealed. */
@@ -103,7 +85,7 @@ public record Recipe(
     return value == null ? "unset" : Environment.digest(name, value);
   }
 
-  /** This recipe with a digest in the place of each text that may be a secret. Its ids stay. */
+  /** This recipe with a digest in the place of each text that may be a secret. Its id stays. */
   public Recipe concealed() {
     SortedMap<String, String> safe = new TreeMap<>(parts);
     for (Map.Entry<String, String> part : safe.entrySet()) {
@@ -117,36 +99,25 @@ public record Recipe(
         part.setValue(DIGEST + Environment.digest(name, text));
       }
     }
-    return new Recipe(id, version, safe, addedParts);
+    return new Recipe(id, safe);
   }
 
   public String hex() {
     return Ids.hex(id);
   }
 
-  /** The parts of either map that differ from those of an earlier recipe. */
+  /** The parts that differ from those of an earlier recipe. */
   public List<RecipeChange> changesFrom(Recipe recorded) {
-    Map<String, String> before = recorded.allParts();
-    Map<String, String> now = allParts();
-    Set<String> names = new TreeSet<>(now.keySet());
-    names.addAll(before.keySet());
+    Set<String> names = new TreeSet<>(parts.keySet());
+    names.addAll(recorded.parts.keySet());
     return names.stream()
         .map(
             name ->
                 new RecipeChange(
                     name,
-                    Optional.ofNullable(before.get(name)),
-                    Optional.ofNullable(now.get(name))))
+                    Optional.ofNullable(recorded.parts.get(name)),
+                    Optional.ofNullable(parts.get(name))))
         .filter(change -> !change.recorded().equals(change.current()))
         .toList();
-  }
-
-  private Map<String, String> allParts() {
-    Map<String, String> all = new TreeMap<>(parts);
-    all.putAll(addedParts);
-    // stet 0.2.0 stored these, which are now the default or no part of a recipe.
-    all.remove("trace");
-    all.remove("strict", "true");
-    return all;
   }
 }

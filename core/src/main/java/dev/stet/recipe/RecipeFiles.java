@@ -17,21 +17,11 @@ import java.util.TreeMap;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
 
-/** Finds the files whose content is part of the recipe, each by the name that the job gives it. */
+/**
+ * Finds the files whose content is part of the recipe. Each map leads from the name that the job
+ * gives a file to its path from the job's folder.
+ */
 public final class RecipeFiles {
-  /**
-   * One file of the recipe.
-   *
-   * @param path from the job's folder
-   * @param added whether stet 0.1.0 did not count it
-   */
-  public record RecipeFile(String path, boolean added) {
-    /** A file that is found twice was counted before if either way found it before. */
-    public RecipeFile merge(RecipeFile other) {
-      return other.added ? this : other;
-    }
-  }
-
   private final Path directory;
   private final List<Path> ownFolders;
   private final Templates templates;
@@ -57,7 +47,7 @@ public final class RecipeFiles {
     excluded = Glob.filtering("depends", negated);
   }
 
-  /** Other braces belong to the glob, as they did in stet 0.1.0. */
+  /** Other braces belong to the glob. */
   private boolean hasPlaceholders(Template entry) {
     List<String> names = entry.placeholders();
     return !names.isEmpty() && names.stream().allMatch(templates::describesInput);
@@ -70,11 +60,11 @@ public final class RecipeFiles {
 
   /** The paths of the files that a glob matches, or that are in a folder. */
   List<String> pathsOf(String glob) throws IOException {
-    return matches(glob).values().stream().map(RecipeFile::path).toList();
+    return List.copyOf(matches(glob, true).values());
   }
 
   /** The files that the command and {@code validate} name. */
-  public Map<String, RecipeFile> namedByCommand() {
+  public Map<String, String> namedByCommand() {
     return existing(templates.mentions().constant());
   }
 
@@ -82,16 +72,16 @@ public final class RecipeFiles {
   public Map<String, Path> namedByAfter() {
     Map<String, Path> files = new TreeMap<>();
     existing(templates.afterMentions().constant())
-        .forEach((name, file) -> files.put(name, Names.resolve(directory, file.path)));
+        .forEach((name, path) -> files.put(name, Names.resolve(directory, path)));
     return files;
   }
 
   /** The files that {@code depends} matches. */
-  public Map<String, RecipeFile> globbed(Consumer<String> unmatched) throws IOException {
-    Map<String, RecipeFile> files = new TreeMap<>();
+  public Map<String, String> globbed(Consumer<String> unmatched) throws IOException {
+    Map<String, String> files = new TreeMap<>();
     for (String glob : depends) {
-      Map<String, RecipeFile> matches = matches(glob);
-      matches.forEach((name, file) -> addWithCompanions(files, name, file));
+      Map<String, String> matches = matches(glob, true);
+      files.putAll(existing(matches));
       if (matches.isEmpty()) {
         unmatched.accept(glob);
       }
@@ -99,15 +89,27 @@ public final class RecipeFiles {
     return files;
   }
 
-  private Map<String, RecipeFile> existing(Map<String, String> mentions) {
-    Map<String, RecipeFile> files = new TreeMap<>();
-    mentions.forEach((name, path) -> addWithCompanions(files, name, new RecipeFile(path, false)));
+  /**
+   * What the command names and the globs match, without the sidecars, and without the dot files
+   * that count only because their folder is named.
+   */
+  public Map<String, String> namedOutright() throws IOException {
+    Map<String, String> files = new TreeMap<>(templates.mentions().constant());
+    for (String glob : depends) {
+      files.putAll(matches(glob, false));
+    }
     return files;
   }
 
-  private Map<String, RecipeFile> matches(String text) throws IOException {
+  private Map<String, String> existing(Map<String, String> mentions) {
+    Map<String, String> files = new TreeMap<>();
+    mentions.forEach((name, path) -> addWithCompanions(files, name, path));
+    return files;
+  }
+
+  private Map<String, String> matches(String text, boolean withDotNames) throws IOException {
     if (Files.isRegularFile(locate(text))) {
-      return Map.of(text, new RecipeFile(Names.withHome(text), false));
+      return Map.of(text, Names.withHome(text));
     }
     // The part before the first wildcard may lead anywhere, "../" and "/" included.
     String literal =
@@ -124,7 +126,8 @@ public final class RecipeFiles {
     // A wildcard passes over dot names, but a folder that is named counts whole.
     Predicate<String> isWantedDotName =
         name ->
-            rest.equals("**")
+            withDotNames
+                && rest.equals("**")
                 && !ToolFiles.covers(name)
                 && Files.isReadable(Names.resolve(root, name));
     Path real = root.toRealPath();
@@ -136,32 +139,29 @@ public final class RecipeFiles {
                 && (Glob.covers(globs, folder)
                     || globs.stream().anyMatch(glob -> glob.mayMatchBelow(folder))
                     || isWantedDotName.test(folder));
-    Map<String, RecipeFile> matches = new TreeMap<>();
+    Map<String, String> matches = new TreeMap<>();
     for (String name : Trees.files(root, enters)) {
-      boolean matched = Glob.covers(globs, name);
-      if (matched || isWantedDotName.test(name)) {
-        matches.put(base + name, new RecipeFile(Names.withHome(base + name), !matched));
+      if (Glob.covers(globs, name) || isWantedDotName.test(name)) {
+        matches.put(base + name, Names.withHome(base + name));
       }
     }
     return matches;
   }
 
-  private void addWithCompanions(Map<String, RecipeFile> files, String name, RecipeFile file) {
-    if (isDevice(file.path)
-        || !Files.isRegularFile(Names.resolve(directory, file.path))
+  private void addWithCompanions(Map<String, String> files, String name, String path) {
+    if (isDevice(path)
+        || !Files.isRegularFile(Names.resolve(directory, path))
         || isExcluded(name)) {
       return;
     }
-    files.merge(name, file, RecipeFile::merge);
-    for (String companion : Companions.BUILT_IN.of(file.path)) {
+    files.put(name, path);
+    for (String companion : Companions.BUILT_IN.of(path)) {
       for (String spelling : Companions.spellings(companion)) {
-        String path = beside(file.path, spelling);
-        Path found = Names.resolve(directory, path);
+        Path found = Names.resolve(directory, beside(path, spelling));
         if (isCompanion(spelling, found) && !isExcluded(beside(name, spelling))) {
-          boolean added = file.added || !Companions.RELEASED.of(file.path).contains(companion);
-          // A command cannot read what stet cannot, so such a file must not stop a released job.
-          if (!added || Files.isReadable(found)) {
-            files.merge(beside(name, spelling), new RecipeFile(path, added), RecipeFile::merge);
+          // A command cannot read what stet cannot, so only a main sidecar may stop the job.
+          if (Files.isReadable(found) || Companions.inDigestOf(path).contains(companion)) {
+            files.put(beside(name, spelling), beside(path, spelling));
           }
           break;
         }
@@ -194,7 +194,8 @@ public final class RecipeFiles {
         || path.startsWith("/sys/");
   }
 
-  private static String beside(String path, String name) {
+  /** The path of the file with this name in the same folder. */
+  public static String beside(String path, String name) {
     return path.substring(0, path.lastIndexOf('/') + 1) + name;
   }
 

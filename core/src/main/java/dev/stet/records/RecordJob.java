@@ -26,7 +26,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.SortedMap;
-import java.util.TreeMap;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
@@ -176,7 +175,7 @@ public final class RecordJob {
               + (spec.scale() == null ? "" : ", scale " + spec.scale())
               + (spec.format() == null ? "" : ", format " + spec.format()));
     }
-    return Recipe.of(parts, new TreeMap<>());
+    return Recipe.of(parts);
   }
 
   /**

@@ -187,7 +187,7 @@ final class Target implements AutoCloseable {
     SortedMap<String, String> parts = new TreeMap<>();
     ((Map<?, ?>) requireNonNull(JsonValues.parse(requireNonNull(properties.get(RECIPE)))))
         .forEach((name, value) -> parts.put(name.toString(), value.toString()));
-    return job.recipe.changesFrom(Recipe.of(parts, new TreeMap<>()));
+    return job.recipe.changesFrom(Recipe.of(parts));
   }
 
   /** When the table was last loaded whole, or was made to hold exactly what the source has. */

@@ -15,9 +15,6 @@ public final class Companions {
   /** The sidecars that need no mention in a job. */
   public static final Companions BUILT_IN = new Companions(Map.of());
 
-  /** The sidecars that stet 0.1.0 knew. Only these go into a recipe's id. */
-  public static final Companions RELEASED = new Companions(Map.of(), true);
-
   /** A shapefile cannot be read without the files with these extensions. */
   static final List<String> SHAPEFILE_NEEDS = List.of("shx", "dbf");
 
@@ -32,7 +29,6 @@ public final class Companions {
       List.of("_rpc.txt", "_metadata.txt", "_metadata.xml");
 
   private final Map<String, UnaryOperator<String>> named;
-  private final boolean releasedOnly;
 
   /**
    * Adds a job's own companions to the built-in ones.
@@ -41,16 +37,19 @@ public final class Companions {
    *     relative to that input's folder
    */
   public Companions(Map<String, UnaryOperator<String>> named) {
-    this(named, false);
-  }
-
-  private Companions(Map<String, UnaryOperator<String>> named, boolean releasedOnly) {
     this.named = named;
-    this.releasedOnly = releasedOnly;
   }
 
   public List<String> of(String path) {
     return List.copyOf(candidates(path, rulesFor(path)).keySet());
+  }
+
+  /** The names of the sidecars that the digest of a file would cover. */
+  public static List<String> inDigestOf(String path) {
+    return BUILT_IN.rulesFor(path).stream()
+        .filter(Sidecar::inDigest)
+        .map(rule -> rule.nameFor(Names.name(path)))
+        .toList();
   }
 
   /** The spellings of the sidecars that a file of this kind commonly has, and of SQLite's log. */
@@ -88,8 +87,8 @@ public final class Companions {
     return name.endsWith(AUX_XML);
   }
 
-  /** stet 0.1.0 left such a file out of a folder input, so the input's digest does too. */
-  static boolean isLock(String path) {
+  /** Such a file is a member of a folder input, but the input's digest leaves it out. */
+  public static boolean isLock(String path) {
     return lowerExtension(path).equals("lock");
   }
 
@@ -114,8 +113,7 @@ public final class Companions {
   }
 
   List<Sidecar> rulesFor(String path) {
-    List<Sidecar> rules = Sidecar.forExtension(lowerExtension(path));
-    return releasedOnly ? rules.stream().filter(Sidecar::inDigest).toList() : rules;
+    return Sidecar.forExtension(lowerExtension(path));
   }
 
   /** The names that these rules and the job's own give, each with whether it is in the digest. */

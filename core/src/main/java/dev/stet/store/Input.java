@@ -307,7 +307,7 @@ public sealed interface Input extends Found {
    * goes or is renamed. For plain files in the digest it equals the stamp that stet 0.1.0 made.
    */
   @SuppressWarnings("EnumOrdinal") // The order of the kinds is stored, so it never changes.
-  static Stamp combine(List<Member> members) {
+  public static Stamp combine(List<Member> members) {
     long size = 0;
     long mtime = Long.MIN_VALUE;
     long ctime = Long.MIN_VALUE;

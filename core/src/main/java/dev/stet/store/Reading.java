@@ -19,9 +19,9 @@ import org.jspecify.annotations.Nullable;
  * @param readAt when the read began, in milliseconds
  * @param mtimeSettled whether any later write must change the mtime
  * @param statSettled whether any later write must change the mtime or the ctime
- * @param digest covers the members that stet 0.1.0 counted, so that it never changes
- * @param parts every member of the input. It is empty where the digest says all, as for one file
- *     without a run bit, and null in a record from stet 0.1.0.
+ * @param digest covers the members that are {@link Input.Member#inDigest in the digest}
+ * @param parts every member of the input. It may be empty where the digest says all, as for one
+ *     file without a run bit.
  */
 public record Reading(
     Digest digest,
@@ -29,7 +29,7 @@ public record Reading(
     long readAt,
     boolean mtimeSettled,
     boolean statSettled,
-    @Nullable List<Part> parts) {
+    List<Part> parts) {
   /**
    * One member of an input, as it was read.
    *
@@ -103,24 +103,11 @@ public record Reading(
   /**
    * Names the members that changed, came or went since a recorded reading.
    *
-   * @param recordedAt when the recorded result was made, in milliseconds
    * @param input the input that this reading was taken of
    * @return null if nothing changed, and empty text if the input is one file whose bytes changed
    */
-  public @Nullable String changeSince(Reading recorded, long recordedAt, Input input) {
-    return recorded.parts != null && sameContent(recorded)
-        ? null
-        : new MemberChanges(recorded, recordedAt, this, input).describe();
-  }
-
-  /**
-   * Completes a reading from stet 0.1.0 that {@link #vouchesFor vouches for} today's stamp. An
-   * equal stamp shows that the input has no run bit, and no member that the digest leaves out.
-   */
-  public Reading upgraded() {
-    return parts != null
-        ? this
-        : new Reading(digest, stamp, readAt, mtimeSettled, statSettled, List.of());
+  public @Nullable String changeSince(Reading recorded, Input input) {
+    return sameContent(recorded) ? null : new MemberChanges(recorded, this, input).describe();
   }
 
   /**
@@ -171,9 +158,7 @@ public record Reading(
 
   /** The members of a group, in path order. It is empty for any other input. */
   public List<Part> groupMembers() {
-    return parts == null || parts.isEmpty() || parts.getFirst().kind != Part.Kind.GROUP_MEMBER
-        ? List.of()
-        : parts;
+    return parts.isEmpty() || parts.getFirst().kind != Part.Kind.GROUP_MEMBER ? List.of() : parts;
   }
 
   /** A digest that covers run bits and all sidecars too. */
@@ -181,9 +166,7 @@ public record Reading(
     return digestSaysAll()
         ? digest
         : Ids.digestOf(
-            requireNonNull(parts).stream()
-                .map(part -> part.name + "\0" + part.kind + part.digest.hex())
-                .toList());
+            parts.stream().map(part -> part.name + "\0" + part.kind + part.digest.hex()).toList());
   }
 
   /** This reading as a member of a group. */
@@ -197,7 +180,7 @@ public record Reading(
   }
 
   private boolean digestSaysAll() {
-    if (parts == null || parts.isEmpty()) {
+    if (parts.isEmpty()) {
       return true;
     }
     List<Fingerprinter.NamedDigest> files = new ArrayList<>();
@@ -210,8 +193,8 @@ public record Reading(
     return Fingerprinter.ofSet(files).equals(digest);
   }
 
-  private static boolean sameParts(@Nullable List<Part> some, @Nullable List<Part> others) {
-    if (some == null || others == null || some.size() != others.size()) {
+  private static boolean sameParts(List<Part> some, List<Part> others) {
+    if (some.size() != others.size()) {
       return false;
     }
     for (int i = 0; i < some.size(); i++) {

@@ -79,7 +79,7 @@ public final class Selection {
     }
 
     List<Reading.Part> parts = recorded.parts();
-    String first = parts == null || parts.isEmpty() ? null : parts.getFirst().name();
+    String first = parts.isEmpty() ? null : parts.getFirst().name();
     // A folder may hold a file of its own name, so that name proves nothing.
     return (first != null && !first.equals(Names.name(path)))
         ? !first.isEmpty()

@@ -32,7 +32,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 class Format2Test {
   private static final Digest DIGEST = new Digest(1, -2, 3, -4);
   private static final Recipe RECIPE =
-      Recipe.of(new TreeMap<>(Map.of("shell", "true")), new TreeMap<>(Map.of("file .rc", "00")));
+      Recipe.of(new TreeMap<>(Map.of("shell", "true", "file .rc", "00")));
 
   @TempDir Path state;
 
@@ -41,14 +41,7 @@ class Format2Test {
     return Entry.done(
         path,
         new Entry.Made(
-            RECIPE.version(),
-            reading,
-            path + ".out",
-            11,
-            12,
-            "{\"rows\":1}",
-            result,
-            Dependencies.NONE),
+            RECIPE.id(), reading, path + ".out", 11, 12, "{\"rows\":1}", result, Dependencies.NONE),
         List.of(new Output(path + ".out", 13, 14, DIGEST), new Output("folder", -1, 0, DIGEST)));
   }
 
@@ -100,7 +93,7 @@ class Format2Test {
             new Part("c/\udce9", Part.Kind.EMPTY_FOLDER, DIGEST));
     List<Entry> entries =
         List.of(
-            done("a", null, Result.ADOPTED),
+            done("a", OldRecords.UNKNOWN_PARTS, Result.ADOPTED),
             done("b", List.of(), Result.REUSED).damaged(),
             done("c", parts, Result.PROCESSED)
                 .failed(15, "error", new Entry.Rewrite(17, DIGEST))
@@ -114,7 +107,8 @@ class Format2Test {
             2,
             3,
             new JobRecord.Owner("..", "/p", "j.toml", "/s"),
-            List.of("/p/out", ".."));
+            List.of("/p/out", ".."),
+            true);
     try (Manifest manifest = Manifest.write(state)) {
       manifest.put(RECIPE);
       manifest.put(job);
@@ -123,9 +117,12 @@ class Format2Test {
     store(entries, compact);
 
     assertThat(stored()).isEqualTo(entries);
+    assertThat(stored().subList(0, 2))
+        .extracting(entry -> OldRecords.lacksParts(entry.made().reading()))
+        .containsExactly(true, false);
     try (Manifest manifest = Manifest.read(state)) {
       assertThat(manifest.jobRecord()).isEqualTo(job);
-      assertThat(manifest.recipe(RECIPE.version())).contains(RECIPE);
+      assertThat(manifest.recipe(RECIPE.id())).contains(RECIPE);
     }
   }
 
@@ -196,7 +193,7 @@ class Format2Test {
       Entries pass =
           new BlockPass(
               snapshot,
-              snapshot.summaryAt,
+              snapshot.indexAt,
               _ -> {
                 if (Thread.currentThread().equals(caller)) {
                   assertThatNoException().isThrownBy(elsewhere::await);

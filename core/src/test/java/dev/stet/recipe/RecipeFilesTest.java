@@ -41,14 +41,12 @@ class RecipeFilesTest {
 
   @ParameterizedTest
   @ValueSource(strings = {"config", "config/", "config/**"})
-  void dotFilesInANamedFolderChangeTheVersionButNotTheId(String glob) throws IOException {
+  void dotFilesInANamedFolderChangeTheRecipe(String glob) throws IOException {
     job = job.with(Keys.DEPENDS, List.of(glob));
     Recipe before = recipe();
-    assertThat(before.version()).isEqualTo(before.id());
     write("config/.env", "config/.keys/one");
     Recipe after = recipe();
-    assertThat(after.id()).isEqualTo(before.id());
-    assertThat(after.version()).isNotEqualTo(before.version());
+    assertThat(after.id()).isNotEqualTo(before.id());
     assertThat(after.changesFrom(before))
         .extracting(RecipeChange::part)
         .containsExactly("file config/.env", "file config/.keys/one");
@@ -56,11 +54,14 @@ class RecipeFilesTest {
 
   @Test
   void theIdIsTheOneThatTheFirstReleaseGave() throws IOException {
-    write("config/.env", "ref/dem.img", "ref/dem.prj", "ref/dem.hdr", "ref/dem.ige");
+    write("ref/dem.img", "ref/dem.prj");
     job = job.with(Keys.WORK, Optional.of(new Work.ShellLine("true ref/dem.img")));
-    assertThat(recipe().hex()).isEqualTo("ddf14e9e7c927885");
-    assertThat(recipe().addedParts())
-        .containsOnlyKeys("file config/.env", "file ref/dem.hdr", "file ref/dem.ige");
+    Recipe released = recipe();
+    assertThat(released.hex()).isEqualTo("ddf14e9e7c927885");
+    write("config/.env", "ref/dem.hdr", "ref/dem.ige");
+    assertThat(recipe().changesFrom(released))
+        .extracting(RecipeChange::part)
+        .containsExactly("file config/.env", "file ref/dem.hdr", "file ref/dem.ige");
   }
 
   @Test
@@ -71,7 +72,7 @@ class RecipeFilesTest {
             .split(" ", -1)) {
       write("config/" + name);
     }
-    assertThat(recipe().addedParts()).isEmpty();
+    assertThat(watch().digests()).containsOnlyKeys("config/main.ini", "config/sub/.nested");
   }
 
   @Test
@@ -83,21 +84,13 @@ class RecipeFilesTest {
 
   @ParameterizedTest
   @ValueSource(booleans = {true, false})
-  void aDotFileThatIsAlsoNamedStaysInTheId(boolean namedFirst) throws IOException {
-    write("config/.env");
+  void aDotFileThatIsAlsoNamedIsNamedOutright(boolean namedFirst) throws IOException {
+    write("config/.env", "config/.other");
     List<String> globs = List.of("config/.env", "config");
     job = job.with(Keys.DEPENDS, namedFirst ? globs : globs.reversed());
-    assertThat(recipe().parts()).containsKey("file config/.env");
-    assertThat(recipe().addedParts()).isEmpty();
-  }
-
-  @Test
-  void theNewestAddedFileIsKnown() throws IOException {
-    assertThat(watch().newestAddedFile()).isZero();
-    write("config/.a", "config/.b");
-    Files.setLastModifiedTime(folder.resolve("config/.a"), FileTime.fromMillis(7000));
-    Files.setLastModifiedTime(folder.resolve("config/.b"), FileTime.fromMillis(5000));
-    assertThat(watch().newestAddedFile()).isEqualTo(7000);
+    assertThat(files().namedOutright())
+        .containsKey("config/.env")
+        .doesNotContainKey("config/.other");
   }
 
   @Test

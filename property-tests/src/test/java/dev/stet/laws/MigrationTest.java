@@ -11,6 +11,7 @@ import dev.stet.job.StetException;
 import dev.stet.manifest.Entry;
 import dev.stet.manifest.JobRecord;
 import dev.stet.manifest.Manifest;
+import dev.stet.manifest.OldRecords;
 import dev.stet.recipe.Recipe;
 import java.io.IOException;
 import java.nio.ByteBuffer;
@@ -59,7 +60,7 @@ class MigrationTest {
     assertThat(entries)
         .filteredOn(entry -> entry.made() != null)
         .isNotEmpty()
-        .allMatch(entry -> entry.made().reading().parts() == null);
+        .allMatch(entry -> OldRecords.lacksParts(entry.made().reading()));
     try (Manifest manifest = Manifest.read(state(disk))) {
       for (Entry entry : entries) {
         assertThat(manifest.find(entry.key())).isEqualTo(entry);

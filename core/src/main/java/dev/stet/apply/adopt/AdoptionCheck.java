@@ -67,7 +67,7 @@ public record AdoptionCheck(
     Reading reading =
         item.reading() != null ? item.reading() : source.read(item.input(), item.lastReading());
     Entry.Made made = item.entry().made();
-    if (made != null && reading.changeSince(made.reading(), made.at(), item.input()) != null) {
+    if (made != null && reading.changeSince(made.reading(), item.input()) != null) {
       return new Stays("it differs from its record");
     }
     if (made == null || !made.output().equals(main)) {
@@ -155,13 +155,6 @@ public record AdoptionCheck(
 
   private Entry.Made made(Reading reading, String main, long at, long millis, String facts) {
     return new Entry.Made(
-        check.recipe().version(),
-        reading,
-        main,
-        at,
-        millis,
-        facts,
-        Result.ADOPTED,
-        Dependencies.NONE);
+        check.recipe().id(), reading, main, at, millis, facts, Result.ADOPTED, Dependencies.NONE);
   }
 }

@@ -7,10 +7,6 @@ import dev.stet.process.Deadline;
 import dev.stet.recipe.Recipe;
 import java.nio.file.Path;
 import java.time.Duration;
-import java.util.List;
-import java.util.Map;
-import java.util.SortedMap;
-import java.util.TreeMap;
 import java.util.concurrent.TimeUnit;
 
 /**
@@ -23,16 +19,12 @@ import java.util.concurrent.TimeUnit;
  */
 record TaskTerms(Recipe recipe, Path staging, Duration patience, long until) {
   void pack(Packer to) {
-    for (Map<String, String> parts : List.of(recipe.parts(), recipe.addedParts())) {
-      to.count(parts.size());
-      parts.forEach((name, value) -> to.text(name).text(value));
-    }
-    to.text(Names.whole(staging)).count(patience.toMillis()).count(until);
+    to.recipe(recipe).text(Names.whole(staging)).count(patience.toMillis()).count(until);
   }
 
   static TaskTerms unpack(Unpacker from) {
     return new TaskTerms(
-        Recipe.of(parts(from), parts(from)),
+        from.recipe(),
         Names.resolve(Path.of("/"), from.text()),
         Duration.ofMillis(from.count()),
         from.count());
@@ -42,13 +34,5 @@ record TaskTerms(Recipe recipe, Path staging, Duration patience, long until) {
   Deadline maxTime() {
     return Deadline.after(
         Duration.ofNanos(TimeUnit.MILLISECONDS.toNanos(until - System.currentTimeMillis())));
-  }
-
-  private static SortedMap<String, String> parts(Unpacker from) {
-    SortedMap<String, String> parts = new TreeMap<>();
-    for (int left = from.smallCount(); left > 0; left--) {
-      parts.put(from.text(), from.text());
-    }
-    return parts;
   }
 }

@@ -1,7 +1,6 @@
 package dev.stet.manifest;
 
 import dev.stet.dependency.Dependencies;
-import dev.stet.files.Names;
 import dev.stet.fingerprint.Digest;
 import dev.stet.fingerprint.Stamp;
 import dev.stet.recipe.Recipe;
@@ -10,22 +9,18 @@ import dev.stet.store.Output;
 import dev.stet.store.Reading;
 import java.io.IOException;
 import java.nio.file.Path;
-import java.util.ArrayDeque;
+import java.util.AbstractList;
 import java.util.ArrayList;
-import java.util.Comparator;
-import java.util.Deque;
 import java.util.HashSet;
 import java.util.List;
-import java.util.Map;
-import java.util.NavigableMap;
 import java.util.Set;
 import java.util.SortedMap;
-import java.util.TreeMap;
-import org.jspecify.annotations.Nullable;
 
 /**
- * Reads the snapshot and the journal of stet 0.1.0. This class is frozen: what it takes the bytes
- * to mean must never change, and so it shares no constant with the current format.
+ * Decodes what only earlier releases wrote: format 1, from stet 0.1.0, and the recipes of 0.2.0.
+ * This class is frozen: what it takes the bytes to mean must never change, and so it shares no
+ * constant with the current format. The package {@code upgrade} adds what those releases did not
+ * record.
  *
  * <pre>
  * snapshot  header block... summary pointer
@@ -34,8 +29,14 @@ import org.jspecify.annotations.Nullable;
  * pointer   a frame: the summary's position
  * </pre>
  */
-final class Format1 extends Snapshot {
-  static final int VERSION = 1;
+public final class OldRecords {
+  static final int FORMAT_1 = 1;
+
+  /**
+   * The parts of a reading from 0.1.0, which listed none. Any code but the upgrade takes them for
+   * no parts, which errs towards redoing the item.
+   */
+  public static final List<Reading.Part> UNKNOWN_PARTS = new UnknownParts();
 
   private static final int ENTRY = 1;
   private static final int REMOVAL = 2;
@@ -54,30 +55,34 @@ final class Format1 extends Snapshot {
   private static final int STAT_SETTLED = 2;
   private static final int OUTPUT_IS_PATH = 4;
 
-  /** The position of each block by its first path, in the file's own order of paths. */
-  private final NavigableMap<String, Long> byFirstPath = new TreeMap<>();
+  private OldRecords() {}
 
-  /** The position of each block by the least of its paths, in the byte order of paths. */
-  private final NavigableMap<String, Long> byLeastPath = new TreeMap<>(Names.PATH_ORDER);
+  /** Whether a reading is from 0.1.0, and has yet to be converted. */
+  public static boolean lacksParts(Reading reading) {
+    return reading.parts() instanceof UnknownParts;
+  }
 
-  Format1(FramedFile file, Changes into) throws IOException {
-    super(file);
+  /** Loads the entries of a snapshot in format 1, and the rest of its summary. */
+  static void load(Entries entries, Unpacker summary, Changes into) throws IOException {
+    into.markOutdated();
     into.setJob(job(summary));
     while (summary.hasMore()) {
       into.add(recipe(summary));
     }
-    for (long position = FramedFile.HEADER; position < summaryAt; ) {
-      byte[] frame = frame(position);
-      List<String> paths = decode(frame).stream().map(Entry::key).toList();
-      if (!paths.isEmpty()) {
-        byFirstPath.put(paths.getFirst(), position);
-        byLeastPath.put(paths.stream().min(Names.PATH_ORDER).orElseThrow(), position);
-      }
-      position += FramedFile.FRAMING + frame.length;
+    for (Entry entry = entries.next(); entry != null; entry = entries.next()) {
+      into.put(entry);
     }
   }
 
-  /** Applies one frame of a journal, and returns how many records it held. */
+  static List<Entry> decodeBlock(byte[] frame) {
+    List<Entry> entries = new ArrayList<>();
+    for (Unpacker block = new Unpacker(Lz4.decompress(frame)); block.hasMore(); ) {
+      entries.add(entry(block));
+    }
+    return entries;
+  }
+
+  /** Applies one frame of a journal in format 1, and returns how many records it held. */
   static int replay(Path file, byte[] frame, Changes into) {
     int records = 0;
     for (Unpacker from = new Unpacker(frame); from.hasMore(); records++) {
@@ -93,36 +98,19 @@ final class Format1 extends Snapshot {
   }
 
   /**
-   * Merges the blocks into byte order, and reads each only when its least path is next. The two
-   * orders differ only in where the names with one prefix go next, so few blocks overlap at any
-   * path, and memory does not grow with the number of entries.
+   * Reads a recipe of 0.2.0. That release kept the parts that 0.1.0 did not count in a second map,
+   * and its entries refer to a second id, which covers both maps.
    */
-  @Override
-  Entries entries() {
-    NavigableMap<String, Long> unread = new TreeMap<>(byLeastPath);
-    Deque<Entry> read = new ArrayDeque<>();
-    return () -> {
-      if (!unread.isEmpty()
-          && (read.isEmpty()
-              || Names.PATH_ORDER.compare(unread.firstKey(), read.element().key()) < 0)) {
-        List<Entry> merged = new ArrayList<>(read);
-        merged.addAll(decode(frame(unread.pollFirstEntry().getValue())));
-        merged.sort(Comparator.comparing(Entry::key, Names.PATH_ORDER));
-        read.clear();
-        read.addAll(merged);
-      }
-      return read.poll();
-    };
-  }
-
-  @Override
-  Map.@Nullable Entry<String, Long> blockOf(String path) {
-    return byFirstPath.floorEntry(path);
-  }
-
-  @Override
-  Entry nextEntry(Unpacker block) {
-    return entry(block);
+  static void addSplitRecipe(Unpacker from, Changes into) {
+    into.markOutdated();
+    from.skip(Long.BYTES);
+    long id = from.word();
+    SortedMap<String, String> parts = from.texts();
+    parts.putAll(from.texts());
+    // The first is no part of a recipe now, and the second is the default.
+    parts.remove("trace");
+    parts.remove("strict", "true");
+    into.add(new Recipe(id, parts).concealed());
   }
 
   private static Entry entry(Unpacker from) {
@@ -152,7 +140,8 @@ final class Format1 extends Snapshot {
     Stamp stamp = new Stamp(from.count(), from.word(), from.word(), from.count(), from.count());
     boolean mtimeSettled = (flags & MTIME_SETTLED) != 0;
     boolean statSettled = (flags & STAT_SETTLED) != 0;
-    Reading reading = new Reading(digest, stamp, from.word(), mtimeSettled, statSettled, null);
+    Reading reading =
+        new Reading(digest, stamp, from.word(), mtimeSettled, statSettled, UNKNOWN_PARTS);
     String output = (flags & OUTPUT_IS_PATH) != 0 ? path : from.text();
     long at = from.word();
     long millis = from.count();
@@ -163,12 +152,7 @@ final class Format1 extends Snapshot {
   }
 
   private static Recipe recipe(Unpacker from) {
-    long id = from.word();
-    SortedMap<String, String> parts = new TreeMap<>();
-    for (int left = from.smallCount(); left > 0; left--) {
-      parts.put(from.text(), from.text());
-    }
-    return new Recipe(id, id, parts, new TreeMap<>());
+    return new Recipe(from.word(), from.texts()).concealed();
   }
 
   private static JobRecord job(Unpacker from) {
@@ -176,6 +160,18 @@ final class Format1 extends Snapshot {
     for (int left = from.smallCount(); left > 0; left--) {
       mounts.add(from.text());
     }
-    return new JobRecord(mounts, from.word(), 0, from.word(), null, List.of());
+    return new JobRecord(mounts, from.word(), 0, from.word(), null, List.of(), false);
+  }
+
+  private static final class UnknownParts extends AbstractList<Reading.Part> {
+    @Override
+    public Reading.Part get(int index) {
+      throw new IndexOutOfBoundsException(index);
+    }
+
+    @Override
+    public int size() {
+      return 0;
+    }
   }
 }

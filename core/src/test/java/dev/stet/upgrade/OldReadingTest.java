@@ -1,16 +1,22 @@
-package dev.stet.store;
+package dev.stet.upgrade;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.stet.fingerprint.Stamp;
 import dev.stet.fingerprint.Volume;
 import dev.stet.job.Check;
+import dev.stet.manifest.OldRecords;
+import dev.stet.store.Companions;
+import dev.stet.store.FolderSource;
+import dev.stet.store.Input;
+import dev.stet.store.Reading;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.FileTime;
 import java.time.InstantSource;
 import java.util.List;
+import java.util.concurrent.atomic.AtomicLong;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -19,8 +25,9 @@ import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** How a record from stet 0.1.0, which lists no parts, compares with what is counted now. */
-class ReleasedReadingTest {
+class OldReadingTest {
   @TempDir Path root;
+  private final AtomicLong bytesRead = new AtomicLong();
   private FolderSource source;
   private long recordedAt;
 
@@ -39,7 +46,7 @@ class ReleasedReadingTest {
             Volume.LOCAL,
             Companions.BUILT_IN,
             InstantSource.system(),
-            _ -> {});
+            bytesRead::addAndGet);
   }
 
   /** These are the digests that stet 0.1.0 records for the same files. */
@@ -61,8 +68,11 @@ class ReleasedReadingTest {
   @ValueSource(strings = {"plain.txt", "c.png", "one.app"})
   void anInputWithNothingNewlyCountedNeedsNoRead(String path) throws Exception {
     Reading recorded = record(path);
-    assertThat(recorded.vouchesFor(source.look(path).stamp(), Check.STAT)).isTrue();
-    assertThat(source.read(source.look(path), null).sameContent(recorded.upgraded())).isTrue();
+    bytesRead.set(0);
+    Reading complete = complete(path, recorded);
+    assertThat(bytesRead).hasValue(0);
+    assertThat(complete.vouchesFor(source.look(path).stamp(), Check.STAT)).isTrue();
+    assertThat(source.read(source.look(path), null).sameContent(complete)).isTrue();
   }
 
   @ParameterizedTest
@@ -77,14 +87,14 @@ class ReleasedReadingTest {
 
   @ParameterizedTest
   @CsvSource({
-    "a.dat, echo other > a.hdr, a.hdr is newer than the record",
-    "b.tif, echo other > b.RPB, b.RPB is newer than the record",
-    "b.tif, echo b.TFW > b.tfw, b.tfw is newer than the record",
-    "c.png, cp -p a.hdr c.aux, c.aux is newer than the record",
+    "a.dat, echo other > a.hdr, a.hdr changed",
+    "b.tif, echo other > b.RPB, b.RPB changed",
+    "b.tif, echo b.TFW > b.tfw, b.tfw changed",
+    "c.png, cp -p a.hdr c.aux, c.aux changed",
     "plain.txt, chmod +x plain.txt, plain.txt became executable",
     "one.app, chmod +x one.app/x, x became executable",
     "two.app, chmod +x two.app/x, x became executable",
-    "one.app, mkdir one.app/new, the empty folder new is newer than the record",
+    "one.app, mkdir one.app/new, the empty folder new changed",
     "c.png, rm c.pgw, 'one of its files changed, came or went'",
     "run.sh, touch run.sh,",
     "a.dat, chmod -R g+w .,",
@@ -99,14 +109,18 @@ class ReleasedReadingTest {
 
   @Test
   void anUpgradedRecordSeesAnOldSidecarArriveInACopy() throws Exception {
-    Reading recorded = record("c.png").upgraded();
+    Reading recorded = complete("c.png", record("c.png"));
     sh("cp -p data/a.hdr data/c.aux; cp -a data copy; mv data old; mv copy data");
     assertThat(change("c.png", recorded)).isEqualTo("c.aux is new");
   }
 
   private String change(String path, Reading recorded) throws IOException {
     Input input = source.look(path);
-    return source.read(input, recorded).changeSince(recorded, recordedAt, input);
+    return source.read(input, recorded).changeSince(complete(path, recorded), input);
+  }
+
+  private Reading complete(String path, Reading recorded) throws IOException {
+    return new OldReading(recorded, recordedAt, source.look(path)).complete(source);
   }
 
   /** Makes the record as 0.1.0 did, and returns once the disk's clock is past its time. */
@@ -126,7 +140,8 @@ class ReleasedReadingTest {
     do {
       now = Files.getLastModifiedTime(Files.writeString(root.resolve("clock"), "x"));
     } while (now.toMillis() <= recordedAt);
-    return new Reading(source.read(input, null).digest(), stamp, recordedAt, true, true, null);
+    return new Reading(
+        source.read(input, null).digest(), stamp, recordedAt, true, true, OldRecords.UNKNOWN_PARTS);
   }
 
   private void sh(String line) throws Exception {
