@@ -1,6 +1,7 @@
 package dev.stet;
 
 import dev.stet.settings.Keys;
+import dev.stet.settings.Location;
 import dev.stet.settings.Settings;
 import java.nio.file.Path;
 import java.util.Optional;
@@ -34,16 +35,22 @@ public final class Job {
 
   /** The folder of inputs, as an absolute path. A bucket is as it was given, here and below. */
   public Path src() {
-    return Settings.isBucket(settings.get(Keys.SRC)) ? settings.get(Keys.SRC) : settings.src();
+    return shown(settings.get(Keys.SRC));
   }
 
   /** The folder of outputs, as an absolute path; empty for a job without one. */
   public Optional<Path> out() {
-    return settings.get(Keys.OUT).filter(Settings::isBucket).or(settings::out);
+    return settings.get(Keys.OUT).map(this::shown);
   }
 
   /** The folder of the manifest, lock, history and logs, as an absolute path. */
   public Path state() {
-    return settings.get(Keys.STATE).filter(Settings::isBucket).orElseGet(settings::state);
+    return settings.get(Keys.STATE).map(this::shown).orElseGet(settings::state);
+  }
+
+  private Path shown(Location location) {
+    return location instanceof Location.Bucket
+        ? location.path()
+        : location.resolveIn(settings.directory());
   }
 }

@@ -10,6 +10,7 @@ import dev.stet.job.Runner;
 import dev.stet.job.StetException;
 import dev.stet.job.TraceMode;
 import dev.stet.settings.Keys;
+import dev.stet.settings.Location;
 import dev.stet.settings.Setting;
 import dev.stet.settings.Settings;
 import dev.stet.settings.Work;
@@ -61,7 +62,7 @@ public final class JobBuilder {
 
   /** The folder of outputs. Without one the work is done for its effect alone. */
   public JobBuilder out(Path value) {
-    return set(Keys.OUT, Optional.of(value));
+    return set(Keys.OUT, Optional.of(Location.of(value)));
   }
 
   /**
@@ -69,7 +70,7 @@ public final class JobBuilder {
    * else in the job's folder.
    */
   public JobBuilder state(Path value) {
-    return set(Keys.STATE, Optional.of(value));
+    return set(Keys.STATE, Optional.of(Location.of(value)));
   }
 
   /** The folder for copies of a bucket's objects. By default TMPDIR. */

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.stet.job.StetException;
 import dev.stet.records.RecordJob;
 import dev.stet.settings.Keys;
+import dev.stet.settings.Location;
 import dev.stet.settings.Settings;
 import dev.stet.steps.Step;
 import dev.stet.steps.StepGraph;
@@ -90,7 +91,8 @@ public final class Pipeline {
   public Path state() {
     return shared
         .get(Keys.STATE)
-        .filter(Settings::isBucket)
+        .filter(Location.Bucket.class::isInstance)
+        .map(Location::path)
         .orElseGet(() -> isPlain() ? shared.state() : StepStates.ofPipeline(shared));
   }
 
@@ -101,7 +103,10 @@ public final class Pipeline {
 
   /** The same pipeline, on a local copy of the state that has this address. */
   Pipeline withStateIn(Path copy, String address) {
-    Settings local = shared.with(Keys.STATE, Optional.of(copy)).with(Keys.STATE_ADDRESS, address);
+    Settings local =
+        shared
+            .with(Keys.STATE, Optional.of(new Location.Folder(copy)))
+            .with(Keys.STATE_ADDRESS, address);
     return new Pipeline(
         all.stream()
             .map(
@@ -170,7 +175,7 @@ public final class Pipeline {
      * in {@code .stet} in the first job's folder.
      */
     public Builder state(Path folder) {
-      shared = shared.with(Keys.STATE, Optional.of(folder));
+      shared = shared.with(Keys.STATE, Optional.of(Location.of(folder)));
       return this;
     }
 

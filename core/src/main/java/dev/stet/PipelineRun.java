@@ -12,7 +12,7 @@ import dev.stet.process.Cancellation;
 import dev.stet.report.Explanation;
 import dev.stet.report.Listener;
 import dev.stet.report.Plan;
-import dev.stet.settings.Settings;
+import dev.stet.settings.Location;
 import dev.stet.steps.Handover;
 import dev.stet.steps.RunReporter;
 import dev.stet.steps.Step;
@@ -163,7 +163,10 @@ final class PipelineRun implements Closeable {
 
   /** Explains a path in the step that makes it, or else in the first that knows it. */
   Optional<Explanation> explain(Path given) throws IOException, InterruptedException {
-    Path path = Settings.isBucket(given) ? pipeline.shared.directory().resolve(given) : given;
+    Path path =
+        Location.of(given) instanceof Location.Bucket bucket
+            ? bucket.resolveIn(pipeline.shared.directory())
+            : given;
     openSteps();
     Optional<Explanation> unselected = Optional.empty();
     Comparator<Step> likeliestFirst =

@@ -3,6 +3,7 @@ package dev.stet;
 import dev.stet.manifest.StateCopy;
 import dev.stet.manifest.bucket.BucketState;
 import dev.stet.settings.Keys;
+import dev.stet.settings.Location;
 import dev.stet.settings.Settings;
 import dev.stet.store.JobFolders;
 import dev.stet.store.bucket.Buckets;
@@ -22,8 +23,7 @@ record Site(Pipeline pipeline, Buckets buckets, @Nullable BucketState remote) im
   /** With {@code writes}, the lock of a state in a bucket is held until this is closed. */
   static Site open(Pipeline pipeline, Buckets buckets, boolean writes) throws IOException {
     Settings shared = pipeline.shared;
-    Path given = shared.get(Keys.STATE).filter(Settings::isBucket).orElse(null);
-    if (given == null) {
+    if (!(shared.get(Keys.STATE).orElse(null) instanceof Location.Bucket given)) {
       return new Site(pipeline, buckets, null);
     }
     pipeline
@@ -36,7 +36,7 @@ record Site(Pipeline pipeline, Buckets buckets, @Nullable BucketState remote) im
             ? BucketState.write(buckets.folder(given), copy, shared.clock())
             : BucketState.read(buckets.folder(given), copy);
     buckets.require(remote::checkLock);
-    return new Site(pipeline.withStateIn(copy, Settings.address(given)), buckets, remote);
+    return new Site(pipeline.withStateIn(copy, given.text()), buckets, remote);
   }
 
   StateCopy stateCopy() {

@@ -7,6 +7,7 @@ import dev.stet.job.StetException;
 import dev.stet.manifest.Entry;
 import dev.stet.manifest.JobRecord;
 import dev.stet.settings.Keys;
+import dev.stet.settings.Location;
 import dev.stet.settings.Settings;
 import dev.stet.store.ItemKey;
 import dev.stet.store.JobFolders;
@@ -94,9 +95,9 @@ final class StateOwner {
 
   /** The {@link JobRecord#namesOfOut} of this job. They are empty if it has no {@code out}. */
   List<String> namesOfOut() throws IOException {
-    Path given = job.get(Keys.OUT).orElse(null);
-    if (given == null || Settings.isBucket(given)) {
-      return given == null ? List.of() : List.of(Settings.address(given));
+    Location given = job.get(Keys.OUT).orElse(null);
+    if (!(given instanceof Location.Folder)) {
+      return given == null ? List.of() : List.of(given.text());
     }
     Path out = JobFolders.real(job.out().orElseThrow());
     Path start = job.get(Keys.STATE_ADDRESS).isEmpty() ? state : JobFolders.real(job.directory());

@@ -9,6 +9,7 @@ import dev.stet.plan.Reporter;
 import dev.stet.recipe.ItemShape;
 import dev.stet.recipe.Templates;
 import dev.stet.settings.Keys;
+import dev.stet.settings.Location;
 import dev.stet.settings.Settings;
 import dev.stet.store.Destination;
 import dev.stet.store.EachSource;
@@ -55,13 +56,13 @@ final class Stores implements AutoCloseable {
     JobFolders folders = checked.folders();
     Templates templates = checked.templates();
     Volume volume =
-        Settings.isBucket(job.get(Keys.SRC))
+        job.get(Keys.SRC) instanceof Location.Bucket
             ? Volume.SHARE
             : Volume.of(JobFolders.nearestExisting(folders.src()));
     LongConsumer bytesRead = reporter.meter()::read;
     destination =
-        Settings.isBucket(job.get(Keys.OUT))
-            ? new BucketDestination(job, buckets, templates::outputOf)
+        job.get(Keys.OUT).orElse(null) instanceof Location.Bucket out
+            ? new BucketDestination(job, out, buckets, templates::outputOf)
             : inFolder(checked, volume);
     fetcher =
         new Fetcher(
@@ -70,8 +71,8 @@ final class Stores implements AutoCloseable {
     if (job.readsFolder()) {
       files =
           new FolderSource(folders.src(), volume, templates.companions(), job.clock(), bytesRead);
-    } else if (job.get(Keys.FROM).isEmpty()) {
-      BucketFiles objects = new BucketFiles(buckets, job, job.get(Keys.SRC), bytesRead);
+    } else if (job.get(Keys.FROM).isEmpty() && job.get(Keys.SRC) instanceof Location.Bucket src) {
+      BucketFiles objects = new BucketFiles(buckets, job, src, bytesRead);
       files =
           new ListedSource(
               () -> objects.listing(ownAddresses(job)),
@@ -138,7 +139,9 @@ final class Stores implements AutoCloseable {
   private static List<String> ownAddresses(Settings job) {
     List<String> addresses = new ArrayList<>(job.get(Keys.PIPELINE_BUCKETS));
     addresses.add(job.get(Keys.STATE_ADDRESS));
-    job.get(Keys.OUT).filter(Settings::isBucket).map(Settings::address).ifPresent(addresses::add);
+    if (job.get(Keys.OUT).orElse(null) instanceof Location.Bucket out) {
+      addresses.add(out.text());
+    }
     return addresses;
   }
 
@@ -149,9 +152,9 @@ final class Stores implements AutoCloseable {
             (step, out) ->
                 stores.put(
                     step,
-                    Settings.isBucket(out)
-                        ? new BucketFiles(buckets, job, out, _ -> {})
-                        : StoredFiles.inFolder(out)));
+                    out instanceof Location.Bucket bucket
+                        ? new BucketFiles(buckets, job, bucket, _ -> {})
+                        : StoredFiles.inFolder(out.path())));
     return stores;
   }
 

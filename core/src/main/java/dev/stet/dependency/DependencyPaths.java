@@ -3,6 +3,7 @@ package dev.stet.dependency;
 import dev.stet.files.Names;
 import dev.stet.recipe.Environment;
 import dev.stet.settings.Keys;
+import dev.stet.settings.Location;
 import dev.stet.settings.Settings;
 import dev.stet.store.JobFolders;
 import dev.stet.store.bucket.Scratch;
@@ -71,11 +72,11 @@ public final class DependencyPaths {
     directory = JobFolders.real(settings.directory());
     job = Names.whole(directory);
     src = Names.whole(JobFolders.real(folders.src()));
-    srcIsAbsolute = settings.get(Keys.SRC).isAbsolute();
+    srcIsAbsolute = settings.get(Keys.SRC).path().isAbsolute();
     out = folders.out() == null ? null : Names.whole(JobFolders.real(folders.out()));
-    Map<String, Path> earlier = settings.get(Keys.FROM_FOLDERS);
+    Map<String, Location> earlier = settings.get(Keys.FROM_FOLDERS);
     if (earlier.size() > 1) {
-      earlier.forEach((step, folder) -> sources.put(step + "/", real(Names.whole(folder))));
+      earlier.forEach((step, folder) -> sources.put(step + "/", real(Names.whole(folder.path()))));
     } else {
       sources.put("", src);
     }

@@ -6,6 +6,7 @@ import dev.stet.dependency.Dependency;
 import dev.stet.dependency.JobDependencies;
 import dev.stet.files.Names;
 import dev.stet.settings.Keys;
+import dev.stet.settings.Location;
 import dev.stet.settings.Settings;
 import dev.stet.store.JobFolders;
 import dev.stet.store.StagedFile;
@@ -40,7 +41,7 @@ public final class HeldPaths {
     this.warn = warn;
     ofJob = spellings(job.directory());
     boolean srcIsApart =
-        !Settings.isBucket(job.get(Keys.SRC))
+        job.get(Keys.SRC) instanceof Location.Folder
             && !JobFolders.real(job.src()).startsWith(JobFolders.real(job.directory()));
     ofSrc = srcIsApart ? spellings(job.src()) : Set.of();
   }

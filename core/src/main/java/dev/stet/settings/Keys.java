@@ -36,6 +36,9 @@ public final class Keys {
 
   private static final SettingType<Path> FOLDER =
       SettingType.single(Shape.FOLDER, "DIR", ValueParser::folder, Names::whole);
+  private static final SettingType<Location> FOLDER_OR_BUCKET =
+      SettingType.single(
+          Shape.FOLDER, "DIR", text -> Location.of(ValueParser.folder(text)), Location::text);
   private static final SettingType<List<String>> GLOBS = list(Shape.GLOBS, "GLOB");
   private static final SettingType<List<String>> SBATCH_FLAGS =
       SettingType.of(Shape.LIST, "FLAG", ValueParser::sbatchWords, words -> words);
@@ -57,7 +60,7 @@ public final class Keys {
   public static final Setting<String> STEP = Setting.internal("step", "");
 
   /** For a step, the {@code out} of each step in its {@code from}. With one step the key is "". */
-  public static final Setting<Map<String, Path>> FROM_FOLDERS =
+  public static final Setting<Map<String, Location>> FROM_FOLDERS =
       Setting.internal("from-folders", Map.of());
 
   /** For a step, the folders of the pipeline's state and of its other steps' outputs. */
@@ -81,8 +84,9 @@ public final class Keys {
   /** The address of the bucket whose local copy {@link #STATE} names, or "". */
   public static final Setting<String> STATE_ADDRESS = Setting.internal("state-address", "");
 
-  public static final Setting<Path> SRC =
-      row("src", FOLDER, Path.of(".")).help("The folder of inputs. It is never written to.");
+  public static final Setting<Location> SRC =
+      row("src", FOLDER_OR_BUCKET, new Location.Folder(Path.of(".")))
+          .help("The folder of inputs. It is never written to.");
   public static final Setting<List<String>> FROM =
       row("from", list(Shape.LIST, "STEP"), List.of())
           .withFlags()
@@ -113,8 +117,8 @@ public final class Keys {
           .help("Makes one item of each input for each of these values.");
   public static final Setting<List<String>> ONLY =
       row("only", GLOBS, List.of()).notOnNodes().notInFiles().help("Limits a run to these inputs.");
-  public static final Setting<Optional<Path>> OUT =
-      row("out", FOLDER.optional())
+  public static final Setting<Optional<Location>> OUT =
+      row("out", FOLDER_OR_BUCKET.optional())
           .help("The folder of outputs. Without one the command runs for its effect.");
   public static final Setting<String> OUT_NAME =
       row("out-name", text(Shape.NAME, "TEMPLATE"), "{path}")
@@ -226,8 +230,8 @@ public final class Keys {
       row("reuse", BOOLEAN, false)
           .notOnNodes()
           .help("Copies the existing output for a renamed or copied input.");
-  public static final Setting<Optional<Path>> STATE =
-      row("state", FOLDER.optional())
+  public static final Setting<Optional<Location>> STATE =
+      row("state", FOLDER_OR_BUCKET.optional())
           .help("The folder of the manifest and logs. By default OUT/.stet.");
   public static final Setting<Optional<Path>> SCRATCH =
       row("scratch", FOLDER.optional())

@@ -3,7 +3,6 @@ package dev.stet.settings;
 import dev.stet.job.Runner;
 import dev.stet.job.StetException;
 import dev.stet.job.TraceMode;
-import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Collection;
 import java.util.Optional;
@@ -24,7 +23,7 @@ final class SettingRules {
     checkBucket("out", job.get(Keys.OUT));
     checkBucket("state", job.get(Keys.STATE));
     require(
-        !Settings.isBucket(job.get(Keys.SCRATCH)),
+        !(job.get(Keys.SCRATCH).map(Location::of).orElse(null) instanceof Location.Bucket),
         "scratch",
         "commands read from it, so it must be a local folder");
     if (job.get(Keys.RUNNER) == Runner.SLURM) {
@@ -56,9 +55,9 @@ final class SettingRules {
     }
   }
 
-  private static void checkBucket(String setting, Optional<Path> given) {
+  private static void checkBucket(String setting, Optional<Location> given) {
     require(
-        !Settings.isBucket(given) || given.orElseThrow().getNameCount() > 1,
+        !(given.orElse(null) instanceof Location.Bucket bucket && bucket.name().isEmpty()),
         setting,
         "name a bucket, as in s3://BUCKET/PREFIX");
   }

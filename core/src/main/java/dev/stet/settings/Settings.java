@@ -22,7 +22,7 @@ public final class Settings {
 
   /** The settings of a file job on the inputs in {@code src}. */
   public Settings(Path src) {
-    this(DEFAULTS.with(Keys.SRC, src).values);
+    this(DEFAULTS.with(Keys.SRC, Location.of(src)).values);
   }
 
   private Settings(Map<String, Object> values) {
@@ -80,26 +80,29 @@ public final class Settings {
 
   /** The job's folder. This and the other paths are absolute. */
   public Path directory() {
-    return get(Keys.DIRECTORY).orElse(get(Keys.SRC).getFileSystem().getPath("")).toAbsolutePath();
+    Optional<Path> given = get(Keys.DIRECTORY);
+    return (given.isPresent() ? given.get() : get(Keys.SRC).path().getFileSystem().getPath(""))
+        .toAbsolutePath();
   }
 
+  /** Like {@link #out} and {@link #state}, this is only a name if the location is a bucket. */
   public Path src() {
-    return directory().resolve(get(Keys.SRC));
+    return get(Keys.SRC).resolveIn(directory());
   }
 
   public Optional<Path> out() {
-    return get(Keys.OUT).map(directory()::resolve);
+    return get(Keys.OUT).map(out -> out.resolveIn(directory()));
+  }
+
+  /** As {@link #out}, but empty for a bucket too. */
+  public Optional<Path> localOut() {
+    return get(Keys.OUT).orElse(null) instanceof Location.Folder ? out() : Optional.empty();
   }
 
   public Path state() {
     return get(Keys.STATE)
-        .map(directory()::resolve)
-        .orElse(
-            out()
-                .filter(_ -> !isBucket(get(Keys.OUT)))
-                .orElse(directory())
-                .resolve(".stet")
-                .resolve(get(Keys.NAME)));
+        .map(state -> state.resolveIn(directory()))
+        .orElse(localOut().orElse(directory()).resolve(".stet").resolve(get(Keys.NAME)));
   }
 
   /** Where the state is, for a message. */
@@ -128,24 +131,7 @@ public final class Settings {
 
   /** Whether the inputs are whatever lies in a local folder, and not in a bucket or from a step. */
   public boolean readsFolder() {
-    return get(Keys.FROM).isEmpty() && !isBucket(get(Keys.SRC));
-  }
-
-  /**
-   * Whether a folder, as it was given, stands for s3://BUCKET/PREFIX. A path keeps only one of the
-   * two slashes.
-   */
-  public static boolean isBucket(Path given) {
-    return given.startsWith("s3:");
-  }
-
-  public static boolean isBucket(Optional<Path> given) {
-    return given.isPresent() && isBucket(given.get());
-  }
-
-  /** The address of a bucket, as people write it. */
-  public static String address(Path bucket) {
-    return "s3://" + bucket.toString().replaceFirst("^s3:/?", "");
+    return get(Keys.FROM).isEmpty() && get(Keys.SRC) instanceof Location.Folder;
   }
 
   public Optional<Work> work() {

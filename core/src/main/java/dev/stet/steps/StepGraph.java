@@ -2,11 +2,11 @@ package dev.stet.steps;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.stet.files.Names;
 import dev.stet.job.Runner;
 import dev.stet.job.Spelling;
 import dev.stet.job.StetException;
 import dev.stet.settings.Keys;
+import dev.stet.settings.Location;
 import dev.stet.settings.Settings;
 import dev.stet.store.JobFolders;
 import java.io.IOException;
@@ -125,7 +125,7 @@ public final class StepGraph {
 
   private void checkFolders(Step step) {
     Settings job = step.settings();
-    if (Settings.isBucket(job.get(Keys.STATE))) {
+    if (job.get(Keys.STATE).orElse(null) instanceof Location.Bucket) {
       throw step.blame(
           StetException.invalid(
               "state",
@@ -140,7 +140,7 @@ public final class StepGraph {
                 "the step "
                     + other.name()
                     + " has the same one, "
-                    + Names.whole(other.settings().get(Keys.OUT).orElseThrow())
+                    + other.settings().get(Keys.OUT).orElseThrow().text()
                     + ". Give each step its own."));
       }
       if (out != null
@@ -161,7 +161,7 @@ public final class StepGraph {
 
   private Settings connect(Step step, List<Step> inOrder, Settings shared) {
     Settings job = step.settings();
-    Map<String, Path> sources = new LinkedHashMap<>();
+    Map<String, Location> sources = new LinkedHashMap<>();
     step.from()
         .forEach(
             name ->
@@ -185,8 +185,8 @@ public final class StepGraph {
             Keys.PIPELINE_BUCKETS,
             inOrder.stream()
                 .flatMap(each -> outOf(each).stream())
-                .filter(Settings::isBucket)
-                .map(Settings::address)
+                .filter(Location.Bucket.class::isInstance)
+                .map(Location::text)
                 .toList())
         .with(Keys.EARLIER_FOLDERS, outsOf(upTo(inOrder, step.before()), step))
         .with(Keys.JOBS, jobs)
@@ -212,15 +212,17 @@ public final class StepGraph {
   private static List<Path> outsOf(List<Step> steps, Step but) {
     return steps.stream()
         .filter(step -> !step.name().equals(but.name()))
-        .flatMap(step -> outOf(step).stream())
-        .filter(out -> !Settings.isBucket(out))
+        .flatMap(step -> step.settings().localOut().stream())
+        .map(Path::normalize)
         .toList();
   }
 
   /** A bucket stays as it was given, and a folder becomes absolute. */
-  private static Optional<Path> outOf(Step step) {
-    Optional<Path> given = step.settings().get(Keys.OUT);
-    return Settings.isBucket(given) ? given : step.settings().out().map(Path::normalize);
+  private static Optional<Location> outOf(Step step) {
+    Settings job = step.settings();
+    return job.localOut()
+        .<Location>map(out -> new Location.Folder(out.normalize()))
+        .or(() -> job.get(Keys.OUT));
   }
 
   private static @Nullable Path placeOfOut(Step step) {

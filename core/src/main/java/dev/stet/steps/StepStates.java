@@ -9,6 +9,7 @@ import dev.stet.manifest.Entry;
 import dev.stet.manifest.JobRecord;
 import dev.stet.manifest.Manifest;
 import dev.stet.settings.Keys;
+import dev.stet.settings.Location;
 import dev.stet.settings.Settings;
 import dev.stet.store.JobFolders;
 import java.io.IOException;
@@ -36,10 +37,7 @@ public final class StepStates {
     boolean plainStateTaken = false;
     for (Step step : steps) {
       Settings job = step.settings();
-      boolean liesInOut =
-          job.out().isPresent()
-              && !Settings.isBucket(job.get(Keys.OUT))
-              && shared.get(Keys.STATE).isEmpty();
+      boolean liesInOut = job.localOut().isPresent() && shared.get(Keys.STATE).isEmpty();
       if (step.isRecordJob() || liesInOut || job.get(Keys.STATE).isPresent()) {
         placed.add(step);
         continue;
@@ -52,14 +50,17 @@ public final class StepStates {
                       .orElse("step-" + step.name()));
       boolean inherits = !plainStateTaken && !Files.exists(own) && wasPlainJob(job, shared.state());
       plainStateTaken |= inherits;
-      placed.add(step.with(job.with(Keys.STATE, Optional.of(inherits ? shared.state() : own))));
+      placed.add(
+          step.with(
+              job.with(
+                  Keys.STATE, Optional.of(new Location.Folder(inherits ? shared.state() : own)))));
     }
     return placed;
   }
 
   /** An {@code out} in the job's folder keeps its id when the project moves. */
-  private static String idOf(Path out, Settings job) {
-    Path place = job.directory().resolve(out).normalize();
+  private static String idOf(Location out, Settings job) {
+    Path place = out.resolveIn(job.directory()).normalize();
     return Ids.hex(
         Ids.of(
             List.of(

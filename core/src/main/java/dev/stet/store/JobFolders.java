@@ -6,6 +6,7 @@ import dev.stet.files.Names;
 import dev.stet.files.Trees;
 import dev.stet.job.StetException;
 import dev.stet.settings.Keys;
+import dev.stet.settings.Location;
 import dev.stet.settings.Settings;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -67,8 +68,8 @@ public record JobFolders(Path src, @Nullable Path out, Path state, List<Path> fe
 
   /** The one name of a job's source, however it is reached. */
   public static String nameOfSrc(Settings job) throws IOException {
-    return Settings.isBucket(job.get(Keys.SRC))
-        ? Settings.address(job.get(Keys.SRC))
+    return job.get(Keys.SRC) instanceof Location.Bucket bucket
+        ? bucket.text()
         : Names.whole(real(job.src()));
   }
 

@@ -45,7 +45,8 @@ class SettingTableTest {
   @Test
   void aValueComesBackFromItsTextsEvenIfPeopleWouldMeanOffByThem() {
     byte[] latin1 = {'/', 'c', 'a', 'f', (byte) 0xE9};
-    assertRestored(Keys.SRC, Names.resolve(Path.of("/"), Names.decode(latin1, 0, latin1.length)));
+    assertRestored(
+        Keys.SRC, Location.of(Names.resolve(Path.of("/"), Names.decode(latin1, 0, latin1.length))));
     assertRestored(Keys.VALIDATE, Optional.of(""));
     assertRestored(Keys.TIMEOUT, Optional.of(Duration.ofDays(36_500).minusMillis(1)));
     assertRestored(Keys.PARAMS, Map.of("a", "", "b", "x=y"));

@@ -5,6 +5,7 @@ import dev.stet.job.StetException;
 import dev.stet.manifest.Packer;
 import dev.stet.manifest.Unpacker;
 import dev.stet.settings.Keys;
+import dev.stet.settings.Location;
 import dev.stet.settings.Setting;
 import dev.stet.settings.Settings;
 import java.nio.file.Path;
@@ -41,12 +42,11 @@ final class SettingsCodec {
   }
 
   static void pack(Settings job, Packer to) {
-    Settings absolute = job.with(Keys.STATE, Optional.of(job.state()));
+    Settings absolute = job.with(Keys.STATE, Optional.of(new Location.Folder(job.state())));
     to.text(Names.whole(job.directory()));
     CARRIED.forEach(table -> pack(job.get(table).keySet(), to));
     Map<String, String> fromFolders = new TreeMap<>();
-    job.get(Keys.FROM_FOLDERS)
-        .forEach((step, folder) -> fromFolders.put(step, Names.whole(folder)));
+    job.get(Keys.FROM_FOLDERS).forEach((step, folder) -> fromFolders.put(step, folder.text()));
     to.texts(fromFolders);
     for (Setting<?> row : Keys.TABLE.rows()) {
       if (row.isOnNodes()) {
@@ -64,7 +64,7 @@ final class SettingsCodec {
       texts(from).forEach(name -> values.put(name, carried(table, name, environment)));
       job = job.with(table, values);
     }
-    Map<String, Path> fromFolders = new TreeMap<>();
+    Map<String, Location> fromFolders = new TreeMap<>();
     from.texts()
         .forEach(
             (step, folder) ->

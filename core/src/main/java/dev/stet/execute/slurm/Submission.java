@@ -128,8 +128,8 @@ final class Submission {
   }
 
   private static Path home(Settings job) {
-    if (job.out().isPresent() && !Settings.isBucket(job.get(Keys.OUT))) {
-      return job.out().orElseThrow().resolve(".stet");
+    if (job.localOut().isPresent()) {
+      return job.localOut().orElseThrow().resolve(".stet");
     }
     return (job.out().isEmpty() && job.get(Keys.STATE_ADDRESS).isEmpty())
         ? job.state()

@@ -7,6 +7,7 @@ import dev.stet.files.Names;
 import dev.stet.fingerprint.Stamp;
 import dev.stet.job.StetException;
 import dev.stet.records.store.LoadedFile;
+import dev.stet.settings.Location;
 import dev.stet.store.ListedFile;
 import dev.stet.store.bucket.Buckets;
 import dev.stet.store.bucket.ObjectStore;
@@ -33,6 +34,7 @@ final class ObjectSelection extends FileSelection {
 
   private final Buckets buckets = new Buckets(Connections::toS3, "records");
   private final Path scratch;
+  private final Location.Bucket bucket;
   private final String root;
   private final Map<String, ListedFile> listed = new HashMap<>();
   private final Map<String, Path> copies = new HashMap<>();
@@ -46,14 +48,15 @@ final class ObjectSelection extends FileSelection {
   ObjectSelection(String glob, Path scratch) {
     super(glob);
     this.scratch = scratch;
-    root = SCHEME + glob.substring(SCHEME.length()).split("/", -1)[0] + "/";
+    bucket = new Location.Bucket(glob.substring(SCHEME.length()).split("/", -1)[0], "");
+    root = bucket.text() + "/";
     if (!root.matches(SCHEME + "[\\w.-]+/")) {
       throw StetException.invalid("from", "it needs a bucket's name, as in s3://exports/*.csv");
     }
   }
 
   private ObjectStore store() {
-    return buckets.folder(Path.of(root)).store();
+    return buckets.folder(bucket).store();
   }
 
   /** Without a wildcard, the glob names one object, or else a folder. */

@@ -7,6 +7,7 @@ import dev.stet.fingerprint.Stat;
 import dev.stet.fingerprint.Volume;
 import dev.stet.job.Runner;
 import dev.stet.settings.Keys;
+import dev.stet.settings.Location;
 import dev.stet.settings.Settings;
 import dev.stet.store.Companions;
 import dev.stet.store.Destination;
@@ -49,11 +50,12 @@ public final class BucketDestination implements Destination {
   private volatile boolean mayHaveUploads;
 
   /** {@code outName} gives the name of an input's main output. */
-  public BucketDestination(Settings job, Buckets buckets, UnaryOperator<String> outName) {
+  public BucketDestination(
+      Settings job, Location.Bucket out, Buckets buckets, UnaryOperator<String> outName) {
     this.job = job;
     this.buckets = buckets;
     this.outName = outName;
-    files = new BucketFiles(buckets, job, job.get(Keys.OUT).orElseThrow(), _ -> {});
+    files = new BucketFiles(buckets, job, out, _ -> {});
     String state = files.folder().nameOf(job.get(Keys.STATE_ADDRESS));
     fenced = state == null ? List.of() : List.of(state);
     innerOuts =

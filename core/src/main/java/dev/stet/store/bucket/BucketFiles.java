@@ -6,6 +6,7 @@ import dev.stet.fingerprint.Digest;
 import dev.stet.fingerprint.Fingerprinter;
 import dev.stet.job.Runner;
 import dev.stet.settings.Keys;
+import dev.stet.settings.Location;
 import dev.stet.settings.Settings;
 import dev.stet.store.ListedFile;
 import dev.stet.store.Listing;
@@ -36,9 +37,9 @@ public final class BucketFiles implements StoredFiles {
   private @Nullable Listing listing;
 
   /** {@code given} is the job's {@code src} or {@code out}, or that of an earlier step. */
-  public BucketFiles(Buckets buckets, Settings job, Path given, LongConsumer bytesRead) {
+  public BucketFiles(Buckets buckets, Settings job, Location.Bucket given, LongConsumer bytesRead) {
     folder = buckets.folder(given);
-    place = job.directory().resolve(given);
+    place = given.resolveIn(job.directory());
     // A read is conditional, and so finds a change by itself. But on Slurm another machine reads.
     trustsListing = job.get(Keys.RUNNER) == Runner.LOCAL;
     this.bytesRead = bytesRead;

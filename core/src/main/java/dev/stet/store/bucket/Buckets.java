@@ -1,7 +1,7 @@
 package dev.stet.store.bucket;
 
 import dev.stet.files.Names;
-import dev.stet.settings.Settings;
+import dev.stet.settings.Location;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.HashMap;
@@ -31,13 +31,11 @@ public final class Buckets implements AutoCloseable {
     this.connector = connector;
   }
 
-  /** {@code given} is as {@link Settings#isBucket} takes it. */
-  public synchronized BucketFolder folder(Path given) {
-    String name = Names.last(given.getName(1));
+  public synchronized BucketFolder folder(Location.Bucket bucket) {
     return new BucketFolder(
-        stores.computeIfAbsent(name, connector),
-        name,
-        given.getNameCount() == 2 ? "" : Names.under(given.subpath(0, 2), given) + "/");
+        stores.computeIfAbsent(bucket.name(), connector),
+        bucket.name(),
+        Names.join(bucket.prefix(), ""));
   }
 
   /** A new folder for copies of objects. It is removed with this object, or by a later run. */

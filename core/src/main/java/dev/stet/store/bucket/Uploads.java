@@ -40,7 +40,7 @@ final class Uploads {
             + Ids.hex(
                 Ids.of(
                     List.of(
-                        Names.whole(job.get(Keys.SRC)),
+                        Names.whole(job.get(Keys.SRC).path()),
                         job.get(Keys.OUT_NAME).toString(),
                         job.get(Keys.GROUP).orElse(""))));
   }

@@ -10,6 +10,7 @@ import dev.stet.job.Runner;
 import dev.stet.manifest.Packer;
 import dev.stet.manifest.Unpacker;
 import dev.stet.settings.Keys;
+import dev.stet.settings.Location;
 import dev.stet.settings.Settings;
 import dev.stet.settings.Work;
 import java.nio.file.Path;
@@ -29,8 +30,8 @@ class SlurmJobTest {
     Settings job =
         new Settings(Path.of("/in"))
             .with(Keys.DIRECTORY, Optional.of(Path.of("/job")))
-            .with(Keys.OUT, Optional.of(Path.of("/job/out")))
-            .with(Keys.STATE, Optional.of(Path.of("/state")))
+            .with(Keys.OUT, Optional.of(new Location.Bucket("maps", "out/2026")))
+            .with(Keys.STATE, Optional.of(new Location.Folder(Path.of("/state"))))
             .with(Keys.OUT_NAME, "{stem}.x")
             .with(Keys.WORK, Optional.of(new Work.CommandWords(List.of("a", "b c"))))
             .with(Keys.STDOUT, true)
