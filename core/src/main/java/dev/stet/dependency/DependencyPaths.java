@@ -10,7 +10,6 @@ import dev.stet.store.bucket.Scratch;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
-import java.util.Collection;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -215,7 +214,7 @@ public final class DependencyPaths {
 
   /** Whether an absolute path is in the state or the private folders of this job or its steps. */
   boolean isStets(String path) {
-    return isWithinAny(path, stets) || path.contains("/" + Scratch.PREFIX);
+    return Names.isWithinAny(path, stets) || path.contains("/" + Scratch.PREFIX);
   }
 
   /** Whether an absolute path is the kernel's, so that it would mean another file to stet. */
@@ -228,9 +227,9 @@ public final class DependencyPaths {
   Dependency.Role roleOf(String path) {
     boolean inProject =
         (Names.isWithin(path, job) && !busy.contains(job))
-            || isWithinAny(path, sources.values())
-            || isWithinAny(path, outs);
-    return isWithinAny(path, SYSTEM) && !isWithinAny(path, NOT_SYSTEM) && !inProject
+            || Names.isWithinAny(path, sources.values())
+            || Names.isWithinAny(path, outs);
+    return Names.isWithinAny(path, SYSTEM) && !Names.isWithinAny(path, NOT_SYSTEM) && !inProject
         ? Dependency.Role.SYSTEM
         : Dependency.Role.PROJECT;
   }
@@ -289,14 +288,5 @@ public final class DependencyPaths {
 
   private String absolute(String path) {
     return path.startsWith("/") ? path : job + "/" + path;
-  }
-
-  private static boolean isWithinAny(String path, Collection<String> folders) {
-    for (String folder : folders) {
-      if (Names.isWithin(path, folder)) {
-        return true;
-      }
-    }
-    return false;
   }
 }

@@ -45,12 +45,7 @@ final class OwnPaths implements Predicate<String> {
 
   @Override
   public boolean test(String path) {
-    for (String each = path; !each.isEmpty(); each = Names.folder(each)) {
-      if (trees.contains(each)) {
-        return true;
-      }
-    }
-    return members.contains(path) || sidecars.test(path);
+    return Names.isWithinAny(path, trees) || members.contains(path) || sidecars.test(path);
   }
 
   /** Whether the input lies below this folder. */

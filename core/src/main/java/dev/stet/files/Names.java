@@ -13,6 +13,7 @@ import java.nio.file.Path;
 import java.text.Normalizer;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Collection;
 import java.util.Comparator;
 import java.util.HexFormat;
 import java.util.List;
@@ -162,6 +163,16 @@ public final class Names {
   public static boolean isWithin(String path, String folder) {
     return path.startsWith(folder)
         && (path.length() == folder.length() || path.charAt(folder.length()) == '/');
+  }
+
+  /** Whether {@code path} is one of the folders or lies under one. A set of any size is quick. */
+  public static boolean isWithinAny(String path, Collection<String> folders) {
+    for (String each = path; !each.isEmpty(); each = folder(each)) {
+      if (folders.contains(each)) {
+        return true;
+      }
+    }
+    return false;
   }
 
   /** A relative path without "." or empty parts, and with ".." at its start alone. */

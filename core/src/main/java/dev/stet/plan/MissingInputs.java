@@ -145,7 +145,7 @@ final class MissingInputs {
       if (found.contains(known) || !Mounts.isMount(known)) {
         continue;
       }
-      boolean covered = isWithinAny(path, unseen);
+      boolean covered = Names.isWithinAny(path, unseen);
       boolean lost = needed.contains(path) && !allowDeletes;
       if (covered || lost || neededLater.contains(path)) {
         mounts.add(known);
@@ -163,7 +163,7 @@ final class MissingInputs {
     unseen.addAll(heldBack);
     if (!unseen.isEmpty()) {
       missing.removeIf(
-          entry -> source.isGrouped() || isWithinAny(ItemKey.path(entry.key()), unseen));
+          entry -> source.isGrouped() || Names.isWithinAny(ItemKey.path(entry.key()), unseen));
     }
     // The place of the source is of no use without a mount.
     return mounts.size() == 1 ? Set.of() : mounts;
@@ -186,14 +186,5 @@ final class MissingInputs {
     }
     // "0" is the character after "/".
     paths.addAll(mountPaths.subSet(input + "/", input + "0"));
-  }
-
-  private static boolean isWithinAny(String path, Set<String> folders) {
-    for (String each = path; !each.isEmpty(); each = Names.folder(each)) {
-      if (folders.contains(each)) {
-        return true;
-      }
-    }
-    return false;
   }
 }
