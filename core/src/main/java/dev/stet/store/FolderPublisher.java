@@ -5,7 +5,6 @@ import static java.nio.file.StandardCopyOption.ATOMIC_MOVE;
 import static java.nio.file.StandardCopyOption.REPLACE_EXISTING;
 import static java.util.Objects.requireNonNull;
 
-import dev.stet.dependency.Change;
 import dev.stet.files.Durable;
 import dev.stet.files.Ids;
 import dev.stet.files.Names;
@@ -21,6 +20,7 @@ import java.nio.file.Path;
 import java.nio.file.attribute.FileTime;
 import java.util.HashMap;
 import java.util.HashSet;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.NavigableSet;
@@ -46,8 +46,81 @@ final class FolderPublisher implements Publisher {
 
   @Override
   public Published replace(Change change, Consumer<String> warn) throws IOException {
-    new FolderReplacement(destination, this, change, warn).carryOut();
+    String main = change.main();
+    List<Output> obsolete = change.obsolete();
+    List<StagedFile> mainFiles =
+        change.files().stream().filter(file -> change.isInMain(file.output())).toList();
+    boolean differs =
+        mainFiles.stream().anyMatch(file -> !file.unchanged())
+            || obsolete.stream().anyMatch(change::isInMain);
+    checkRoom(main, change.folder(), change.files());
+    boolean isFolder =
+        mainFiles.stream()
+            .anyMatch(file -> file.output().isFolder() || !file.output().name().equals(main));
+    Set<String> foreign =
+        differs && isFolder && destination.exists(main) ? foreignFiles(change) : new HashSet<>();
+    if (change.altersAnything()) {
+      setViewerFilesAside(change, isFolder, foreign, warn);
+    }
+    boolean whole = differs && isFolder && foreign.isEmpty();
+    for (Output output : obsolete) {
+      if (!whole || !change.isInMain(output)) {
+        delete(output, change.oldMain());
+      }
+    }
+    for (StagedFile file : change.files()) {
+      if (!change.isInMain(file.output())) {
+        put(file, main);
+      }
+    }
+    if (!whole || !putFolder(change.folder(), main, mainFiles)) {
+      for (Output output : whole ? obsolete : List.<Output>of()) {
+        delete(output, change.oldMain());
+      }
+      for (StagedFile file : mainFiles) {
+        put(file, main);
+      }
+    }
+    if (!foreign.isEmpty()) {
+      warn.accept(
+          destination.describe(foreign.iterator().next())
+              + (foreign.size() > 1 ? ", with " + (foreign.size() - 1) + " more," : "")
+              + " lies in the output folder that was just replaced, and stet has no record of it, so it stays. If it is left from an older output, delete it.");
+    }
     return () -> change.files().stream().map(StagedFile::output).toList();
+  }
+
+  /** The files in a published folder that stet did not put there. */
+  private Set<String> foreignFiles(Change change) throws IOException {
+    Set<String> files = destination.filesIn(change.main());
+    change.previous().forEach(output -> files.remove(output.name()));
+    return files;
+  }
+
+  /**
+   * This comes before any rename, so that no crash leaves a new output beside an old viewer's file.
+   */
+  private void setViewerFilesAside(
+      Change change, boolean isFolder, Set<String> foreign, Consumer<String> warn)
+      throws IOException {
+    String main = change.main();
+    boolean replaces = !change.previous().isEmpty() || destination.exists(main);
+    Set<String> own = new LinkedHashSet<>(List.of(main));
+    change.files().forEach(file -> own.add(file.output().name()));
+    for (String dataset : own) {
+      boolean inFolder = isFolder && !dataset.equals(main) && Names.isWithin(dataset, main);
+      for (String name :
+          ViewerFiles.of(
+              dataset,
+              replaces && !inFolder ? extending(dataset) : List.of(),
+              each ->
+                  !own.contains(each) && (!inFolder || foreign.contains(each)) && hasContent(each),
+              change.owners())) {
+        warn.accept(
+            ViewerFiles.movedAside(destination.describe(name), dataset, setAside(name, main)));
+        foreign.remove(name);
+      }
+    }
   }
 
   @Override
@@ -82,7 +155,7 @@ final class FolderPublisher implements Publisher {
   /**
    * Refuses files that must be copied to another file system and would fill it, before old ones go.
    */
-  void checkRoom(String main, Path staging, List<StagedFile> files) throws IOException {
+  private void checkRoom(String main, Path staging, List<StagedFile> files) throws IOException {
     String folder = Names.folder(main);
     if (folder.isEmpty() || onStagingDevice.contains(folder)) {
       return;
@@ -108,13 +181,13 @@ final class FolderPublisher implements Publisher {
    * Whether this is a file with content. SQLite leaves an empty log beside a database that was only
    * read.
    */
-  boolean hasContent(String name) {
+  private boolean hasContent(String name) {
     Stat stat = destination.stat(name);
     return stat != null && stat.isFile() && stat.stamp().size() > 0;
   }
 
   /** The names beside an output that start with its own and a dot. A run lists each folder once. */
-  Set<String> extending(String name) throws IOException {
+  private Set<String> extending(String name) throws IOException {
     String folder = Names.folder(name);
     NavigableSet<String> names = listed.get(folder);
     if (names == null) {
@@ -169,7 +242,7 @@ final class FolderPublisher implements Publisher {
   }
 
   /** Puts a staged file, link or empty folder in its place in one step. */
-  void put(StagedFile file, String main) throws IOException {
+  private void put(StagedFile file, String main) throws IOException {
     String name = file.output().name();
     Path target = destination.locate(name);
     makeOwnFoldersWritable(name, main);
@@ -201,7 +274,7 @@ final class FolderPublisher implements Publisher {
    * @param staging the private folder that holds it
    * @return false if it lies on another file system, and must be published file by file
    */
-  boolean putFolder(Path staging, String name, List<StagedFile> files) throws IOException {
+  private boolean putFolder(Path staging, String name, List<StagedFile> files) throws IOException {
     Path staged = Names.resolve(staging, Names.name(name));
     Path old = staging.resolveSibling(staging.getFileName() + ".old");
     Path target = destination.locate(name);

@@ -46,6 +46,11 @@ public interface Publisher {
       List<Output> previous,
       List<Output> obsolete,
       Owners owners) {
+    /** Whether an output is the main one or lies in it, and so is no sidecar. */
+    public boolean isInMain(Output output) {
+      return Names.isWithin(output.name(), main);
+    }
+
     /** Whether any file comes, goes or differs. */
     public boolean altersAnything() {
       return !obsolete.isEmpty() || files.stream().anyMatch(file -> !file.unchanged());

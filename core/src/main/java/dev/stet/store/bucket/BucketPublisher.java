@@ -1,8 +1,6 @@
 package dev.stet.store.bucket;
 
-import dev.stet.dependency.Change;
 import dev.stet.files.Ids;
-import dev.stet.files.Names;
 import dev.stet.files.Readers;
 import dev.stet.fingerprint.Volume;
 import dev.stet.store.Destination;
@@ -97,8 +95,7 @@ record BucketPublisher(
       for (boolean mainsTurn : List.of(false, true)) {
         int[] indexes =
             IntStream.range(0, files.size())
-                .filter(
-                    i -> Names.isWithin(files.get(i).output().name(), change.main()) == mainsTurn)
+                .filter(i -> change.isInMain(files.get(i).output()) == mainsTurn)
                 .toArray();
         senders.forEachOrFail(
             indexes.length, 1, i -> outputs[indexes[i]] = put(files.get(indexes[i])));
