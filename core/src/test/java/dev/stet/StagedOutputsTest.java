@@ -78,6 +78,25 @@ class StagedOutputsTest extends JobTest {
   }
 
   @Test
+  void theIndexOfEachReplacedOutputIsMovedAsideHoweverManyDotsItsNameHas() throws IOException {
+    List<String> names = List.of("a.vcf.gz", "b.bam", "c", "d.vcf.gz");
+    for (String name : names) {
+      job.write("data/" + name, "one");
+    }
+    job.set(settings -> settings.jobs(1)).apply();
+    for (String name : names) {
+      job.write("output/" + name + ".idx", "an index");
+      job.write("data/" + name, "two");
+    }
+    job.write("output/e.bam.idx", "another's");
+
+    job.apply();
+
+    assertThat(job.tree("output"))
+        .containsOnlyKeys("a.vcf.gz", "b.bam", "c", "d.vcf.gz", "e.bam.idx");
+  }
+
+  @Test
   void aViewersFileInsideAFolderIsMovedAsideToo() throws IOException {
     job.write("data/a", "one");
     job.shell("mkdir {out}; cp {in} {out}/b.tif").apply();

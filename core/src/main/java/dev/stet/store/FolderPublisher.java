@@ -6,9 +6,9 @@ import static java.nio.file.StandardCopyOption.REPLACE_EXISTING;
 import static java.util.Objects.requireNonNull;
 
 import dev.stet.files.Durable;
+import dev.stet.files.Folder;
 import dev.stet.files.Ids;
 import dev.stet.files.Names;
-import dev.stet.files.Trees;
 import dev.stet.fingerprint.Stat;
 import java.io.IOException;
 import java.nio.file.AccessDeniedException;
@@ -31,13 +31,16 @@ import java.util.function.Consumer;
 
 /** Changes the outputs in a folder, and remembers which folders then need a sync. */
 final class FolderPublisher implements Publisher {
+  /** The names in one folder that have more than so many dots. */
+  private record LongerNames(int dots, NavigableSet<String> names) {}
+
   private final FolderDestination destination;
   private final SetAside aside;
   private final Set<String> allowed = new HashSet<>();
   private final Set<String> onStagingDevice = new HashSet<>();
   private final NavigableSet<String> prepared = new TreeSet<>();
   private final Set<String> changed = new HashSet<>();
-  private final Map<String, NavigableSet<String>> listed = new HashMap<>();
+  private final Map<String, LongerNames> listed = new HashMap<>();
 
   FolderPublisher(FolderDestination destination, SetAside aside) {
     this.destination = destination;
@@ -186,22 +189,37 @@ final class FolderPublisher implements Publisher {
     return stat != null && stat.isFile() && stat.stamp().size() > 0;
   }
 
-  /** The names beside an output that start with its own and a dot. A run lists each folder once. */
+  /**
+   * The names beside an output that start with its own and a dot. Only a listing can show them. A
+   * run keeps the names that have more dots than the output, which are few, and lists the folder
+   * again only for an output with fewer dots.
+   */
   private Set<String> extending(String name) throws IOException {
     String folder = Names.folder(name);
-    NavigableSet<String> names = listed.get(folder);
-    if (names == null) {
-      names = new TreeSet<>();
-      if (Files.isDirectory(destination.locate(folder))
-          && Files.isReadable(destination.locate(folder))) {
-        for (Path each : Trees.list(destination.locate(folder))) {
-          names.add(Names.join(folder, Names.last(each)));
+    int dots = dotsIn(Names.name(name));
+    LongerNames known = listed.get(folder);
+    if (known == null || known.dots > dots) {
+      known = new LongerNames(dots, new TreeSet<>());
+      Path place = destination.locate(folder);
+      if (Files.isDirectory(place) && Files.isReadable(place)) {
+        for (String each : new Folder(place).list("")) {
+          if (dotsIn(each) > dots) {
+            known.names.add(Names.join(folder, each));
+          }
         }
       }
-      listed.put(folder, names);
+      listed.put(folder, known);
     }
     // "/" is the character after the dot.
-    return names.subSet(name + ".", name + "/");
+    return known.names.subSet(name + ".", name + "/");
+  }
+
+  private static int dotsIn(String name) {
+    int dots = 0;
+    for (int at = name.indexOf('.'); at >= 0; at = name.indexOf('.', at + 1)) {
+      dots++;
+    }
+    return dots;
   }
 
   @Override
