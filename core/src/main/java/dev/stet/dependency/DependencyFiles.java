@@ -15,6 +15,7 @@ import dev.stet.settings.Keys;
 import dev.stet.settings.Settings;
 import dev.stet.store.Companions;
 import dev.stet.store.FetchedNeighbours;
+import dev.stet.store.Formats;
 import dev.stet.store.Input;
 import dev.stet.store.Reading;
 import java.io.IOException;
@@ -183,12 +184,12 @@ public final class DependencyFiles {
         Dependency.valueOf(stat.stamp()));
   }
 
-  /** Whether there is a file. SQLite leaves an empty log beside a database that is merely open. */
+  /** Whether there is a file, other than the empty log of a database. */
   boolean counts(String name, @Nullable Stat stat) {
     return stat != null
         && stat.isFile()
-        && (Companions.counts(name, stat)
-            || HelperFiles.databaseOf(paths.path(name), paths) == null);
+        && (!Formats.isEmptyLog(name, stat.stamp().size())
+            || Formats.databaseOf(paths.path(name), paths::locate) == null);
   }
 
   /** Whether a file was not written between two looks. */
@@ -290,10 +291,9 @@ public final class DependencyFiles {
 
   private List<String> sidecars(String name) {
     List<String> found = new ArrayList<>();
-    for (String companion : Companions.BUILT_IN.of(name)) {
-      for (String spelling : Companions.spellings(companion)) {
-        if (!Companions.isLog(spelling)
-            && Files.exists(paths.locate(Names.join(Names.folder(name), spelling)))) {
+    for (String companion : Companions.BUILT_IN.lastingOf(name)) {
+      for (String spelling : Formats.spellings(companion)) {
+        if (Files.exists(paths.locate(Names.join(Names.folder(name), spelling)))) {
           found.add(spelling);
         }
       }

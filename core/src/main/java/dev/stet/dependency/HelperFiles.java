@@ -9,27 +9,11 @@ import java.util.Arrays;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/**
- * The files that a program keeps for itself, and that shape no result. Each rule checks that the
- * file really is one, since a user's file may have such a name too.
- */
+/** The files that Python and Java keep for themselves, and that shape no result. */
 public final class HelperFiles {
-  private static final List<String> SQLITE_SUFFIXES = List.of("-wal", "-shm", "-journal");
-  private static final byte[] SQLITE_HEADER = Names.bytes("SQLite format 3\0");
   private static final String JVM_COUNTERS = "/tmp/hsperfdata_";
 
   private HelperFiles() {}
-
-  /** The SQLite database that a path is the log, the index or the journal of, or null. */
-  static @Nullable String databaseOf(String path, DependencyPaths paths) {
-    for (String suffix : SQLITE_SUFFIXES) {
-      if (path.endsWith(suffix)) {
-        String database = path.substring(0, path.length() - suffix.length());
-        return isDatabase(paths.locate(database)) ? database : null;
-      }
-    }
-    return null;
-  }
 
   /** Whether this has the name of Python's cache of a module, which may be outside __pycache__. */
   public static boolean isBytecode(String path) {
@@ -50,16 +34,5 @@ public final class HelperFiles {
   static boolean isJvmCounters(String path) {
     return path.startsWith(JVM_COUNTERS)
         && path.substring(JVM_COUNTERS.length()).matches("[^/]+(/\\d+)?");
-  }
-
-  private static boolean isDatabase(Path file) {
-    if (!Files.isRegularFile(file)) {
-      return false;
-    }
-    try (InputStream in = Files.newInputStream(file)) {
-      return Arrays.equals(in.readNBytes(SQLITE_HEADER.length), SQLITE_HEADER);
-    } catch (IOException _) {
-      return false;
-    }
   }
 }

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.stet.files.Names;
 import dev.stet.store.Companions;
+import dev.stet.store.Formats;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -67,7 +68,7 @@ record ListingAnalysis(
         files.listings.fact(like.with(kind, Dependency.NO_VALUE), requireNonNull(seen.texts())));
     if (kind != Dependency.Kind.NAMES && usedGdal()) {
       for (Access file : readThere) {
-        if (Companions.isDataset(file.real())) {
+        if (Formats.isDataset(file.real())) {
           found.accept(
               files.current(
                   Dependency.of(paths.name(file), Dependency.Kind.SIDECARS, like.role())));
@@ -101,7 +102,7 @@ record ListingAnalysis(
   private boolean isSearchForSidecars(Access listing, List<Access> readThere) {
     Access dataset =
         readThere.stream()
-            .filter(file -> Companions.isDataset(file.real()))
+            .filter(file -> Formats.isDataset(file.real()))
             .findFirst()
             .orElse(null);
     return dataset != null

@@ -2,6 +2,7 @@ package dev.stet.dependency;
 
 import dev.stet.files.Names;
 import dev.stet.store.Companions;
+import dev.stet.store.Formats;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -43,7 +44,7 @@ final class SidecarNames implements Predicate<String> {
   private boolean belongsToAny(String path, List<String> inputs) {
     for (String input : inputs) {
       for (String sidecar : sidecarsOf.apply(input)) {
-        if (Companions.spellings(sidecar).contains(Names.name(path))) {
+        if (Formats.spellings(sidecar).contains(Names.name(path))) {
           return true;
         }
       }

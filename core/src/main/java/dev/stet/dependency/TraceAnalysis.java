@@ -6,6 +6,7 @@ import static java.util.Objects.requireNonNull;
 import dev.stet.files.Names;
 import dev.stet.fingerprint.Stat;
 import dev.stet.store.Companions;
+import dev.stet.store.Formats;
 import dev.stet.store.Reading;
 import java.nio.file.Files;
 import java.util.ArrayList;
@@ -174,8 +175,8 @@ final class TraceAnalysis {
       }
     }
     Access first = accesses.getFirst();
-    String database = HelperFiles.databaseOf(path, paths);
-    boolean isLog = database != null && Companions.isLog(path);
+    String database = Formats.databaseOf(path, paths::locate);
+    boolean isLog = database != null && Formats.isLog(path);
     if (isOwn.test(path) || (database != null && !isLog) || isCache(first)) {
       noteSystemReads(accesses, List.of());
       return;
@@ -226,7 +227,7 @@ final class TraceAnalysis {
     if (name == null
         || (read.before() != null && read.before().isFolder())
         || isCache(read)
-        || HelperFiles.databaseOf(path, paths) != null) {
+        || Formats.databaseOf(path, paths::locate) != null) {
       return;
     }
     if (trace.shared().contains(path)) {
@@ -260,7 +261,7 @@ final class TraceAnalysis {
       return;
     }
     boolean journalled =
-        byFile.getOrDefault(database + "-journal", List.of()).stream()
+        byFile.getOrDefault(Formats.journalOf(database), List.of()).stream()
             .anyMatch(access -> access.use().writes());
     boolean certain = !reads || journalled || job.own.changesWithCommands(database, trace.began());
     if (!certain && !writesResults) {

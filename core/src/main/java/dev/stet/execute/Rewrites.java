@@ -13,6 +13,7 @@ import dev.stet.fingerprint.Stamp;
 import dev.stet.fingerprint.Stat;
 import dev.stet.fingerprint.Volume;
 import dev.stet.store.Companions;
+import dev.stet.store.Formats;
 import dev.stet.store.Input;
 import dev.stet.store.JobFolders;
 import dev.stet.store.Output;
@@ -101,18 +102,11 @@ final class Rewrites {
     return rewroteCopy || (!getsInput && !left.sameContent(after)) ? left.whole() : null;
   }
 
-  /**
-   * The paths of an input's files that no reader changes. Reading a database may fold its log into
-   * it.
-   */
+  /** The paths of an input's files that no reader changes. */
   private static Set<String> filesOf(Input input) {
     Set<String> all = stampsOf(input).keySet();
     return all.stream()
-        .filter(
-            path ->
-                !Companions.isLog(path)
-                    && !all.contains(Companions.logOf(path))
-                    && !Companions.isLeftByReaders(path))
+        .filter(path -> !Formats.mayChangeWhenRead(path, all))
         .collect(Collectors.toSet());
   }
 

@@ -3,6 +3,7 @@ package dev.stet.recipe;
 import dev.stet.files.Names;
 import dev.stet.settings.Settings;
 import dev.stet.store.Companions;
+import dev.stet.store.Formats;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -94,7 +95,7 @@ public final class NamedFiles {
     }
     mentions.add(new Mention(path, mayBeWritten));
     if (Files.isRegularFile(Names.resolve(directory, path))) {
-      for (String companion : Companions.likelyFor(path)) {
+      for (String companion : Formats.likelySidecars(path)) {
         mentions.add(
             new Mention(path.substring(0, path.lastIndexOf('/') + 1) + companion, mayBeWritten));
       }

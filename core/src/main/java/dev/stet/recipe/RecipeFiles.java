@@ -7,6 +7,7 @@ import dev.stet.fingerprint.Stat;
 import dev.stet.settings.Keys;
 import dev.stet.settings.Settings;
 import dev.stet.store.Companions;
+import dev.stet.store.Formats;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -156,11 +157,11 @@ public final class RecipeFiles {
     }
     files.put(name, path);
     for (String companion : Companions.BUILT_IN.of(path)) {
-      for (String spelling : Companions.spellings(companion)) {
+      for (String spelling : Formats.spellings(companion)) {
         Path found = Names.resolve(directory, beside(path, spelling));
         if (isCompanion(spelling, found) && !isExcluded(beside(name, spelling))) {
           // A command cannot read what stet cannot, so only a main sidecar may stop the job.
-          if (Files.isReadable(found) || Companions.inDigestOf(path).contains(companion)) {
+          if (Files.isReadable(found) || Formats.sidecarsInDigest(path).contains(companion)) {
             files.put(beside(name, spelling), beside(path, spelling));
           }
           break;
@@ -171,7 +172,7 @@ public final class RecipeFiles {
 
   private static boolean isCompanion(String name, Path file) {
     try {
-      return Files.exists(file) && Companions.counts(name, Stat.of(file));
+      return Files.isRegularFile(file) && !Formats.isEmptyLog(name, Files.size(file));
     } catch (IOException _) {
       return false;
     }

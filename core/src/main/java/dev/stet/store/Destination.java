@@ -97,14 +97,7 @@ public interface Destination {
    * part.
    */
   default @Nullable String missingPart(String main) {
-    if (!Names.extension(main).equalsIgnoreCase("shp")) {
-      return null;
-    }
-    return Companions.SHAPEFILE_NEEDS.stream()
-        .map(extension -> Names.join(Names.folder(main), Names.stem(main) + "." + extension))
-        .filter(part -> Companions.spellings(part).stream().noneMatch(this::exists))
-        .findFirst()
-        .orElse(null);
+    return Formats.missingPartOfOutput(main, this::exists);
   }
 
   /**

@@ -152,9 +152,9 @@ public final class FolderDestination implements Destination {
   @Override
   public List<Output> readWithSidecars(String main) throws IOException {
     Map<String, Stat> leaves = OutputTrees.leaves(locate(main), main);
-    for (String companion : Companions.BUILT_IN.of(main)) {
+    for (String companion : Companions.BUILT_IN.lastingOf(main)) {
       String name = Names.join(Names.folder(main), companion);
-      if (!Companions.isLog(name) && Files.isRegularFile(locate(name))) {
+      if (Files.isRegularFile(locate(name))) {
         leaves.putAll(OutputTrees.leaves(locate(name), name));
       }
     }

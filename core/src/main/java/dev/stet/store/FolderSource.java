@@ -150,10 +150,10 @@ public final class FolderSource implements Source {
         if (stat.isFile()) {
           // An empty log may grow into a sidecar, and a named companion may lie in another folder.
           boolean alone =
-              companions.named().isEmpty() && root.statIfReachable(Companions.logOf(path)) == null;
+              companions.named().isEmpty() && root.statIfReachable(Formats.logOf(path)) == null;
           return alone
               ? single(path, stat)
-              : file(path, stat, Siblings.unlisted(path, List.of(Sidecar.LOG), List.of()));
+              : file(path, stat, Siblings.unlisted(path, List.of(Formats.LOG), List.of()));
         }
       }
     } catch (IOException _) {

@@ -40,7 +40,7 @@ public sealed interface Input extends Found {
 
     @Override
     public @Nullable String problem() {
-      return InputAssembler.missingPart(path, List.of());
+      return Formats.problemOfInput(path, List.of());
     }
 
     @Override
@@ -64,7 +64,7 @@ public sealed interface Input extends Found {
 
     @Override
     public @Nullable String problem() {
-      return InputAssembler.missingPart(path, members);
+      return Formats.problemOfInput(path, members);
     }
 
     @Override

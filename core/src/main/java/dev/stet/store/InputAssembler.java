@@ -65,8 +65,8 @@ final class InputAssembler<E extends Exception> {
   Input folder(String path, Input.Origin origin, Contents<E> contents, Siblings siblings) throws E {
     List<Member> members = new ArrayList<>();
     for (Member member :
-        contents.members(name -> !Companions.isGeodatabaseLock(Names.join(path, name)))) {
-      members.add(Companions.isLock(member.name()) ? member.outsideDigest() : member);
+        contents.members(name -> !Formats.isLockOfReader(Names.join(path, name)))) {
+      members.add(Formats.isLock(member.name()) ? member.outsideDigest() : member);
     }
     if (siblings.mayHoldCompanions()) {
       members.addAll(companionsOf(path, siblings, BESIDE_FOLDER));
@@ -87,22 +87,6 @@ final class InputAssembler<E extends Exception> {
     return names;
   }
 
-  /**
-   * The problem of a shapefile without its table, or null. Readers pass over a missing table in
-   * silence. They report a missing index themselves, or do not need one.
-   */
-  static @Nullable String missingPart(String path, List<Member> members) {
-    if (!path.regionMatches(true, path.length() - ".shp".length(), ".shp", 0, ".shp".length())) {
-      return null;
-    }
-    for (Member member : members) {
-      if (Companions.lowerExtension(member.name()).equals("dbf")) {
-        return null;
-      }
-    }
-    return "the shapefile lacks " + Names.stem(path) + ".dbf. Put that file beside it.";
-  }
-
   /** The companions in the order of their names, each of which starts with {@code way}. */
   private List<Member> companionsOf(String path, Siblings siblings, String way) throws E {
     Map<String, Member> found = new TreeMap<>();
@@ -114,10 +98,9 @@ final class InputAssembler<E extends Exception> {
       List<String> seen = siblings.spellingsOf(name);
       boolean guessing = seen.isEmpty() && siblings.mayOverlook(name);
       Stamp previous = null;
-      for (String spelling : guessing ? Companions.spellings(name) : seen) {
+      for (String spelling : guessing ? Formats.spellings(name) : seen) {
         Member member = lookup.find(Names.join(folder, spelling), way.concat(spelling));
-        // SQLite leaves an empty log beside a database that is merely open.
-        if (member == null || (Companions.isLog(spelling) && member.stamp().size() == 0)) {
+        if (member == null || Formats.isEmptyLog(spelling, member.stamp().size())) {
           continue;
         }
         // On a disk that ignores case, a second guess finds the same file again.

@@ -1,6 +1,7 @@
 package dev.stet.store;
 
 import dev.stet.files.Names;
+import dev.stet.store.Formats.Sidecar;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -41,7 +42,7 @@ final class Siblings {
    * @param known its companions at an earlier look, which show how their names are spelled
    */
   static Siblings unlisted(String path, List<Sidecar> rules, List<String> known) {
-    return new Siblings(Map.of(Companions.lowerExtension(path), rules), known, true, false);
+    return new Siblings(Map.of(Formats.extensionOf(path), rules), known, true, false);
   }
 
   /** For all the inputs in a folder with these names. */
@@ -55,14 +56,14 @@ final class Siblings {
         String extension = Names.extension(name);
         lastEnding = extension.isEmpty() ? "/" : ".".concat(extension);
         rules.put(extension.toLowerCase(Locale.ROOT), List.of());
-        hasLog |= Companions.isLog(name);
+        hasLog |= Formats.isLog(name);
       }
     }
     boolean any = !companions.named().isEmpty();
     for (Map.Entry<String, List<Sidecar>> extension : rules.entrySet()) {
       List<Sidecar> possible = new ArrayList<>();
-      for (Sidecar rule : Sidecar.forExtension(extension.getKey())) {
-        if (Companions.isLog(rule.suffix()) ? hasLog : hasExtensionOf(rule, rules.keySet())) {
+      for (Sidecar rule : Formats.sidecarsFor(extension.getKey())) {
+        if (Formats.isLog(rule.suffix()) ? hasLog : hasExtensionOf(rule, rules.keySet())) {
           possible.add(rule);
           any = true;
         }
@@ -78,7 +79,7 @@ final class Siblings {
   }
 
   List<Sidecar> rulesFor(String path) {
-    return rules.getOrDefault(Companions.lowerExtension(path), List.of());
+    return rules.getOrDefault(Formats.extensionOf(path), List.of());
   }
 
   /** The names in the folder that equal this one, ignoring case. */
@@ -93,6 +94,6 @@ final class Siblings {
 
   private static boolean hasExtensionOf(Sidecar rule, Set<String> extensions) {
     return rule.suffix().isEmpty()
-        || extensions.contains(Companions.lowerExtension("_".concat(rule.suffix())));
+        || extensions.contains(Formats.extensionOf("_".concat(rule.suffix())));
   }
 }

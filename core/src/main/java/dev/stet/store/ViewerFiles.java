@@ -15,15 +15,6 @@ import java.util.function.Predicate;
  * dataset itself, so an old one makes a new dataset show old data.
  */
 public final class ViewerFiles {
-  /** Each suffix of the dataset's name, and then those that only occur together with it. */
-  private static final List<List<String>> AFTER_NAME =
-      List.of(
-          List.of(".ovr", ".ovr.ovr", ".ovr.aux.xml"),
-          List.of(".msk", ".msk.ovr"),
-          List.of(".aux.xml"),
-          List.of("-wal", "-shm"),
-          List.of("-journal"));
-
   private ViewerFiles() {}
 
   /**
@@ -39,7 +30,7 @@ public final class ViewerFiles {
       Publisher.Owners owners)
       throws IOException {
     Set<String> found = new LinkedHashSet<>();
-    for (String name : ofFormats(dataset, exists)) {
+    for (String name : Formats.leftByViewers(dataset, exists)) {
       if (!owners.isOwned(name)) {
         found.add(name);
       }
@@ -52,22 +43,6 @@ public final class ViewerFiles {
     return found;
   }
 
-  private static List<String> ofFormats(String dataset, Predicate<String> exists) {
-    List<String> found = new ArrayList<>();
-    for (List<String> suffixes : AFTER_NAME) {
-      if (exists.test(dataset + suffixes.getFirst())) {
-        suffixes.stream().map(suffix -> dataset + suffix).filter(exists).forEach(found::add);
-      }
-    }
-    String stem = Names.join(Names.folder(dataset), Names.stem(dataset));
-    for (String suffix : afterStem(Names.extension(dataset))) {
-      if (exists.test(stem + suffix)) {
-        found.add(stem + suffix);
-      }
-    }
-    return found;
-  }
-
   /** The warning for such a file that was moved out of the way. */
   public static String movedAside(String file, String dataset, String place) {
     return file
@@ -75,15 +50,5 @@ public final class ViewerFiles {
         + Names.name(dataset)
         + ", and would make readers see old data. stet did not make it, so it was moved to "
         + place;
-  }
-
-  private static List<String> afterStem(String extension) {
-    return switch (extension.toLowerCase(Locale.ROOT)) {
-      case "shp" -> List.of(".qix", ".sbn", ".sbx", ".ind", ".idm");
-      case "gml" -> List.of(".gfs");
-      case "tif", "tiff", "img", "jp2", "jpg", "png", "bil", "asc" ->
-          List.of(".aux", "." + extension + ".aux", ".rrd", "." + extension + ".vat.dbf");
-      default -> List.of();
-    };
   }
 }

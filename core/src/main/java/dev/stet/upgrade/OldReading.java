@@ -6,6 +6,7 @@ import dev.stet.fingerprint.Digest;
 import dev.stet.fingerprint.Stamp;
 import dev.stet.manifest.OldRecords;
 import dev.stet.store.Companions;
+import dev.stet.store.Formats;
 import dev.stet.store.Input;
 import dev.stet.store.Input.Member;
 import dev.stet.store.Reading;
@@ -85,7 +86,7 @@ record OldReading(Reading recorded, long madeAt, Input input) {
     List<Member> locks = new ArrayList<>();
     List<Member> others = new ArrayList<>();
     for (Member member : input.allMembers()) {
-      (Companions.isLock(member.name()) ? locks : others).add(member);
+      (Formats.isLock(member.name()) ? locks : others).add(member);
     }
     Stamp ofLocks = Input.combine(locks);
     return input.local()

@@ -21,6 +21,7 @@ import dev.stet.report.Summary;
 import dev.stet.settings.Settings;
 import dev.stet.store.Companions;
 import dev.stet.store.FolderSource;
+import dev.stet.store.Formats;
 import dev.stet.store.Found;
 import dev.stet.store.Input;
 import dev.stet.store.Reading;
@@ -97,8 +98,8 @@ public record Upgrade(
     Map<String, Long> files = dependencies.recipeFiles().mtimes();
     for (Map.Entry<String, String> named : finder().namedOutright().entrySet()) {
       files.remove(named.getKey());
-      for (String sidecar : Companions.inDigestOf(named.getValue())) {
-        for (String spelling : Companions.spellings(sidecar)) {
+      for (String sidecar : Formats.sidecarsInDigest(named.getValue())) {
+        for (String spelling : Formats.spellings(sidecar)) {
           files.remove(RecipeFiles.beside(named.getKey(), spelling));
         }
       }

@@ -147,8 +147,7 @@ public final class BucketDestination implements Destination {
   @Override
   public List<Output> readWithSidecars(String main) throws IOException {
     List<ListedFile> found = new ArrayList<>(published.within(main));
-    Companions.BUILT_IN.of(main).stream()
-        .filter(name -> !Companions.isLog(name))
+    Companions.BUILT_IN.lastingOf(main).stream()
         .map(name -> published.find(Names.join(Names.folder(main), name)))
         .filter(Objects::nonNull)
         .forEach(found::add);
