@@ -17,13 +17,16 @@ import java.nio.channels.FileChannel;
 import java.nio.file.FileSystemException;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
+import java.nio.file.OpenOption;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.List;
 import java.util.zip.CRC32C;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The layout that all state files share. Numbers are big-endian.
+ * The layout that all state files share. Slurm's tasks use its frames too. Numbers are big-endian.
  *
  * <pre>
  * header  kind[8] version:4 generation:8 crc32c:4     the same in every version, for ever
@@ -33,7 +36,7 @@ import org.jspecify.annotations.Nullable;
  * A frame's checksum also covers the generation and its own position, so that blocks left on the
  * disk by another file never pass for data.
  */
-final class FramedFile implements Closeable {
+public final class FramedFile implements Closeable {
   static final int HEADER = 24;
   static final int FRAMING = 8;
 
@@ -45,6 +48,9 @@ final class FramedFile implements Closeable {
   private final int version;
   private final long generation;
   private ByteBuffer held = ByteBuffer.allocate(0);
+
+  /** Whole frames, and the position after them. */
+  public record Frames(List<byte[]> payloads, long end) {}
 
   /** Writes the body of a new file. */
   @FunctionalInterface
@@ -77,6 +83,11 @@ final class FramedFile implements Closeable {
       channel.close();
       throw e;
     }
+  }
+
+  /** Opens a file that holds only frames, and that no other version of stet reads. */
+  public static FramedFile withoutHeader(Path path, OpenOption mode) throws IOException {
+    return new FramedFile(path, FileChannel.open(path, mode), 0, 0);
   }
 
   /** Replaces a file as a whole: write, sync, rename, sync the folder. */
@@ -115,7 +126,7 @@ final class FramedFile implements Closeable {
     return generation;
   }
 
-  long size() throws IOException {
+  public long size() throws IOException {
     return channel.size();
   }
 
@@ -123,7 +134,7 @@ final class FramedFile implements Closeable {
    * Returns the payload at this position, or null unless its frame is whole and ends by the limit.
    */
   byte @Nullable [] frame(long position, long limit) throws IOException {
-    if (position < HEADER || position > limit - FRAMING) {
+    if (position < 0 || position > limit - FRAMING) {
       return null;
     }
     ByteBuffer head = read(position, FRAMING);
@@ -135,8 +146,20 @@ final class FramedFile implements Closeable {
     return head.getInt() == checksum(position, payload) ? payload : null;
   }
 
+  /** Reads from this position up to the first frame that is not whole. */
+  public Frames framesFrom(long position) throws IOException {
+    List<byte[]> payloads = new ArrayList<>();
+    long size = size();
+    long end = position;
+    for (byte[] frame = frame(end, size); frame != null; frame = frame(end, size)) {
+      payloads.add(frame);
+      end += FRAMING + frame.length;
+    }
+    return new Frames(payloads, end);
+  }
+
   /** Writes a frame, and returns the position after it. */
-  long writeFrame(long position, byte[] payload) throws IOException {
+  public long writeFrame(long position, byte[] payload) throws IOException {
     write(
         position,
         ByteBuffer.allocate(FRAMING + payload.length)

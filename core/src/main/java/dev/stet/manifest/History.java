@@ -104,25 +104,21 @@ public record History(List<Run> runs, List<Item> lastItems, Optional<Instant> la
   }
 
   private static WholeFrames frames(Path path) throws IOException {
-    List<byte[]> whole = new ArrayList<>();
     try (FramedFile file = FramedFile.open(path, KIND, VERSION, false)) {
       if (file == null) {
-        return new WholeFrames(whole, 0, false);
+        return new WholeFrames(List.of(), 0, false);
       }
       long size = file.size();
       file.hold((int) Math.min(size, TRIM_AT_BYTES));
-      long end = FramedFile.HEADER;
-      for (byte[] frame = file.frame(end, size); frame != null; frame = file.frame(end, size)) {
-        whole.add(frame);
-        end += FramedFile.FRAMING + frame.length;
-      }
+      FramedFile.Frames whole = file.framesFrom(FramedFile.HEADER);
+      long end = whole.end();
       int claimed = size - end < FramedFile.FRAMING ? 0 : file.read(end, Integer.BYTES).getInt();
-      return new WholeFrames(whole, end, claimed != 0 && end + FramedFile.FRAMING + claimed < size);
+      return new WholeFrames(whole.payloads(), end, claimed != 0 && end + FramedFile.FRAMING + claimed < size);
     } catch (StetException e) {
       if (e.kind() != StetException.Kind.DAMAGED_STATE) {
         throw e;
       }
-      return new WholeFrames(whole, 0, true);
+      return new WholeFrames(List.of(), 0, true);
     }
   }
 }

@@ -1,5 +1,6 @@
 package dev.stet.execute.slurm;
 
+import dev.stet.manifest.FramedFile;
 import dev.stet.manifest.Unpacker;
 import dev.stet.process.Deadline;
 import dev.stet.report.Failure;
@@ -76,7 +77,7 @@ final class Batch<T> {
   /** Takes in what the task has written since the last look. Returns whether there was any. */
   boolean read() throws IOException, InterruptedException {
     boolean due = givenUpAt != null && givenUpAt.isOver();
-    Spool.Frames frames = Spool.read(spool.results(index), position);
+    FramedFile.Frames frames = Spool.read(spool.results(index), position);
     position = frames.end();
     for (byte[] frame : frames.payloads()) {
       take(new Unpacker(frame));

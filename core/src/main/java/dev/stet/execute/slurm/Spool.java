@@ -1,9 +1,11 @@
 package dev.stet.execute.slurm;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.nio.file.StandardOpenOption.APPEND;
+import static java.nio.file.StandardOpenOption.READ;
+import static java.nio.file.StandardOpenOption.WRITE;
 
 import dev.stet.files.Trees;
+import dev.stet.manifest.FramedFile;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.channels.Channels;
@@ -19,7 +21,7 @@ import java.util.zip.CRC32C;
 
 /**
  * One array's folder on the shared file system. Task N reads {@code N.order}, and appends to {@code
- * N.results} and {@code N.log}. Orders and results are frames: {@code length:4 crc32c:4 payload}.
+ * N.results} and {@code N.log}. Orders and results are the frames of a {@link FramedFile}.
  *
  * <p>The coordinator makes all three files, and each use opens its file anew: NFS may hide a new
  * name for a minute, but shows a known file's content on opening. A frame that does not check out
@@ -29,11 +31,7 @@ record Spool(Path folder) {
   /** How long a machine may take to see another's change. NFS caches attributes for up to 60 s. */
   static final Duration LAG = Duration.ofSeconds(65);
 
-  private static final int HEADER = 2 * Integer.BYTES;
   private static final int LOG_SHOWN = 4096;
-
-  /** Whole frames, and the position after them. */
-  record Frames(List<byte[]> payloads, long end) {}
 
   Path order(int task) {
     return folder.resolve(task + ".order");
@@ -44,7 +42,7 @@ record Spool(Path folder) {
   }
 
   void prepare(int task, byte[] order) throws IOException {
-    Files.write(order(task), framed(List.of(order)).array());
+    append(Files.createFile(order(task)), List.of(order));
     Files.createFile(results(task));
     // The script waits for this one.
     Files.createFile(folder.resolve(task + ".log"));
@@ -52,33 +50,18 @@ record Spool(Path folder) {
 
   /** Fails if the file is gone, which is how a task learns that it has been given up. */
   static void append(Path file, List<byte[]> payloads) throws IOException {
-    try (FileChannel channel = FileChannel.open(file, APPEND)) {
-      for (ByteBuffer bytes = framed(payloads); bytes.hasRemaining(); ) {
-        channel.write(bytes);
+    try (FramedFile frames = FramedFile.withoutHeader(file, WRITE)) {
+      long end = frames.size();
+      for (byte[] payload : payloads) {
+        end = frames.writeFrame(end, payload);
       }
     }
   }
 
-  static Frames read(Path file, long from) throws IOException {
-    byte[] bytes;
-    try (FileChannel channel = FileChannel.open(file)) {
-      bytes = Channels.newInputStream(channel.position(from)).readAllBytes();
+  static FramedFile.Frames read(Path file, long from) throws IOException {
+    try (FramedFile frames = FramedFile.withoutHeader(file, READ)) {
+      return frames.framesFrom(from);
     }
-    List<byte[]> payloads = new ArrayList<>();
-    int at = 0;
-    for (ByteBuffer view = ByteBuffer.wrap(bytes); bytes.length - at > HEADER; ) {
-      int length = view.getInt(at);
-      if (length <= 0 || length > bytes.length - at - HEADER) {
-        break;
-      }
-      byte[] payload = Arrays.copyOfRange(bytes, at + HEADER, at + HEADER + length);
-      if (checksum(payload) != view.getInt(at + Integer.BYTES)) {
-        break;
-      }
-      payloads.add(payload);
-      at += HEADER + length;
-    }
-    return new Frames(payloads, from + at);
   }
 
   /** Returns the end of what a task's script and JVM printed. */
@@ -98,20 +81,5 @@ record Spool(Path folder) {
     } catch (NoSuchFileException _) {
       // It was never made, or went with the outputs.
     }
-  }
-
-  private static ByteBuffer framed(List<byte[]> payloads) {
-    ByteBuffer bytes =
-        ByteBuffer.allocate(payloads.stream().mapToInt(payload -> HEADER + payload.length).sum());
-    for (byte[] payload : payloads) {
-      bytes.putInt(payload.length).putInt(checksum(payload)).put(payload);
-    }
-    return bytes.flip();
-  }
-
-  private static int checksum(byte[] payload) {
-    CRC32C crc = new CRC32C();
-    crc.update(payload);
-    return (int) crc.getValue();
   }
 }

@@ -2,6 +2,7 @@ package dev.stet.execute.slurm;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.stet.manifest.FramedFile;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -23,7 +24,7 @@ class SpoolTest {
     for (int arrived = boundary; arrived < whole.length; arrived++) {
       byte[] part = Arrays.copyOf(whole, arrived);
       for (byte[] seen : List.of(part, Arrays.copyOf(part, whole.length))) {
-        Spool.Frames frames = Spool.read(Files.write(file, seen), 0);
+        FramedFile.Frames frames = Spool.read(Files.write(file, seen), 0);
         assertThat(frames.payloads()).containsExactly(first);
         assertThat(frames.end()).isEqualTo(boundary);
       }
