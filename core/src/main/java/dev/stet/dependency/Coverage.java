@@ -8,9 +8,9 @@ import dev.stet.report.Tracing;
 public enum Coverage {
   /** The job did not ask for a trace. */
   OFF(Tracing.OFF),
-  /** stet 0.2.0 traced it, and left out much that counts now. */
+  /** It was traced by earlier rules, which left out much that counts now. */
   EARLIER(Tracing.TRACED),
-  /** It was adopted, or stet 0.2.0 could not trace it. */
+  /** Nothing shows what it used, as when it was adopted. */
   UNKNOWN(Tracing.UNTRACED),
   FULL(Tracing.TRACED),
   /** It has what the trial of another item showed, or else what {@code adopt} was told. */

@@ -118,7 +118,7 @@ public final class DependencyFiles {
   }
 
   /** Today's answer to the question that a fact answered. */
-  Dependency current(Dependency like) {
+  public Dependency current(Dependency like) {
     return observe(like).fact.as(like.name(), like.role());
   }
 

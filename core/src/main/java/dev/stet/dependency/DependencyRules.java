@@ -2,7 +2,6 @@ package dev.stet.dependency;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.stet.files.Ids;
 import dev.stet.files.Names;
 import java.util.ArrayList;
 import java.util.List;
@@ -78,11 +77,7 @@ record DependencyRules(
     List<String> after = requireNonNull(now.texts());
     List<String> before = DependencySet.textsOf(was, sets);
     if (before == null) {
-      boolean same =
-          was.value().equals(Ids.digestOf(after.stream().filter(name -> !isHidden(name)).toList()));
-      return same
-          ? List.of()
-          : List.of(new Change(was, now, mayBeCertain, shown + " holds other names"));
+      return List.of(new Change(was, now, mayBeCertain, shown + " holds other names"));
     }
     Set<String> gone = new TreeSet<>(files.listings.withoutOwn(was, before));
     Set<String> came = new TreeSet<>();

@@ -51,7 +51,7 @@ public record DependencySet(long id, long parent, List<Dependency> members) {
             .toList());
   }
 
-  /** Returns null for a fact from stet 0.2.0, which stored only their digest. */
+  /** The texts of a fact about a list, or null if they are not on record. */
   static @Nullable List<String> textsOf(Dependency list, Map<Long, DependencySet> sets) {
     DependencySet set = sets.get(idOfTexts(list));
     return list.texts() != null || set == null

@@ -1,12 +1,6 @@
 package dev.stet.dependency;
 
 import dev.stet.files.Names;
-import java.io.IOException;
-import java.io.InputStream;
-import java.nio.file.Files;
-import java.nio.file.Path;
-import java.util.Arrays;
-import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** The files that Python and Java keep for themselves, and that shape no result. */

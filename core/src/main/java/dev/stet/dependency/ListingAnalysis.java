@@ -3,7 +3,6 @@ package dev.stet.dependency;
 import static java.util.Objects.requireNonNull;
 
 import dev.stet.files.Names;
-import dev.stet.store.Companions;
 import dev.stet.store.Formats;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -101,10 +100,7 @@ record ListingAnalysis(
   /** GDAL lists the folder of each dataset that it opens. */
   private boolean isSearchForSidecars(Access listing, List<Access> readThere) {
     Access dataset =
-        readThere.stream()
-            .filter(file -> Formats.isDataset(file.real()))
-            .findFirst()
-            .orElse(null);
+        readThere.stream().filter(file -> Formats.isDataset(file.real())).findFirst().orElse(null);
     return dataset != null
         && usedGdal()
         && trace.accesses().indexOf(dataset) < trace.accesses().indexOf(listing);

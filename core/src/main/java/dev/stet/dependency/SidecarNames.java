@@ -1,7 +1,6 @@
 package dev.stet.dependency;
 
 import dev.stet.files.Names;
-import dev.stet.store.Companions;
 import dev.stet.store.Formats;
 import java.util.ArrayList;
 import java.util.HashMap;

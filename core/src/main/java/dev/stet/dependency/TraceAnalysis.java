@@ -5,7 +5,6 @@ import static java.util.Objects.requireNonNull;
 
 import dev.stet.files.Names;
 import dev.stet.fingerprint.Stat;
-import dev.stet.store.Companions;
 import dev.stet.store.Formats;
 import dev.stet.store.Reading;
 import java.nio.file.Files;

@@ -12,7 +12,6 @@ import dev.stet.fingerprint.Fingerprinter;
 import dev.stet.fingerprint.Stamp;
 import dev.stet.fingerprint.Stat;
 import dev.stet.fingerprint.Volume;
-import dev.stet.store.Companions;
 import dev.stet.store.Formats;
 import dev.stet.store.Input;
 import dev.stet.store.JobFolders;

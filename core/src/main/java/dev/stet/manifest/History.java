@@ -113,7 +113,8 @@ public record History(List<Run> runs, List<Item> lastItems, Optional<Instant> la
       FramedFile.Frames whole = file.framesFrom(FramedFile.HEADER);
       long end = whole.end();
       int claimed = size - end < FramedFile.FRAMING ? 0 : file.read(end, Integer.BYTES).getInt();
-      return new WholeFrames(whole.payloads(), end, claimed != 0 && end + FramedFile.FRAMING + claimed < size);
+      return new WholeFrames(
+          whole.payloads(), end, claimed != 0 && end + FramedFile.FRAMING + claimed < size);
     } catch (StetException e) {
       if (e.kind() != StetException.Kind.DAMAGED_STATE) {
         throw e;

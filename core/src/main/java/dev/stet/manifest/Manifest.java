@@ -7,11 +7,10 @@ import dev.stet.recipe.Recipe;
 import java.io.Closeable;
 import java.io.IOException;
 import java.nio.file.Path;
-import java.util.ArrayList;
-import java.util.Collection;
-import java.util.List;
+import java.util.ArrayDeque;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Queue;
 import java.util.Set;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
@@ -28,9 +27,7 @@ public final class Manifest implements Closeable {
   private final Path state;
   private final Changes changes = new Changes();
   private final Packer unwritten = new Packer();
-  private final List<Recipe> assumedRecipes = new ArrayList<>();
-  private final List<Entry> assumed = new ArrayList<>();
-  private @Nullable JobRecord assumedJob;
+  private final Queue<Consumer<Packer>> assumed = new ArrayDeque<>();
   private @Nullable Snapshot snapshot;
   private @Nullable Journal journal;
   private long journalled;
@@ -180,35 +177,34 @@ public final class Manifest implements Closeable {
   }
 
   /**
-   * Changes these records in memory. They are written only before the next change, so a plan, or a
-   * run that the guard stops, leaves the stored state as it was.
+   * Changes a record in memory. Such changes are written in order, and only before the next real
+   * change. So a plan, or a run that the guard stops, leaves the stored state as it was.
    */
-  public void assume(Collection<Recipe> recipes, Collection<Entry> entries, JobRecord job) {
-    for (Recipe recipe : recipes) {
-      if (changes.add(recipe)) {
-        assumedRecipes.add(recipe);
-      }
-    }
-    entries.forEach(changes::put);
-    changes.setJob(job);
-    assumed.addAll(entries);
-    assumedJob = job;
+  public void assume(Entry entry) {
+    changes.put(entry);
+    assumed.add(to -> Format2.write(to, entry));
   }
 
-  /** The job record comes last, since it says that the entries before it are true. */
+  public void assume(Recipe recipe) {
+    if (changes.add(recipe)) {
+      assumed.add(to -> Format2.write(to, recipe));
+    }
+  }
+
+  public void assume(DependencySet set) {
+    changes.put(set);
+    assumed.add(to -> Format2.write(to, set));
+  }
+
+  /** Assume the job record last if it says that other changes have been made. */
+  public void assume(JobRecord job) {
+    changes.setJob(job);
+    assumed.add(to -> Format2.write(to, job));
+  }
+
   private void writeAssumed() throws IOException {
-    JobRecord job = assumedJob;
-    if (job != null) {
-      assumedJob = null;
-      for (Recipe recipe : assumedRecipes) {
-        Format2.write(unwritten, recipe);
-      }
-      assumedRecipes.clear();
-      for (Entry entry : assumed) {
-        put(entry);
-      }
-      assumed.clear();
-      Format2.write(unwritten, job);
+    while (!assumed.isEmpty()) {
+      assumed.remove().accept(unwritten);
       recorded();
     }
   }
@@ -221,6 +217,7 @@ public final class Manifest implements Closeable {
   }
 
   public void put(Recipe recipe) throws IOException {
+    writeAssumed();
     if (changes.add(recipe)) {
       Format2.write(unwritten, recipe);
       recorded();
@@ -233,6 +230,7 @@ public final class Manifest implements Closeable {
   }
 
   public void put(DependencySet set) throws IOException {
+    writeAssumed();
     Format2.write(unwritten, set);
     changes.put(set);
     // A set is as long as many entries, so it brings the next compaction closer by as much.

@@ -41,8 +41,11 @@ public record ChangedOut(
         });
     Entry[] fitted = new Entry[recorded.size()];
     readers.forEach(fitted.length, 1, i -> fitted[i] = fit(recorded.get(i)));
+    for (Entry entry : fitted) {
+      manifest.assume(entry);
+    }
     // What the after line made may hold the old paths.
-    manifest.assume(List.of(), List.of(fitted), job.withOut(names).withAfter(0, 0));
+    manifest.assume(job.withOut(names).withAfter(0, 0));
     long lacking =
         IntStream.range(0, fitted.length)
             .filter(i -> fitted[i].outputs().size() < recorded.get(i).outputs().size())

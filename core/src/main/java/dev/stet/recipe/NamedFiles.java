@@ -2,7 +2,6 @@ package dev.stet.recipe;
 
 import dev.stet.files.Names;
 import dev.stet.settings.Settings;
-import dev.stet.store.Companions;
 import dev.stet.store.Formats;
 import java.io.IOException;
 import java.nio.file.Files;

@@ -3,7 +3,6 @@ package dev.stet.recipe;
 import dev.stet.files.Glob;
 import dev.stet.files.Names;
 import dev.stet.files.Trees;
-import dev.stet.fingerprint.Stat;
 import dev.stet.settings.Keys;
 import dev.stet.settings.Settings;
 import dev.stet.store.Companions;

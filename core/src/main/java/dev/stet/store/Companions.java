@@ -1,14 +1,10 @@
 package dev.stet.store;
 
 import dev.stet.files.Names;
-import dev.stet.fingerprint.Stat;
 import dev.stet.store.Formats.Sidecar;
-import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
-import java.util.Set;
 import java.util.function.UnaryOperator;
 
 /** Gives the names of the files that may belong to a file, relative to its folder. */

@@ -1,7 +1,6 @@
 package dev.stet.store;
 
 import dev.stet.files.Names;
-import dev.stet.fingerprint.Stat;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Files;
@@ -53,7 +52,8 @@ public final class Formats {
   private static final String LOG_SUFFIX = "-wal";
   private static final String JOURNAL_SUFFIX = "-journal";
   private static final String INDEX_SUFFIX = "-shm";
-  private static final List<String> SQLITE_SUFFIXES = List.of(LOG_SUFFIX, INDEX_SUFFIX, JOURNAL_SUFFIX);
+  private static final List<String> SQLITE_SUFFIXES =
+      List.of(LOG_SUFFIX, INDEX_SUFFIX, JOURNAL_SUFFIX);
   private static final String AUX_XML = ".aux.xml";
 
   /** SQLite's log. */
@@ -96,8 +96,10 @@ public final class Formats {
       case "tab" -> new Format(".dat .map .id .ind", "", "");
       case "mif" -> new Format(".mid", "", "");
       case "gml" -> new Format("", ".xsd", ".gfs");
-      case "tif", "tiff" -> image(extension, OVERVIEWS + SATELLITE + ".tab .clr +.vat.dbf", PYRAMIDS);
-      case "jpg", "jpeg", "jp2", "j2k" -> image(extension, OVERVIEWS + SATELLITE + ".tab", PYRAMIDS);
+      case "tif", "tiff" ->
+          image(extension, OVERVIEWS + SATELLITE + ".tab .clr +.vat.dbf", PYRAMIDS);
+      case "jpg", "jpeg", "jp2", "j2k" ->
+          image(extension, OVERVIEWS + SATELLITE + ".tab", PYRAMIDS);
       case "img" -> image(extension, RAW_GRID + SATELLITE + ".ige .lbl", PYRAMIDS);
       case "png" -> image(extension, OVERVIEWS, PYRAMIDS);
       case "gif", "bmp", "webp", "ecw", "sid" -> image(extension, OVERVIEWS, "");

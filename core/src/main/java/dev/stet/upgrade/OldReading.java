@@ -5,7 +5,6 @@ import static java.util.concurrent.TimeUnit.NANOSECONDS;
 import dev.stet.fingerprint.Digest;
 import dev.stet.fingerprint.Stamp;
 import dev.stet.manifest.OldRecords;
-import dev.stet.store.Companions;
 import dev.stet.store.Formats;
 import dev.stet.store.Input;
 import dev.stet.store.Input.Member;

@@ -1,11 +1,15 @@
 package dev.stet.upgrade;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
 
 import dev.stet.dependency.Dependencies;
 import dev.stet.dependency.Dependency;
 import dev.stet.dependency.DependencyCheck;
+import dev.stet.dependency.DependencySet;
 import dev.stet.dependency.JobDependencies;
+import dev.stet.dependency.SetSharing;
+import dev.stet.files.Ids;
 import dev.stet.manifest.Entries;
 import dev.stet.manifest.Entry;
 import dev.stet.manifest.History;
@@ -19,7 +23,6 @@ import dev.stet.recipe.RecipeFiles;
 import dev.stet.report.Run;
 import dev.stet.report.Summary;
 import dev.stet.settings.Settings;
-import dev.stet.store.Companions;
 import dev.stet.store.FolderSource;
 import dev.stet.store.Formats;
 import dev.stet.store.Found;
@@ -60,24 +63,24 @@ public record Upgrade(
     List<Entry> old = new ArrayList<>();
     manifest.forEach(
         entry -> {
-          if (entry.made() != null && OldReading.mayLackMembers(entry.made().reading())) {
+          if (entry.made() != null
+              && (OldReading.mayLackMembers(entry.made().reading())
+                  || entry.dependencies().own().stream().anyMatch(this::lacksNames))) {
             old.add(entry);
           }
         });
-    List<Recipe> recipes = completeRecipes(old);
+    completeRecipes(old);
+    completeListings(old);
     boolean whole = !job.readsFolder() || completeInputs(old);
-    manifest.assume(recipes, old, stored);
-    manifest.assume(List.of(), List.of(), withTodaysAfter(stored).withUpgraded(whole));
+    old.forEach(manifest::assume);
+    manifest.assume(withTodaysAfter(stored).withUpgraded(whole));
   }
 
-  /**
-   * Adds the files that 0.1.0 did not count to the recipes of its entries, and returns the new
-   * recipes.
-   */
-  private List<Recipe> completeRecipes(List<Entry> entries) throws IOException {
+  /** Gives the entries of 0.1.0 a recipe that also has the files which 0.1.0 did not count. */
+  private void completeRecipes(List<Entry> entries) throws IOException {
     Map<String, Long> uncounted = entries.isEmpty() ? Map.of() : filesThat010PassedOver();
     if (uncounted.isEmpty()) {
-      return List.of();
+      return;
     }
     long newest = Collections.max(uncounted.values());
     Map<Long, Recipe> completed = new HashMap<>();
@@ -90,7 +93,7 @@ public record Upgrade(
         entries.set(i, entries.get(i).withRecipe(complete.id()));
       }
     }
-    return List.copyOf(completed.values());
+    completed.values().forEach(manifest::assume);
   }
 
   /** The mtimes of the recipe's dot files in a named folder, and of its lesser sidecars. */
@@ -114,6 +117,42 @@ public record Upgrade(
       parts.putIfAbsent(part, requireNonNull(dependencies.recipe().parts().get(part)));
     }
     return Recipe.of(parts);
+  }
+
+  /** Of a folder that a command listed, 0.2.0 stored only a digest of the names. */
+  private void completeListings(List<Entry> entries) throws IOException {
+    for (DependencySet set : List.copyOf(manifest.dependencySets().values())) {
+      if (set.members().stream().anyMatch(this::lacksNames)) {
+        manifest.assume(new DependencySet(set.id(), set.parent(), withNames(set.members())));
+      }
+    }
+    for (int i = 0; i < entries.size(); i++) {
+      Dependencies was = entries.get(i).dependencies();
+      entries.set(
+          i,
+          entries
+              .get(i)
+              .with(new Dependencies(was.shared(), withNames(was.own()), was.coverage())));
+    }
+  }
+
+  private boolean lacksNames(Dependency fact) {
+    return fact.isList() && !manifest.dependencySets().containsKey(DependencySet.idOfTexts(fact));
+  }
+
+  private List<Dependency> withNames(List<Dependency> recorded) throws IOException {
+    List<Dependency> facts = new ArrayList<>(recorded);
+    facts.replaceAll(was -> lacksNames(was) ? todaysIfUnchanged(was) : was);
+    new SetSharing(manifest.dependencySets(), manifest::assume).storeTexts(facts);
+    return facts;
+  }
+
+  /** The recorded digest leaves out hidden names. */
+  private Dependency todaysIfUnchanged(Dependency listing) {
+    Dependency now = dependencies.files().current(listing);
+    List<String> names = new ArrayList<>(requireNonNullElse(now.texts(), List.of()));
+    names.removeIf(name -> name.startsWith(".") || name.endsWith("~"));
+    return listing.value().equals(Ids.digestOf(names)) ? now : listing;
   }
 
   /**

@@ -114,6 +114,20 @@ class OldReadingTest {
     assertThat(change("c.png", recorded)).isEqualTo("c.aux is new");
   }
 
+  @ParameterizedTest
+  @CsvSource({"true,", "echo later > one.app/Cargo.lock, Cargo.lock is new"})
+  void aLockFileThatTheSecondReleasePassedOverIsTakenAsItIsUnlessItIsNewer(String edit, String note)
+      throws Exception {
+    Reading without = source.read(source.look("one.app"), null);
+    sh("echo x > data/one.app/Cargo.lock");
+    long readAt = source.look("one.app").stamp().ctime() / 1_000_000 + 50;
+    Reading recorded =
+        new Reading(without.digest(), without.stamp(), readAt, true, true, without.parts());
+    awaitDiskClockPast(readAt);
+    sh("cd data; " + edit);
+    assertThat(change("one.app", recorded)).isEqualTo(note);
+  }
+
   private String change(String path, Reading recorded) throws IOException {
     Input input = source.look(path);
     return source.read(input, recorded).changeSince(complete(path, recorded), input);
@@ -136,12 +150,16 @@ class OldReadingTest {
             ? counted.getFirst().stamp()
             : Input.combine(counted);
     recordedAt = System.currentTimeMillis();
+    awaitDiskClockPast(recordedAt);
+    return new Reading(
+        source.read(input, null).digest(), stamp, recordedAt, true, true, OldRecords.UNKNOWN_PARTS);
+  }
+
+  private void awaitDiskClockPast(long millis) throws IOException {
     FileTime now;
     do {
       now = Files.getLastModifiedTime(Files.writeString(root.resolve("clock"), "x"));
-    } while (now.toMillis() <= recordedAt);
-    return new Reading(
-        source.read(input, null).digest(), stamp, recordedAt, true, true, OldRecords.UNKNOWN_PARTS);
+    } while (now.toMillis() <= millis);
   }
 
   private void sh(String line) throws Exception {

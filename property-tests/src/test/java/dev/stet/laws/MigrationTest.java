@@ -195,16 +195,9 @@ class MigrationTest {
     return disk;
   }
 
-  private static void unpack(String fixture, Path into) throws Exception {
+  static void unpack(String fixture, Path into) throws Exception {
     Process tar =
-        new ProcessBuilder(
-                "tar",
-                "-x",
-                "-f",
-                "../fixtures/" + fixture,
-                "-C",
-                into.toString(),
-                "--exclude=data")
+        new ProcessBuilder("tar", "-x", "-f", "../fixtures/" + fixture, "-C", into.toString())
             .redirectErrorStream(true)
             .start();
     assertThat(tar.inputReader().lines()).isEmpty();

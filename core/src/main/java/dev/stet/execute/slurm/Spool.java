@@ -7,17 +7,13 @@ import static java.nio.file.StandardOpenOption.WRITE;
 import dev.stet.files.Trees;
 import dev.stet.manifest.FramedFile;
 import java.io.IOException;
-import java.nio.ByteBuffer;
 import java.nio.channels.Channels;
 import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.time.Duration;
-import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.List;
-import java.util.zip.CRC32C;
 
 /**
  * One array's folder on the shared file system. Task N reads {@code N.order}, and appends to {@code
