@@ -28,7 +28,7 @@ import java.util.concurrent.locks.LockSupport;
 
 /**
  * The right to write a job's state and outputs: an exclusive POSIX lock on the whole of one file,
- * as in stet 0.1.0. The kernel frees it when its holder dies.
+ * the same in every release. The kernel frees it when its holder dies.
  *
  * <p>Whoever only asks for the holder takes a shared lock for an instant. So a run that cannot get
  * its lock asks too: if it can have a shared lock, no run is in its way, and it tries again.

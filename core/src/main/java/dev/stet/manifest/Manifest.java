@@ -177,8 +177,8 @@ public final class Manifest implements Closeable {
   }
 
   /**
-   * Changes a record in memory. Such changes are written in order, and only before the next real
-   * change. So a plan, or a run that the guard stops, leaves the stored state as it was.
+   * Changes a record in memory. Such changes are written in order, and only before an entry or the
+   * job record next changes. So a plan, a trial, or a run that the guard stops does not store them.
    */
   public void assume(Entry entry) {
     changes.put(entry);
@@ -217,7 +217,6 @@ public final class Manifest implements Closeable {
   }
 
   public void put(Recipe recipe) throws IOException {
-    writeAssumed();
     if (changes.add(recipe)) {
       Format2.write(unwritten, recipe);
       recorded();
@@ -230,7 +229,6 @@ public final class Manifest implements Closeable {
   }
 
   public void put(DependencySet set) throws IOException {
-    writeAssumed();
     Format2.write(unwritten, set);
     changes.put(set);
     // A set is as long as many entries, so it brings the next compaction closer by as much.

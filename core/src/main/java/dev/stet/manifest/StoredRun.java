@@ -19,8 +19,8 @@ import java.util.Optional;
 import java.util.function.Supplier;
 
 /**
- * One frame of the history. It has the layout of stet 0.1.0, followed by tagged fields, which that
- * version does not look at. Enums are stored by name.
+ * One frame of the history: a fixed layout, and then tagged fields, which a reader that does not
+ * know them skips. Enums are stored by name.
  *
  * @param lastSuccess when the last successful run up to this one ended, or 0
  */

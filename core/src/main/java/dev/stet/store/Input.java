@@ -133,8 +133,8 @@ public sealed interface Input extends Found {
   /**
    * One file or empty folder of an input.
    *
-   * @param inDigest whether the input's digest and size cover it. They cover only what stet 0.1.0
-   *     counted, because recorded digests must stay valid.
+   * @param inDigest whether the input's digest and size cover it. What they cover never changes,
+   *     because recorded digests must stay valid.
    */
   record Member(
       String name, Stamp stamp, Kind kind, boolean inDigest, @Nullable ListedFile listed) {
@@ -304,7 +304,7 @@ public sealed interface Input extends Found {
 
   /**
    * Makes one stamp that changes with the stamp or run bit of any member, and when a member comes,
-   * goes or is renamed. For plain files in the digest it equals the stamp that stet 0.1.0 made.
+   * goes or is renamed. It is stored, so the way in which it is made never changes.
    */
   @SuppressWarnings("EnumOrdinal") // The order of the kinds is stored, so it never changes.
   public static Stamp combine(List<Member> members) {

@@ -71,10 +71,11 @@ class UpgradeTest {
           Files.writeString(edited.path("/job/data/scene.RPB"), "DATA/SCENE.RPB\n");
           Files.writeString(edited.path("/job/notes/plain.note"), "NOTES/PLAIN.NOTE\n");
         });
+    // Without out, a file that an argument names is taken for the command's own.
     assertThat(job(edited, hasOut).plan().items())
         .as(when)
         .extracting(Item::path)
-        .containsExactly("plain.txt", "scene.tif");
+        .isEqualTo(hasOut ? List.of("plain.txt", "scene.tif") : List.of("scene.tif"));
 
     job(disk, hasOut).apply();
     assertIdle(job(disk, hasOut).plan(), when);
@@ -112,7 +113,8 @@ class UpgradeTest {
   private static Disk diskWith(Path project) throws IOException {
     Disk disk = new Disk(Stamps.EXACT);
     try (Stream<Path> tree = Files.walk(project)) {
-      for (Path file : tree.toList()) {
+      // The job file would keep a job that is made in Java from using the state.
+      for (Path file : tree.filter(each -> !each.endsWith("stet.toml")).toList()) {
         Path copy = disk.path("/job/" + project.relativize(file));
         disk.byHand(
             () -> {
