@@ -25,7 +25,9 @@
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
     <project.build.outputTimestamp>2026-12-25T00:00:00Z</project.build.outputTimestamp>
     <maven.compiler.release>25</maven.compiler.release>
-    <test.jvm.flags>-XX:+UseSerialGC --add-modules=jdk.incubator.vector</test.jvm.flags>
+    <test.jvm.flags>-XX:+UseSerialGC --add-modules=jdk.incubator.vector ${test.module.flags}</test.jvm.flags>
+    <test.module.flags/>
+    <test.forks>1C</test.forks>
     <!-- A class that -Dtest names is in only one of the modules. -->
     <surefire.failIfNoSpecifiedTests>false</surefire.failIfNoSpecifiedTests>
     <slf4j.version>2.0.19</slf4j.version>
@@ -193,7 +195,8 @@
           <version>3.6.1</version>
           <configuration>
             <argLine>${test.jvm.flags}</argLine>
-            <forkCount>1C</forkCount>
+            <forkCount>${test.forks}</forkCount>
+            <runOrder>alphabetical</runOrder>
             <environmentVariables>
               <LC_ALL>C.UTF-8</LC_ALL>
             </environmentVariables>
@@ -289,30 +292,72 @@
         </plugins>
       </build>
     </profile>
-    <!-- The tests of ./check quick. They end too soon for the optimizing compiler to pay off. -->
+    <!--
+      The tests of ./check and ./check quick. They end too soon for the optimizing compiler to pay off,
+      so only the tests of hashing get it, in a JVM of their own.
+    -->
     <profile>
-      <id>quick</id>
+      <id>short</id>
       <properties>
-        <test.jvm.flags>-XX:+UseSerialGC --add-modules=jdk.incubator.vector -XX:TieredStopAtLevel=1</test.jvm.flags>
-        <stet.laws.times>0.05</stet.laws.times>
+        <test.hashing>dev/stet/fingerprint/*Test.java</test.hashing>
       </properties>
       <build>
         <plugins>
           <plugin>
             <artifactId>maven-surefire-plugin</artifactId>
-            <configuration>
-              <excludes>
-                <!-- These need the optimizing compiler. -->
-                <exclude>KernelsTest, FingerprinterTest, DigestLawsTest</exclude>
-                <!-- These start database servers. -->
-                <exclude>%regex[dev/stet/records/(Sources|Targets|ManyTables|ServerSettings|SourceSchema|UserTables)Test.class]</exclude>
-                <!-- One case of these laws takes a second or more. -->
-                <exclude>CrashSafetyTest</exclude>
-              </excludes>
-              <systemPropertyVariables>
-                <stet.laws.times>${stet.laws.times}</stet.laws.times>
-              </systemPropertyVariables>
-            </configuration>
+            <executions>
+              <execution>
+                <id>default-test</id>
+                <configuration>
+                  <argLine>${test.jvm.flags} -XX:TieredStopAtLevel=1</argLine>
+                  <excludes>
+                    <exclude>${test.hashing}</exclude>
+                  </excludes>
+                </configuration>
+              </execution>
+              <execution>
+                <id>hashing</id>
+                <goals>
+                  <goal>test</goal>
+                </goals>
+                <configuration>
+                  <includes>
+                    <include>${test.hashing}</include>
+                  </includes>
+                  <forkCount>1</forkCount>
+                </configuration>
+              </execution>
+            </executions>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
+    <!-- ./check quick adds this to the profile above. -->
+    <profile>
+      <id>quick</id>
+      <properties>
+        <!-- These need the optimizing compiler, and are left out. -->
+        <test.hashing>KernelsTest, FingerprinterTest, DigestLawsTest</test.hashing>
+      </properties>
+      <build>
+        <plugins>
+          <plugin>
+            <artifactId>maven-surefire-plugin</artifactId>
+            <executions>
+              <execution>
+                <id>default-test</id>
+                <configuration>
+                  <excludes combine.children="append">
+                    <!-- One case of these laws takes a second or more. -->
+                    <exclude>CrashSafetyTest</exclude>
+                  </excludes>
+                </configuration>
+              </execution>
+              <execution>
+                <id>hashing</id>
+                <phase>none</phase>
+              </execution>
+            </executions>
           </plugin>
         </plugins>
       </build>

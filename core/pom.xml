@@ -8,6 +8,11 @@
   </parent>
   <artifactId>stet-core</artifactId>
 
+  <properties>
+    <!-- Many of these tests wait for a process, and the other modules wait for these tests. -->
+    <test.forks>1.5C</test.forks>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>at.yawk.lz4</groupId>

@@ -8,6 +8,19 @@
   </parent>
   <artifactId>stet-property-tests</artifactId>
 
+  <properties>
+    <!--
+      The launcher has flags like these. The tests of core run as a plain library would.
+      A node limit of 1 turns the optimizing compiler off, which outside hashing costs more than it gives.
+    -->
+    <test.module.flags>
+      --enable-native-access=ALL-UNNAMED
+      -XX:CompileCommand=quiet
+      -XX:CompileCommand=MaxNodeLimit,*::*,1
+      -XX:CompileCommand=MaxNodeLimit,dev.stet.fingerprint.*::*,80000
+    </test.module.flags>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>dev.stet</groupId>
@@ -54,22 +67,6 @@
             <!-- This module has tests alone, so target/classes is missing from its class path. -->
             <arg>-Xlint:-path</arg>
           </compilerArgs>
-        </configuration>
-      </plugin>
-      <plugin>
-        <artifactId>maven-surefire-plugin</artifactId>
-        <configuration>
-          <!--
-            The launcher has flags like these. The tests of core run as a plain library would.
-            A node limit of 1 turns the optimizing compiler off, which outside hashing costs more than it gives.
-          -->
-          <argLine>
-            ${test.jvm.flags}
-            --enable-native-access=ALL-UNNAMED
-            -XX:CompileCommand=quiet
-            -XX:CompileCommand=MaxNodeLimit,*::*,1
-            -XX:CompileCommand=MaxNodeLimit,dev.stet.fingerprint.*::*,80000
-          </argLine>
         </configuration>
       </plugin>
     </plugins>

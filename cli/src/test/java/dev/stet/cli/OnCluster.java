@@ -33,6 +33,7 @@ abstract class OnCluster extends InProject {
 
   @BeforeAll
   static void startTheCluster() throws Exception {
+    Outside.needServers();
     Outside.need("Slurm", "PATH=$PATH:/usr/sbin; type slurmctld slurmd munged sbatch");
     Outside.need("root, for Slurm's daemons,", "[ $(id -u) = 0 ]");
     ProcessBuilder builder =

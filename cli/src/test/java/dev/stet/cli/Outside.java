@@ -2,6 +2,7 @@ package dev.stet.cli;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.api.Assumptions.assumeFalse;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import java.io.IOException;
@@ -28,6 +29,11 @@ public final class Outside {
       assertThat(found).as(what + " is installed").isTrue();
     }
     assumeTrue(found, what + " is not installed");
+  }
+
+  /** Skips a test that starts a server or a cluster, if this run of the tests leaves those out. */
+  static void needServers() {
+    assumeFalse(Boolean.getBoolean("stet.noServers"), "./check all runs the tests with servers");
   }
 
   public static Ran run(ProcessBuilder command) throws Exception {

@@ -34,6 +34,7 @@ final class TestBucket implements AutoCloseable {
 
   private static synchronized void startTheServer() throws Exception {
     if (server == null) {
+      Outside.needServers();
       Outside.need("minio");
       server =
           new ProcessBuilder(

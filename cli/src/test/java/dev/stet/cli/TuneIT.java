@@ -47,6 +47,7 @@ class TuneIT extends InProject {
 
   @Test
   void itSeesThroughTheStampsOfARealShare() throws Exception {
+    Outside.needServers();
     Outside.need("sshfs with FUSE", "command -v sshfs && test -w /dev/fuse");
     fill(3, "some");
     Ran ran =

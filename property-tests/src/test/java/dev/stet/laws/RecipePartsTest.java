@@ -16,6 +16,7 @@ import java.util.stream.Stream;
 import net.jqwik.api.Arbitraries;
 import net.jqwik.api.Arbitrary;
 import net.jqwik.api.ForAll;
+import net.jqwik.api.GenerationMode;
 import net.jqwik.api.Property;
 import net.jqwik.api.Provide;
 
@@ -56,7 +57,7 @@ class RecipePartsTest extends Cases {
   private static final List<String> TRACKED =
       List.of("run.sh", "check.sh", "codes.shp", "codes.dbf", "a.py", "lookup.csv");
 
-  @Property(tries = 20)
+  @Property(generation = GenerationMode.EXHAUSTIVE)
   void aSettingRedoesEverythingOrNothing(@ForAll Setting changed) {
     Project project = adopted();
 
@@ -67,7 +68,7 @@ class RecipePartsTest extends Cases {
         .allMatch(item -> item.reason() == Reason.RECIPE);
   }
 
-  @Property(tries = 14)
+  @Property(generation = GenerationMode.EXHAUSTIVE)
   void aFileRedoesEverythingIfItIsTrackedAndItsContentDiffers(
       @ForAll("files") String file, @ForAll boolean differs) {
     Project project = adopted();

@@ -9,7 +9,8 @@ import net.jqwik.api.lifecycle.PropertyLifecycleContext;
 /**
  * Gives every property of this module its seed and its number of cases. The system property {@code
  * stet.laws.seed} picks other cases, and {@code stet.laws.times} multiplies their number, perhaps
- * by a fraction. jqwik finds this class through {@code META-INF/services}.
+ * by a fraction. A property that must try every value is exhaustive and sets no number. jqwik finds
+ * this class through {@code META-INF/services}.
  */
 public final class SeedAndTries implements AroundPropertyHook {
   @Override

@@ -11,6 +11,7 @@ import dev.stet.job.StetException;
 import java.util.List;
 import java.util.Random;
 import net.jqwik.api.ForAll;
+import net.jqwik.api.GenerationMode;
 import net.jqwik.api.Property;
 
 /** Any cut or flipped bit in stored state is recovered from, or reported with ways on that work. */
@@ -38,7 +39,7 @@ class StoredStateTest extends Cases {
         luck);
   }
 
-  @Property(tries = 2)
+  @Property(generation = GenerationMode.EXHAUSTIVE)
   void aManifestFileThatIsMissingBesideTheOtherIsReported(@ForAll boolean snapshot) {
     Project project = new Project(COMPACTED);
     project.delete(project.state() + (snapshot ? "/manifest.snapshot" : "/manifest.journal"));
@@ -49,7 +50,7 @@ class StoredStateTest extends Cases {
     project.assertConverges();
   }
 
-  @Property(tries = 2)
+  @Property(generation = GenerationMode.EXHAUSTIVE)
   void aLossOfPowerWhileDamageIsSetAsideLeavesItReportedOrMended(@ForAll boolean snapshot) {
     Project project = new Project(COMPACTED);
     project.write(

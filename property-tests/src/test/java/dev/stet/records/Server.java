@@ -1,6 +1,7 @@
 package dev.stet.records;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.api.Assumptions.assumeFalse;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import java.io.File;
@@ -129,6 +130,7 @@ enum Server {
   }
 
   private String programs() {
+    assumeFalse(Boolean.getBoolean("stet.noServers"), "./check all runs the tests with servers");
     File[] versions = new File("/usr/lib/postgresql").listFiles();
     Optional<File> found =
         (this == MARIADB

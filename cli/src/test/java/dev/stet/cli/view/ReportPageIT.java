@@ -67,6 +67,9 @@ class ReportPageIT {
       </script>
       """;
 
+  /** Making it takes seconds, so the tests share it. */
+  private static final String LARGE_PAGE = ReportPage.of(largeReport(), HOSTILE, Instant.EPOCH);
+
   @TempDir Path folder;
 
   @ParameterizedTest
@@ -74,9 +77,8 @@ class ReportPageIT {
   void aLargeJobsPageIsSmallShowsTextAsTextAndFitsItsWindow(
       int scheme, int width, String background) throws Exception {
     Outside.need("chromium");
-    String page = ReportPage.of(largeReport(), HOSTILE, Instant.EPOCH);
-    assertThat(page).hasSizeLessThan(2_000_000).contains("And 99,000 more");
-    assertThat(open(page + PROBE, scheme, width))
+    assertThat(LARGE_PAGE).hasSizeLessThan(2_000_000).contains("And 99,000 more");
+    assertThat(open(LARGE_PAGE + PROBE, scheme, width))
         .isEqualTo(
             Map.of(
                 "injected",
