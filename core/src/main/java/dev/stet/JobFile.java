@@ -84,14 +84,17 @@ public final class JobFile {
         new Pipeline.Builder(written.only(Keys.STATE, Keys.JOBS, Keys.SCRATCH));
     for (String name : written.steps()) {
       WrittenSettings keys = written.step(name);
-      Step step = new Step(name, Settings.DEFAULTS, keys.isRecordJob(), keys::locate);
+      Step step = new Step(name, Settings.DEFAULTS, null, keys::locate);
       try {
         if (keys.isRecordJob()) {
           pipeline.add(
-              step.with(keys.only(Keys.NEEDS, Keys.ON_FAILURE, Keys.MAX_TIME)),
-              RecordJobFile.job(keys.without(Keys.NEEDS, Keys.ON_FAILURE, Keys.MAX_TIME)));
+              new Step(
+                  name,
+                  keys.only(Keys.NEEDS, Keys.ON_FAILURE, Keys.MAX_TIME),
+                  RecordJobFile.job(keys.without(Keys.NEEDS, Keys.ON_FAILURE, Keys.MAX_TIME)),
+                  keys::locate));
         } else {
-          pipeline.add(step.with(keys.fileJob().checked()), null);
+          pipeline.add(step.with(keys.fileJob().checked()));
         }
       } catch (StetException e) {
         throw step.blame(e);

@@ -7,20 +7,17 @@ import dev.stet.records.RecordJob;
 import dev.stet.settings.Keys;
 import dev.stet.settings.Location;
 import dev.stet.settings.Settings;
+import dev.stet.steps.PipelineSteps;
 import dev.stet.steps.Step;
 import dev.stet.steps.StepGraph;
-import dev.stet.steps.StepStates;
-import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Collections;
-import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.UnaryOperator;
-import org.jspecify.annotations.Nullable;
 
 /**
  * Named jobs that run in the order of their needs, under one lock. It is immutable.
@@ -34,23 +31,10 @@ import org.jspecify.annotations.Nullable;
  * }
  */
 public final class Pipeline {
-  /** Every step, in order. */
-  private final List<Step> all;
+  final PipelineSteps steps;
 
-  /** The steps that {@link #upTo} named; empty for all. */
-  private final List<String> last;
-
-  private final Map<String, RecordJob> recordJobs;
-
-  /** The pipeline's own folder, state, clock and jobs. */
-  final Settings shared;
-
-  private Pipeline(
-      List<Step> all, List<String> last, Map<String, RecordJob> recordJobs, Settings shared) {
-    this.all = all;
-    this.last = last;
-    this.recordJobs = recordJobs;
-    this.shared = shared;
+  private Pipeline(List<Step> all, List<String> last, Settings shared) {
+    steps = new PipelineSteps(all, last, shared);
   }
 
   /** Starts a pipeline without steps. */
@@ -60,19 +44,19 @@ public final class Pipeline {
 
   /** A plain job runs as one step without a name. */
   static Pipeline of(Settings job) {
-    Step step = new Step("", job, false, UnaryOperator.identity());
+    Step step = new Step("", job, null, UnaryOperator.identity());
     if (!step.before().isEmpty()) {
       throw StetException.invalid(
           step.from().isEmpty() ? "needs" : "from",
           "only a step can have it. Put the job under [steps.NAME], or into a Pipeline.");
     }
-    return new Pipeline(List.of(step), List.of(), Map.of(), job);
+    return new Pipeline(List.of(step), List.of(), job);
   }
 
   /** The same pipeline, limited to these steps and those before them. */
-  public Pipeline upTo(String... steps) {
-    StepGraph.upTo(all, List.of(steps));
-    return new Pipeline(all, List.of(steps), recordJobs, shared);
+  public Pipeline upTo(String... names) {
+    StepGraph.upTo(steps.all(), List.of(names));
+    return new Pipeline(steps.all(), List.of(names), steps.shared());
   }
 
   /**
@@ -81,64 +65,23 @@ public final class Pipeline {
    */
   public Map<String, Job> jobs() {
     Map<String, Job> jobs = new LinkedHashMap<>();
-    limited(all).stream()
-        .filter(step -> !step.isRecordJob())
-        .forEach(step -> jobs.put(step.name(), new Job(step.settings())));
+    steps.fileSteps().forEach(step -> jobs.put(step.name(), new Job(step.settings())));
     return Collections.unmodifiableMap(jobs);
   }
 
   /** The folder of the lock and the history, as an absolute path, or a bucket as it was given. */
   public Path state() {
-    return shared
+    return steps
+        .shared()
         .get(Keys.STATE)
         .filter(Location.Bucket.class::isInstance)
         .map(Location::path)
-        .orElseGet(() -> isPlain() ? shared.state() : StepStates.ofPipeline(shared));
+        .orElseGet(steps::state);
   }
 
   /** The steps as a flowchart in Mermaid. */
   public String graph() {
-    return StepGraph.mermaid(limited(all));
-  }
-
-  /** The same pipeline, on a local copy of the state that has this address. */
-  Pipeline withStateIn(Path copy, String address) {
-    Settings local =
-        shared
-            .with(Keys.STATE, Optional.of(new Location.Folder(copy)))
-            .with(Keys.STATE_ADDRESS, address);
-    return new Pipeline(
-        all.stream()
-            .map(
-                step ->
-                    step.with(
-                        isPlain() ? local : step.settings().with(Keys.STATE_ADDRESS, address)))
-            .toList(),
-        last,
-        recordJobs,
-        local);
-  }
-
-  boolean isPlain() {
-    return all.getFirst().name().isEmpty();
-  }
-
-  /** The steps to act on, with their state folders. */
-  List<Step> steps() throws IOException {
-    return isPlain() ? all : limited(StepStates.assign(all, shared));
-  }
-
-  /** Whether the user has asked for this step by its name. */
-  boolean isNamed(Step step) {
-    return last.contains(step.name());
-  }
-
-  RecordJob recordJob(Step step) {
-    return requireNonNull(recordJobs.get(step.name()));
-  }
-
-  private List<Step> limited(List<Step> steps) {
-    return last.isEmpty() ? steps : StepGraph.upTo(steps, last);
+    return StepGraph.mermaid(steps.named());
   }
 
   /**
@@ -147,7 +90,7 @@ public final class Pipeline {
    */
   public static final class Builder {
     private final List<Step> steps = new ArrayList<>();
-    private final Map<String, RecordJob> recordJobs = new HashMap<>();
+
     private Settings shared;
 
     Builder(Settings shared) {
@@ -156,7 +99,7 @@ public final class Pipeline {
 
     /** Adds a file job. */
     public Builder step(String name, Job job) {
-      return add(new Step(name, job.settings, false, UnaryOperator.identity()), null);
+      return add(new Step(name, job.settings, null, UnaryOperator.identity()));
     }
 
     /** Adds a record job, which runs once the steps that it needs are current. */
@@ -165,9 +108,8 @@ public final class Pipeline {
           new Step(
               name,
               Settings.DEFAULTS.with(Keys.NEEDS, List.of(needs)),
-              true,
-              UnaryOperator.identity()),
-          requireNonNull(job));
+              requireNonNull(job),
+              UnaryOperator.identity()));
     }
 
     /**
@@ -214,14 +156,11 @@ public final class Pipeline {
                   shared.get(Keys.DIRECTORY).or(() -> Optional.of(first.directory())))
               .with(Keys.CLOCK, first.clock())
               .checked();
-      return new Pipeline(StepGraph.order(steps, whole), List.of(), Map.copyOf(recordJobs), whole);
+      return new Pipeline(StepGraph.order(steps, whole), List.of(), whole);
     }
 
-    Builder add(Step step, @Nullable RecordJob records) {
+    Builder add(Step step) {
       steps.add(step);
-      if (records != null) {
-        recordJobs.put(step.name(), records);
-      }
       return this;
     }
   }

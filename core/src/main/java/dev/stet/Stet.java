@@ -2,6 +2,9 @@ package dev.stet;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.stet.engine.CheckedJob;
+import dev.stet.engine.Operation;
+import dev.stet.engine.Request;
 import dev.stet.inspect.tune.Tune;
 import dev.stet.job.Option;
 import dev.stet.job.StetException;
@@ -77,15 +80,7 @@ public final class Stet {
 
   /** What {@link #apply} would do with these options. It writes nothing and takes no lock. */
   public Plan plan(Option... options) {
-    return run(
-        operation -> {
-          try (PipelineRun run =
-              operation.begin(new Request(Request.Purpose.PLAN, RunOptions.of(options)))) {
-            Plan plan = run.plan();
-            run.reporter().finished(plan.summary());
-            return plan;
-          }
-        });
+    return run(operation -> operation.plan(RunOptions.of(options)));
   }
 
   /**
@@ -158,7 +153,7 @@ public final class Stet {
   public List<KeptOutput> clean(Option... options) {
     boolean remove = RunOptions.of(options).yes();
     return Operation.run(
-        steps.get(),
+        steps.get().steps,
         connector,
         listener,
         remove,
@@ -172,19 +167,13 @@ public final class Stet {
 
   /** Explains an input or an output, given as an absolute path or relative to its folder. */
   public Explanation why(Path inputOrOutput) {
-    return run(
-        operation -> {
-          try (PipelineRun run =
-              operation.begin(new Request(Request.Purpose.PLAN, RunOptions.NONE))) {
-            return run.explain(inputOrOutput)
-                .orElseThrow(
-                    () ->
-                        new StetException(
-                            StetException.Kind.INVALID_JOB,
-                            inputOrOutput
-                                + " is neither an input nor an output of this job, and no item depends on it. `stet plan` and `stet lineage` list them."));
-          }
-        });
+    return run(operation -> operation.explain(inputOrOutput))
+        .orElseThrow(
+            () ->
+                new StetException(
+                    StetException.Kind.INVALID_JOB,
+                    inputOrOutput
+                        + " is neither an input nor an output of this job, and no item depends on it. `stet plan` and `stet lineage` list them."));
   }
 
   /**
@@ -223,7 +212,7 @@ public final class Stet {
 
   private Summary carryOut(Request request) {
     return Operation.run(
-        steps.get(),
+        steps.get().steps,
         connector,
         listener,
         request.writes(),
@@ -231,6 +220,6 @@ public final class Stet {
   }
 
   private <T> T run(Operation.Body<T> body) {
-    return Operation.run(steps.get(), connector, listener, false, body);
+    return Operation.run(steps.get().steps, connector, listener, false, body);
   }
 }

@@ -33,7 +33,8 @@ class ArchitectureTest {
           "steps",
           "execute",
           "apply",
-          "inspect");
+          "inspect",
+          "engine");
 
   private static final JavaClasses CORE =
       new ClassFileImporter()
@@ -73,7 +74,7 @@ class ArchitectureTest {
   void onlyTheWiringKnowsSlurm() {
     ArchRuleDefinition.noClasses()
         .that()
-        .resideOutsideOfPackages("dev.stet", "dev.stet.execute.slurm")
+        .resideOutsideOfPackages("dev.stet.engine", "dev.stet.execute.slurm")
         .should()
         .dependOnClassesThat()
         .resideInAPackage("dev.stet.execute.slurm")

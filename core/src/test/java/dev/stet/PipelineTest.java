@@ -162,18 +162,6 @@ class PipelineTest {
   }
 
   @Test
-  void readingAnotherStepsOutputWithoutNeedsIsPointedOut() throws IOException {
-    String reader =
-        "[steps.reader]\nsrc = 'data'\nout = 'read'\nshell = 'echo all/all.txt > $STET_READS; cp {in} {out}'\n";
-    stet(CHAIN).apply();
-    stet(CHAIN + reader).apply();
-    assertThat(scratch.warnings)
-        .singleElement()
-        .asString()
-        .contains("step reader", "all/all.txt", "needs");
-  }
-
-  @Test
   void aWorkerGetsTheMembersOfItsGroup() throws IOException {
     scratch.script(
         "worker",

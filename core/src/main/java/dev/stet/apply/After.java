@@ -8,6 +8,7 @@ import dev.stet.dependency.DependencyFinder;
 import dev.stet.dependency.DependencySet;
 import dev.stet.dependency.JobDependencies;
 import dev.stet.dependency.SetSharing;
+import dev.stet.execute.Slots;
 import dev.stet.files.Names;
 import dev.stet.manifest.Entries;
 import dev.stet.manifest.Entry;
@@ -16,7 +17,6 @@ import dev.stet.manifest.Manifest;
 import dev.stet.plan.AfterCheck;
 import dev.stet.plan.Reporter;
 import dev.stet.plan.Survey;
-import dev.stet.plan.WorkPlan;
 import dev.stet.process.Cancellation;
 import dev.stet.process.Shell;
 import dev.stet.process.TraceSupport;
@@ -47,17 +47,24 @@ public record After(
     Destination destination,
     JobDependencies dependencies,
     @Nullable TraceSupport tracing,
+    Slots.OfStep slots,
     Reporter reporter) {
   /** A value that no id of inputs has in practice, so that the line is due in the next run. */
   private static final long NO_INPUTS = 1;
 
-  public void runIfDue(Manifest manifest, WorkPlan plan, Staging staging, Cancellation cancellation)
+  /**
+   * Judges the line, and runs it.
+   *
+   * @param idleAndDone whether the plan found it not to be due, and nothing has happened since
+   */
+  public void runIfDue(
+      Manifest manifest,
+      Survey survey,
+      boolean idleAndDone,
+      Staging staging,
+      Cancellation cancellation)
       throws IOException, InterruptedException {
     JobRecord before = manifest.jobRecord();
-    boolean idleAndDone =
-        plan.survey().isIdle()
-            && plan.survey().counts().recorded() > 0
-            && !plan.report().afterDue();
     if (!manifest.exists() || idleAndDone) {
       warnOfDoubts();
       return;
@@ -67,7 +74,7 @@ public record After(
       warnOfDoubts();
       return;
     }
-    String unfinished = unfinishedWork(plan.survey(), outputs);
+    String unfinished = unfinishedWork(survey, outputs);
     if (unfinished != null) {
       reporter.after(AfterStatus.WAITING);
       reporter.warn("after is due, but waits until the rebuild is finished: " + unfinished);
@@ -83,7 +90,9 @@ public record After(
       Map<String, String> lists = listOutputs(manifest, staging);
       failure =
           cancellation.interruptibly(
-              () -> shell.run("after", line, Values.of(job.get(Keys.PARAMS)), lists));
+              () ->
+                  slots.holding(
+                      () -> shell.run("after", line, Values.of(job.get(Keys.PARAMS)), lists)));
       finding = DependencyFinder.ofAfter(dependencies, shell.takeTrace("after"));
     }
     reporter.after(failure.isPresent() ? AfterStatus.FAILED : AfterStatus.RAN);
@@ -94,10 +103,7 @@ public record After(
     List<Dependency> used = finding.found().others();
     new SetSharing(manifest.dependencySets(), manifest::put).storeTexts(used);
     manifest.put(new DependencySet(DependencySet.AFTER, 0, used));
-    DependencySet names = dependencies.ownNames();
-    if (names != null) {
-      manifest.put(names);
-    }
+    manifest.put(dependencies.ownNames());
     JobRecord done = check.done(before, outputs);
     // An output that the line altered will be made again, and the line must then alter it again.
     manifest.put(

@@ -4,7 +4,6 @@ import static java.util.Objects.requireNonNull;
 
 import dev.stet.dependency.Change;
 import dev.stet.dependency.Coverage;
-import dev.stet.dependency.DependencySet;
 import dev.stet.dependency.FoundDependencies;
 import dev.stet.dependency.Renewal;
 import dev.stet.dependency.SetSharing;
@@ -43,20 +42,20 @@ public record Doubts(Trials trials, Renewal renewal, Manifest manifest, Reporter
    *
    * @param tried the results of due items, which need not be made again
    */
-  public record Settled(List<DueItem> due, Survey.Rejection rejection, List<Outcome> tried) {
+  public record Settled(List<DueItem> due, Survey.Rejection rejection, List<Outcome.OfItem> tried) {
     public static final Settled NOTHING = new Settled(List.of(), Survey.Rejection.NONE, List.of());
   }
 
-  public Settled settle(Survey survey, Staging staging, Deadline maxTime)
+  public Settled settle(
+      List<Finding.Fresh> doubted, Durations durations, Staging staging, Deadline maxTime)
       throws IOException, InterruptedException {
-    List<Finding.Fresh> doubted = survey.doubted();
-    List<Finding.Fresh> chosen = choose(doubted, survey.durations());
+    List<Finding.Fresh> chosen = choose(doubted, durations);
     Map<String, List<Change>> doubtsOf = new HashMap<>();
     chosen.forEach(item -> doubtsOf.put(item.input().key(), item.doubts()));
     List<Trials.Tried> tried =
         trials.run(
             chosen.stream().map(Finding.Fresh::asDue).toList(),
-            survey.durations(),
+            durations,
             staging,
             maxTime,
             made -> {
@@ -196,10 +195,7 @@ public record Doubts(Trials trials, Renewal renewal, Manifest manifest, Reporter
       }
     }
     List<Change> accepted = chosen.stream().flatMap(item -> item.doubts().stream()).toList();
-    DependencySet harmless = renewal.noteHarmless(accepted);
-    if (harmless != null) {
-      manifest.put(harmless);
-    }
+    manifest.put(renewal.noteHarmless(accepted));
     if (!accepted.stream().allMatch(Change::isUnlearned)) {
       reporter.notice(
           what

@@ -8,8 +8,8 @@ import dev.stet.manifest.Entries;
 import dev.stet.manifest.Entry;
 import dev.stet.manifest.Manifest;
 import dev.stet.plan.CurrentRecipe;
+import dev.stet.plan.DueItem;
 import dev.stet.plan.OutputNames;
-import dev.stet.plan.WorkPlan;
 import dev.stet.store.Destination;
 import dev.stet.store.ItemKey;
 import dev.stet.store.JobFolders;
@@ -55,15 +55,24 @@ public final class OutputOwners implements Publisher.Owners {
   public OutputOwners(
       Manifest manifest,
       Destination destination,
-      WorkPlan plan,
+      OutputNames names,
       CurrentRecipe recipe,
       JobFolders folders) {
     this.folders = folders;
     this.manifest = manifest;
     this.destination = destination;
     this.recipe = recipe;
-    names = plan.outputNames();
-    plan.survey().due().forEach(item -> dueEntries.put(item.key(), item.entry()));
+    this.names = names;
+  }
+
+  /** Notes items that are about to be redone. */
+  public void expect(List<DueItem> items) {
+    items.forEach(item -> dueEntries.put(item.key(), item.entry()));
+  }
+
+  /** Says that pruning has changed the records. */
+  void forgetIndex() {
+    index = null;
   }
 
   /**

@@ -5,11 +5,14 @@ import dev.stet.manifest.Entry;
 import dev.stet.manifest.JobRecord;
 import dev.stet.manifest.Manifest;
 import dev.stet.plan.DueItem;
+import dev.stet.plan.InputScope;
 import dev.stet.plan.Survey;
 import dev.stet.plan.WorkPlan;
 import dev.stet.recipe.Recipe;
 import dev.stet.report.Reason;
+import dev.stet.store.ItemKey;
 import java.io.IOException;
+import java.util.ArrayList;
 import java.util.List;
 
 /**
@@ -18,20 +21,30 @@ import java.util.List;
 public final class PlanJournal {
   private PlanJournal() {}
 
-  /** Journals only {@code --force} and {@code --yes}, for a step that will be planned again. */
-  public static void markRecorded(WorkPlan plan, Manifest manifest, Recipe recipe)
-      throws IOException {
-    for (DueItem item : plan.accepted() ? plan.survey().due() : List.<DueItem>of()) {
-      if (item.entry().made() != null) {
-        manifest.put(
-            item.entry().marked(plan.options().force() || item.entry().forced(), recipe.id()));
-      }
+  /** Journals {@code --force} for a step that cannot be surveyed until earlier ones have run. */
+  public static void markForced(Manifest manifest, InputScope scope) throws IOException {
+    List<Entry> forced = new ArrayList<>();
+    manifest.forEach(
+        entry -> {
+          if (entry.made() != null
+              && scope.selects(entry)
+              && scope.selection().isWithinLimit(ItemKey.path(entry.key()))) {
+            forced.add(entry.marked(true, entry.made().recipe()));
+          }
+        });
+    for (Entry entry : forced) {
+      manifest.put(entry);
     }
     manifest.sync();
   }
 
-  /** Journals new stamps, {@code --force} and a guard that was passed, before any work. */
-  public static void record(WorkPlan plan, Manifest manifest, Recipe recipe, JobRecord job)
+  /**
+   * Journals new stamps, {@code --force} and a guard that was passed, before any work.
+   *
+   * @param prunesForReal whether the job deletes or undoes what a gone input has made
+   */
+  public static void record(
+      WorkPlan plan, Manifest manifest, Recipe recipe, JobRecord job, boolean prunesForReal)
       throws IOException {
     Survey survey = plan.survey();
     if (!manifest.exists() && survey.due().isEmpty() && survey.leftOut().isEmpty()) {
@@ -47,13 +60,18 @@ public final class PlanJournal {
     for (Entry entry : survey.refreshed()) {
       manifest.put(entry);
     }
+    for (Entry entry : survey.forgotten()) {
+      forget(entry, manifest, prunesForReal);
+    }
     for (DueItem item : survey.due()) {
       // The input's stamp may hide the change that a read has just found.
       boolean distrusts = item.reason() == Reason.CONTENT && !item.unconfirmed();
-      Entry entry = distrusts ? item.entry().distrusted() : item.entry();
+      Entry latest = manifest.latest(item.entry());
+      Entry entry = distrusts ? latest.distrusted() : latest;
       // A later trial of the items that this run does not reach might miss the difference.
       boolean rejected = survey.rejection().keys().contains(item.key());
-      boolean forced = plan.options().force() || entry.forced() || rejected;
+      boolean forced =
+          plan.options().force() || item.reason() == Reason.FORCED || entry.forced() || rejected;
       if ((plan.accepted() || rejected)
           && (forced != entry.forced() || entry.accepted() != recipe.id())) {
         manifest.put(entry.marked(forced, recipe.id()));
@@ -65,8 +83,29 @@ public final class PlanJournal {
       manifest.put(entry.marked(entry.forced(), recipe.id()));
     }
     manifest.put(job.withSurvey(survey.mounts(), survey.auditedAt()));
-    if (!survey.due().isEmpty()) {
+    // An item that only waits has nothing on record that could be lost.
+    if (survey.due().stream()
+        .anyMatch(item -> plan.accepted() || item.reason() != Reason.UPSTREAM)) {
       manifest.sync();
+    }
+  }
+
+  /**
+   * Drops the record of an input that is unselected and gone. Narrower globs never delete or undo
+   * anything, so a job that would do so keeps a note that this is owed, in case they widen again.
+   */
+  private static void forget(Entry entry, Manifest manifest, boolean prunesForReal)
+      throws IOException {
+    if (prunesForReal && entry.status() != Entry.Status.WAITING) {
+      // Only its members can tell whether a group is selected.
+      boolean isGroup = entry.made() != null && !entry.made().reading().groupMembers().isEmpty();
+      if (!isGroup && (entry.made() != null || entry.failures() != null)) {
+        manifest.put(entry.kept().unfinished(List.of()));
+      }
+    } else if (entry.outputs().isEmpty()) {
+      manifest.remove(entry.key());
+    } else {
+      manifest.put(entry.kept());
     }
   }
 }

@@ -1,5 +1,6 @@
 package dev.stet.apply;
 
+import dev.stet.execute.Slots;
 import dev.stet.files.Causes;
 import dev.stet.job.OnDelete;
 import dev.stet.manifest.Entry;
@@ -32,10 +33,11 @@ public record Pruner(
     Source source,
     Replacement outputs,
     Recorder recorder,
+    Slots.OfStep slots,
     Cancellation cancellation) {
   private static final int BATCH = 256;
 
-  void prune(List<Entry> gone, Deadline maxTime) throws IOException, InterruptedException {
+  public void prune(List<Entry> gone, Deadline maxTime) throws IOException, InterruptedException {
     if (isStep() && deletes() && !gone.isEmpty()) {
       recorder.forgetDeleted();
     }
@@ -54,6 +56,7 @@ public record Pruner(
         recorder.announce();
       }
     }
+    outputs.owners().forgetIndex();
   }
 
   private void prune(List<Entry> batch, Shell shell) throws IOException, InterruptedException {
@@ -121,7 +124,9 @@ public record Pruner(
         outputs.destination().hasOutputs() ? outputs.destination().describe(mainOutput(entry)) : "";
     Values values = templates.values(entry.key(), in, out);
     return cancellation.interruptibly(
-        () -> shell.run("undo", undo, values, Map.of("STET_IN", in, "STET_OUT", out)));
+        () ->
+            slots.holding(
+                () -> shell.run("undo", undo, values, Map.of("STET_IN", in, "STET_OUT", out))));
   }
 
   private Optional<Failure> deleteOutputs(Entry entry) {

@@ -2,7 +2,6 @@ package dev.stet.apply;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.stet.dependency.DependencySet;
 import dev.stet.dependency.SetSharing;
 import dev.stet.execute.Outcome;
 import dev.stet.files.Causes;
@@ -23,7 +22,9 @@ import java.io.IOException;
 import java.time.InstantSource;
 import java.util.ArrayList;
 import java.util.HashSet;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
@@ -36,6 +37,9 @@ import org.jspecify.annotations.Nullable;
 public final class Recorder {
   private static final int LONGEST_ERROR = 500;
 
+  /** An item that is current now, with its entry from before it ran. */
+  public record Finished(Entry before, Entry now) {}
+
   /** An item whose outputs may be published, and its entry from before that. */
   private record Admitted(Outcome.Made made, Entry before) {}
 
@@ -47,7 +51,8 @@ public final class Recorder {
   private final Reporter reporter;
   private final SetSharing sharing;
   private final List<Item> unannounced = new ArrayList<>();
-  private final Set<String> finished = new HashSet<>();
+  private final Map<String, Finished> finished = new LinkedHashMap<>();
+  private final Set<String> undone = new HashSet<>();
   private boolean diskFull;
   private boolean intentsPending;
 
@@ -67,19 +72,19 @@ public final class Recorder {
     sharing = new SetSharing(manifest.dependencySets(), manifest::put);
   }
 
-  /** Stores a set of dependencies, unless it is null. */
-  void put(@Nullable DependencySet set) throws IOException {
-    if (set != null) {
-      manifest.put(set);
-    }
+  /** Returns the items that have become current since the last call. */
+  public List<Finished> takeFinished() {
+    List<Finished> items = List.copyOf(finished.values());
+    finished.clear();
+    return items;
   }
 
-  /** The keys of the due items that are current now. */
-  public Set<String> finished() {
-    return finished;
+  /** The keys of the items that have failed or were deferred. */
+  public Set<String> undone() {
+    return undone;
   }
 
-  void blocked(List<DueItem> items) throws IOException {
+  public void blocked(List<DueItem> items) throws IOException {
     items.forEach(
         item ->
             unannounced.add(
@@ -88,11 +93,11 @@ public final class Recorder {
   }
 
   /** Whether an item has failed because a disk was full. */
-  boolean sawFullDisk() {
+  public boolean sawFullDisk() {
     return diskFull;
   }
 
-  void record(List<? extends Outcome> batch) throws IOException {
+  public void record(List<? extends Outcome> batch) throws IOException {
     List<Admitted> admitted = new ArrayList<>();
     for (Outcome outcome : batch) {
       switch (outcome) {
@@ -100,9 +105,15 @@ public final class Recorder {
         case Outcome.Made made -> admit(made, admitted);
         case Outcome.Unchanged same -> unchanged(same);
         case Outcome.Failed failed -> fail(failed);
-        case Outcome.Deferred deferred ->
-            unannounced.add(deferred.item().report(Result.DEFERRED, List.of(), deferred.why()));
-        case Outcome.WorkerFailed _, Outcome.Voided _, Outcome.Stopped _, Outcome.End _ -> {}
+        case Outcome.Deferred deferred -> {
+          undone.add(deferred.item().key());
+          unannounced.add(deferred.item().report(Result.DEFERRED, List.of(), deferred.why()));
+        }
+        case Outcome.WorkerFailed _,
+            Outcome.Voided _,
+            Outcome.Waiting _,
+            Outcome.Stopped _,
+            Outcome.End _ -> {}
       }
     }
     syncIntents();
@@ -246,8 +257,9 @@ public final class Recorder {
   }
 
   private void unchanged(Outcome.Unchanged same) throws IOException {
-    manifest.put(same.item().entry().with(same.reading()).marked(false, 0));
-    finished.add(same.item().key());
+    Entry entry = same.item().entry().with(same.reading()).marked(false, 0);
+    manifest.put(entry);
+    finished.put(entry.key(), new Finished(entry, entry));
     reporter.unchanged(same.item());
   }
 
@@ -255,7 +267,7 @@ public final class Recorder {
     Outcome.Made made = item.made;
     String key = made.item().key();
     String main = replacement.destination().mainOutput(key);
-    finished.add(key);
+
     Entry entry =
         Entry.done(
             key,
@@ -270,6 +282,7 @@ public final class Recorder {
                 sharing.share(made.dependencies())),
             outputs);
     manifest.put(entry);
+    finished.put(key, new Finished(item.before, entry));
     forgetFailure(item.before);
     reporter.retime(item.before, entry);
     unannounced.add(
@@ -311,6 +324,7 @@ public final class Recorder {
 
   private void noteFailure(Entry entry, Failure failure, Entry.@Nullable Rewrite rewrite)
       throws IOException {
+    undone.add(entry.key());
     String error = failure.error();
     manifest.put(
         manifest

@@ -69,7 +69,7 @@ public record Reuse(
     }
   }
 
-  List<Outcome.Made> stage(List<DueItem> items, Staging staging, Deadline maxTime)
+  public List<Outcome.Made> stage(List<DueItem> items, Staging staging, Deadline maxTime)
       throws IOException, InterruptedException {
     List<DueItem> wanting =
         items.stream()

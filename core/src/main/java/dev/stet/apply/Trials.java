@@ -2,8 +2,10 @@ package dev.stet.apply;
 
 import static java.util.Objects.requireNonNullElse;
 
+import dev.stet.dependency.RecipeDependencies;
 import dev.stet.execute.Executor;
 import dev.stet.execute.Outcome;
+import dev.stet.files.Readers;
 import dev.stet.plan.DueItem;
 import dev.stet.plan.Durations;
 import dev.stet.plan.Reporter;
@@ -35,9 +37,9 @@ public record Trials(
    * @param outcome its staged result, or its failure
    * @param difference null if the result is the same
    */
-  record Tried(Outcome outcome, @Nullable String difference) {
+  record Tried(Outcome.OfItem outcome, @Nullable String difference) {
     DueItem item() {
-      return itemOf(outcome);
+      return outcome.item();
     }
   }
 
@@ -48,10 +50,6 @@ public record Trials(
   @FunctionalInterface
   interface Objector {
     @Nullable String objectTo(Outcome.Made made);
-  }
-
-  static DueItem itemOf(Outcome outcome) {
-    return outcome instanceof Outcome.Made made ? made.item() : ((Outcome.Failed) outcome).item();
   }
 
   /** Does what {@code stet try} asks: it tries the first of these items that have an output. */
@@ -79,11 +77,11 @@ public record Trials(
       return List.of();
     }
     reporter.meter().begin(Progress.Phase.WORKING, items.size(), 0);
-    Map<String, Outcome> outcomes =
+    Map<String, Outcome.OfItem> outcomes =
         collect(executor.start(new Executor.Workload(items, staging, durations, maxTime, false)));
     List<Tried> tried = new ArrayList<>();
     for (DueItem item : items) {
-      Outcome outcome = outcomes.get(item.key());
+      Outcome.OfItem outcome = outcomes.get(item.key());
       if (outcome != null) {
         Tried one = judge(outcome, staging, objector);
         tried.add(one);
@@ -103,7 +101,7 @@ public record Trials(
     return tried;
   }
 
-  private Tried judge(Outcome outcome, Staging staging, Objector objector)
+  private Tried judge(Outcome.OfItem outcome, Staging staging, Objector objector)
       throws IOException, InterruptedException {
     if (outcome instanceof Outcome.Made made) {
       String difference =
@@ -119,16 +117,19 @@ public record Trials(
   }
 
   /** Waits until no command runs any more, whatever happens. */
-  private Map<String, Outcome> collect(Executor.Attempts attempts)
+  private Map<String, Outcome.OfItem> collect(Executor.Attempts attempts)
       throws IOException, InterruptedException {
-    Map<String, Outcome> outcomes = new HashMap<>();
+    Map<String, Outcome.OfItem> outcomes = new HashMap<>();
     Throwable stop = null;
     for (boolean ended = false; !ended; ) {
       try {
         for (Outcome outcome :
-            stop == null ? cancellation.interruptibly(attempts::take) : attempts.take()) {
+            stop == null
+                ? cancellation.interruptibly(() -> attempts.take(Long.MAX_VALUE))
+                : attempts.take(Long.MAX_VALUE)) {
           switch (outcome) {
-            case Outcome.Made _, Outcome.Failed _ -> outcomes.put(itemOf(outcome).key(), outcome);
+            case Outcome.Deferred _ -> {}
+            case Outcome.OfItem result -> outcomes.put(result.item().key(), result);
             case Outcome.WorkerFailed worker ->
                 worker
                     .items()
@@ -138,7 +139,7 @@ public record Trials(
                                 item.key(), new Outcome.Failed(item, worker.failure(), 0, false)));
             case Outcome.Stopped stopped -> stop = requireNonNullElse(stop, stopped.cause());
             case Outcome.End _ -> ended = true;
-            case Outcome.Deferred _, Outcome.Intent _, Outcome.Unchanged _, Outcome.Voided _ -> {}
+            case Outcome.Waiting _, Outcome.Intent _, Outcome.Unchanged _, Outcome.Voided _ -> {}
           }
         }
       } catch (InterruptedException e) {
@@ -146,7 +147,11 @@ public record Trials(
         attempts.stop();
       }
     }
-    Apply.rethrow(stop, reporter);
+    if (stop instanceof RecipeDependencies.Changed) {
+      reporter.problem(String.valueOf(stop.getMessage()));
+    } else {
+      Readers.rethrow(stop);
+    }
     return stop == null ? outcomes : Map.of();
   }
 }

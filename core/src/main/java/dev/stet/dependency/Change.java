@@ -83,6 +83,11 @@ public final class Change {
         : above.equals(DependencyPaths.IN_SRC) ? above : Names.folder(was.name());
   }
 
+  /** The name of the dependency that changed. It is empty if the change is of no one file. */
+  public String name() {
+    return was.isAboutPath() ? was.name() : "";
+  }
+
   /** Whether the items are due. Otherwise a trial decides. */
   public boolean isCertain() {
     return certain;

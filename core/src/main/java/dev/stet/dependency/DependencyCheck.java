@@ -6,12 +6,14 @@ import static java.util.Objects.requireNonNullElse;
 import dev.stet.fingerprint.Stat;
 import dev.stet.recipe.NamedFiles;
 import dev.stet.store.Input;
+import dev.stet.store.Upstream;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.TimeUnit;
@@ -33,11 +35,11 @@ public final class DependencyCheck {
   public record Verdict(List<Change> changes, @Nullable Dependencies refreshed) {
     static final Verdict SAME = new Verdict(List.of(), null);
 
-    /** Names a change that makes the item due, or returns null. */
-    public @Nullable String change() {
+    /** A change that makes the item due, or null. */
+    public @Nullable Change change() {
       for (Change each : changes) {
         if (each.isCertain()) {
-          return each.text();
+          return each;
         }
       }
       return null;
@@ -63,10 +65,13 @@ public final class DependencyCheck {
   private final Map<Long, Judged> bySet = new ConcurrentHashMap<>();
   private final Map<String, List<Change>> listChanges = new ConcurrentHashMap<>();
   private final Map<String, Boolean> readsEnding = new ConcurrentHashMap<>();
+  private final Map<Long, Optional<Upstream>> waitsOfSets = new ConcurrentHashMap<>();
+  private final long since;
   private volatile boolean sawEditedScript;
 
-  DependencyCheck(JobDependencies job) {
+  DependencyCheck(JobDependencies job, long since) {
     this.job = job;
+    this.since = since;
     files = job.files;
     paths = files.paths;
   }
@@ -116,11 +121,41 @@ public final class DependencyCheck {
             : new Dependencies(recorded.shared(), refreshed, recorded.coverage()));
   }
 
+  /** The work of another step that may yet change what an item used or names, or null. */
+  public @Nullable Upstream waitsFor(Input input, Dependencies recorded) throws IOException {
+    Upstream cause = waitsFor(recorded);
+    if (cause != null || !namesFiles() || !job.isStep()) {
+      return cause;
+    }
+    return job.waitsFor(
+        job.namedFiles.of(input.key(), paths.inSrc(input.path())).stream()
+            .map(file -> Dependency.at(paths.nameOf(file.path()), Dependency.Role.PROJECT))
+            .toList(),
+        since);
+  }
+
+  private @Nullable Upstream waitsFor(Dependencies recorded) {
+    if (!job.isStep()) {
+      return null;
+    }
+    Optional<Upstream> ofSet = waitsOfSets.get(recorded.shared());
+    if (ofSet == null) {
+      ofSet =
+          Optional.ofNullable(
+              job.waitsFor(DependencySet.membersOf(recorded.shared(), job.sets), since));
+      waitsOfSets.put(recorded.shared(), ofSet);
+    }
+    return ofSet.isPresent() ? ofSet.get() : job.waitsFor(recorded.own(), since);
+  }
+
   /**
    * Returns null unless nothing has changed and nothing is worth saving. Otherwise it returns the
    * names that are harmless for any item that they do not {@link Change#mentions mention}.
    */
   public @Nullable List<Change> ifAsRecorded(Dependencies recorded) {
+    if (waitsFor(recorded) != null) {
+      return null;
+    }
     List<Judged> lists = judge(recorded);
     List<Change> changes = changesIn(lists, recorded, job.variables);
     for (Change change : changes) {
@@ -131,6 +166,10 @@ public final class DependencyCheck {
     return lists.getFirst().refreshed == null && !lacksVariables(lists) && !isUntraced(recorded)
         ? changes
         : null;
+  }
+
+  public boolean isTraced() {
+    return job.isTraced();
   }
 
   /** Whether the item's command ran without the trace that the job asks for. */

@@ -27,6 +27,8 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.BiPredicate;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -57,6 +59,9 @@ public final class DependencyFiles {
   private final Fingerprinter local = new Fingerprinter(Volume.LOCAL, _ -> {});
   private final Fingerprinter remote = new Fingerprinter(Volume.SHARE, _ -> {});
   private final Map<String, Observation> seen = new ConcurrentHashMap<>();
+
+  /** The paths for which this run has had two different answers. */
+  private final Set<String> changed = ConcurrentHashMap.newKeySet();
 
   private final Set<String> dependedOn = ConcurrentHashMap.newKeySet();
 
@@ -90,15 +95,42 @@ public final class DependencyFiles {
     return fact.isSystem() ? !systemIsCertain : fact.role() == Dependency.Role.SCANNED;
   }
 
-  /** A file in this folder that an item was found to depend on, or null. */
-  public @Nullable String anyFileIn(Path folder) {
-    String real = paths.real(Names.whole(folder));
-    return seen.values().stream()
-        .map(Observation::fact)
-        .filter(fact -> fact.isContent() && Names.isWithin(paths.path(fact.name()), real))
-        .map(fact -> paths.show(fact.name()))
-        .min(Names.PATH_ORDER)
-        .orElse(null);
+  /** Has the facts that pass this test examined anew. It is given the time of each observation. */
+  void forget(BiPredicate<Dependency, Long> isOutdated) {
+    seen.values().removeIf(known -> isOutdated.test(known.fact, known.knownAt));
+  }
+
+  /** Notes the facts of a result that was made while earlier steps were still at work. */
+  public void noteUsed(List<Dependency> facts) {
+    for (Dependency fact : facts) {
+      if (!fact.isSystem() && fact.isListing()) {
+        Observation known = seen.putIfAbsent(keyOf(fact), new Observation(fact, System.nanoTime()));
+        if (known != null && !known.fact.agreesWith(fact)) {
+          changed.add(paths.path(fact.name()));
+        }
+      }
+    }
+  }
+
+  /**
+   * Whether anything that this run has gone by is otherwise now, apart from the system's files and
+   * those that the job's own commands wrote.
+   */
+  boolean hasAnyChanged(Predicate<String> isOwn) {
+    if (bucket != null) {
+      bucket.forgetListing();
+    }
+    for (Observation known : List.copyOf(seen.values())) {
+      if (!known.fact.isSystem()) {
+        observeAgain(known.fact);
+      }
+    }
+    return !changed.stream().allMatch(isOwn) || seen.size() >= MOST_REMEMBERED;
+  }
+
+  /** The real path of a dependency. */
+  public String realPath(String name) {
+    return paths.real(paths.path(name));
   }
 
   /** The digest of a file as it is now, or null if it cannot be read. */
@@ -138,6 +170,9 @@ public final class DependencyFiles {
     String key = keyOf(like);
     Observation earlier = seen.get(key);
     Observation now = earlier == null ? examine(like, check) : examine(earlier.fact, Check.STAT);
+    if (earlier != null && !earlier.fact.agreesWith(now.fact) && !like.isSystem()) {
+      changed.add(paths.path(like.name()));
+    }
     if (earlier != null || seen.size() < MOST_REMEMBERED) {
       seen.put(
           key,

@@ -7,6 +7,7 @@ import dev.stet.settings.Keys;
 import dev.stet.store.Input;
 import dev.stet.store.JobFolders;
 import dev.stet.store.Reading;
+import dev.stet.store.Upstream;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -126,6 +127,11 @@ public final class DependencyFinder {
                 analysis.maybeEdited,
                 List.copyOf(analysis.scratch))),
         analysis.objection);
+  }
+
+  /** The work of another step that the last command should have waited for, or null. */
+  public @Nullable Upstream waitsFor(FoundDependencies found) {
+    return job.waitsFor(found.all(), beganNanos);
   }
 
   /**

@@ -83,7 +83,7 @@ public final class DependencyPaths {
     if (!Names.isWithin(job, state) && !Names.isWithin(src, state)) {
       stets.add(state);
     }
-    settings.get(Keys.PIPELINE_FOLDERS).forEach(folder -> outs.add(real(Names.whole(folder))));
+    settings.get(Keys.PIPELINE_FOLDERS).forEach(folder -> outs.add(Names.whole(folder)));
     if (out != null) {
       outs.add(out);
     }

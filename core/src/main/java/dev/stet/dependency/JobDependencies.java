@@ -14,6 +14,7 @@ import dev.stet.settings.Work;
 import dev.stet.store.FetchedNeighbours;
 import dev.stet.store.JobFolders;
 import dev.stet.store.Selection;
+import dev.stet.store.Upstream;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
@@ -22,7 +23,6 @@ import java.util.Optional;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.locks.Lock;
 import java.util.function.Consumer;
-import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -34,7 +34,6 @@ public final class JobDependencies {
    *
    * @param neighbours null unless inputs are in a bucket
    * @param sets a live view of the stored sets
-   * @param isKept whether an absolute path is an output of an earlier step whose input is gone
    * @param readAll whether no stamp is trusted
    */
   public record Surroundings(
@@ -43,7 +42,7 @@ public final class JobDependencies {
       @Nullable FetchedNeighbours neighbours,
       Map<Long, DependencySet> sets,
       SharedFiles shared,
-      Predicate<String> isKept,
+      OtherSteps others,
       boolean readAll) {}
 
   final Settings settings;
@@ -55,6 +54,7 @@ public final class JobDependencies {
   final HarmlessEndings harmless;
   final Map<Long, DependencySet> sets;
   private final SharedFiles shared;
+  private final OtherSteps others;
   private final RecipeFiles finder;
   private final RecipeDependencies recipeFiles;
   private final Recipe recipe;
@@ -77,12 +77,13 @@ public final class JobDependencies {
     settings = job;
     sets = around.sets;
     shared = around.shared;
+    others = around.others;
     DependencyPaths paths = new DependencyPaths(job, around.folders, finder::isExcluded);
     own = new OwnWrites(paths, shared, sets);
     Listings listings = new Listings(paths, around.selection, templates.companions(), own);
     files = new DependencyFiles(job, paths, listings, around.neighbours, around.readAll);
     namedFiles = new NamedFiles(job, templates, finder);
-    rules = new DependencyRules(files, own, sets, around.isKept);
+    rules = new DependencyRules(files, own, sets, others::isKept);
     recipeFiles = new RecipeDependencies(files, finder, sets, warn);
     recipe = Recipe.of(job, templates, recipeFiles.digests(), probed);
     harmless = new HarmlessEndings(paths, recipe.id(), sets);
@@ -114,8 +115,64 @@ public final class JobDependencies {
     return runsCommands() && settings.get(Keys.TRACE) != TraceMode.OFF;
   }
 
+  /** Begins a check, which sees the outputs of other steps as they are from now on. */
   public DependencyCheck check() {
-    return new DependencyCheck(this);
+    long since = System.nanoTime();
+    if (isStep()) {
+      files.forget((fact, knownAt) -> waitsFor(List.of(fact), knownAt) != null);
+    }
+    return new DependencyCheck(this, since);
+  }
+
+  /**
+   * The work of another step that may yet change one of these facts, or has changed one after this
+   * value of {@link System#nanoTime}. It is null if there is none.
+   */
+  public @Nullable Upstream waitsFor(List<Dependency> facts, long since) {
+    if (!isStep()) {
+      return null;
+    }
+    for (Dependency fact : facts) {
+      OtherSteps.Extent extent = fact.isSystem() ? null : extentOf(fact);
+      Upstream cause =
+          extent == null ? null : others.writerOf(files.paths.path(fact.name()), extent, since);
+      if (cause != null) {
+        return cause;
+      }
+    }
+    return null;
+  }
+
+  /** Whether a file of the recipe or a dependency has changed in a way that nobody announced. */
+  public boolean hasAnyChanged() throws IOException {
+    check();
+    try {
+      recipeFiles.check();
+    } catch (RecipeDependencies.Changed _) {
+      return true;
+    }
+    return files.hasAnyChanged(own::wasWritten);
+  }
+
+  /** As {@link #waitsFor}, for all that the {@code after} line names or used when it last ran. */
+  public @Nullable Upstream afterWaitsFor(long since) {
+    List<Dependency> facts = DependencySet.membersOf(DependencySet.AFTER, sets);
+    for (String word : finder.wordsOfAfter()) {
+      facts.add(Dependency.at(files.paths.nameOf(word), Dependency.Role.PROJECT));
+    }
+    return waitsFor(facts, since);
+  }
+
+  /**
+   * The other names beside an input are left out, since nearly every item of a step has that fact.
+   * {@link #hasAnyChanged} covers them.
+   */
+  private static OtherSteps.@Nullable Extent extentOf(Dependency fact) {
+    return switch (fact.kind()) {
+      case FILE, EXECUTABLE, FOLDER, LINK -> OtherSteps.Extent.FILE;
+      case ABSENT, NAMES, BUSY_NAMES -> OtherSteps.Extent.TREE;
+      case OTHER_NAMES, SIDECARS, WRITTEN, VARIABLES, PROGRAM, PLACE, TEXT -> null;
+    };
   }
 
   public DependencyFinder finder(
@@ -180,6 +237,11 @@ public final class JobDependencies {
    */
   public @Nullable DependencySet ownNames() {
     return own.withNames(files);
+  }
+
+  /** Whether there are other steps, whose work may bear on this one. */
+  public boolean isStep() {
+    return !others.equals(OtherSteps.NONE);
   }
 
   boolean runsCommands() {

@@ -39,9 +39,20 @@ public interface Executor {
   /** Attempts that are under way. One thread calls these methods. */
   interface Attempts {
     /**
-     * Waits for an outcome, and returns all that have come. The last of all is {@link Outcome.End}.
+     * Waits this long at most for an outcome, and returns all that have come. The last of all is
+     * {@link Outcome.End}.
      */
-    List<Outcome> take() throws InterruptedException;
+    List<Outcome> take(long nanos) throws InterruptedException;
+
+    /** Adds items to those that have yet to start. Returns false if it takes no more. */
+    default boolean offer(List<DueItem> items) {
+      return false;
+    }
+
+    /** Takes back the items that have yet to start, as far as it can. They get no outcome. */
+    default List<DueItem> withdraw() {
+      return List.of();
+    }
 
     /** Ends the commands in flight, and starts no more. Outcomes of finished items still come. */
     void stop();

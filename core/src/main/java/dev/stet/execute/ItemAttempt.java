@@ -26,6 +26,7 @@ import dev.stet.store.Reading;
 import dev.stet.store.Source;
 import dev.stet.store.StagedFile;
 import dev.stet.store.Staging;
+import dev.stet.store.Upstream;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -159,6 +160,10 @@ public record ItemAttempt(
           opened.local.reading() != null
               ? opened.before
               : confirm(opened.input, opened.before, lane.lastTry);
+      Upstream unfinished = lane.finder.waitsFor(ran.finding.found());
+      if (after != null && unfinished != null) {
+        return new Outcome.Waiting(item, unfinished);
+      }
       String objection = ran.finding.objection();
       if (after != null && objection != null && !ran.diskFull) {
         return new Outcome.Voided(item, objection);

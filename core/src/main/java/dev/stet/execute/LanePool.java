@@ -1,7 +1,6 @@
 package dev.stet.execute;
 
 import dev.stet.plan.DueItem;
-import dev.stet.settings.Keys;
 import dev.stet.store.ItemKey;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -16,14 +15,14 @@ import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
-import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.locks.Lock;
 import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The threads that run a list of items once. Each lane runs one command at a time. Further threads
- * read and sync the outputs, so that the next command need not wait for the disk.
+ * The threads that run each item of a queue once. A lane runs one command at a time, and ends when
+ * the queue is empty. Further threads read and sync the outputs, so that the next command need not
+ * wait for the disk.
  */
 final class LanePool {
   /** So many finished items may wait to be recorded, and a kill can lose them. */
@@ -43,28 +42,37 @@ final class LanePool {
    */
   record Delivery(Outcome outcome, @Nullable DueItem item, long began) {}
 
+  /** An item that a lane runs, and one whose input is fetched in the meantime. */
+  private record Turn(DueItem item, @Nullable DueItem later) {}
+
   private final LocalExecutor executor;
   private final Executor.Workload work;
-  private final List<DueItem> items;
-  private final AtomicInteger next = new AtomicInteger();
+  private final List<DueItem> queue = new ArrayList<>();
   private final BlockingQueue<Delivery> deliveries = new LinkedBlockingQueue<>();
   private final Queue<Outcome> failedWorkers = new ConcurrentLinkedQueue<>();
   private final Semaphore room;
   private final List<Thread> lanes = new ArrayList<>();
   private final ScheduledExecutorService outputReaders;
-  private final AtomicInteger unfinished;
-  private final boolean groupsSyncs;
+
   private final boolean lastTry;
+  private volatile boolean groupsSyncs;
   private volatile boolean stopped;
+
+  /** The place in the queue of the next item to start. */
+  private int next;
+
+  private int activeLanes;
+
+  /** The lanes, and the outputs that are being read. Once there is none, the pool has ended. */
+  private int unfinished;
 
   LanePool(LocalExecutor executor, Executor.Workload work, List<DueItem> items, boolean lastTry) {
     this.executor = executor;
     this.lastTry = lastTry;
     this.work = work;
-    this.items = items;
-    int count = Math.min(executor.jobs(), items.size());
+    int count = executor.jobs();
     boolean remote = executor.attempt().destination().isRemote();
-    groupsSyncs = !remote && items.size() > 4 * BACKLOG;
+
     // Outputs for a bucket wait in scratch space, which must follow jobs.
     // A check of the recipe's files must serve as many items as it has files, or runs are
     // quadratic.
@@ -78,11 +86,48 @@ final class LanePool {
         Executors.newScheduledThreadPool(
             count + (remote ? 2 * count : BACKLOG),
             Thread.ofPlatform().daemon().name("stet-sync").factory());
-    unfinished = new AtomicInteger(count);
-    for (int i = 0; i < count; i++) {
-      lanes.add(Thread.ofPlatform().daemon().name("stet-job").unstarted(this::runLane));
+    enqueue(items);
+  }
+
+  /** Adds items to the queue, unless the pool has ended. */
+  synchronized boolean offer(List<DueItem> items) {
+    if (unfinished > 0) {
+      enqueue(items);
     }
-    lanes.forEach(Thread::start);
+    return unfinished > 0;
+  }
+
+  synchronized List<DueItem> withdraw() {
+    List<DueItem> rest = queue.subList(next, queue.size());
+    List<DueItem> unstarted = List.copyOf(rest);
+    rest.clear();
+    return unstarted;
+  }
+
+  private synchronized void enqueue(List<DueItem> items) {
+    queue.subList(0, next).clear();
+    next = 0;
+    queue.addAll(items);
+    if (executor.jobs() > 1) {
+      queue.sort(work.durations().longestFirst());
+    }
+    groupsSyncs = !executor.attempt().destination().isRemote() && queue.size() > 4 * BACKLOG;
+    lanes.removeIf(lane -> !lane.isAlive());
+    for (int more = Math.min(executor.jobs() - activeLanes, items.size()); more > 0; more--) {
+      activeLanes++;
+      unfinished++;
+      lanes.add(Thread.ofPlatform().daemon().name("stet-job").start(this::runLane));
+    }
+  }
+
+  /** Returns the item that a lane runs next, or null if that lane is to end. */
+  private synchronized @Nullable Turn nextTurn() {
+    if (stopped || next == queue.size()) {
+      activeLanes--;
+      return null;
+    }
+    int later = next + activeLanes;
+    return new Turn(queue.get(next++), later < queue.size() ? queue.get(later) : null);
   }
 
   /** Waits this long at most for a delivery, and then adds all that have come to the list. */
@@ -102,7 +147,7 @@ final class LanePool {
     room.release(items);
   }
 
-  void stop() {
+  synchronized void stop() {
     if (!stopped) {
       stopped = true;
       lanes.forEach(Thread::interrupt);
@@ -122,25 +167,25 @@ final class LanePool {
               this::awaitIntent,
               lastTry);
       List<DueItem> answered = new ArrayList<>();
-      for (int index = next.getAndIncrement();
-          index < items.size() && !stopped;
-          index = next.getAndIncrement()) {
-        DueItem item = items.get(index);
-        room.acquire();
-        slot =
-            slot >= 0
-                ? slot
-                : executor
-                    .slots()
-                    .take(executor.jobs() + executor.attempt().job().get(Keys.SHARED_SLOTS));
+      for (Turn turn = nextTurn(); turn != null; turn = nextTurn()) {
+        DueItem item = turn.item;
+        long millis = work.durations().millisFor(item);
+        boolean hasRoom = room.tryAcquire();
+        // A worker lives on with the slot that it started with.
+        if (slot >= 0 && !commands.isWorker()) {
+          if (!hasRoom) {
+            executor.slots().release(slot);
+          }
+          slot = hasRoom && executor.slots().keeps(slot, millis) ? slot : -1;
+        }
+        if (!hasRoom) {
+          room.acquire();
+        }
+        slot = slot >= 0 ? slot : executor.slots().take(millis);
         long began = System.nanoTime();
         Outcome outcome =
-            work.maxTime().isOver() ? Outcome.Deferred.byMaxTime(item) : run(index, lane, slot);
-        // A worker lives on with the number that it started with.
-        if (!commands.isWorker()) {
-          executor.slots().release(slot);
-          slot = -1;
-        } else if (outcome instanceof Outcome.Made) {
+            work.maxTime().isOver() ? Outcome.Deferred.byMaxTime(item) : run(turn, lane, slot);
+        if (commands.isWorker() && outcome instanceof Outcome.Made) {
           answered.add(item);
         }
         deliver(outcome, item, began);
@@ -160,19 +205,18 @@ final class LanePool {
     }
   }
 
-  private Outcome run(int index, ItemAttempt.Lane lane, int slot) throws InterruptedException {
-    DueItem item = items.get(index);
-    // Each lane has one input on its way while it works on another.
-    if (index + lanes.size() < items.size()) {
-      executor.attempt().source().prefetch(items.get(index + lanes.size()).input());
+  private Outcome run(Turn turn, ItemAttempt.Lane lane, int slot) throws InterruptedException {
+    DueItem item = turn.item;
+    if (turn.later != null) {
+      executor.attempt().source().prefetch(turn.later.input());
     }
-    Lock turn = executor.dependencies().turn(lastTry);
-    turn.lockInterruptibly();
+    Lock besideOthers = executor.dependencies().turn(lastTry);
+    besideOthers.lockInterruptibly();
     try {
       executor.meter().start(ItemKey.show(item.key()));
       return executor.attempt().run(item, lane, slot);
     } finally {
-      turn.unlock();
+      besideOthers.unlock();
       executor.meter().stop(ItemKey.show(item.key()));
     }
   }
@@ -191,7 +235,9 @@ final class LanePool {
       return;
     }
     Path folder = made.folder();
-    unfinished.incrementAndGet();
+    synchronized (this) {
+      unfinished++;
+    }
     long wait =
         groupsSyncs
             ? SYNC_INTERVAL_NANOS - Math.floorMod(System.nanoTime(), SYNC_INTERVAL_NANOS)
@@ -212,8 +258,8 @@ final class LanePool {
             TimeUnit.NANOSECONDS);
   }
 
-  private void finishOne() {
-    if (unfinished.decrementAndGet() == 0) {
+  private synchronized void finishOne() {
+    if (--unfinished == 0) {
       outputReaders.shutdown();
       failedWorkers.forEach(this::send);
       send(new Outcome.End());

@@ -44,12 +44,14 @@ final class LocalAttempts implements Executor.Attempts {
 
   /** An interrupt loses nothing, since all that has come is kept in fields. */
   @Override
-  public List<Outcome> take() throws InterruptedException {
-    while (ready.isEmpty()) {
+  public List<Outcome> take(long nanos) throws InterruptedException {
+    long began = System.nanoTime();
+    for (long left = nanos;
+        ready.isEmpty() && left > 0;
+        left = nanos - (System.nanoTime() - began)) {
       if (!lanesEnded) {
-        lanes.drainTo(
-            arrived,
-            unconfirmed.isEmpty() ? Long.MAX_VALUE : stopped ? 0 : nextCheck - System.nanoTime());
+        long untilCheck = stopped ? 0 : nextCheck - System.nanoTime();
+        lanes.drainTo(arrived, unconfirmed.isEmpty() ? left : Math.min(left, untilCheck));
         arrived.forEach(this::sort);
         arrived.clear();
       }
@@ -63,6 +65,16 @@ final class LocalAttempts implements Executor.Attempts {
     List<Outcome> batch = List.copyOf(ready);
     ready.clear();
     return batch;
+  }
+
+  @Override
+  public boolean offer(List<DueItem> items) {
+    return !secondTry && !stopped && lanes.offer(items);
+  }
+
+  @Override
+  public List<DueItem> withdraw() {
+    return lanes.withdraw();
   }
 
   @Override

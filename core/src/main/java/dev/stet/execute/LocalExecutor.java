@@ -14,7 +14,7 @@ import org.jspecify.annotations.Nullable;
  */
 public record LocalExecutor(
     int jobs,
-    Slots slots,
+    Slots.OfStep slots,
     ItemAttempt attempt,
     Supplier<ItemCommands> commands,
     JobDependencies dependencies,

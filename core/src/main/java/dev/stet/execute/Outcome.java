@@ -1,23 +1,57 @@
 package dev.stet.execute;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.stet.dependency.FoundDependencies;
 import dev.stet.files.Causes;
 import dev.stet.fingerprint.Digest;
 import dev.stet.plan.DueItem;
+import dev.stet.plan.InputRules;
 import dev.stet.report.Failure;
 import dev.stet.report.Result;
 import dev.stet.store.Output;
 import dev.stet.store.Publisher;
 import dev.stet.store.Reading;
 import dev.stet.store.StagedFile;
+import dev.stet.store.Upstream;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.CountDownLatch;
 import org.jspecify.annotations.Nullable;
 
 /** What an executor tells the thread that writes the manifest. */
 public sealed interface Outcome {
+  /** An outcome that ends one item's attempt. */
+  sealed interface OfItem extends Outcome {
+    DueItem item();
+  }
+
+  /**
+   * The outcomes of those items for which no command may run. Their input is still arriving, or a
+   * command has rewritten it. With {@code each}, one input has several items.
+   */
+  static List<OfItem> withoutCommand(List<DueItem> items) {
+    Map<String, Digest> rewritten = new HashMap<>();
+    for (DueItem item : items) {
+      if (item.isHeld()) {
+        rewritten.put(item.input().path(), requireNonNull(item.entry().rewrite()).content());
+      }
+    }
+    List<OfItem> outcomes = new ArrayList<>();
+    for (DueItem item : items) {
+      if (item.deferred()) {
+        outcomes.add(new Deferred(item, InputRules.ARRIVING));
+      } else if (rewritten.containsKey(item.input().path())) {
+        outcomes.add(Failed.byRewriting(item, rewritten.get(item.input().path())));
+      }
+    }
+    return outcomes;
+  }
+
   /**
    * The command went well.
    *
@@ -32,7 +66,7 @@ public sealed interface Outcome {
       String facts,
       Result result,
       FoundDependencies dependencies)
-      implements Outcome {
+      implements OfItem {
     public Made with(List<StagedFile> staged) {
       return new Made(item, reading, folder, staged, millis, facts, result, dependencies);
     }
@@ -54,7 +88,7 @@ public sealed interface Outcome {
    */
   record Failed(
       DueItem item, Failure failure, long millis, boolean diskFull, @Nullable Digest rewritten)
-      implements Outcome {
+      implements OfItem {
     public Failed(DueItem item, Failure failure, long millis, boolean diskFull) {
       this(item, failure, millis, diskFull, null);
     }
@@ -84,10 +118,13 @@ public sealed interface Outcome {
    */
   record Voided(DueItem item, String why) implements Outcome {}
 
+  /** The command used a file that another step has yet to make, so its result says nothing. */
+  record Waiting(DueItem item, Upstream cause) implements Outcome {}
+
   /** The input of an unconfirmed item has its recorded content, so no command ran. */
   record Unchanged(DueItem item, Reading reading) implements Outcome {}
 
-  record Deferred(DueItem item, String why) implements Outcome {
+  record Deferred(DueItem item, String why) implements OfItem {
     public static Deferred byMaxTime(DueItem item) {
       return new Deferred(item, "max-time is up");
     }

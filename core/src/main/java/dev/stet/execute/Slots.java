@@ -1,37 +1,90 @@
 package dev.stet.execute;
 
-import java.util.ArrayDeque;
+import dev.stet.process.Cancellation;
+import java.io.IOException;
+import java.util.ArrayList;
 import java.util.BitSet;
-import java.util.Iterator;
-import java.util.Queue;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The numbers from 0 to {@code jobs} less one. A command holds one while it runs, so steps that
- * share them share {@code jobs}. They are handed out in the order of asking.
+ * share them share {@code jobs}. A slot that comes free goes to the deepest step that waits, which
+ * takes each input to its end soon. Within one depth it goes to the longest item.
  */
 public final class Slots {
+  /** The expected time of a line that is no item's. Its whole step waits for such a line. */
+  private static final long OF_WHOLE_STEP = Long.MAX_VALUE;
+
   private static final class Request {
-    final int limit;
+    final OfStep step;
+    final long millis;
     int slot = -1;
 
-    Request(int limit) {
+    Request(OfStep step, long millis) {
+      this.step = step;
+      this.millis = millis;
+    }
+
+    boolean comesBefore(Request other) {
+      return step.depth == other.step.depth ? millis > other.millis : step.depth > other.step.depth;
+    }
+  }
+
+  /** The slots as one step uses them. */
+  public final class OfStep {
+    private final int limit;
+    private final int depth;
+
+    private OfStep(int limit, int depth) {
       this.limit = limit;
+      this.depth = depth;
+    }
+
+    /** Waits for a slot, for an item that is expected to take so long. */
+    public int take(long millis) throws InterruptedException {
+      return await(new Request(this, millis));
+    }
+
+    /** Keeps a slot for a further item, unless a request that waits comes before that item. */
+    boolean keeps(int slot, long millis) {
+      return !handOver(slot, new Request(this, millis));
+    }
+
+    public void release(int slot) {
+      free(slot);
+    }
+
+    /** Runs a line that belongs to the step as a whole, such as {@code after}, in a slot. */
+    public <T> T holding(Cancellation.Interruptible<T> line)
+        throws IOException, InterruptedException {
+      int slot = take(OF_WHOLE_STEP);
+      try {
+        return line.run();
+      } finally {
+        release(slot);
+      }
     }
   }
 
   private final BitSet taken = new BitSet();
-  private final Queue<Request> waiting = new ArrayDeque<>();
+  private final List<Request> waiting = new ArrayList<>();
 
   /**
-   * Waits for a number below {@code limit}. The limit of the widest step is thus that of them all.
+   * The view of a step that uses the slots below {@code limit}.
+   *
+   * @param depth how many steps lie before it on the longest way
    */
-  public synchronized int take(int limit) throws InterruptedException {
+  public OfStep ofStep(int limit, int depth) {
+    return new OfStep(limit, depth);
+  }
+
+  private synchronized int await(Request request) throws InterruptedException {
     int free = taken.nextClearBit(0);
-    if (free < limit) {
+    if (free < request.step.limit) {
       taken.set(free);
       return free;
     }
-    Request request = new Request(limit);
     waiting.add(request);
     try {
       while (request.slot < 0) {
@@ -40,22 +93,31 @@ public final class Slots {
       return request.slot;
     } catch (InterruptedException e) {
       if (!waiting.remove(request)) {
-        release(request.slot);
+        free(request.slot);
       }
       throw e;
     }
   }
 
-  public synchronized void release(int slot) {
-    for (Iterator<Request> requests = waiting.iterator(); requests.hasNext(); ) {
-      Request request = requests.next();
-      if (slot < request.limit) {
-        request.slot = slot;
-        requests.remove();
-        notifyAll();
-        return;
+  private synchronized void free(int slot) {
+    if (!handOver(slot, null)) {
+      taken.clear(slot);
+    }
+  }
+
+  /** Gives a slot to the first request that can use it, if that comes before the holder's own. */
+  private synchronized boolean handOver(int slot, @Nullable Request ofHolder) {
+    Request first = ofHolder;
+    for (Request request : waiting) {
+      if (slot < request.step.limit && (first == null || request.comesBefore(first))) {
+        first = request;
       }
     }
-    taken.clear(slot);
+    if (first == null || !waiting.remove(first)) {
+      return false;
+    }
+    first.slot = slot;
+    notifyAll();
+    return true;
   }
 }

@@ -7,9 +7,12 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.regex.MatchResult;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The pattern of {@code match}: a glob in which <code>{name}</code> takes a part of one path
@@ -25,6 +28,12 @@ public final class PathPattern {
   private final List<String> names = new ArrayList<>();
   private final Pattern pattern;
   private final boolean takesFoldersWhole;
+
+  /** The segments that each stand for one segment of a path, from the first on. */
+  private final List<String> fixedSegments;
+
+  private final boolean hasFixedDepth;
+  private final Map<Integer, PathPattern> byDepth = new ConcurrentHashMap<>();
 
   public PathPattern(String text) {
     if (text.length() > LONGEST) {
@@ -42,6 +51,9 @@ public final class PathPattern {
     String spelled = glob + (text.endsWith("/") ? "/" : "");
     takesFoldersWhole = Glob.choosing("match", List.of(spelled)).getFirst().takesFoldersWhole();
     boolean anyDepth = text.lastIndexOf('/', text.length() - 2) < 0;
+    hasFixedDepth = !anyDepth && !body.contains("**");
+    fixedSegments =
+        Stream.of(body.split("/")).takeWhile(part -> !anyDepth && !part.contains("**")).toList();
     boolean lowerCase = spelled.equals(spelled.toLowerCase(Locale.ROOT));
     pattern =
         Pattern.compile(
@@ -71,6 +83,26 @@ public final class PathPattern {
       captures.put(names.get(i), matcher.group(i + 1));
     }
     return captures;
+  }
+
+  /**
+   * The captures that all matching paths below a folder have in common. Returns null if no path
+   * below that folder can match.
+   */
+  public @Nullable Map<String, String> capturesBelow(String folder) {
+    List<String> segments = folder.isEmpty() ? List.of() : List.of(folder.split("/"));
+    if (hasFixedDepth && segments.size() >= fixedSegments.size()) {
+      return null;
+    }
+    int depth = Math.min(segments.size(), fixedSegments.size());
+    if (depth == 0) {
+      return Map.of();
+    }
+    PathPattern start =
+        byDepth.computeIfAbsent(
+            depth, _ -> new PathPattern("/" + String.join("/", fixedSegments.subList(0, depth))));
+    String path = String.join("/", segments.subList(0, depth));
+    return start.matches(path) ? start.captures(path) : null;
   }
 
   /** A name that comes again must take the same text. */

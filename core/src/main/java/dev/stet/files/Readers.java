@@ -1,7 +1,5 @@
 package dev.stet.files;
 
-import static java.util.Objects.requireNonNull;
-
 import dev.stet.fingerprint.Volume;
 import java.io.IOException;
 import java.io.InterruptedIOException;
@@ -123,10 +121,21 @@ public final class Readers implements AutoCloseable {
     try {
       return task.get();
     } catch (ExecutionException e) {
-      if (e.getCause() instanceof IOException cause) {
-        throw cause;
-      }
-      throw unchecked(requireNonNull(e.getCause()));
+      rethrow(e.getCause());
+      throw new IllegalStateException(e);
+    }
+  }
+
+  /** Throws a fault that another thread met, unless it is null. */
+  public static void rethrow(@Nullable Throwable fault) throws IOException, InterruptedException {
+    if (fault instanceof IOException e) {
+      throw e;
+    }
+    if (fault instanceof InterruptedException e) {
+      throw e;
+    }
+    if (fault != null) {
+      throw unchecked(fault);
     }
   }
 

@@ -119,7 +119,9 @@ public record Explainer(
     Optional<Reason> reason =
         input != null ? reason(due, notes) : selected ? Optional.of(Reason.GONE) : Optional.empty();
     Reading current =
-        input == null || input.problem() != null || input.waitsFor() != null
+        input == null
+                || input.problem() != null
+                || (due != null && due.waitsFor() != null && input.origin() == Input.Origin.LISTING)
             ? null
             : read(input, notes);
     if (input != null && current != null && entry.made() != null) {

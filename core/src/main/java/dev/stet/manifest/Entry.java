@@ -6,6 +6,7 @@ import dev.stet.dependency.Dependencies;
 import dev.stet.files.Names;
 import dev.stet.fingerprint.Digest;
 import dev.stet.report.Result;
+import dev.stet.store.ItemKey;
 import dev.stet.store.Output;
 import dev.stet.store.Reading;
 import java.util.ArrayList;
@@ -148,6 +149,14 @@ public record Entry(
 
   public @Nullable Rewrite rewrite() {
     return failures == null ? null : failures.rewrite;
+  }
+
+  /** The path of its input, or those of the members that its group had. */
+  public List<String> inputs() {
+    List<Reading.Part> members = made == null ? List.of() : made.reading.groupMembers();
+    return members.isEmpty()
+        ? List.of(ItemKey.path(key))
+        : members.stream().map(Reading.Part::name).toList();
   }
 
   public long size() {

@@ -228,7 +228,11 @@ public final class Manifest implements Closeable {
     return changes.sets();
   }
 
-  public void put(DependencySet set) throws IOException {
+  /** Stores a set of dependencies, unless it is null. */
+  public void put(@Nullable DependencySet set) throws IOException {
+    if (set == null) {
+      return;
+    }
     Format2.write(unwritten, set);
     changes.put(set);
     // A set is as long as many entries, so it brings the next compaction closer by as much.

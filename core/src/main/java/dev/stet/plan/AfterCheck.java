@@ -67,7 +67,7 @@ public final class AfterCheck {
     return dependencies.check().afterChanges();
   }
 
-  boolean isDue(Manifest manifest) throws IOException {
+  public boolean isDue(Manifest manifest) throws IOException {
     return line != null && isDue(manifest, outputs(manifest));
   }
 

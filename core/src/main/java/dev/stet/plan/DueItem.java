@@ -1,11 +1,13 @@
 package dev.stet.plan;
 
+import dev.stet.dependency.Change;
 import dev.stet.files.Names;
 import dev.stet.manifest.Entry;
 import dev.stet.report.Failure;
 import dev.stet.report.Item;
 import dev.stet.report.Reason;
 import dev.stet.report.Result;
+import dev.stet.store.GroupChanges;
 import dev.stet.store.Input;
 import dev.stet.store.ItemKey;
 import dev.stet.store.Reading;
@@ -21,6 +23,7 @@ import org.jspecify.annotations.Nullable;
  * @param entry its record, or a waiting entry if it has none
  * @param reading the input's digest, if examining it took a read
  * @param note a detail of the reason
+ * @param change the change of a dependency that is the reason, or null
  * @param deferred whether the input may still be arriving
  * @param waitsFor the unfinished work that keeps it from running, or null
  * @param unconfirmed whether it has only a new stamp, so that it is fresh if its content is as
@@ -32,6 +35,7 @@ public record DueItem(
     Reason reason,
     @Nullable Reading reading,
     @Nullable String note,
+    @Nullable Change change,
     boolean deferred,
     @Nullable Upstream waitsFor,
     boolean unconfirmed)
@@ -46,7 +50,16 @@ public record DueItem(
       @Nullable Reading reading,
       @Nullable String note,
       boolean deferred) {
-    this(input, entry, reason, reading, note, deferred, null, false);
+    this(input, entry, reason, reading, note, null, deferred, null, false);
+  }
+
+  /** An item with a new stamp, whose attempt compares its content before any command runs. */
+  static DueItem ifContentDiffers(Input input, Entry entry, boolean deferred) {
+    return new DueItem(input, entry, Reason.CONTENT, null, null, null, deferred, null, true);
+  }
+
+  DueItem because(Change cause) {
+    return new DueItem(input, entry, reason, reading, note, cause, deferred, waitsFor, unconfirmed);
   }
 
   public String key() {
@@ -58,13 +71,14 @@ public record DueItem(
     return new DueItem(input, entry, reason, reading, note, deferred);
   }
 
-  DueItem waitingFor(Upstream cause) {
+  public DueItem waitingFor(Upstream cause) {
     return new DueItem(
         input,
         entry,
         reason,
         reading,
         note == null || reason == Reason.UPSTREAM ? cause.note() : note,
+        change,
         false,
         cause,
         false);
@@ -116,7 +130,7 @@ public record DueItem(
   }
 
   /** Orders items by path, with retries last. */
-  static int inOrderOfWork(DueItem one, DueItem other) {
+  public static int inOrderOfWork(DueItem one, DueItem other) {
     int retries = Boolean.compare(one.isRetry(), other.isRetry());
     return retries != 0 ? retries : Names.PATH_ORDER.compare(one.key(), other.key());
   }
@@ -132,5 +146,12 @@ public record DueItem(
 
   boolean isRetry() {
     return entry.status() == Entry.Status.UNFINISHED;
+  }
+
+  /** The recorded members that its group no longer has. */
+  public List<String> lostMembers() {
+    return entry.made() == null || !input.isGroup()
+        ? List.of()
+        : GroupChanges.of(entry.made().reading(), input).removed();
   }
 }

@@ -3,16 +3,13 @@ package dev.stet.plan;
 import static java.util.Objects.requireNonNull;
 
 import dev.stet.job.OnDelete;
-import dev.stet.manifest.Entry;
 import dev.stet.manifest.Manifest;
 import dev.stet.recipe.Recipe;
 import dev.stet.report.Reason;
 import dev.stet.report.RecipeChange;
 import dev.stet.settings.Keys;
 import dev.stet.settings.Settings;
-import dev.stet.store.GroupChanges;
 import dev.stet.store.ItemKey;
-import dev.stet.store.Reading;
 import dev.stet.store.Source;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -31,38 +28,40 @@ public final class Guard {
 
   private final Settings job;
   private final Recipe recipe;
-  private final Surprises surprises;
+  private final UnexpectedWork unexpectedWork;
   private final Source source;
-  private final EarlierSteps.Deletions deletions;
+  private final EarlierSteps earlier;
 
   public Guard(
       Settings job,
       Recipe recipe,
       Source source,
-      Surprises surprises,
-      EarlierSteps.Deletions deletions) {
-    this.deletions = deletions;
+      UnexpectedWork unexpectedWork,
+      EarlierSteps earlier) {
+    this.earlier = earlier;
     this.source = source;
-    this.surprises = surprises;
+    this.unexpectedWork = unexpectedWork;
     this.job = job;
     this.recipe = recipe;
   }
 
   /** Returns what to tell the user, if the run must stop. */
-  Optional<String> judge(Manifest manifest, Survey survey, boolean accepted, boolean allowDeletes)
+  Optional<String> judge(
+      Manifest manifest, boolean hadManifest, Survey survey, boolean accepted, boolean allowDeletes)
       throws IOException {
     GuardLimit limit = new GuardLimit(job.get(Keys.GUARD));
     Survey.InputCounts counts = survey.counts();
     List<String> objections = new ArrayList<>();
-    if (!allowDeletes && limit.tooManyGone(counts.lost(), counts.recorded())) {
-      List<String> lost = lostInputs(survey).filter(deletions.explain().negate()).toList();
+    if (!allowDeletes && limit.tooManyGone(lostInputs(survey).count(), counts.recorded())) {
+      List<String> lost = lostInputs(survey).filter(earlier.explainedLosses().negate()).toList();
       if (limit.tooManyGone(lost.size(), counts.recorded())) {
         objections.add(describeLoss(lost, counts.recorded()));
       }
     }
 
-    List<DueItem> unexpected = accepted ? List.of() : surprises.among(survey, manifest);
-    long inputs = Surprises.inputsOf(unexpected, limit.tooMany(unexpected.size(), 0));
+    List<DueItem> unexpected =
+        accepted ? List.of() : unexpectedWork.among(survey, manifest, hadManifest);
+    long inputs = UnexpectedWork.inputsOf(unexpected, limit.tooMany(unexpected.size(), 0));
     if (limit.tooMany(inputs, counts.members())) {
       objections.add(
           inputs
@@ -72,7 +71,7 @@ public final class Guard {
               + limit.share()
               + ").\n"
               + (survey.rejection().keys().isEmpty()
-                  ? likelyCause(manifest, unexpected)
+                  ? likelyCause(manifest, hadManifest, unexpected)
                   : survey.rejection().why())
               + "\nTo do the work, run again with --yes.");
     }
@@ -98,30 +97,19 @@ public final class Guard {
         + (job.get(Keys.ON_DELETE) == OnDelete.DELETE ? ", which deletes their outputs." : ".");
   }
 
-  /** The paths that {@link Survey.InputCounts#lost} counts. */
+  /** The recorded inputs that are gone. A member in a folder that cannot be read is not gone. */
   private static Stream<String> lostInputs(Survey survey) {
-    Stream<String> whole =
-        survey.gone().stream().filter(entry -> entry.made() != null).flatMap(Guard::inputsOf);
-    Stream<String> members =
+    return Stream.concat(
+        survey.gone().stream()
+            .filter(entry -> entry.made() != null)
+            .flatMap(entry -> entry.inputs().stream()),
         survey.due().stream()
-            .filter(item -> item.entry().made() != null)
-            .flatMap(
-                item ->
-                    GroupChanges.of(requireNonNull(item.entry().made()).reading(), item.input())
-                        .removed()
-                        .stream());
-    return Stream.concat(whole, members);
+            .filter(item -> item.waitsFor() == null || !item.waitsFor().step().isEmpty())
+            .flatMap(item -> item.lostMembers().stream()));
   }
 
-  private static Stream<String> inputsOf(Entry entry) {
-    List<Reading.Part> members = requireNonNull(entry.made()).reading().groupMembers();
-    return members.isEmpty()
-        ? Stream.of(ItemKey.path(entry.key()))
-        : members.stream().map(Reading.Part::name);
-  }
-
-  private String likelyCause(Manifest manifest, List<DueItem> items) {
-    if (!manifest.exists()) {
+  private String likelyCause(Manifest manifest, boolean hadManifest, List<DueItem> items) {
+    if (!hadManifest) {
       return "There is no manifest in "
           + job.stateName()
           + ", yet outputs exist.\nIf they are current, `stet adopt` records them without running anything.";

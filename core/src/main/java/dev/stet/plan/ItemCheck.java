@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.stet.dependency.Change;
+import dev.stet.dependency.Coverage;
 import dev.stet.dependency.Dependencies;
 import dev.stet.dependency.DependencyCheck;
 import dev.stet.files.Causes;
@@ -59,6 +60,10 @@ public final class ItemCheck {
     return recipe;
   }
 
+  public EarlierSteps earlier() {
+    return earlier;
+  }
+
   Destination destination() {
     return destination;
   }
@@ -68,16 +73,21 @@ public final class ItemCheck {
     return !policy.options().readAll()
         && !source.hasExactStamps()
         && !policy.options().force()
-        && earlier.waitsFor() == null
+        && earlier.owed(false) == null
         && !dependencies.namesFiles();
   }
 
   /** {@code known} is a reading of the input that has just been taken, if there is one. */
   public Finding examine(Input input, Entry entry, @Nullable Reading known) {
-    Reason reason = Verdicts.withoutReading(entry, input, recipe, policy.options().force());
-    Upstream cause = waitsFor(input);
+    boolean forced =
+        policy.options().force()
+            || (policy.options().forced() == RunOptions.Force.WHAT_FOLLOWS
+                && earlier.followsWork(input));
+    Reason reason = Verdicts.withoutReading(entry, input, recipe, forced);
+    Upstream ofInput = earlier.writerOf(input);
+    Upstream cause = ofInput != null ? ofInput : otherCause(input, entry);
     if (cause != null) {
-      return waiting(input, entry, reason, cause);
+      return waiting(input, entry, reason, ofInput != null).waitingFor(cause);
     }
     if (reason == null) {
       return compare(input, entry, mustRead(input, entry), known, false);
@@ -127,24 +137,31 @@ public final class ItemCheck {
     }
   }
 
-  private @Nullable Upstream waitsFor(Input input) {
-    Upstream own = input.waitsFor();
-    return own != null ? own : earlier.waitsFor();
+  /** The unfinished work of another step that the item reads by name, or may read. */
+  private @Nullable Upstream otherCause(Input input, Entry entry) {
+    // A result that read too early can be discarded, but an effect cannot.
+    boolean readsAreKnown =
+        dependencies.isTraced()
+            && (entry.made() == null
+                ? policy.canTry()
+                : entry.dependencies().coverage() == Coverage.FULL);
+    Upstream owed = earlier.owed(readsAreKnown);
+    try {
+      return owed != null ? owed : dependencies.waitsFor(input, entry.dependencies());
+    } catch (IOException _) {
+      // The check of the dependencies meets the same fault, and reports it.
+      return null;
+    }
   }
 
   /** The input is not read, since it may yet change. The reasons that hold in any case are kept. */
-  private Finding waiting(Input input, Entry entry, @Nullable Reason reason, Upstream cause) {
-    boolean mayChange = input.waitsFor() != null;
+  private DueItem waiting(Input input, Entry entry, @Nullable Reason reason, boolean mayChange) {
     if (reason != null && !(mayChange && Verdicts.isOfInput(reason))) {
-      return due(input, entry, reason, null, null).waitingFor(cause);
+      return due(input, entry, reason, null, null);
     }
-    if (compare(input, entry, false, null, true) instanceof DueItem due) {
-      return due.waitingFor(cause);
-    }
-    // A survey that will be repeated holds only the items that a change is known to reach.
-    return earlier.provisional() && !mayChange
-        ? new Finding.Fresh(input, entry, false, true, List.of())
-        : due(input, entry, Reason.UPSTREAM, null, null).waitingFor(cause);
+    return compare(input, entry, false, null, true) instanceof DueItem due
+        ? due
+        : due(input, entry, Reason.UPSTREAM, null, null);
   }
 
   /**
@@ -186,10 +203,10 @@ public final class ItemCheck {
 
   /** About how many bytes examining the item will read. */
   long bytesToRead(Input input, Entry entry) {
-    return Verdicts.withoutReading(entry, input, recipe, policy.options().force()) == null
+    return !source.hasExactStamps()
+            && Verdicts.withoutReading(entry, input, recipe, policy.options().force()) == null
             && mustRead(input, entry)
-            && waitsFor(input) == null
-            && !source.hasExactStamps()
+            && earlier.owed(true) == null
         ? input.stamp().size()
         : 0;
   }
@@ -240,16 +257,17 @@ public final class ItemCheck {
       } catch (IOException e) {
         return due(input, entry, Reason.CONTENT, null, "cannot read " + Causes.describe(e));
       }
-      String change = found.changeSince(reading, input);
-      if (change != null) {
-        return due(input, entry, Reason.CONTENT, found, change.isEmpty() ? null : change);
+      String difference = found.changeSince(reading, input);
+      if (difference != null) {
+        return due(input, entry, Reason.CONTENT, found, difference.isEmpty() ? null : difference);
       }
       restamped = Verdicts.worthSaving(reading, found, policy.check());
       reading = restamped ? found : reading;
     }
     DependencyCheck.Verdict verdict = checkDependencies(input, made);
-    if (verdict.change() != null) {
-      return due(input, entry, Reason.DEPENDENCY, found, verdict.change());
+    Change change = verdict.change();
+    if (change != null) {
+      return due(input, entry, Reason.DEPENDENCY, found, change.text()).because(change);
     }
     for (Change doubt : verdict.changes()) {
       if (policy.takesAsDue(doubt)) {
@@ -261,8 +279,7 @@ public final class ItemCheck {
       return due(input, entry, Reason.OUTPUT, found, outputs.fault());
     }
     if (unconfirmed) {
-      return new DueItem(
-          input, entry, Reason.CONTENT, null, null, rules.isSettling(input), null, true);
+      return DueItem.ifContentDiffers(input, entry, rules.isSettling(input));
     }
 
     // The guard's mark was for work that turned out not to be needed.

@@ -30,6 +30,8 @@ final class MissingInputs {
   private final Consumer<String> problem;
   private final List<Entry> missing = new ArrayList<>();
 
+  private final List<Entry> unselectedAndGone = new ArrayList<>();
+
   /** The paths that the known mounts serve. */
   private final NavigableSet<String> mountPaths = new TreeSet<>();
 
@@ -86,7 +88,11 @@ final class MissingInputs {
   void missing(Entry entry) {
     String path = ItemKey.path(entry.key());
     if (!scope.selects(entry)) {
-      addMountsOf(path, neededLater);
+      if (isSurelyGone(entry)) {
+        unselectedAndGone.add(entry);
+      } else {
+        addMountsOf(path, neededLater);
+      }
       return;
     }
     UnreadableFolder folder = source.isGrouped() ? null : latest;
@@ -172,6 +178,28 @@ final class MissingInputs {
   /** The entries whose inputs are gone. It is valid after {@link #mounts}. */
   List<Entry> gone() {
     return missing;
+  }
+
+  /** The entries of inputs that the globs do not select, and that no longer exist. */
+  List<Entry> unselectedAndGone() {
+    return unselectedAndGone;
+  }
+
+  /** The walk did not go there, so a folder that is empty may be a volume that is not mounted. */
+  private boolean isSurelyGone(Entry entry) {
+    for (String path : entry.inputs()) {
+      if (!source.lacks(path)) {
+        return false;
+      }
+      Set<String> mounts = new HashSet<>();
+      addMountsOf(path, mounts);
+      String folder = Names.folder(path);
+      if (!mounts.isEmpty()
+          && (mounts.contains(folder) || mounts.contains(path) || source.lacks(folder))) {
+        return false;
+      }
+    }
+    return true;
   }
 
   /** Adds the paths of the known mounts that an input lies on or holds. */

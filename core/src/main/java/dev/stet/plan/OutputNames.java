@@ -6,12 +6,14 @@ import dev.stet.files.Names;
 import dev.stet.job.StetException;
 import dev.stet.manifest.Entry;
 import dev.stet.manifest.Manifest;
+import dev.stet.report.Reason;
 import dev.stet.store.Destination;
 import dev.stet.store.ItemKey;
 import dev.stet.store.Output;
 import java.io.IOException;
 import java.util.HashMap;
 import java.util.HashSet;
+import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.Predicate;
@@ -19,42 +21,59 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * The main outputs that a run is going to make. They are checked for collisions before any work.
- *
- * @param inputs the input that each one is made from
- * @param contested those of them that are, or hold, a file of another input's entry
  */
-public record OutputNames(Map<String, String> inputs, Set<String> contested) {
-  /** {@code isCurrent} tells whether an entry with a good run will keep its main output's name. */
-  static OutputNames of(
-      Destination destination, Manifest manifest, Survey survey, Predicate<Entry> isCurrent)
+public final class OutputNames {
+  private final Map<String, String> inputs = new HashMap<>();
+  private final Set<String> contested = new HashSet<>();
+
+  /** The folders above the main outputs, each with an input whose output lies below it. */
+  private final Map<String, String> folders = new HashMap<>();
+
+  /** The input that each main output is made from. */
+  public Map<String, String> inputs() {
+    return inputs;
+  }
+
+  /** The main outputs that are, or hold, a file of another input's entry. */
+  public Set<String> contested() {
+    return contested;
+  }
+
+  /**
+   * Adds the work of a survey. {@code isCurrent} tells whether an entry with a good run will keep
+   * its main output's name.
+   */
+  void add(Destination destination, Manifest manifest, Survey survey, Predicate<Entry> isCurrent)
       throws IOException {
-    OutputNames names = new OutputNames(new HashMap<>(), new HashSet<>());
-    if (!destination.hasOutputs() || survey.due().isEmpty()) {
-      return names;
+    // An item that only waits for an earlier step may turn out to be fresh, or gone.
+    List<DueItem> items =
+        survey.due().stream().filter(item -> item.reason() != Reason.UPSTREAM).toList();
+    if (!destination.hasOutputs() || items.isEmpty()) {
+      return;
     }
-    Map<String, String> folders = new HashMap<>();
-    for (DueItem item : survey.due()) {
-      names.add(destination, item.key(), folders);
+    for (Entry entry : survey.gone()) {
+      inputs.remove(entry.made() == null ? "" : entry.made().output(), entry.key());
     }
-    folders.forEach(names::refuseIfTaken);
+    for (DueItem item : items) {
+      add(destination, item.key());
+    }
     // A file has one owner, so outputs that are only made again can be in no other entry's way.
-    if (survey.due().stream().allMatch(item -> ownsItsMainOutput(item, destination))) {
-      return names;
+    if (items.stream().allMatch(item -> ownsItsMainOutput(item, destination))) {
+      return;
     }
-    Set<String> changing = new HashSet<>(names.inputs.values());
+    Set<String> changing = new HashSet<>(inputs.values());
     survey.gone().forEach(entry -> changing.add(entry.key()));
     manifest.forEach(
         entry -> {
           Entry.Made made = entry.made();
           if (made != null
-              && names.inputs.containsKey(made.output())
+              && inputs.containsKey(made.output())
               && !changing.contains(entry.key())
               && isCurrent.test(entry)) {
-            names.refuseIfTaken(made.output(), entry.key());
+            refuseIfTaken(made.output(), entry.key());
           }
-          names.noteContested(entry);
+          noteContested(entry);
         });
-    return names;
   }
 
   private static boolean ownsItsMainOutput(DueItem item, Destination destination) {
@@ -76,11 +95,13 @@ public record OutputNames(Map<String, String> inputs, Set<String> contested) {
     return null;
   }
 
-  private void add(Destination destination, String input, Map<String, String> folders)
-      throws IOException {
+  private void add(Destination destination, String input) throws IOException {
     String output = destination.mainOutput(input);
     refuseIfTaken(output, input);
     inputs.put(output, input);
+    if (folders.containsKey(output)) {
+      refuseIfTaken(output, folders.get(output));
+    }
     String folder = Destination.folderOf(output);
     String objection =
         folder.isEmpty() || folders.containsKey(folder) ? null : destination.objection(folder);
@@ -96,13 +117,14 @@ public record OutputNames(Map<String, String> inputs, Set<String> contested) {
               + ". Change out-name, or exclude the input.");
     }
     while (!folder.isEmpty() && folders.putIfAbsent(folder, input) == null) {
+      refuseIfTaken(folder, input);
       folder = Names.folder(folder);
     }
   }
 
   private void refuseIfTaken(String output, String input) {
     String other = inputs.get(output);
-    if (other != null) {
+    if (other != null && !other.equals(input)) {
       throw StetException.invalid(
           "out-name",
           ItemKey.show(other)

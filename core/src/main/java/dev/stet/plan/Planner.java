@@ -1,7 +1,6 @@
 package dev.stet.plan;
 
 import dev.stet.dependency.Change;
-import dev.stet.dependency.DependencyCheck;
 import dev.stet.manifest.Entry;
 import dev.stet.manifest.Manifest;
 import dev.stet.report.Item;
@@ -10,7 +9,6 @@ import dev.stet.report.Result;
 import dev.stet.settings.Keys;
 import dev.stet.settings.Settings;
 import dev.stet.store.Destination;
-import dev.stet.store.Source;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -19,27 +17,54 @@ import java.util.Optional;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Turns a survey into a plan: it checks the names of outputs, and asks the guard. */
-public record Planner(
-    Settings job, Surveyor surveyor, Destination destination, AfterCheck after, Reporter reporter) {
+/** Turns the surveys of one step into plans: it checks the names of outputs, and asks the guard. */
+public final class Planner {
+  private final Settings job;
+  private final InputScope scope;
+  private final Destination destination;
+  private final Manifest manifest;
+  private final @Nullable Guard guard;
+  private final Reporter reporter;
+  private final OutputNames names;
+  private final boolean hadManifest;
 
-  /** {@code guard} is null if none is asked. {@code tracked} are the files of the recipe. */
-  public WorkPlan plan(
+  /** {@code guard} is null if none is asked. */
+  public Planner(
+      Settings job,
+      InputScope scope,
+      Destination destination,
       Manifest manifest,
-      Survey survey,
-      RunOptions options,
+      OutputNames names,
       @Nullable Guard guard,
-      List<String> tracked)
-      throws IOException {
-    warnOfIdleGlobs(manifest, survey.counts());
-    DependencyCheck dependencies = surveyor.check().dependencies();
-    warnOfDoubts(survey.doubted(), options);
-    OutputNames names = OutputNames.of(destination, manifest, survey, surveyor::isCurrent);
-    boolean accepted = options.yes() || options.force() || isFirstRun(manifest, survey);
+      Reporter reporter) {
+    this.names = names;
+    this.job = job;
+    this.scope = scope;
+    this.destination = destination;
+    this.manifest = manifest;
+    this.guard = guard;
+    this.reporter = reporter;
+    hadManifest = manifest.exists();
+  }
+
+  /** Plans a survey, or further work that was found since. {@code check} is what found it. */
+  public WorkPlan plan(Survey survey, ItemCheck check, boolean asksGuard) throws IOException {
+    RunOptions options = check.policy().options();
+    names.add(destination, manifest, survey, entry -> isCurrent(entry, check.recipe()));
+    boolean accepted = options.yes() || options.force() || isFirstRun(survey);
     Optional<String> objection =
-        guard != null && !survey.isIdle()
-            ? guard.judge(manifest, survey, accepted, options.allowDeletes())
+        guard != null && asksGuard && !survey.isIdle()
+            ? guard.judge(manifest, hadManifest, survey, accepted, options.allowDeletes())
             : Optional.empty();
+    return new WorkPlan(survey, names, check.dependencies(), options, accepted, objection);
+  }
+
+  /**
+   * The plan of a whole survey as the API shows it. {@code tracked} are the files of the recipe.
+   */
+  public Plan report(WorkPlan plan, List<String> tracked, boolean afterDue) {
+    Survey survey = plan.survey();
+    warnOfDoubts(survey.doubted(), plan.options());
     List<Item> items = new ArrayList<>();
     survey
         .gone()
@@ -54,22 +79,27 @@ public record Planner(
               item.note()));
       deferred += item.deferred() ? 1 : 0;
     }
-    reporter.surveyed(survey, objection.isPresent(), job.get(Keys.JOBS));
-    Plan plan =
-        new Plan(
-            reporter.recipe(),
-            tracked,
-            Collections.unmodifiableList(items),
-            reporter.summary(deferred),
-            objection,
-            survey.counts().recorded() > 0 && after.isDue(manifest),
-            survey.durations().estimate(survey.due(), job.get(Keys.JOBS)));
+    reporter.surveyed(survey, plan.objection().isPresent(), job.get(Keys.JOBS));
+    return new Plan(
+        reporter.recipe(),
+        tracked,
+        Collections.unmodifiableList(items),
+        reporter.summary(deferred),
+        plan.objection(),
+        afterDue,
+        survey.durations().estimate(survey.due(), job.get(Keys.JOBS)));
+  }
 
-    return new WorkPlan(survey, names, dependencies, options, accepted, plan);
+  /** Whether an entry is of today's recipe, and its input is selected and exists. */
+  private boolean isCurrent(Entry entry, CurrentRecipe recipe) {
+    return entry.made() != null
+        && recipe.matches(entry.made())
+        && scope.selects(entry)
+        && entry.inputs().stream().anyMatch(scope.source()::holds);
   }
 
   /** Says what is in doubt where no trial will follow. */
-  private void warnOfDoubts(List<Finding.Fresh> doubted, RunOptions options) {
+  public void warnOfDoubts(List<Finding.Fresh> doubted, RunOptions options) {
     if (doubted.isEmpty() || (job.canBeTried() && !options.readAll())) {
       return;
     }
@@ -83,31 +113,36 @@ public record Planner(
                 : "Their command has effects, so it cannot be tried. Redo them with `stet apply --force`, or accept them with `stet adopt`."));
   }
 
-  /** A mistyped glob would otherwise look like a night with nothing to do. */
-  private void warnOfIdleGlobs(Manifest manifest, Survey.InputCounts counts) throws IOException {
-    Source source = surveyor.source();
-    if (counts.selected() > 0 && counts.examined() == 0) {
+  /**
+   * A mistyped glob would otherwise look like a night with nothing to do. Call this once all inputs
+   * are known.
+   *
+   * @param selected how many inputs the globs select
+   * @param examined how many of those are within {@code --only}
+   */
+  public void warnOfIdleGlobs(long selected, long examined) throws IOException {
+    if (selected > 0 && examined == 0 && scope.selection().isLimited()) {
       reporter.warn(
           "--only "
               + String.join(" ", job.get(Keys.ONLY))
               + " matches none of the "
-              + counts.selected()
+              + selected
               + " inputs. Give paths from src, or globs.");
-    } else if (counts.selected() == 0
-        && !manifest.exists()
-        && !job.get(Keys.INCLUDE).isEmpty()
-        && !source.isEmpty()) {
+    }
+    List<String> patterns = new ArrayList<>();
+    if (!job.get(Keys.INCLUDE).isEmpty()) {
+      patterns.add("include " + String.join(" ", job.get(Keys.INCLUDE)));
+    }
+    job.get(Keys.MATCH).ifPresent(pattern -> patterns.add("match " + pattern));
+    if (selected == 0 && !hadManifest && !patterns.isEmpty() && !scope.source().isEmpty()) {
       reporter.warn(
-          "include "
-              + String.join(" ", job.get(Keys.INCLUDE))
-              + " selects nothing in "
-              + source.describe(""));
+          String.join(" with ", patterns) + " selects nothing in " + scope.source().describe(""));
     }
   }
 
-  private boolean isFirstRun(Manifest manifest, Survey survey) {
-    if (manifest.exists() || !destination.hasOutputs()) {
-      return !manifest.exists();
+  private boolean isFirstRun(Survey survey) {
+    if (hadManifest || !destination.hasOutputs()) {
+      return !hadManifest;
     }
     return Stream.concat(
             survey.due().stream().map(DueItem::key), survey.leftOut().stream().map(Entry::key))

@@ -1,6 +1,8 @@
 package dev.stet.plan;
 
 import dev.stet.report.Progress;
+import dev.stet.report.Progress.Moment;
+import dev.stet.report.Progress.Phase;
 import java.time.Duration;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -25,6 +27,12 @@ public final class ProgressMeter implements Progress {
     bytes = 0;
     totalItems = expectedItems;
     totalBytes = expectedBytes;
+  }
+
+  /** Adds to the work of the phase. */
+  public synchronized void expect(long moreItems, long moreBytes) {
+    totalItems += moreItems;
+    totalBytes += moreBytes;
   }
 
   public void read(long count) {

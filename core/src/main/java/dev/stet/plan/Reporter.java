@@ -32,6 +32,7 @@ public final class Reporter {
   private final ProgressMeter meter = new ProgressMeter();
   private final long began = System.nanoTime();
   private final Map<Reason, Long> reasons = new EnumMap<>(Reason.class);
+  private final Map<Reason, Long> reasonsOfResults = new EnumMap<>(Reason.class);
   private final Map<Result, Long> results = new EnumMap<>(Result.class);
   private final List<Failure> problems = new ArrayList<>();
 
@@ -41,8 +42,7 @@ public final class Reporter {
   private AfterStatus after = AfterStatus.NOT_RUN;
   private int jobs = 1;
   private long inputs;
-  private long todo;
-  private long gone;
+
   private long leftByMaxTime;
   private long kept;
   private long deleted;
@@ -50,6 +50,7 @@ public final class Reporter {
   private long tried;
   private long different;
   private boolean guard;
+  private boolean notKnown;
 
   public Reporter(Listener listener) {
     this.listener = listener;
@@ -93,6 +94,7 @@ public final class Reporter {
 
   public synchronized void item(Item item) {
     results.merge(item.result(), 1L, Long::sum);
+    reasonsOfResults.merge(item.reason(), 1L, Long::sum);
     if (item.result() == Result.PRUNED) {
       kept += item.note().orElse("").equals(KEPT) ? 1 : 0;
       deleted += item.note().orElse("").equals(DELETED) ? 1 : 0;
@@ -107,8 +109,7 @@ public final class Reporter {
 
   /** Counts an item as skipped after all, since its content turned out to be as recorded. */
   public synchronized void unchanged(DueItem item) {
-    todo--;
-    reasons.computeIfPresent(item.reason(), (_, count) -> count == 1 ? null : count - 1);
+    countWork(item.reason(), -1);
     meter.advance(1, item.input().stamp().size());
   }
 
@@ -122,25 +123,43 @@ public final class Reporter {
     durations.add(current);
   }
 
+  /** Takes the counts of a whole survey. Items that have their results already stay counted. */
   synchronized void surveyed(Survey survey, boolean stopped, int atOnce) {
     jobs = atOnce;
     inputs = survey.counts().examined();
-    todo = survey.due().size();
-    gone = survey.gone().size();
-    inDoubt = (long) survey.doubted().size() + survey.rejection().keys().size();
+    inDoubt = survey.doubted().size();
     durations = survey.durations();
     guard = stopped;
     reasons.clear();
-    survey.due().forEach(item -> reasons.merge(item.reason(), 1L, Long::sum));
-    if (gone > 0) {
-      reasons.put(Reason.GONE, gone);
-    }
+    reasons.putAll(reasonsOfResults);
+    survey.due().forEach(item -> countWork(item.reason(), 1));
+    countWork(Reason.GONE, survey.gone().size());
+  }
+
+  /** Counts items that were found to need work after the survey, or takes back some that do not. */
+  public synchronized void countWork(Reason reason, long more) {
+    reasons.merge(reason, more, Long::sum);
+  }
+
+  /** Counts inputs that came or went after the survey, and those that are in doubt since. */
+  public synchronized void countInputs(long more, long moreInDoubt) {
+    inputs += more;
+    inDoubt += moreInDoubt;
+  }
+
+  /** Notes whether earlier steps may yet add to the work that is counted. */
+  public synchronized void mayGainWork(boolean may) {
+    notKnown = may;
+  }
+
+  public synchronized void stoppedByGuard() {
+    guard = true;
   }
 
   /** Takes the items of a step that has no survey, since it is a record job. */
   public synchronized void expect(List<Item> items, boolean stopped) {
     inputs = items.size();
-    todo = items.size();
+
     guard = stopped;
     reasons.clear();
     items.forEach(item -> reasons.merge(item.reason(), 1L, Long::sum));
@@ -151,12 +170,15 @@ public final class Reporter {
   }
 
   synchronized Summary summary(long deferred) {
+    long gone = reasons.getOrDefault(Reason.GONE, 0L);
+    long todo = reasons.values().stream().mapToLong(Long::longValue).sum() - gone;
     Summary.Builder summary = Summary.builder();
     reasons.forEach(summary::add);
     return summary
         .add(Count.INPUTS, inputs)
         .add(Count.TODO, todo)
-        .add(Count.SKIPPED, inputs - todo)
+        .add(Count.SKIPPED, Math.max(0, inputs - todo))
+        .add(Count.STEPS_NOT_KNOWN, notKnown ? 1 : 0)
         .add(Count.PROCESSED, count(Result.PROCESSED))
         .add(Count.REUSED, count(Result.REUSED))
         .add(Count.ADOPTED, count(Result.ADOPTED))

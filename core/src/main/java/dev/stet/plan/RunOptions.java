@@ -9,7 +9,15 @@ import java.util.List;
  * @param readAll whether every input and output is read, whatever {@code check} says
  */
 public record RunOptions(
-    boolean readAll, Doubts doubts, boolean yes, boolean force, boolean allowDeletes) {
+    boolean readAll, Doubts doubts, boolean yes, Force forced, boolean allowDeletes) {
+  /** Which items are redone whatever their state. */
+  public enum Force {
+    NOTHING,
+    /** Those whose inputs an earlier step makes in this run. */
+    WHAT_FOLLOWS,
+    EVERYTHING
+  }
+
   /** What becomes of the items in doubt. */
   public enum Doubts {
     LEFT_TO_TRIALS,
@@ -18,11 +26,12 @@ public record RunOptions(
   }
 
   public static final RunOptions NONE = of();
-  public static final RunOptions ADOPT = new RunOptions(false, Doubts.ADOPTED, false, false, false);
+  public static final RunOptions ADOPT =
+      new RunOptions(false, Doubts.ADOPTED, false, Force.NOTHING, false);
   public static final RunOptions TRY =
-      new RunOptions(false, Doubts.TRIED_ON_REQUEST, false, false, false);
+      new RunOptions(false, Doubts.TRIED_ON_REQUEST, false, Force.NOTHING, false);
   public static final RunOptions VERIFY =
-      new RunOptions(true, Doubts.LEFT_TO_TRIALS, false, false, false);
+      new RunOptions(true, Doubts.LEFT_TO_TRIALS, false, Force.NOTHING, false);
 
   public static RunOptions of(Option... options) {
     List<Option> given = List.of(options);
@@ -30,7 +39,18 @@ public record RunOptions(
         false,
         Doubts.LEFT_TO_TRIALS,
         given.contains(Option.YES),
-        given.contains(Option.FORCE),
+        given.contains(Option.FORCE) ? Force.EVERYTHING : Force.NOTHING,
         given.contains(Option.ALLOW_DELETES));
+  }
+
+  public boolean force() {
+    return forced == Force.EVERYTHING;
+  }
+
+  /** The same options with less force. The work stays accepted, if force accepted it. */
+  public RunOptions forcing(Force less) {
+    return forced == Force.NOTHING
+        ? this
+        : new RunOptions(readAll, doubts, true, less, allowDeletes);
   }
 }

@@ -1,7 +1,6 @@
 package dev.stet.plan;
 
 import dev.stet.manifest.Entry;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
 
@@ -10,6 +9,7 @@ import java.util.Set;
  *
  * @param due by path, with retries last
  * @param refreshed entries of fresh items whose new stamps are worth saving
+ * @param forgotten entries of inputs that the globs do not select, and that are gone
  * @param leftOut entries of items beyond {@code --only} that may need work
  * @param mounts the mount points to record
  * @param auditedAt the time up to which the audit has now read its share
@@ -19,6 +19,7 @@ public record Survey(
     List<DueItem> due,
     List<Entry> gone,
     List<Entry> refreshed,
+    List<Entry> forgotten,
     List<Entry> leftOut,
     InputCounts counts,
     Durations durations,
@@ -35,13 +36,20 @@ public record Survey(
     public static final Rejection NONE = new Rejection(Set.of(), "");
   }
 
-  /** What is left to do once trials have made these items due, and have cleared the others. */
-  public Survey afterTrials(List<DueItem> more, Rejection rejected) {
-    List<DueItem> all = new ArrayList<>(due);
-    all.addAll(more);
-    all.sort(DueItem::inOrderOfWork);
+  /** A survey of the same step, with only this work in it. */
+  public Survey withWork(List<DueItem> items, List<Entry> goneOnes, Rejection rejected) {
     return new Survey(
-        all, gone, List.of(), leftOut, counts, durations, mounts, auditedAt, List.of(), rejected);
+        items, goneOnes, List.of(), List.of(), List.of(), counts, durations, mounts, auditedAt,
+        List.of(), rejected);
+  }
+
+  /** The same survey without the items that have these keys. */
+  public Survey without(Set<String> keys) {
+    List<DueItem> items = due.stream().filter(item -> !keys.contains(item.key())).toList();
+    List<Entry> rest = gone.stream().filter(entry -> !keys.contains(entry.key())).toList();
+    return new Survey(
+        items, rest, refreshed, forgotten, leftOut, counts, durations, mounts, auditedAt, doubted,
+        rejection);
   }
 
   /**
@@ -49,13 +57,12 @@ public record Survey(
    *
    * @param examined those within {@code --only}
    * @param selected those that the globs select
-   * @param members the same, where a group counts as its members. So do the next two.
+   * @param members the same, where a group counts as its members. So does the next.
    * @param recorded the selected ones, gone or not, that have had a good run
-   * @param lost those of them that are gone
    * @param dueBeyondOnly those beyond {@code --only} that are known to need work
    */
   public record InputCounts(
-      long examined, long selected, long members, long recorded, long lost, long dueBeyondOnly) {}
+      long examined, long selected, long members, long recorded, long dueBeyondOnly) {}
 
   public boolean isIdle() {
     return due.isEmpty() && gone.isEmpty();

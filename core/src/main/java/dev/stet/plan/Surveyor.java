@@ -1,5 +1,7 @@
 package dev.stet.plan;
 
+import static java.util.Objects.requireNonNullElse;
+
 import dev.stet.files.Names;
 import dev.stet.fingerprint.Fingerprinter;
 import dev.stet.job.Check;
@@ -10,11 +12,8 @@ import dev.stet.manifest.Manifest;
 import dev.stet.manifest.SettledEntries;
 import dev.stet.report.Progress;
 import dev.stet.store.Found;
-import dev.stet.store.GroupChanges;
 import dev.stet.store.Input;
-import dev.stet.store.ItemKey;
 import dev.stet.store.Selection;
-import dev.stet.store.Source;
 import dev.stet.store.UnreadableFolder;
 import dev.stet.store.Upstream;
 import dev.stet.store.Walk;
@@ -86,14 +85,15 @@ public final class Surveyor {
         options.yes() || options.force() || !manifest.exists());
     checks.finish();
     countSettled();
-    long lost = scope.source().isGrouped() ? noteLostMembers(checks.due, missing) : 0;
+    if (scope.source().isGrouped()) {
+      noteLostMembers(checks.due, missing);
+    }
 
     Set<String> mounts = new HashSet<>(missing.mounts(walk.mounts()));
     mounts.addAll(selection.isLimited() ? job.mounts() : Set.of());
     List<Entry> gone = selection.isLimited() ? List.of() : missing.gone();
     for (Entry entry : gone) {
       recorded += inputsOf(entry);
-      lost += inputsOf(entry);
     }
     String unseen = scope.source().isGrouped() ? missing.anyUnseen() : null;
     if (unseen != null) {
@@ -101,8 +101,7 @@ public final class Surveyor {
       checks.due.replaceAll(
           item ->
               item.waitingFor(
-                  new Upstream("", "", scope.source().describe(unseen) + " cannot be read")));
-      lost = 0;
+                  new Upstream("", "", scope.source().describe(unseen) + " cannot be read", true)));
     }
     checks.due.sort(DueItem::inOrderOfWork);
     if (checks.untraced > 0) {
@@ -114,8 +113,11 @@ public final class Surveyor {
         checks.due,
         gone,
         checks.refreshed,
+        selection.isLimited() || !check.earlier().areComplete()
+            ? List.of()
+            : missing.unselectedAndGone(),
         leftOut,
-        new Survey.InputCounts(examined, selected, members, recorded, lost, dueBeyondOnly),
+        new Survey.InputCounts(examined, selected, members, recorded, dueBeyondOnly),
         durations,
         mounts,
         audit.until(),
@@ -123,20 +125,30 @@ public final class Surveyor {
         Survey.Rejection.NONE);
   }
 
-  ItemCheck check() {
-    return check;
-  }
-
-  Source source() {
-    return scope.source();
-  }
-
-  /** Whether an entry is of today's recipe, and its input is selected and exists. */
-  boolean isCurrent(Entry entry) {
-    return entry.made() != null
-        && check.recipe().matches(entry.made())
-        && scope.selects(entry)
-        && scope.source().exists(ItemKey.path(entry.key()));
+  /**
+   * Examines a few inputs of a step again. What {@code whole} says of the step as a whole stays.
+   */
+  public Survey examine(List<Input> inputs, Manifest manifest, Survey whole)
+      throws IOException, InterruptedException {
+    ParallelChecks checks =
+        new ParallelChecks(
+            check, scope.readers(), null, new Audit(0, 0, 0, 0), new ProgressMeter());
+    for (Input input : inputs) {
+      checks.add(input, requireNonNullElse(manifest.find(input.key()), Entry.waiting(input.key())));
+    }
+    checks.finish();
+    return new Survey(
+        checks.due,
+        List.of(),
+        checks.refreshed,
+        List.of(),
+        List.of(),
+        whole.counts(),
+        whole.durations(),
+        whole.mounts(),
+        whole.auditedAt(),
+        checks.doubted,
+        Survey.Rejection.NONE);
   }
 
   private void merge(
@@ -173,17 +185,8 @@ public final class Surveyor {
     return entry.made() == null ? 0 : Math.max(1, entry.made().reading().groupMembers().size());
   }
 
-  /** Returns how many recorded members the groups that remain have lost. */
-  private static long noteLostMembers(List<DueItem> due, MissingInputs missing) {
-    long lost = 0;
-    for (DueItem item : due) {
-      Entry.Made made = item.entry().made();
-      List<String> removed =
-          made == null ? List.of() : GroupChanges.of(made.reading(), item.input()).removed();
-      removed.forEach(missing::missingMember);
-      lost += removed.size();
-    }
-    return lost;
+  private static void noteLostMembers(List<DueItem> due, MissingInputs missing) {
+    due.forEach(item -> item.lostMembers().forEach(missing::missingMember));
   }
 
   private void countSettled() {

@@ -1,13 +1,13 @@
 package dev.stet.plan;
 
 import dev.stet.dependency.DependencyCheck;
-import dev.stet.report.Plan;
+import java.util.Optional;
 
 /**
- * All that {@code apply} needs to go ahead.
+ * Work whose names have been checked, and that the guard has judged.
  *
  * @param accepted whether this is a first run, or one with --yes or --force
- * @param report the plan as the API shows it
+ * @param objection what to tell the user, if the guard stops the run
  */
 public record WorkPlan(
     Survey survey,
@@ -15,4 +15,4 @@ public record WorkPlan(
     DependencyCheck dependencies,
     RunOptions options,
     boolean accepted,
-    Plan report) {}
+    Optional<String> objection) {}

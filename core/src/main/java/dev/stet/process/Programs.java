@@ -7,6 +7,7 @@ import dev.stet.recipe.Invocation;
 import dev.stet.recipe.Templates;
 import dev.stet.settings.Keys;
 import dev.stet.settings.Settings;
+import dev.stet.store.JobFolders;
 import java.nio.file.Files;
 import java.nio.file.Path;
 
@@ -37,7 +38,8 @@ public final class Programs {
     Path file = Names.resolve(job.directory(), name);
     // An earlier step may have yet to make it.
     if (name.contains("/")
-        && job.get(Keys.PIPELINE_FOLDERS).stream().anyMatch(file.normalize()::startsWith)) {
+        && job.get(Keys.PIPELINE_FOLDERS).stream()
+            .anyMatch(JobFolders.realOrAsGiven(file)::startsWith)) {
       return;
     }
     if (name.contains("/") && Files.isRegularFile(file) && !Files.isExecutable(file)) {

@@ -14,6 +14,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -110,6 +111,11 @@ public final class ItemShape {
     return values;
   }
 
+  /** The template of a group's name, or null. */
+  @Nullable Template group() {
+    return group;
+  }
+
   /** The key of the group that an input belongs to. */
   public String groupKey(String path) {
     FolderKey known = last;
@@ -126,11 +132,14 @@ public final class ItemShape {
   }
 
   private String fillGroup(String path) {
-    Map<String, String> values = valuesOfInput(path);
-    String text = requireNonNull(group).fill(new Values(values, path, "", ""));
+    Values values = new Values(valuesOfInput(path), path, "", "");
+    return groupKey(requireNonNull(group).fill(values), values);
+  }
+
+  /** The key of the group with this name, whose members have these captures. */
+  String groupKey(String text, UnaryOperator<String> values) {
     StringBuilder key = new StringBuilder(text.startsWith("./") ? text.substring(2) : text);
-    groupCaptures.forEach(
-        name -> key.append(ItemKey.ofCapture(name, requireNonNull(values.get(name)))));
+    groupCaptures.forEach(name -> key.append(ItemKey.ofCapture(name, values.apply(name))));
     return key.toString();
   }
 

@@ -11,6 +11,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
@@ -74,6 +75,32 @@ public final class RecipeFiles {
     existing(templates.afterMentions().constant())
         .forEach((name, path) -> files.put(name, Names.resolve(directory, path)));
     return files;
+  }
+
+  /** The words of the {@code after} line that may name a file, whether or not it exists. */
+  public List<String> wordsOfAfter() {
+    return possibleFiles(templates.afterMentions().constant().values());
+  }
+
+  /**
+   * The paths that the recipe has or may come to have, with those that its probe names. A glob of
+   * {@code depends} also stands for its folder.
+   */
+  public List<String> possiblePaths() throws IOException {
+    List<String> words = new ArrayList<>(templates.mentions().constant().values());
+    words.addAll(templates.probeMentions().constant().values());
+    List<String> paths = new ArrayList<>(possibleFiles(words));
+    paths.addAll(globbed(_ -> {}).values());
+    depends.forEach(
+        glob -> paths.add(Names.withHome(glob.replaceFirst("(?s)[^/]*[*?\\[{].*", ""))));
+    return paths;
+  }
+
+  /** A word without a slash lies in no step's out, though it may be spelled like one. */
+  private List<String> possibleFiles(Collection<String> words) {
+    return words.stream()
+        .filter(word -> word.contains("/") && !isDevice(word) && !isExcluded(word))
+        .toList();
   }
 
   /** The files that {@code depends} matches. */

@@ -22,6 +22,7 @@ import org.jspecify.annotations.Nullable;
  * @param command null if the work is a lambda
  * @param mentions the words of the command and of {@code validate} that may name a file
  * @param afterMentions the same for the {@code after} line
+ * @param probeMentions the same for the probe
  */
 public record Templates(
     Map<String, String> params,
@@ -36,7 +37,8 @@ public record Templates(
     @Nullable Invocation probe,
     @Nullable Invocation compare,
     Mentions mentions,
-    Mentions afterMentions) {
+    Mentions afterMentions,
+    Mentions probeMentions) {
 
   public static Templates of(Settings job) {
     ItemShape shape = new ItemShape(job);
@@ -52,6 +54,7 @@ public record Templates(
                         "the job has none. Set command or shell, or give one after --."));
     Mentions mentions = new Mentions();
     Mentions afterMentions = new Mentions();
+    Mentions probeMentions = new Mentions();
     // This is no switch on types, since a new JVM takes milliseconds to generate the class behind
     // one.
     Invocation command = null;
@@ -111,7 +114,7 @@ public record Templates(
             .map(line -> reader.script("after", line, List.of(), afterMentions))
             .orElse(null),
         job.get(Keys.PROBE)
-            .map(line -> reader.script("probe", line, List.of(), new Mentions()))
+            .map(line -> reader.script("probe", line, List.of(), probeMentions))
             .orElse(null),
         job.get(Keys.COMPARE)
             .map(
@@ -123,7 +126,8 @@ public record Templates(
                         new Mentions()))
             .orElse(null),
         mentions,
-        afterMentions);
+        afterMentions,
+        probeMentions);
   }
 
   private static List<String> joined(List<String> some, List<String> more) {

@@ -43,7 +43,8 @@ public record Summary(
     BYTES_READ,
     IN_DOUBT,
     TRIED,
-    DIFFERENT
+    DIFFERENT,
+    STEPS_NOT_KNOWN
   }
 
   /** Starts a summary in which nothing has happened. */
@@ -116,6 +117,14 @@ public record Summary(
   /** The input bytes that were hashed. */
   public long bytesRead() {
     return count(Count.BYTES_READ);
+  }
+
+  /**
+   * How many steps may have more work than is counted here, because it depends on what earlier
+   * steps have yet to make. In a step's own summary it is 0 or 1.
+   */
+  public long stepsNotKnown() {
+    return count(Count.STEPS_NOT_KNOWN);
   }
 
   public TrialCounts trials() {

@@ -63,13 +63,9 @@ public final class Keys {
   public static final Setting<Map<String, Location>> FROM_FOLDERS =
       Setting.internal("from-folders", Map.of());
 
-  /** For a step, the folders of the pipeline's state and of its other steps' outputs. */
+  /** For a step, the real folders of the pipeline's state and of its other steps' outputs. */
   public static final Setting<List<Path>> PIPELINE_FOLDERS =
       Setting.internal("pipeline-folders", List.of());
-
-  /** For a step, the {@code out} of each step that runs before it. */
-  public static final Setting<List<Path>> EARLIER_FOLDERS =
-      Setting.internal("earlier-folders", List.of());
 
   /**
    * For a step with a lower {@code jobs} of its own, the slots that it leaves to such steps beside

@@ -3,7 +3,10 @@ package dev.stet.steps;
 import static java.util.Objects.requireNonNull;
 
 import dev.stet.files.Ids;
+import dev.stet.job.StetException;
 import dev.stet.manifest.History;
+import dev.stet.plan.Reporter;
+import dev.stet.process.Cancellation;
 import dev.stet.report.Failure;
 import dev.stet.report.Item;
 import dev.stet.report.Listener;
@@ -14,6 +17,7 @@ import dev.stet.report.Progress.Phase;
 import dev.stet.report.StepSummary;
 import dev.stet.report.Summary;
 import dev.stet.report.Trial;
+import java.io.IOException;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -35,24 +39,24 @@ import org.jspecify.annotations.Nullable;
  */
 public final class RunReporter implements Progress {
   private final Listener listener;
-  private final Map<String, StepCounter> steps = new LinkedHashMap<>();
+  private final Map<String, OfStep> steps = new LinkedHashMap<>();
   private final Map<String, String> recipes = new HashMap<>();
   private final Set<String> finished = new HashSet<>();
   private final List<Item> firstItems = new ArrayList<>();
   private final long began = System.nanoTime();
-  private final @Nullable StepCounter plain;
+  private final @Nullable OfStep plain;
   private String recipe = "";
   private boolean planned;
 
   public RunReporter(List<Step> inOrder, Listener listener) {
     this.listener = listener;
     for (Step step : inOrder) {
-      steps.put(step.name(), new StepCounter(step, new FromStep(step.name())));
+      steps.put(step.name(), new OfStep(step));
     }
     plain = steps.get("");
   }
 
-  public StepCounter of(Step step) {
+  public OfStep of(Step step) {
     return requireNonNull(steps.get(step.name()));
   }
 
@@ -68,12 +72,6 @@ public final class RunReporter implements Progress {
       listener.planned(whole);
     }
     return whole;
-  }
-
-  public void finished(Step step) {
-    if (plain == null) {
-      finished(of(step).summary(of(step).reporter().summary()));
-    }
   }
 
   /** Tells the listener the final counts, if it has heard of a plan. */
@@ -103,7 +101,7 @@ public final class RunReporter implements Progress {
   /** How long redoing every input would take. */
   public Duration fullRun() {
     Duration total = Duration.ZERO;
-    for (StepCounter step : steps.values()) {
+    for (OfStep step : steps.values()) {
       total = total.plus(step.reporter().fullRun());
     }
     return total;
@@ -113,15 +111,15 @@ public final class RunReporter implements Progress {
   @Override
   public Moment now() {
     Moment all = new Moment(Phase.EXAMINING, Duration.ZERO, 0, 0, 0, 0, List.of());
-    for (StepCounter step : steps.values()) {
-      if (!step.isActive()) {
+    for (OfStep step : steps.values()) {
+      if (!step.active) {
         continue;
       }
       Moment one = step.reporter().meter().now();
       List<String> running =
           Stream.concat(
                   all.running().stream(),
-                  one.running().stream().map(path -> step.step().name() + ": " + path))
+                  one.running().stream().map(path -> step.step + ": " + path))
               .toList();
       if (one.phase() == all.phase() || one.phase() == Phase.WORKING || all.totalItems() == 0) {
         long kept = one.phase() == all.phase() ? 1 : 0;
@@ -201,21 +199,78 @@ public final class RunReporter implements Progress {
             item.each());
   }
 
-  /** Takes the reports of one step. */
-  private final class FromStep implements Listener {
+  /** Takes the reports of one step, and keeps its working time. */
+  public final class OfStep implements Listener {
+    private final Step of;
     private final String step;
+    private final Reporter reporter = new Reporter(this);
+    private volatile Map<String, Long> records = Map.of();
+    private volatile Duration time = Duration.ZERO;
+    private volatile boolean active;
 
-    FromStep(String step) {
-      this.step = step;
+    private OfStep(Step of) {
+      this.of = of;
+      step = of.name();
+    }
+
+    public Reporter reporter() {
+      return reporter;
+    }
+
+    /** Tells the listener that the step has ended. */
+    public void finished() {
+      if (plain == null) {
+        RunReporter.this.finished(summary(reporter.summary()));
+      }
+    }
+
+    public void countRecords(Map<String, Long> counts) {
+      records = counts;
+    }
+
+    /** Does a part of the step's work, whose time counts and whose faults name the step. */
+    public <T> T timed(Cancellation.Interruptible<T> work)
+        throws IOException, InterruptedException {
+      try {
+        return measured(true, work);
+      } catch (StetException e) {
+        throw of.blame(e);
+      }
+    }
+
+    /** Waits for other steps, in the middle of timed work. That time does not count. */
+    public <T> T untimed(Cancellation.Interruptible<T> wait)
+        throws IOException, InterruptedException {
+      return measured(false, wait);
+    }
+
+    private <T> T measured(boolean counts, Cancellation.Interruptible<T> part)
+        throws IOException, InterruptedException {
+      long start = System.nanoTime();
+      active = counts;
+      try {
+        return part.run();
+      } finally {
+        active = !counts;
+        time = time.plusNanos(counts ? System.nanoTime() - start : start - System.nanoTime());
+      }
+    }
+
+    private StepSummary summary(Summary counts) {
+      Summary own = Summary.builder().add(counts).time(time).problems(counts.problems()).build();
+      return new StepSummary(step, of.from(), of.needs(), own, records);
     }
 
     @Override
     public void started(String id, Progress progress) {
       synchronized (RunReporter.this) {
-        if (recipes.put(step, id) == null && recipes.size() == steps.size()) {
+        boolean isNew = recipes.put(step, id) == null;
+        if (recipes.size() == steps.size()) {
           recipe =
               plain != null ? id : Ids.hex(Ids.of(recipes.values().stream().sorted().toList()));
-          listener.started(recipe, plain != null ? progress : RunReporter.this);
+          if (isNew) {
+            listener.started(recipe, plain != null ? progress : RunReporter.this);
+          }
         }
       }
     }

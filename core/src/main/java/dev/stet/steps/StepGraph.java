@@ -9,18 +9,18 @@ import dev.stet.settings.Keys;
 import dev.stet.settings.Location;
 import dev.stet.settings.Settings;
 import dev.stet.store.JobFolders;
-import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.BitSet;
 import java.util.Collection;
 import java.util.Collections;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import org.jspecify.annotations.Nullable;
 
 /**
  * Checks how steps refer to each other, puts them in order, and tells each where the others are.
@@ -28,6 +28,11 @@ import org.jspecify.annotations.Nullable;
 public final class StepGraph {
   private final Map<String, Step> given = new LinkedHashMap<>();
   private final Map<String, Step> ordered = new LinkedHashMap<>();
+
+  /** For each step, the places in {@link #ordered} of itself and of all that it waits for. */
+  private final Map<String, BitSet> before = new HashMap<>();
+
+  private final Map<Path, Step> byRealOut = new LinkedHashMap<>();
 
   private StepGraph(List<Step> steps) {
     for (Step step : steps) {
@@ -49,8 +54,9 @@ public final class StepGraph {
     StepGraph graph = new StepGraph(steps);
     steps.forEach(step -> graph.visit(step, new ArrayList<>()));
     List<Step> inOrder = List.copyOf(graph.ordered.values());
-    inOrder.forEach(graph::checkFolders);
-    return inOrder.stream().map(step -> step.with(graph.connect(step, inOrder, shared))).toList();
+    inOrder.forEach(graph::checkOut);
+    inOrder.forEach(graph::checkSrc);
+    return inOrder.stream().map(step -> step.with(graph.connect(step, shared))).toList();
   }
 
   /** These steps, and all that they wait for. */
@@ -120,10 +126,14 @@ public final class StepGraph {
       visit(earlier, way);
     }
     way.removeLast();
+    BitSet all = new BitSet();
+    all.set(ordered.size());
+    step.before().forEach(name -> all.or(requireNonNull(before.get(name))));
+    before.put(step.name(), all);
     ordered.put(step.name(), step);
   }
 
-  private void checkFolders(Step step) {
+  private void checkOut(Step step) {
     Settings job = step.settings();
     if (job.get(Keys.STATE).orElse(null) instanceof Location.Bucket) {
       throw step.blame(
@@ -131,22 +141,29 @@ public final class StepGraph {
               "state",
               "steps share one lock, so only the whole pipeline's state can be in a bucket. Set it there."));
     }
-    for (Step other : ordered.values()) {
-      Path out = other.name().equals(step.name()) ? null : placeOfOut(other);
-      if (out != null && out.equals(placeOfOut(step))) {
-        throw step.blame(
-            StetException.invalid(
-                "out",
-                "the step "
-                    + other.name()
-                    + " has the same one, "
-                    + other.settings().get(Keys.OUT).orElseThrow().text()
-                    + ". Give each step its own."));
-      }
-      if (out != null
-          && !step.isRecordJob()
-          && step.from().isEmpty()
-          && real(job.src()).startsWith(out)) {
+    Step other =
+        job.out().map(out -> byRealOut.put(JobFolders.realOrAsGiven(out), step)).orElse(null);
+    if (other != null) {
+      throw other.blame(
+          StetException.invalid(
+              "out",
+              "the step "
+                  + step.name()
+                  + " has the same one, "
+                  + job.get(Keys.OUT).orElseThrow().text()
+                  + ". Give each step its own."));
+    }
+  }
+
+  private void checkSrc(Step step) {
+    if (step.isRecordJob() || !step.from().isEmpty()) {
+      return;
+    }
+    for (Path each = JobFolders.realOrAsGiven(step.settings().src());
+        each != null;
+        each = each.getParent()) {
+      Step other = byRealOut.get(each);
+      if (other != null && !other.name().equals(step.name())) {
         throw step.blame(
             StetException.invalid(
                 "src",
@@ -159,7 +176,7 @@ public final class StepGraph {
     }
   }
 
-  private Settings connect(Step step, List<Step> inOrder, Settings shared) {
+  private Settings connect(Step step, Settings shared) {
     Settings job = step.settings();
     Map<String, Location> sources = new LinkedHashMap<>();
     step.from()
@@ -168,27 +185,31 @@ public final class StepGraph {
                 sources.put(
                     step.from().size() == 1 ? "" : name,
                     outOf(requireNonNull(given.get(name))).orElseThrow()));
-    List<Path> others = new ArrayList<>(outsOf(inOrder, step));
-    others.add(StepStates.ofPipeline(shared));
+    List<Path> others = new ArrayList<>();
+    List<String> buckets = new ArrayList<>();
+    byRealOut.forEach(
+        (out, other) -> {
+          if (other.settings().get(Keys.OUT).orElseThrow() instanceof Location.Bucket bucket) {
+            buckets.add(bucket.text());
+          } else if (!other.name().equals(step.name())) {
+            others.add(out);
+          }
+        });
+    others.add(JobFolders.realOrAsGiven(PipelineSteps.ofPipeline(shared)));
     int jobs = jobsOf(step, shared);
     int beside =
-        inOrder.stream()
-            .filter(other -> !waitsFor(inOrder, step, other) && !waitsFor(inOrder, other, step))
-            .mapToInt(other -> jobsOf(other, shared))
-            .filter(cap -> cap < shared.get(Keys.JOBS))
-            .sum();
+        jobs >= shared.get(Keys.JOBS)
+            ? 0
+            : ordered.values().stream()
+                .filter(other -> !waitsFor(step, other) && !waitsFor(other, step))
+                .mapToInt(other -> jobsOf(other, shared))
+                .filter(cap -> cap < shared.get(Keys.JOBS))
+                .sum();
     return job.with(Keys.STEP, step.name())
         .with(Keys.SRC, sources.values().stream().findFirst().orElse(job.get(Keys.SRC)))
         .with(Keys.FROM_FOLDERS, sources)
         .with(Keys.PIPELINE_FOLDERS, others)
-        .with(
-            Keys.PIPELINE_BUCKETS,
-            inOrder.stream()
-                .flatMap(each -> outOf(each).stream())
-                .filter(Location.Bucket.class::isInstance)
-                .map(Location::text)
-                .toList())
-        .with(Keys.EARLIER_FOLDERS, outsOf(upTo(inOrder, step.before()), step))
+        .with(Keys.PIPELINE_BUCKETS, buckets)
         .with(Keys.JOBS, jobs)
         .with(Keys.SHARED_SLOTS, Math.clamp(shared.get(Keys.JOBS) - (long) jobs, 0, beside));
   }
@@ -204,17 +225,9 @@ public final class StepGraph {
   }
 
   /** A step counts as waiting for itself. */
-  private static boolean waitsFor(List<Step> inOrder, Step step, Step other) {
-    return upTo(inOrder, List.of(step.name())).stream()
-        .anyMatch(each -> each.name().equals(other.name()));
-  }
-
-  private static List<Path> outsOf(List<Step> steps, Step but) {
-    return steps.stream()
-        .filter(step -> !step.name().equals(but.name()))
-        .flatMap(step -> step.settings().localOut().stream())
-        .map(Path::normalize)
-        .toList();
+  private boolean waitsFor(Step step, Step other) {
+    return requireNonNull(before.get(step.name()))
+        .get(requireNonNull(before.get(other.name())).length() - 1);
   }
 
   /** A bucket stays as it was given, and a folder becomes absolute. */
@@ -223,19 +236,6 @@ public final class StepGraph {
     return job.localOut()
         .<Location>map(out -> new Location.Folder(out.normalize()))
         .or(() -> job.get(Keys.OUT));
-  }
-
-  private static @Nullable Path placeOfOut(Step step) {
-    return step.settings().out().map(StepGraph::real).orElse(null);
-  }
-
-  private static Path real(Path path) {
-    try {
-      return JobFolders.real(path);
-    } catch (IOException _) {
-      // The step's own check meets the same fault, and reports it.
-      return path.normalize();
-    }
   }
 
   private static String unknown(String name, Collection<String> known) {

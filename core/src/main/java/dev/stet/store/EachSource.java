@@ -60,6 +60,11 @@ public record EachSource(Source base, List<String> variants) implements Source {
   }
 
   @Override
+  public boolean lacks(String path) {
+    return base.lacks(path);
+  }
+
+  @Override
   public boolean isEmpty() throws IOException {
     return base.isEmpty();
   }

@@ -118,6 +118,11 @@ public final class FetchedNeighbours {
     return name;
   }
 
+  /** Says that an earlier step may have changed the objects. */
+  public synchronized void forgetListing() {
+    listing = null;
+  }
+
   private synchronized Listing listing() {
     if (listing == null) {
       try {

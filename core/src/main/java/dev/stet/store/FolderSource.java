@@ -82,6 +82,14 @@ public final class FolderSource implements Source {
   }
 
   @Override
+  public boolean lacks(String path) {
+    // Behind a link that leads nowhere there may be a volume that will come back.
+    Path above = JobFolders.nearestExisting(locate(path));
+    return Files.notExists(locate(path), NOFOLLOW_LINKS)
+        && !Files.isSymbolicLink(above.resolve(above.relativize(locate(path)).getName(0)));
+  }
+
+  @Override
   public boolean isEmpty() throws IOException {
     return Trees.list(locate("")).isEmpty();
   }

@@ -97,6 +97,11 @@ public record GroupSource(Source base, UnaryOperator<String> keyOf, Check check,
   }
 
   @Override
+  public boolean lacks(String path) {
+    return base.lacks(path);
+  }
+
+  @Override
   public boolean isEmpty() throws IOException {
     return base.isEmpty();
   }

@@ -288,20 +288,6 @@ public sealed interface Input extends Found {
     return origin() == Origin.LISTING;
   }
 
-  /** The item of an earlier step that has yet to make one of its files, or null. */
-  default @Nullable Upstream waitsFor() {
-    ListedFile listed = this instanceof SingleFile single ? single.listed() : null;
-    Upstream cause = listed == null ? null : listed.waitsFor();
-    for (int i = 0; cause == null && i < members().size(); i++) {
-      ListedFile file = members().get(i).listed();
-      cause = file == null ? null : file.waitsFor();
-    }
-    for (int i = 0; cause == null && i < group().size(); i++) {
-      cause = group().get(i).waitsFor();
-    }
-    return cause;
-  }
-
   /**
    * Makes one stamp that changes with the stamp or run bit of any member, and when a member comes,
    * goes or is renamed. It is stored, so the way in which it is made never changes.

@@ -29,6 +29,15 @@ public final class ItemKey {
     return key.substring(path(key).length());
   }
 
+  /** The key that all the items of one input have in common. */
+  public static String withoutEach(String key) {
+    int end = key.length();
+    for (Map.Entry<String, String> value : each(key).entrySet()) {
+      end -= ofEach(value.getKey(), value.getValue()).length();
+    }
+    return key.substring(0, end);
+  }
+
   /** The values of {@code each}. */
   public static Map<String, String> each(String key) {
     return values(key, "=");

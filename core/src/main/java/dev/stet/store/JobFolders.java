@@ -135,6 +135,15 @@ public record JobFolders(Path src, @Nullable Path out, Path state, List<Path> fe
         : real(parent).resolve(path.getFileName()).normalize();
   }
 
+  /** As {@link #real}, for a caller that meets any fault of the path again later. */
+  public static Path realOrAsGiven(Path path) {
+    try {
+      return real(path);
+    } catch (IOException _) {
+      return path.normalize();
+    }
+  }
+
   /** The path itself if it exists, or else the nearest folder above it that does. */
   public static Path nearestExisting(Path path) {
     Path parent = path.getParent();

@@ -9,22 +9,15 @@ import org.jspecify.annotations.Nullable;
  *
  * @param digest null unless it is known without a read
  * @param tag the store's own stamp, such as an ETag; empty for a local file
- * @param waitsFor the item that has yet to make it, if there is one
  */
-public record ListedFile(
-    String name,
-    long size,
-    long mtime,
-    @Nullable Digest digest,
-    String tag,
-    @Nullable Upstream waitsFor) {
+public record ListedFile(String name, long size, long mtime, @Nullable Digest digest, String tag) {
   public static ListedFile of(Output output) {
     return new ListedFile(
-        output.name(), output.size(), output.mtime(), output.digest(), output.tag(), null);
+        output.name(), output.size(), output.mtime(), output.digest(), output.tag());
   }
 
   public ListedFile named(String other) {
-    return new ListedFile(other, size, mtime, digest, tag, waitsFor);
+    return new ListedFile(other, size, mtime, digest, tag);
   }
 
   boolean isEmptyFolder() {

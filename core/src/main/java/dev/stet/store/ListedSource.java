@@ -169,6 +169,16 @@ public final class ListedSource implements Source {
     return known;
   }
 
+  /** Says that an earlier step may have changed the files. */
+  public synchronized void forgetListing() {
+    listing.clear();
+  }
+
+  /** The inputs that are in another listing of the same stores. */
+  public ListedSource over(Listing part) {
+    return new ListedSource(() -> part, stores, companions, clock, fetcher);
+  }
+
   void fetch(ListedFile file, Path to) throws IOException {
     storeOf(file.name()).fetch(file.named(nameIn(file.name())), to);
   }

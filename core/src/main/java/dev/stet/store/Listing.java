@@ -3,9 +3,7 @@ package dev.stet.store;
 import dev.stet.files.Names;
 import dev.stet.fingerprint.Digest;
 import java.util.Arrays;
-import java.util.HashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
@@ -24,7 +22,6 @@ public final class Listing {
   private final TextPages texts = new TextPages();
   private final NumberRows files = new NumberRows(DIGEST_ROW + 1);
   private final NumberRows digests = new NumberRows(Digest.BYTES / Long.BYTES);
-  private final Map<Integer, Upstream> waiting = new HashMap<>();
 
   /** The rows of {@link #files}, in the order of their names once they are sorted. */
   private int[] rows = new int[64];
@@ -44,9 +41,7 @@ public final class Listing {
             digest == null
                 ? NO_DIGEST
                 : digests.add(digest.first(), digest.second(), digest.third(), digest.fourth()));
-    if (file.waitsFor() != null) {
-      waiting.put(row, file.waitsFor());
-    }
+
     sorted = sorted && Names.compare(lastName, file.name()) < 0;
     lastName = file.name();
     rows = size == rows.length ? Arrays.copyOf(rows, 2 * size) : rows;
@@ -68,7 +63,7 @@ public final class Listing {
     return this;
   }
 
-  int size() {
+  public int size() {
     return size;
   }
 
@@ -99,8 +94,7 @@ public final class Listing {
                 digests.get(digest, 1),
                 digests.get(digest, 2),
                 digests.get(digest, 3)),
-        texts.get((int) files.get(row, TAG)),
-        waiting.isEmpty() ? null : waiting.get(row));
+        texts.get((int) files.get(row, TAG)));
   }
 
   public @Nullable ListedFile find(String name) {

@@ -91,6 +91,27 @@ public final class Selection {
     return reaches(Names.folder(path)) && (takesFile(path) || takesFolder(path));
   }
 
+  /** The input that a file would be, or lie in. It is null if a walk would pass over the file. */
+  public @Nullable String inputHolding(String file) {
+    String folder = Names.folder(file);
+    if (reaches(folder)) {
+      return takesFile(file) ? file : null;
+    }
+    return wholeFolderAt(folder);
+  }
+
+  /**
+   * The folder that is one input and is, or lies above, this folder. It is null if there is none.
+   */
+  public @Nullable String wholeFolderAt(String folder) {
+    for (String each = folder; !each.isEmpty(); each = Names.folder(each)) {
+      if (takesFolder(each) && reaches(Names.folder(each))) {
+        return each;
+      }
+    }
+    return null;
+  }
+
   /** Whether a walk would list this folder, were it there. */
   public boolean reaches(String folder) {
     if (folder.equals(lastReached)) {

@@ -33,6 +33,11 @@ public interface Source {
     return exists(path);
   }
 
+  /** Whether it is certain that nothing has this path. A folder that cannot be read may hold it. */
+  default boolean lacks(String path) {
+    return !holds(path);
+  }
+
   /** Whether the source holds nothing at all, selected or not. */
   boolean isEmpty() throws IOException;
 

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatExceptionOfType;
 
 import dev.stet.dependency.JobDependencies;
+import dev.stet.dependency.OtherSteps;
 import dev.stet.dependency.RecipeDependencies;
 import dev.stet.dependency.SharedFiles;
 import dev.stet.report.RecipeChange;
@@ -133,7 +134,7 @@ class RecipeFilesTest {
             null,
             Map.of(),
             new SharedFiles(),
-            _ -> false,
+            OtherSteps.NONE,
             false);
     return new JobDependencies(job, Templates.of(job), files(), null, around, _ -> {});
   }

@@ -37,9 +37,8 @@ class LayersTest {
         .that()
         .resideOutsideOfPackage("dev.stet.records..")
         .and()
-        .doNotHaveSimpleName("PipelineRun")
-        .and()
-        .haveNameNotMatching("dev[.]stet[.](JobFile|RecordJobFile|Pipeline|RecordStep)([$].*)?")
+        .haveNameNotMatching(
+            "dev[.]stet[.](JobFile|RecordJobFile|Pipeline|steps[.]Step|engine[.]RecordStep)([$].*)?")
         .should()
         .dependOnClassesThat()
         .resideInAnyPackage("dev.stet.records..", "java.sql..")

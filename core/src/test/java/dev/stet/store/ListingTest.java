@@ -28,8 +28,7 @@ class ListingTest {
               n - 1,
               random.nextLong(),
               n % 3 == 0 ? null : new Digest(random.nextLong(), n, -n, random.nextLong()),
-              n % 2 == 0 ? "" : "tag " + n,
-              n % 5 == 0 ? new Upstream("step", "item " + n, "is unfinished") : null);
+              n % 2 == 0 ? "" : "tag " + n);
       listing.add(file);
       expected.put(file.name(), file);
     }
@@ -43,8 +42,8 @@ class ListingTest {
   @Test
   void aNameThatComesTwiceInARowIsListedOnce() {
     Listing listing = new Listing();
-    listing.add(new ListedFile("a", 1, 0, null, "", null));
-    listing.add(new ListedFile("a", 2, 0, null, "", null));
+    listing.add(new ListedFile("a", 1, 0, null, ""));
+    listing.add(new ListedFile("a", 2, 0, null, ""));
 
     assertThat(listing.sort().size()).isEqualTo(1);
     assertThat(listing.get(0).size()).isEqualTo(2);

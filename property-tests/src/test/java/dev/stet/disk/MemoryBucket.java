@@ -172,8 +172,7 @@ public record MemoryBucket(Disk disk, Path root) implements ObjectStore {
         Files.size(file),
         mtime,
         null,
-        Fingerprinter.ofBytes(Files.readAllBytes(file)).hex().substring(0, 16) + mtime,
-        null);
+        Fingerprinter.ofBytes(Files.readAllBytes(file)).hex().substring(0, 16) + mtime);
   }
 
   private static byte[] bytesOf(Slice slice) throws IOException {

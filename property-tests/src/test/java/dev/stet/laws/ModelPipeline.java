@@ -22,6 +22,7 @@ import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Random;
 import java.util.Set;
 import java.util.SortedMap;
 import java.util.TreeMap;
@@ -46,6 +47,12 @@ final class ModelPipeline {
   final Set<String> broken = new HashSet<>();
 
   OnFailure onFailure = OnFailure.BLOCK;
+
+  /** Picks the items that take their time. Without it none does. */
+  Random lingering;
+
+  /** Whether an item has started while one of the step before it was running. */
+  volatile boolean interleaved;
 
   ModelPipeline(Project project, List<ModelStep> steps, Place inBucket) {
     this.inBucket = inBucket;
@@ -148,6 +155,11 @@ final class ModelPipeline {
             ? Job.from(folder("data", true))
             : Job.fromSteps(step.from().toArray(String[]::new));
     step.shape(job);
+    // Reading a bucket by name is a use of the network, from which nothing can be learned.
+    boolean canBeLearned = inBucket == Place.NOTHING || inBucket == Place.STATE;
+    if (!step.needs().isEmpty() && (step.declaresNeeds() || !canBeLearned)) {
+      job.needs(step.needs());
+    }
     return job.directory(project.home)
         .scratch(project.disk.path("/scratch"))
         .out(
@@ -170,7 +182,8 @@ final class ModelPipeline {
         : project.at(name);
   }
 
-  private void work(ModelStep step, Action.Task task, Heard heard) throws IOException {
+  private void work(ModelStep step, Action.Task task, Heard heard)
+      throws IOException, InterruptedException {
     heard.ran.add(
         step.name()
             + "/"
@@ -191,8 +204,34 @@ final class ModelPipeline {
       throw new IOException("this step is broken");
     }
     for (Map.Entry<String, String> file : step.make(members, rest).entrySet()) {
-      Files.writeString(
-          task.out().resolveSibling(task.out().getFileName() + file.getKey()), file.getValue());
+      Path output = task.out().resolveSibling(task.out().getFileName() + file.getKey());
+      Files.createDirectories(output.getParent());
+      Files.writeString(output, file.getValue());
     }
+    linger(step, heard);
+  }
+
+  /** Some items take their time, so that the items of later steps get their turns in between. */
+  private void linger(ModelStep step, Heard heard) throws InterruptedException {
+    int before = heard.ran.size();
+    if (lingering != null && lingering.nextInt(3) == 0) {
+      for (int millis = lingering.nextInt(60);
+          millis > 0 && !hasOvertaken(step, heard, before);
+          millis--) {
+        Thread.sleep(1);
+      }
+    }
+    interleaved |= hasOvertaken(step, heard, before);
+  }
+
+  /** Whether an item that takes its inputs from this step has started, after so many others. */
+  private boolean hasOvertaken(ModelStep step, Heard heard, int before) {
+    return steps.stream()
+        .filter(later -> later.from().contains(step.name()))
+        .anyMatch(
+            later ->
+                heard.ran.stream()
+                    .skip(before)
+                    .anyMatch(item -> item.startsWith(later.name() + "/")));
   }
 }

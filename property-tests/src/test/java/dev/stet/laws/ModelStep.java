@@ -18,8 +18,9 @@ import net.jqwik.api.Tuple;
  *
  * @param from the steps whose outputs it takes; empty for the source
  * @param needs a step whose total it reads by name, or the empty string
+ * @param declaresNeeds whether the job says so, and does not leave stet to learn it
  */
-record ModelStep(String name, Kind kind, List<String> from, String needs) {
+record ModelStep(String name, Kind kind, List<String> from, String needs, boolean declaresNeeds) {
   static final String TOTAL = "all/sum";
 
   enum Kind {
@@ -28,6 +29,8 @@ record ModelStep(String name, Kind kind, List<String> from, String needs) {
     LENGTH,
     /** Makes one file for each 1 in the text, and so sometimes none. */
     SPLIT,
+    /** Makes a folder with one file, and one more for each 1 in the text. */
+    UNPACK,
     /** Makes two items of each input. */
     EACH,
     BY_FOLDER,
@@ -52,11 +55,11 @@ record ModelStep(String name, Kind kind, List<String> from, String needs) {
                         .filter(i -> (~one.get2() >> i & 1) == 1)
                         .mapToObj(i -> "s" + i)
                         .toList();
+                int needed = one.get3() % 4;
                 String needs =
-                    one.get3() < steps.size() && steps.get(one.get3()).kind == Kind.ALL
-                        ? "s" + one.get3()
-                        : "";
-                steps.add(new ModelStep("s" + steps.size(), one.get1(), from, needs));
+                    needed < steps.size() && steps.get(needed).kind == Kind.ALL ? "s" + needed : "";
+                steps.add(
+                    new ModelStep("s" + steps.size(), one.get1(), from, needs, one.get3() < 4));
               }
               return steps;
             });
@@ -68,10 +71,7 @@ record ModelStep(String name, Kind kind, List<String> from, String needs) {
       case EACH -> job.each("k", "x", "y").outName("{path}-{k}");
       case BY_FOLDER -> job.group("{dir}/sum");
       case ALL -> job.group(TOTAL);
-      case COPY, LENGTH -> {}
-    }
-    if (!needs.isEmpty()) {
-      job.needs(needs);
+      case COPY, LENGTH, UNPACK -> {}
     }
   }
 
@@ -85,7 +85,7 @@ record ModelStep(String name, Kind kind, List<String> from, String needs) {
                 case EACH -> List.of(path + "-x", path + "-y");
                 case BY_FOLDER -> List.of(path.substring(0, path.lastIndexOf('/')) + "/sum");
                 case ALL -> List.of(TOTAL);
-                case COPY, LENGTH, SPLIT -> List.of(path);
+                case COPY, LENGTH, SPLIT, UNPACK -> List.of(path);
               };
           outputs.forEach(
               output -> items.computeIfAbsent(output, _ -> new TreeMap<>()).put(path, text));
@@ -100,9 +100,11 @@ record ModelStep(String name, Kind kind, List<String> from, String needs) {
   Map<String, String> make(Collection<String> members, String rest) {
     String text = String.join("+", members);
     Map<String, String> files = new TreeMap<>();
-    long count = kind == Kind.SPLIT ? Math.min(3, text.chars().filter(c -> c == '1').count()) : 1;
+    long ones = Math.min(3, text.chars().filter(c -> c == '1').count());
+    long count = kind == Kind.SPLIT ? ones : kind == Kind.UNPACK ? ones + 1 : 1;
     for (int i = 0; i < count; i++) {
-      files.put(i == 0 ? "" : "." + name + i, (kind == Kind.LENGTH ? text.length() : text) + rest);
+      String suffix = kind == Kind.UNPACK ? "/" + i : i == 0 ? "" : "." + name + i;
+      files.put(suffix, (kind == Kind.LENGTH ? text.length() : text) + rest);
     }
     return files;
   }

@@ -18,6 +18,7 @@ import net.jqwik.api.Property;
 import net.jqwik.api.Provide;
 import net.jqwik.api.RandomDistribution;
 import net.jqwik.api.constraints.IntRange;
+import net.jqwik.api.statistics.Statistics;
 
 /** The one law, for random graphs of steps as a whole. */
 class PipelineLawsTest extends Cases {
@@ -47,6 +48,13 @@ class PipelineLawsTest extends Cases {
     return Combinators.combine(
             mirrors().filter(world -> world.stamps().skew().isZero()), ModelStep.graphs(), places())
         .as(Setup::new);
+  }
+
+  /** The second step takes each output of the first, so that it can overtake. */
+  @Provide
+  Arbitrary<Setup> setupsWithThreeJobs() {
+    return setups()
+        .filter(setup -> setup.world.jobs() == 3 && !setup.graph.get(1).from().isEmpty());
   }
 
   Arbitrary<ModelPipeline.Place> places() {
@@ -96,6 +104,23 @@ class PipelineLawsTest extends Cases {
     pipeline.assertConverges();
   }
 
+  @Property(tries = 30)
+  void itemsOfDifferentStepsMayRunInAnyOrder(
+      @ForAll("setupsWithThreeJobs") Setup setup,
+      @ForAll OnFailure onFailure,
+      @ForAll("histories") List<Event> history,
+      @ForAll long seed) {
+    ModelPipeline pipeline = start(setup);
+    pipeline.onFailure = onFailure;
+    pipeline.lingering = new Random(seed);
+    assertThat(Set.copyOf(pipeline.run().ok().ran)).isEqualTo(pipeline.causes().keySet());
+    assertThat(pipeline.outputs()).isEqualTo(pipeline.rebuilt());
+    history.forEach(event -> play(pipeline, event));
+    pipeline.assertConverges();
+    Statistics.collect(pipeline.interleaved);
+    Statistics.coverage(cases -> cases.check(true).count(count -> count > 0));
+  }
+
   @Property(tries = 40)
   void anEditRedoesExactlyTheItemsWhoseInputsDiffer(
       @ForAll("setups") Setup setup, @ForAll("writes") Event edit) {
@@ -119,13 +144,10 @@ class PipelineLawsTest extends Cases {
     List.of(edit, new Write("n/a", "121"), new Break(step)).forEach(event -> play(pipeline, event));
     Heard heard = pipeline.run().ended();
     Map<String, String> coming = pipeline.rebuilt();
-    // How many files an item would have made is not known before it has run.
-    if (setup.graph.stream().noneMatch(each -> each.kind() == ModelStep.Kind.SPLIT)) {
-      pipeline
-          .outputs()
-          .forEach(
-              (name, text) -> assertThat(text).as(name).isIn(before.get(name), coming.get(name)));
-    }
+    pipeline
+        .outputs()
+        .forEach(
+            (name, text) -> assertThat(text).as(name).isIn(before.get(name), coming.get(name)));
     assertThat(heard.summary.blocked() == 0 || !heard.summary.ok()).isTrue();
     pipeline.assertConverges();
   }

@@ -55,6 +55,7 @@ final class Fields {
         .with("kept", summary.kept())
         .with("deleted", summary.deleted())
         .with("after", summary.after())
+        .with("steps_not_known", summary.stepsNotKnown())
         .with("guard", summary.guard())
         .with("bytes_read", summary.bytesRead())
         .with("seconds", summary.time())

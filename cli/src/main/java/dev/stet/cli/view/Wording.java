@@ -29,6 +29,9 @@ final class Wording {
 
   /** Such as "900 inputs, 4 to process (3 content, 1 new), 2 gone". */
   static String plan(Summary summary) {
+    if (summary.stepsNotKnown() > 0 && summary.inputs() + summary.gone() == 0) {
+      return "not known yet";
+    }
     List<String> reasons = new ArrayList<>();
     for (Map.Entry<Reason, Long> reason : reasons(summary)) {
       if (reason.getKey() != Reason.GONE) {
@@ -39,7 +42,8 @@ final class Wording {
         + (", " + summary.todo() + " to process")
         + (reasons.isEmpty() ? "" : " (" + String.join(", ", reasons) + ")")
         + ifAny(summary.gone(), "gone")
-        + ifAny(summary.trials().inDoubt(), "in doubt");
+        + ifAny(summary.trials().inDoubt(), "in doubt")
+        + (summary.stepsNotKnown() > 0 ? ", and more is not known yet" : "");
   }
 
   /** What {@code try} found. {@code estimate} is the time for all items that need work. */

@@ -34,7 +34,7 @@ public final class PublishedValidator implements Adopter.Validator {
   private final Source source;
   private final Destination destination;
   private final Consumer<String> warn;
-  private final Slots slots = new Slots();
+  private final Slots.OfStep slots;
 
   public PublishedValidator(
       Settings job,
@@ -43,6 +43,7 @@ public final class PublishedValidator implements Adopter.Validator {
       Destination destination,
       Consumer<String> warn) {
     this.job = job;
+    slots = new Slots().ofStep(job.get(Keys.JOBS), 0);
     this.templates = templates;
     this.source = source;
     this.destination = destination;
@@ -56,7 +57,7 @@ public final class PublishedValidator implements Adopter.Validator {
       return Optional.empty();
     }
     Path folder = Files.createTempDirectory("stet-validate");
-    int slot = slots.take(job.get(Keys.JOBS));
+    int slot = slots.take(0);
     try (LocalInput local = source.open(input);
         ItemCommands commands = new ItemCommands(job, templates, null, warn);
         Call call =

@@ -98,8 +98,7 @@ final class InputCodec {
             from.count(),
             from.word(),
             from.truth() ? from.digest() : null,
-            from.text(),
-            null)
+            from.text())
         : null;
   }
 }

@@ -167,7 +167,7 @@ public final class NodeWork {
     Throwable stop = null;
     for (boolean ended = false; !ended; ) {
       try {
-        for (Outcome outcome : attempts.take()) {
+        for (Outcome outcome : attempts.take(Long.MAX_VALUE)) {
           ended = outcome instanceof Outcome.End;
           stop =
               stop == null && outcome instanceof Outcome.Stopped stopped ? stopped.cause() : stop;
@@ -191,13 +191,11 @@ public final class NodeWork {
         attempts.stop();
       }
     }
-    return switch (stop) {
-      case null -> "";
-      case RecipeDependencies.Changed changed -> String.valueOf(changed.getMessage());
-      case InterruptedException interrupted -> throw interrupted;
-      case IOException fault -> throw fault;
-      default -> throw Readers.unchecked(stop);
-    };
+    if (stop instanceof RecipeDependencies.Changed) {
+      return String.valueOf(stop.getMessage());
+    }
+    Readers.rethrow(stop);
+    return "";
   }
 
   private List<DueItem> visibleItems(Source source, TaskTerms terms) throws InterruptedException {
@@ -243,6 +241,7 @@ public final class NodeWork {
                           item.key(), new NodeResult.NotMade(worker.failure(), 0, false, null)));
       case Outcome.Intent _,
           Outcome.Voided _,
+          Outcome.Waiting _,
           Outcome.Unchanged _,
           Outcome.Stopped _,
           Outcome.End _ -> {}

@@ -59,18 +59,27 @@ public record SlurmExecutor(
 
   private final class SlurmAttempts implements Attempts {
     private final Workload work;
+    private final List<DueItem> items;
     private final BlockingQueue<Outcome> outcomes = new LinkedBlockingQueue<>();
     private final Cancellation cancellation = new Cancellation();
     private Settings submitted = job;
 
     SlurmAttempts(Workload work) {
       this.work = work;
+      items = new ArrayList<>(work.items());
+      if (job.get(Keys.JOBS) > 1) {
+        items.sort(work.durations().longestFirst());
+      }
     }
 
     @Override
-    public List<Outcome> take() throws InterruptedException {
-      List<Outcome> batch = new ArrayList<>(List.of(outcomes.take()));
-      outcomes.drainTo(batch);
+    public List<Outcome> take(long nanos) throws InterruptedException {
+      List<Outcome> batch = new ArrayList<>();
+      Outcome first = outcomes.poll(nanos, TimeUnit.NANOSECONDS);
+      if (first != null) {
+        batch.add(first);
+        outcomes.drainTo(batch);
+      }
       return batch;
     }
 
@@ -84,7 +93,7 @@ public record SlurmExecutor(
         if (work.needsIntents() && !work.maxTime().isOver()) {
           awaitIntents();
         }
-        List<DueItem> again = submit(work.items(), FIRST_PATIENCE, false);
+        List<DueItem> again = submit(items, FIRST_PATIENCE, false);
         if (!again.isEmpty()) {
           submit(again, ArrayTask.LAG, true);
         }

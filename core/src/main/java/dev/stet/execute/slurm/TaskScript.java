@@ -20,7 +20,7 @@ final class TaskScript {
   /** The status of a task whose node cannot see what it needs. */
   static final int UNSHARED = 66;
 
-  private static final String ENTRY = "dev.stet.SlurmTask";
+  private static final String ENTRY = "dev.stet.engine.SlurmTask";
   private static final String LOCALE = "stet.callerLocale";
 
   private TaskScript() {}

@@ -115,7 +115,7 @@ public final class BucketFiles implements StoredFiles {
     if (!file.digest().equals(digest(now.named(file.name())))) {
       throw StoredFiles.altered(describe(file.name()));
     }
-    return new ListedFile(file.name(), file.size(), file.mtime(), file.digest(), now.tag(), null);
+    return new ListedFile(file.name(), file.size(), file.mtime(), file.digest(), now.tag());
   }
 
   @Override

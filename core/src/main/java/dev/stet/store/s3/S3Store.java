@@ -292,7 +292,7 @@ public final class S3Store implements ObjectStore {
   /** A listing may give milliseconds where a header gives whole seconds. */
   static ListedFile listed(String key, long size, Instant modified, String tag) {
     return new ListedFile(
-        key, size, TimeUnit.SECONDS.toNanos(modified.getEpochSecond()), null, bare(tag), null);
+        key, size, TimeUnit.SECONDS.toNanos(modified.getEpochSecond()), null, bare(tag));
   }
 
   private static String bare(String tag) {

@@ -1,4 +1,4 @@
-package dev.stet;
+package dev.stet.engine;
 
 import static java.util.Objects.requireNonNull;
 

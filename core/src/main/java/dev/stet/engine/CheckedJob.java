@@ -1,6 +1,8 @@
-package dev.stet;
+package dev.stet.engine;
 
 import dev.stet.process.Programs;
+import dev.stet.process.Shell;
+import dev.stet.recipe.Invocation;
 import dev.stet.recipe.RecipeFiles;
 import dev.stet.recipe.Templates;
 import dev.stet.settings.Keys;
@@ -9,9 +11,11 @@ import dev.stet.store.JobFolders;
 import dev.stet.store.Selection;
 import java.io.IOException;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /** A job that has passed every check that runs nothing and writes nothing. */
-record CheckedJob(Settings settings, Templates templates, Selection selection, JobFolders folders) {
+public record CheckedJob(
+    Settings settings, Templates templates, Selection selection, JobFolders folders) {
   static CheckedJob of(Settings job) throws IOException {
     Templates templates = Templates.of(job);
     Selection selection = selection(job, templates);
@@ -21,7 +25,7 @@ record CheckedJob(Settings settings, Templates templates, Selection selection, J
   }
 
   /** Refuses the mistakes that show without a look at the disk. */
-  static void checkWithoutDisk(Settings job) {
+  public static void checkWithoutDisk(Settings job) {
     Templates templates = Templates.of(job);
     selection(job, templates);
     JobFolders.checkNames(job);
@@ -34,5 +38,20 @@ record CheckedJob(Settings settings, Templates templates, Selection selection, J
         job.get(Keys.EXCLUDE),
         job.get(Keys.ONLY),
         templates.shape().match());
+  }
+
+  RecipeFiles recipeFiles() {
+    return new RecipeFiles(settings, templates, folders.fenced());
+  }
+
+  /** Runs the probe, and returns what it printed. That is null for a job without one. */
+  @Nullable String probe() throws IOException, InterruptedException {
+    Invocation line = templates.probe();
+    if (line == null) {
+      return null;
+    }
+    try (Shell shell = new Shell(settings)) {
+      return shell.probe(line);
+    }
   }
 }

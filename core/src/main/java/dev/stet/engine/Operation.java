@@ -1,4 +1,4 @@
-package dev.stet;
+package dev.stet.engine;
 
 import static java.util.Objects.requireNonNull;
 
@@ -8,15 +8,27 @@ import dev.stet.files.Readers;
 import dev.stet.job.StetException;
 import dev.stet.manifest.History;
 import dev.stet.manifest.Lock;
+import dev.stet.manifest.StateCopy;
+import dev.stet.manifest.bucket.BucketState;
+import dev.stet.plan.RunOptions;
 import dev.stet.process.Cancellation;
+import dev.stet.report.Explanation;
 import dev.stet.report.Listener;
+import dev.stet.report.Plan;
 import dev.stet.report.Run;
 import dev.stet.report.Summary;
+import dev.stet.settings.Keys;
+import dev.stet.settings.Location;
+import dev.stet.settings.Settings;
+import dev.stet.steps.PipelineSteps;
 import dev.stet.steps.RunReporter;
+import dev.stet.steps.Step;
+import dev.stet.store.JobFolders;
 import dev.stet.store.bucket.Buckets;
 import dev.stet.store.bucket.ObjectStore;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.nio.file.Path;
 import java.time.Instant;
 import java.util.Optional;
 import java.util.concurrent.ExecutionException;
@@ -29,28 +41,53 @@ import org.jspecify.annotations.Nullable;
  * use and would drop the lock, so the caller's interrupt reaches that thread only through a {@link
  * Cancellation}.
  */
-final class Operation {
+public final class Operation {
   /** The part that differs from call to call. */
   @FunctionalInterface
-  interface Body<T> {
+  public interface Body<T> {
     T run(Operation operation) throws IOException, InterruptedException;
   }
 
-  private final Site site;
-  private final Pipeline pipeline;
+  public final Cancellation cancellation;
+  private final PipelineSteps steps;
   private final Listener listener;
-  final Cancellation cancellation;
+  private final Buckets buckets;
 
-  private Operation(Site site, Listener listener, Cancellation cancellation) {
-    this.site = site;
-    pipeline = site.pipeline();
+  /** The state in a bucket of which the steps have a local copy, or null. */
+  private final @Nullable BucketState remote;
+
+  /** With {@code writes}, this takes the lock of a state in a bucket. */
+  private Operation(
+      PipelineSteps given,
+      Buckets buckets,
+      boolean writes,
+      Listener listener,
+      Cancellation cancellation)
+      throws IOException {
+    this.buckets = buckets;
     this.listener = listener;
     this.cancellation = cancellation;
+    Settings shared = given.shared();
+    if (!(shared.get(Keys.STATE).orElse(null) instanceof Location.Bucket state)) {
+      steps = given;
+      remote = null;
+      return;
+    }
+    for (Step step : given.fileSteps()) {
+      JobFolders.checkNames(step.settings().with(Keys.STATE, Optional.of(state)));
+    }
+    Path copy = buckets.newScratchFolder(shared.scratch(), "state");
+    steps = given.withStateIn(copy, state.text());
+    remote =
+        writes
+            ? BucketState.write(buckets.folder(state), copy, shared.clock())
+            : BucketState.read(buckets.folder(state), copy);
+    buckets.require(remote::checkLock);
   }
 
   /** Runs the body to its end. An interrupt of the caller only asks the body to stop. */
-  static <T> T run(
-      Pipeline pipeline,
+  public static <T> T run(
+      PipelineSteps steps,
       Function<String, ObjectStore> connector,
       Listener listener,
       boolean writes,
@@ -60,9 +97,11 @@ final class Operation {
         new FutureTask<>(
             () -> {
               try (Buckets buckets =
-                      new Buckets(connector, Names.whole(pipeline.shared.directory()));
-                  Site site = Site.open(pipeline, buckets, writes)) {
-                return body.run(new Operation(site, listener, cancellation));
+                  new Buckets(connector, Names.whole(steps.shared().directory()))) {
+                Operation operation = new Operation(steps, buckets, writes, listener, cancellation);
+                try (BucketState _ = operation.remote) {
+                  return body.run(operation);
+                }
               }
             });
     Thread.ofPlatform().name("stet").start(task);
@@ -83,21 +122,45 @@ final class Operation {
     }
   }
 
-  StoredState storedState() {
-    return new StoredState(site, listener, cancellation);
+  PipelineSteps steps() {
+    return steps;
   }
 
-  PipelineRun begin(Request request) throws IOException, InterruptedException {
-    return new PipelineRun(site, request, listener, cancellation);
+  Buckets buckets() {
+    return buckets;
+  }
+
+  StateCopy stateCopy() {
+    return remote == null ? StateCopy.NONE : remote;
+  }
+
+  public StoredState storedState() {
+    return new StoredState(this, remote, listener);
+  }
+
+  public Plan plan(RunOptions options) throws IOException, InterruptedException {
+    try (OpenPipeline run =
+        new OpenPipeline(this, new Request(Request.Purpose.PLAN, options), listener)) {
+      Plan plan = run.plan();
+      run.reporter().finished(plan.summary());
+      return plan;
+    }
+  }
+
+  public Optional<Explanation> explain(Path path) throws IOException, InterruptedException {
+    try (OpenPipeline run =
+        new OpenPipeline(this, new Request(Request.Purpose.PLAN, RunOptions.NONE), listener)) {
+      return run.explain(path);
+    }
   }
 
   /**
    * Does a request, under the lock if it writes, and tells the listener the counts however it ends.
    */
-  Summary carryOut(Request request) throws IOException, InterruptedException {
-    PipelineRun run = begin(request);
-    Instant started = pipeline.shared.clock().instant();
-    try (Lock _ = request.writes() ? Lock.acquire(pipeline.state(), started) : null) {
+  public Summary carryOut(Request request) throws IOException, InterruptedException {
+    OpenPipeline run = new OpenPipeline(this, request, listener);
+    Instant started = steps.shared().clock().instant();
+    try (Lock _ = request.writes() ? Lock.acquire(steps.state(), started) : null) {
       RuntimeException stop = null;
       try (run) {
         run.work();
@@ -145,7 +208,7 @@ final class Operation {
             summary,
             reporter.fullRun());
     try {
-      History.append(pipeline.state(), run, reporter.firstItems(), reporter::warn);
+      History.append(steps.state(), run, reporter.firstItems(), reporter::warn);
     } catch (IOException e) {
       reporter.warn("this run could not be added to the history: " + Causes.describe(e));
     }

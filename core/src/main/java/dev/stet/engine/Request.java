@@ -1,7 +1,6 @@
-package dev.stet;
+package dev.stet.engine;
 
 import dev.stet.plan.RunOptions;
-import dev.stet.steps.Handover;
 import java.nio.file.Path;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -11,18 +10,18 @@ import org.jspecify.annotations.Nullable;
  *
  * @param handWritten the manifest that {@code adopt} goes by, if it has one
  */
-record Request(
+public record Request(
     Purpose purpose, RunOptions options, @Nullable Path handWritten, TrialRequest trial) {
   /**
    * What {@code try} is asked for.
    *
    * @param count how many items of a step to try, unless {@code paths} names them
    */
-  record TrialRequest(List<Path> paths, int count) {
-    static final TrialRequest NONE = new TrialRequest(List.of(), 0);
+  public record TrialRequest(List<Path> paths, int count) {
+    public static final TrialRequest NONE = new TrialRequest(List.of(), 0);
   }
 
-  enum Purpose {
+  public enum Purpose {
     PLAN,
     APPLY,
     VERIFY,
@@ -31,12 +30,12 @@ record Request(
     TRY
   }
 
-  Request(Purpose purpose, RunOptions options) {
+  public Request(Purpose purpose, RunOptions options) {
     this(purpose, options, null, TrialRequest.NONE);
   }
 
   /** Whether it needs the lock. */
-  boolean writes() {
+  public boolean writes() {
     return purpose != Purpose.PLAN && purpose != Purpose.VERIFY;
   }
 
@@ -49,12 +48,8 @@ record Request(
     return purpose == Purpose.PLAN || purpose == Purpose.APPLY;
   }
 
-  /** How a step looks at the steps before it, until they have run. */
-  Handover.View firstView() {
-    return switch (purpose) {
-      case PLAN -> Handover.View.PLANNED;
-      case APPLY, ADOPT -> Handover.View.PROVISIONAL;
-      case VERIFY, REPAIR, TRY -> Handover.View.RECORDS;
-    };
+  /** Whether a step goes by the work that other steps have to do, or only by their records. */
+  boolean followsWork() {
+    return isGuarded() || purpose == Purpose.ADOPT;
   }
 }

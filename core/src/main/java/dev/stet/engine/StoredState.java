@@ -1,4 +1,4 @@
-package dev.stet;
+package dev.stet.engine;
 
 import dev.stet.apply.Cleaner;
 import dev.stet.inspect.Reports;
@@ -8,16 +8,16 @@ import dev.stet.manifest.Lock;
 import dev.stet.manifest.Manifest;
 import dev.stet.manifest.bucket.BucketState;
 import dev.stet.plan.Reporter;
-import dev.stet.process.Cancellation;
 import dev.stet.report.KeptOutput;
 import dev.stet.report.Lineage;
 import dev.stet.report.Listener;
 import dev.stet.report.Report;
-import dev.stet.steps.Handover;
-import dev.stet.steps.RecordedOutputs;
+import dev.stet.steps.NeededSteps;
+import dev.stet.steps.PipelineState;
 import dev.stet.steps.RunReporter;
 import dev.stet.steps.Step;
-import dev.stet.steps.StepCounter;
+import dev.stet.steps.StepInputs;
+import dev.stet.steps.StepOutputs;
 import java.io.Closeable;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -31,14 +31,14 @@ import org.jspecify.annotations.Nullable;
  * The operations that need only the records of the steps. They work out no recipe, and so run no
  * probe.
  */
-record StoredState(Site site, Listener listener, Cancellation cancellation) {
-  boolean lineage(Consumer<Lineage> each) throws IOException, InterruptedException {
+public record StoredState(Operation operation, @Nullable BucketState remote, Listener listener) {
+  public boolean lineage(Consumer<Lineage> each) throws IOException, InterruptedException {
     for (Step step : fileSteps()) {
       try (Manifest manifest = Manifest.read(step.settings().state())) {
         Reports reports = new Reports(manifest, step.settings().state(), step.name());
         Entries entries = manifest.entries();
         for (Entry entry = entries.next(); entry != null; entry = entries.next()) {
-          cancellation.check();
+          operation.cancellation.check();
           reports.lineage(entry).ifPresent(each);
         }
       }
@@ -46,7 +46,7 @@ record StoredState(Site site, Listener listener, Cancellation cancellation) {
     return true;
   }
 
-  Report report() throws IOException {
+  public Report report() throws IOException {
     List<Report> reports = new ArrayList<>();
     for (Step step : fileSteps()) {
       try (Manifest manifest = Manifest.read(step.settings().state())) {
@@ -55,10 +55,9 @@ record StoredState(Site site, Listener listener, Cancellation cancellation) {
       }
     }
     Report whole =
-        site.pipeline().isPlain()
+        operation.steps().isPlain()
             ? reports.getFirst()
-            : Reports.ofPipeline(site.pipeline().state(), reports, listener::warning);
-    BucketState remote = site.remote();
+            : Reports.ofPipeline(operation.steps().state(), reports, listener::warning);
     return remote == null
         ? whole
         : new Report(
@@ -73,55 +72,59 @@ record StoredState(Site site, Listener listener, Cancellation cancellation) {
             remote.holder());
   }
 
-  List<KeptOutput> clean(boolean remove) throws IOException, InterruptedException {
+  public List<KeptOutput> clean(boolean remove) throws IOException, InterruptedException {
     List<Step> steps = fileSteps();
     RunReporter reporter = new RunReporter(steps, listener);
-    Handover handover = new Handover();
+    PipelineState pipeline = new PipelineState(operation.steps().selected(), null);
     List<KeptOutput> kept = new ArrayList<>();
-    try (Lock _ = lock(remove && !site.pipeline().isPlain(), site.pipeline().state())) {
+    try (Lock _ = lock(remove && !operation.steps().isPlain(), operation.steps().state())) {
       for (Step step : steps) {
-        StepCounter counter = reporter.of(step);
-        kept.addAll(counter.timed(() -> clean(step, remove, handover, counter.reporter())));
+        RunReporter.OfStep counter = reporter.of(step);
+        kept.addAll(counter.timed(() -> clean(step, remove, pipeline, counter.reporter())));
       }
     }
     return kept;
   }
 
-  private List<KeptOutput> clean(Step step, boolean remove, Handover handover, Reporter reporter)
+  private List<KeptOutput> clean(
+      Step step, boolean remove, PipelineState pipeline, Reporter reporter)
       throws IOException, InterruptedException {
     CheckedJob checked = CheckedJob.of(step.settings());
     Path state = step.settings().state();
+    StepInputs inputs =
+        new StepInputs(
+            step,
+            pipeline,
+            new NeededSteps(step, pipeline, reporter::warn),
+            checked.templates(),
+            checked.selection());
     try (Lock _ = lock(remove, state);
         Manifest manifest = remove ? Manifest.write(state) : Manifest.read(state);
         Closeable _ = remove ? manifest::finish : null;
-        Stores stores =
-            new Stores(
-                checked,
-                () -> handover.inputsOf(step, Handover.View.RECORDS),
-                site.buckets(),
-                reporter)) {
+        Stores stores = new Stores(checked, inputs::list, operation.buckets(), reporter)) {
       StateOwner owner = new StateOwner(step.settings());
       owner.check(manifest.jobRecord(), true);
       stores.followOut(manifest, owner);
-      handover.put(
-          new RecordedOutputs(step.name(), state, false, stores.scope, stores.destination));
+      pipeline
+          .of(step.name())
+          .open(new StepOutputs.Records(state, false, stores.scope, stores.destination));
       return new Cleaner(
               manifest,
               stores.source,
               stores.destination,
               checked.folders().otherStates(),
               step.name())
-          .clean(remove, cancellation);
+          .clean(remove, operation.cancellation);
     }
   }
 
   private @Nullable Lock lock(boolean wanted, Path state) throws IOException {
     return wanted && Files.exists(state)
-        ? Lock.acquire(state, site.pipeline().shared.clock().instant())
+        ? Lock.acquire(state, operation.steps().shared().clock().instant())
         : null;
   }
 
   private List<Step> fileSteps() throws IOException {
-    return site.pipeline().steps().stream().filter(step -> !step.isRecordJob()).toList();
+    return operation.steps().selected().stream().filter(step -> !step.isRecordJob()).toList();
   }
 }

@@ -20,22 +20,70 @@ import java.util.List;
 import java.util.Optional;
 
 /**
- * Chooses the state folder of each step. It goes by the step's {@code out} and not by its name, and
- * is where a plain job with the same keys has it.
+ * The steps of a pipeline, and where each has its state.
+ *
+ * @param all every step, each after those that it waits for
+ * @param last the steps that the user has named; empty for all
+ * @param shared the pipeline's own folder, state, clock and jobs
  */
-public final class StepStates {
-  private StepStates() {}
+public record PipelineSteps(List<Step> all, List<String> last, Settings shared) {
+  public boolean isPlain() {
+    return all.getFirst().name().isEmpty();
+  }
+
+  /** The steps that the user has named, and those before them. */
+  public List<Step> named() {
+    return limit(all);
+  }
+
+  public List<Step> fileSteps() {
+    return named().stream().filter(step -> !step.isRecordJob()).toList();
+  }
+
+  /** The steps to act on, with their state folders. */
+  public List<Step> selected() throws IOException {
+    return isPlain() ? all : limit(withStates());
+  }
+
+  /** The local folder of the lock and the history. */
+  public Path state() {
+    return isPlain() ? shared.state() : ofPipeline(shared);
+  }
+
+  /** The same steps, on a local copy of the state that has this address. */
+  public PipelineSteps withStateIn(Path copy, String address) {
+    Settings local =
+        shared
+            .with(Keys.STATE, Optional.of(new Location.Folder(copy)))
+            .with(Keys.STATE_ADDRESS, address);
+    return new PipelineSteps(
+        all.stream()
+            .map(
+                step ->
+                    step.with(
+                        isPlain() ? local : step.settings().with(Keys.STATE_ADDRESS, address)))
+            .toList(),
+        last,
+        local);
+  }
+
+  private List<Step> limit(List<Step> steps) {
+    return last.isEmpty() ? steps : StepGraph.upTo(steps, last);
+  }
 
   /** The folder of a pipeline's lock and history. */
-  public static Path ofPipeline(Settings shared) {
+  static Path ofPipeline(Settings shared) {
     return shared.state().resolve("steps.d");
   }
 
-  /** Returns the steps with their state folders set. */
-  public static List<Step> assign(List<Step> steps, Settings shared) throws IOException {
+  /**
+   * A state folder goes by the step's {@code out} and not by its name, and is where a plain job
+   * with the same keys has it.
+   */
+  private List<Step> withStates() throws IOException {
     List<Step> placed = new ArrayList<>();
     boolean plainStateTaken = false;
-    for (Step step : steps) {
+    for (Step step : all) {
       Settings job = step.settings();
       boolean liesInOut = job.localOut().isPresent() && shared.get(Keys.STATE).isEmpty();
       if (step.isRecordJob() || liesInOut || job.get(Keys.STATE).isPresent()) {

@@ -1,12 +1,13 @@
-package dev.stet;
+package dev.stet.engine;
 
+import static java.util.Objects.requireNonNull;
+
+import dev.stet.execute.Slots;
 import dev.stet.job.Option;
 import dev.stet.job.StetException;
-import dev.stet.plan.Reporter;
 import dev.stet.plan.RunOptions;
 import dev.stet.records.Reconciliation;
 import dev.stet.records.RecordItem;
-import dev.stet.records.RecordJob;
 import dev.stet.records.RecordListener;
 import dev.stet.records.RecordPlan;
 import dev.stet.records.RecordRun;
@@ -17,8 +18,8 @@ import dev.stet.report.Plan;
 import dev.stet.report.Reason;
 import dev.stet.report.Result;
 import dev.stet.settings.Keys;
-import dev.stet.steps.Handover;
-import dev.stet.steps.Standing;
+import dev.stet.steps.RunReporter;
+import dev.stet.steps.Step;
 import dev.stet.store.Upstream;
 import java.io.IOException;
 import java.time.Duration;
@@ -28,7 +29,6 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -37,10 +37,9 @@ import org.jspecify.annotations.Nullable;
  * A record job as a step. Each file that it loads is an item. A pipeline without one never loads
  * this class.
  */
-final class RecordStep implements OpenStep {
-  private final StepContext context;
+final class RecordStep extends OpenStep {
   private final Records records;
-  private final Reporter reporter;
+
   private final String name;
 
   /**
@@ -50,12 +49,11 @@ final class RecordStep implements OpenStep {
 
   private final List<Item> loaded = new ArrayList<>();
 
-  RecordStep(StepContext context, RecordJob job) {
-    this.context = context;
-    reporter = context.reporter();
-    name = context.step().name();
+  RecordStep(Step step, Shared shared, RunReporter.OfStep reports, Slots.OfStep slots) {
+    super(step, shared, reports, slots);
+    name = step.name();
     records =
-        Records.of(job)
+        Records.of(requireNonNull(step.records()))
             .listening(
                 new RecordListener() {
                   @Override
@@ -70,44 +68,58 @@ final class RecordStep implements OpenStep {
                     }
                   }
                 });
-    reporter.started(name);
   }
 
   @Override
-  public Plan plan() throws IOException, InterruptedException {
-    Upstream cause = waitsFor(context.request().firstView());
-    warns = cause == null && context.request().purpose() == Request.Purpose.PLAN;
-    RecordPlan plan = context.request().isGuarded() ? planOrNull(cause != null) : null;
+  boolean open() {
+    reporter.started(name);
+    return true;
+  }
+
+  @Override
+  boolean mustWait() throws IOException, InterruptedException {
+    return needs.haveWork() && request.purpose() != Request.Purpose.PLAN;
+  }
+
+  /** A load judges its own plan, so no other is made just before it. */
+  @Override
+  Plan planLate() {
+    reporter.mayGainWork(false);
+    return nothingKnown();
+  }
+
+  @Override
+  Plan examine() throws IOException, InterruptedException {
+    Upstream cause = needs.owed();
+    warns = cause == null && request.purpose() == Request.Purpose.PLAN;
+    RecordPlan plan = request.isGuarded() ? planOrNull(cause != null) : null;
     List<Item> items =
         plan == null
             ? List.of()
             : plan.items().stream().map(item -> itemOf(item, Result.PLANNED)).toList();
     items =
-        items.isEmpty() && cause != null && context.request().isGuarded()
+        items.isEmpty() && cause != null && request.isGuarded()
             ? List.of(whole(Reason.UPSTREAM, Result.PLANNED, cause.note()))
             : items;
     Optional<String> guard = plan == null ? Optional.empty() : plan.guard();
     reporter.expect(items, guard.isPresent());
-    // The plan of a record job does not show all that a run would change, so the later steps look
-    // again.
-    stand(
-        items.isEmpty()
-            ? null
-            : cause != null ? cause.note() : "the step " + name + " has records to load",
-        context.request().isGuarded());
+    // The plan of a record job does not show all that a run would change, so later steps wait for
+    // it.
+    outputs.count(!items.isEmpty() || request.purpose() == Request.Purpose.APPLY);
     return new Plan(name, List.of(), items, reporter.summary(), guard, false, Optional.empty());
   }
 
   @Override
-  public void work() throws IOException, InterruptedException {
+  boolean work() throws IOException, InterruptedException {
     loaded.clear();
     warns = true;
-    switch (context.request().purpose()) {
+    switch (request.purpose()) {
       case APPLY -> apply();
       case VERIFY -> compare(records::verify);
       case REPAIR -> compare(records::repair);
       case PLAN, ADOPT, TRY -> {}
     }
+    return true;
   }
 
   @Override
@@ -117,7 +129,7 @@ final class RecordStep implements OpenStep {
   private @Nullable RecordPlan planOrNull(boolean waiting)
       throws IOException, InterruptedException {
     try {
-      return context.cancellation().interruptibly(() -> records.plan(options()));
+      return cancellation.interruptibly(() -> records.plan(options()));
     } catch (StetException e) {
       if (waiting && e.kind() == StetException.Kind.CANNOT_RUN) {
         return null;
@@ -127,8 +139,8 @@ final class RecordStep implements OpenStep {
   }
 
   private void apply() throws IOException, InterruptedException {
-    Upstream cause = waitsFor(Handover.View.FINAL);
-    Optional<Duration> maxTime = context.step().settings().get(Keys.MAX_TIME);
+    Upstream cause = needs.owed();
+    Optional<Duration> maxTime = step.settings().get(Keys.MAX_TIME);
     if (cause != null
         || (maxTime.isPresent() && reporter.elapsed().compareTo(maxTime.get()) >= 0)) {
       Item item =
@@ -136,12 +148,12 @@ final class RecordStep implements OpenStep {
               ? whole(Reason.UPSTREAM, Result.BLOCKED, cause.note())
               : whole(Reason.NEW, Result.DEFERRED, "max-time is up");
       report(List.of(item));
-      stand(cause != null ? cause.note() : "the step " + name + " is left to a later run", true);
+
       return;
     }
     RecordRun run;
     try {
-      run = context.cancellation().interruptibly(this::load);
+      run = cancellation.interruptibly(() -> slots.holding(() -> records.apply(options())));
     } finally {
       report(loaded);
     }
@@ -152,24 +164,14 @@ final class RecordStep implements OpenStep {
     counts.put("deleted", run.counts().deleted());
     counts.put("unchanged", run.counts().unchanged());
     counts.put("rejected", run.counts().rejected());
-    context.counter().countRecords(Collections.unmodifiableMap(counts));
+    reports.countRecords(Collections.unmodifiableMap(counts));
     if (!run.ok() && reporter.summary().failed() == 0) {
       run.errors().forEach(reporter::problem);
-    }
-    stand(run.ok() ? null : "the step " + name + " failed", true);
-  }
-
-  private RecordRun load() throws InterruptedException {
-    int slot = context.slots().take(context.step().settings().get(Keys.JOBS));
-    try {
-      return records.apply(options());
-    } finally {
-      context.slots().release(slot);
     }
   }
 
   private void compare(Supplier<Reconciliation> how) throws IOException, InterruptedException {
-    Reconciliation found = context.cancellation().interruptibly(how::get);
+    Reconciliation found = cancellation.interruptibly(how::get);
     String note =
         found.missing()
             + " missing, "
@@ -187,25 +189,8 @@ final class RecordStep implements OpenStep {
     items.forEach(reporter::item);
   }
 
-  private void stand(@Nullable String owed, boolean busy) {
-    context
-        .handover()
-        .put(
-            name,
-            new Standing(
-                Map.of(),
-                Set.of(),
-                owed == null ? null : new Upstream(name, "", owed),
-                null,
-                busy));
-  }
-
-  private @Nullable Upstream waitsFor(Handover.View view) {
-    return context.handover().before(context.step(), view, reporter::warn).waitsFor();
-  }
-
   private Option[] options() {
-    RunOptions given = context.request().options();
+    RunOptions given = request.options();
     return Stream.of(Option.values())
         .filter(
             option ->

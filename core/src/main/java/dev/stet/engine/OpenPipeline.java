@@ -1,4 +1,4 @@
-package dev.stet;
+package dev.stet.engine;
 
 import static java.util.Objects.requireNonNull;
 
@@ -8,12 +8,15 @@ import dev.stet.files.Readers;
 import dev.stet.inspect.Explainer;
 import dev.stet.job.StetException;
 import dev.stet.plan.DueItem;
+import dev.stet.plan.RunOptions;
 import dev.stet.process.Cancellation;
 import dev.stet.report.Explanation;
 import dev.stet.report.Listener;
 import dev.stet.report.Plan;
+import dev.stet.settings.Keys;
 import dev.stet.settings.Location;
-import dev.stet.steps.Handover;
+import dev.stet.settings.Settings;
+import dev.stet.steps.PipelineState;
 import dev.stet.steps.RunReporter;
 import dev.stet.steps.Step;
 import dev.stet.steps.StepGraph;
@@ -22,6 +25,7 @@ import java.io.IOException;
 import java.nio.file.Path;
 import java.util.Comparator;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.Iterator;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
@@ -29,31 +33,31 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.FutureTask;
+import org.jspecify.annotations.Nullable;
 
 /**
- * Takes the steps of a pipeline through one operation: all are opened, then all are planned, and
- * then each works when its turn comes.
+ * Takes the steps of a pipeline through one operation. All are opened, and all that can be are
+ * surveyed. If no guard objects, the {@link Scheduler} then does their work.
  */
-final class PipelineRun implements Closeable {
-  private final Site site;
-  private final Pipeline pipeline;
+final class OpenPipeline implements Closeable {
+  private final Operation operation;
   private final List<Step> steps;
   private final Request request;
   private final RunReporter reporter;
   private final Cancellation cancellation;
   private final Map<String, CheckedJob> checked = new HashMap<>();
   private final Map<String, OpenStep> open = new LinkedHashMap<>();
-  private final Map<String, Plan> plans = new LinkedHashMap<>();
+  private final Map<String, FutureTask<Plan>> plans = new ConcurrentHashMap<>();
 
   /** Checks every step, which runs nothing and writes nothing. */
-  PipelineRun(Site site, Request request, Listener listener, Cancellation cancellation)
+  OpenPipeline(Operation operation, Request request, Listener listener)
       throws IOException, InterruptedException {
-    this.site = site;
-    pipeline = site.pipeline();
+    this.operation = operation;
     this.request = request;
-    this.cancellation = cancellation;
-    steps = pipeline.steps();
+    cancellation = operation.cancellation;
+    steps = operation.steps().selected();
     reporter = new RunReporter(steps, listener);
     for (Step step : steps) {
       if (!step.isRecordJob()) {
@@ -69,56 +73,43 @@ final class PipelineRun implements Closeable {
   /** Opens and examines every step, and tells the listener the plan. */
   Plan plan() throws IOException, InterruptedException {
     openSteps();
-    planSteps(steps);
-    return reporter.planned(plans);
+    Map<String, Plan> all = new LinkedHashMap<>();
+    for (Step step : steps) {
+      all.put(step.name(), planOf(step.name()));
+    }
+    plans.clear();
+    return reporter.planned(all);
   }
 
-  /** Does the request. A step that cannot go on stops those after it, and the others finish. */
+  /** Does the request. */
   void work() throws IOException, InterruptedException {
     Optional<String> objection = plan().guard();
-    plans.clear();
     if (request.purpose() == Request.Purpose.TRY) {
       tryItems();
       return;
     }
-    if (objection.isPresent()) {
-      throw new StetException(StetException.Kind.GUARD, objection.get());
+    OpenStep.stopIf(objection);
+    for (OpenStep step : open.values()) {
+      step.noteRequest();
     }
-    if (steps.size() == 1) {
-      work(steps.getFirst());
-      return;
+    Scheduler.run(List.copyOf(open.values()), cancellation);
+  }
+
+  /**
+   * Plans a step once. A survey that finds a dependency in the {@code out} of a step that comes
+   * later in the job file asks for that step's plan, so the call may come from any thread.
+   */
+  private @Nullable Plan planOnce(String step) throws IOException, InterruptedException {
+    FutureTask<Plan> plan = plans.get(step);
+    if (plan == null) {
+      return null;
     }
-    for (Step step : steps) {
-      if (!step.before().isEmpty()) {
-        opened(step).noteRequest();
-      }
-    }
-    Map<String, FutureTask<Boolean>> turns = new LinkedHashMap<>();
-    for (Step step : steps) {
-      List<FutureTask<Boolean>> before = step.before().stream().map(turns::get).toList();
-      turns.put(
-          step.name(),
-          new FutureTask<>(
-              () -> {
-                // The fault of an earlier step becomes this one's too.
-                for (FutureTask<Boolean> earlier : before) {
-                  Readers.await(earlier);
-                }
-                work(step);
-                return true;
-              }));
-    }
-    List<Thread> threads =
-        turns.values().stream()
-            .map(turn -> Thread.ofPlatform().name("stet-step").start(turn))
-            .toList();
-    for (Thread thread : threads) {
-      thread.join();
-    }
-    cancellation.check();
-    for (FutureTask<Boolean> turn : turns.values()) {
-      Readers.await(turn);
-    }
+    plan.run();
+    return Readers.await(plan);
+  }
+
+  private Plan planOf(String step) throws IOException, InterruptedException {
+    return requireNonNull(planOnce(step));
   }
 
   /**
@@ -149,11 +140,7 @@ final class PipelineRun implements Closeable {
     for (Step step : some) {
       reporter
           .of(step)
-          .timed(
-              () -> {
-                fileStep(step.name()).tryItems(requireNonNull(chosen.get(step)));
-                return true;
-              });
+          .timed(() -> fileStep(step.name()).tryItems(requireNonNull(chosen.get(step))));
     }
   }
 
@@ -165,7 +152,7 @@ final class PipelineRun implements Closeable {
   Optional<Explanation> explain(Path given) throws IOException, InterruptedException {
     Path path =
         Location.of(given) instanceof Location.Bucket bucket
-            ? bucket.resolveIn(pipeline.shared.directory())
+            ? bucket.resolveIn(operation.steps().shared().directory())
             : given;
     openSteps();
     Optional<Explanation> unselected = Optional.empty();
@@ -178,12 +165,13 @@ final class PipelineRun implements Closeable {
                         .filter(path::startsWith)
                         .map(Path::getNameCount)
                         .orElse(0))
-            .thenComparing(step -> !pipeline.isNamed(step));
+            .thenComparing(step -> !operation.steps().last().contains(step.name()));
     for (Step step :
         steps.stream().filter(each -> !each.isRecordJob()).sorted(likeliestFirst).toList()) {
-      planSteps(step.before().isEmpty() ? List.of() : StepGraph.upTo(steps, step.before()));
-      Optional<Explanation> found =
-          cancellation.interruptibly(() -> explainer(step.name()).explain(path));
+      for (Step earlier : StepGraph.upTo(steps, step.before())) {
+        planOf(earlier.name());
+      }
+      Optional<Explanation> found = explained(step.name(), path);
       if (found.filter(Explanation::selected).isPresent()) {
         return found;
       }
@@ -193,6 +181,12 @@ final class PipelineRun implements Closeable {
               .or(() -> found);
     }
     return unselected;
+  }
+
+  private Optional<Explanation> explained(String step, Path path)
+      throws IOException, InterruptedException {
+    Explainer explainer = explainer(step);
+    return cancellation.interruptibly(() -> explainer.explain(path));
   }
 
   @Override
@@ -216,58 +210,48 @@ final class PipelineRun implements Closeable {
   }
 
   private void openSteps() throws IOException, InterruptedException {
-    Handover handover = new Handover();
+    PipelineState state = new PipelineState(steps, request.followsWork() ? this::planOnce : null);
+    OpenStep.Shared shared =
+        new OpenStep.Shared(
+            operation,
+            request,
+            state,
+            new SharedFiles(),
+            operation.steps().shared().clock().instant(),
+            System.nanoTime());
     Slots slots = new Slots();
-    SharedFiles shared = new SharedFiles();
+    Map<String, Integer> depths = new HashMap<>();
+    Set<String> limited = new HashSet<>();
     for (Step step : steps) {
-      StepContext context =
-          new StepContext(
-              step,
-              request,
-              handover,
-              slots,
-              shared,
-              site,
-              reporter.of(step),
-              cancellation.child());
-      if (step.isRecordJob()) {
-        open.put(step.name(), new RecordStep(context, pipeline.recordJob(step)));
-      } else {
-        FileStep files = new FileStep(context, requireNonNull(checked.get(step.name())));
-        open.put(step.name(), files);
-        reporter
-            .of(step)
-            .timed(
-                () -> {
-                  files.open();
-                  return true;
-                });
+      Settings job = step.settings();
+      int depth =
+          step.before().stream().mapToInt(name -> depths.getOrDefault(name, 0) + 1).max().orElse(0);
+      depths.put(step.name(), depth);
+      Slots.OfStep own = slots.ofStep(job.get(Keys.JOBS) + job.get(Keys.SHARED_SLOTS), depth);
+      // After a step that --only limits, --force is for what comes from the inputs within that
+      // limit.
+      boolean followsLimit =
+          job.get(Keys.ONLY).isEmpty() && step.from().stream().anyMatch(limited::contains);
+      if (followsLimit || !job.get(Keys.ONLY).isEmpty()) {
+        limited.add(step.name());
       }
+      RunOptions options =
+          followsLimit
+              ? request.options().forcing(RunOptions.Force.WHAT_FOLLOWS)
+              : request.options();
+      OpenStep opened =
+          step.isRecordJob()
+              ? new RecordStep(step, shared, reporter.of(step), own)
+              : new FileStep(
+                  step,
+                  shared,
+                  reporter.of(step),
+                  own,
+                  requireNonNull(checked.get(step.name())),
+                  options);
+      open.put(step.name(), opened);
+      opened.reports.timed(opened::open);
+      plans.put(step.name(), new FutureTask<>(() -> opened.reports.timed(opened::plan)));
     }
-  }
-
-  private void planSteps(List<Step> some) throws IOException, InterruptedException {
-    for (Step step : some) {
-      if (!plans.containsKey(step.name())) {
-        plans.put(step.name(), reporter.of(step).timed(opened(step)::plan));
-      }
-    }
-  }
-
-  private void work(Step step) throws IOException, InterruptedException {
-    reporter
-        .of(step)
-        .timed(
-            () -> {
-              try (OpenStep working = opened(step)) {
-                working.work();
-              }
-              return true;
-            });
-    reporter.finished(step);
-  }
-
-  private OpenStep opened(Step step) {
-    return requireNonNull(open.get(step.name()));
   }
 }

@@ -1,4 +1,6 @@
-package dev.stet;
+package dev.stet.engine;
+
+import static java.util.Objects.requireNonNull;
 
 import dev.stet.files.Readers;
 import dev.stet.fingerprint.Volume;
@@ -20,8 +22,10 @@ import dev.stet.store.FolderSource;
 import dev.stet.store.GroupSource;
 import dev.stet.store.JobFolders;
 import dev.stet.store.ListedSource;
+import dev.stet.store.Listing;
 import dev.stet.store.Source;
 import dev.stet.store.StoredFiles;
+import dev.stet.store.Walk;
 import dev.stet.store.bucket.BucketDestination;
 import dev.stet.store.bucket.BucketFiles;
 import dev.stet.store.bucket.Buckets;
@@ -31,6 +35,7 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.function.LongConsumer;
 import org.jspecify.annotations.Nullable;
 
@@ -48,6 +53,10 @@ final class Stores implements AutoCloseable {
   final @Nullable FetchedNeighbours neighbours;
 
   private final Fetcher fetcher;
+  private final CheckedJob checked;
+
+  /** Null if the inputs are in a folder. */
+  private final @Nullable ListedSource listed;
 
   /** {@code earlier} lists the inputs of a step that has {@code from}. */
   Stores(CheckedJob checked, ListedSource.Catalogue earlier, Buckets buckets, Reporter reporter)
@@ -86,8 +95,8 @@ final class Stores implements AutoCloseable {
               earlier, earlierFiles(job, buckets), templates.companions(), job.clock(), fetcher);
     }
     neighbours =
-        files instanceof ListedSource listed && listed.fetches()
-            ? new FetchedNeighbours(listed, fetcher)
+        files instanceof ListedSource objects && objects.fetches()
+            ? new FetchedNeighbours(objects, fetcher)
             : null;
     readers =
         new Readers(
@@ -95,17 +104,36 @@ final class Stores implements AutoCloseable {
                 ? Volume.SHARE
                 : volume,
             job.get(Keys.READERS));
-    ItemShape shape = templates.shape();
+    this.checked = checked;
+    listed = files instanceof ListedSource known ? known : null;
+    source = itemsOf(files);
+    List<Path> fenced = new ArrayList<>(folders.fenced());
+    fenced.addAll(job.get(Keys.PIPELINE_FOLDERS));
+    scope = new InputScope(source, checked.selection(), fenced, readers, reporter::warn);
+  }
+
+  /** Walks the inputs that are in a part of the earlier steps' outputs. */
+  Walk walk(Listing part) throws InterruptedException {
+    Source some = itemsOf(requireNonNull(listed).over(part));
+    // What a walk warns of is true only of all inputs.
+    return new InputScope(some, scope.selection(), scope.fenced(), readers, _ -> {})
+        .walk(scope.selection(), Set.of());
+  }
+
+  /** Says that other steps may have changed the inputs. */
+  void forgetListing() {
+    if (listed != null) {
+      listed.forgetListing();
+    }
+  }
+
+  private Source itemsOf(Source files) {
+    ItemShape shape = checked.templates().shape();
     Source items =
         shape.isGrouped()
-            ? new GroupSource(files, shape::groupKey, job.get(Keys.CHECK), readers)
+            ? new GroupSource(files, shape::groupKey, checked.settings().get(Keys.CHECK), readers)
             : files;
-    source = shape.variants().isEmpty() ? items : new EachSource(items, shape.variants());
-    List<Path> fenced = new ArrayList<>(folders.fenced());
-    for (Path other : job.get(Keys.PIPELINE_FOLDERS)) {
-      fenced.add(JobFolders.real(other));
-    }
-    scope = new InputScope(source, checked.selection(), fenced, readers, reporter::warn);
+    return shape.variants().isEmpty() ? items : new EachSource(items, shape.variants());
   }
 
   /** Fits the records to {@code out} if that has changed. Call this before any record is used. */
@@ -122,12 +150,9 @@ final class Stores implements AutoCloseable {
         (out == null || address.isEmpty())
             ? folders
             : new JobFolders(folders.src(), out, out.resolve(address), folders.fenced());
-    List<Path> innerOuts = new ArrayList<>();
-    for (Path other : checked.settings().get(Keys.PIPELINE_FOLDERS)) {
-      if (out != null && JobFolders.real(other).startsWith(JobFolders.real(out))) {
-        innerOuts.add(JobFolders.real(other));
-      }
-    }
+    List<Path> innerOuts = new ArrayList<>(checked.settings().get(Keys.PIPELINE_FOLDERS));
+    Path real = out == null || innerOuts.isEmpty() ? null : JobFolders.real(out);
+    innerOuts.removeIf(other -> real == null || !other.startsWith(real));
     return new FolderDestination(
         named,
         innerOuts,

@@ -1,0 +1,31 @@
+package dev.stet.dependency;
+
+import dev.stet.store.Upstream;
+import org.jspecify.annotations.Nullable;
+
+/** What a step's dependencies need to know of the outputs of other steps. Paths are absolute. */
+public interface OtherSteps {
+  /** For a job that is no step of a pipeline. */
+  OtherSteps NONE = new OtherSteps() {};
+
+  /** Which files a question is about. */
+  enum Extent {
+    /** The file at the path, which exists. */
+    FILE,
+    /** All that is or may come to be at the path and below it. */
+    TREE
+  }
+
+  /**
+   * The work of another step that has yet to write these files, or has written them after this
+   * value of {@link System#nanoTime}. It is null if there is none.
+   */
+  default @Nullable Upstream writerOf(String path, Extent extent, long since) {
+    return null;
+  }
+
+  /** Whether a file is an output whose input is gone. */
+  default boolean isKept(String path) {
+    return false;
+  }
+}

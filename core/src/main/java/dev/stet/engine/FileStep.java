@@ -1,0 +1,532 @@
+package dev.stet.engine;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.stet.apply.PlanJournal;
+import dev.stet.apply.adopt.ImportedManifest;
+import dev.stet.dependency.Coverage;
+import dev.stet.dependency.Dependency;
+import dev.stet.execute.Outcome;
+import dev.stet.execute.Slots;
+import dev.stet.execute.slurm.SlurmExecutor;
+import dev.stet.files.Causes;
+import dev.stet.inspect.Explainer;
+import dev.stet.inspect.Repair;
+import dev.stet.job.Runner;
+import dev.stet.manifest.DamagedManifest;
+import dev.stet.manifest.Entries;
+import dev.stet.manifest.Entry;
+import dev.stet.manifest.Lock;
+import dev.stet.manifest.Manifest;
+import dev.stet.plan.DueItem;
+import dev.stet.plan.RunOptions;
+import dev.stet.plan.Survey;
+import dev.stet.plan.WorkPlan;
+import dev.stet.report.Failure;
+import dev.stet.report.Plan;
+import dev.stet.report.Result;
+import dev.stet.settings.Keys;
+import dev.stet.settings.Settings;
+import dev.stet.steps.RunReporter;
+import dev.stet.steps.Step;
+import dev.stet.steps.StepInputs;
+import dev.stet.steps.StepOutputs;
+import dev.stet.store.Found;
+import dev.stet.store.Input;
+import dev.stet.store.ItemKey;
+import dev.stet.store.Source;
+import dev.stet.store.Staging;
+import dev.stet.store.Upstream;
+import dev.stet.store.Walk;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Path;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/** A file job, with its manifest and its place among the other steps, open for one operation. */
+final class FileStep extends OpenStep {
+  /** So many records are taken as a sign of what the step's items make. */
+  private static final int SAMPLE = 20;
+
+  final StepInputs inputs;
+  private final CheckedJob checked;
+  private final Settings settings;
+  private RunOptions options;
+  private @Nullable Lock lock;
+  private @Nullable Manifest manifest;
+  private @Nullable Stores stores;
+  private @Nullable OpenJob job;
+  private @Nullable String probed;
+  private @Nullable ImportedManifest imported;
+  private @Nullable WorkPlan plan;
+  private boolean afterWasDue;
+
+  /** Whether other steps have been at work since the operation began, before this one's survey. */
+  private boolean hasWaited;
+
+  FileStep(
+      Step step,
+      Shared shared,
+      RunReporter.OfStep reports,
+      Slots.OfStep slots,
+      CheckedJob checked,
+      RunOptions options) {
+    super(step, shared, reports, slots);
+    this.checked = checked;
+    this.options = options;
+    settings = step.settings();
+    inputs =
+        new StepInputs(step, shared.pipeline(), needs, checked.templates(), checked.selection());
+  }
+
+  @Override
+  boolean open() throws IOException, InterruptedException {
+    Path state = settings.state();
+    if (request.writes()) {
+      // The step's own lock keeps out a plain job that has the same state.
+      lock =
+          state.equals(shared.operation().steps().state())
+              ? null
+              : Lock.acquire(state, settings.clock().instant());
+      SlurmExecutor.cancelLeftovers(settings, cancellation, reporter::warn);
+      manifest =
+          request.salvages()
+              ? DamagedManifest.salvage(state, settings.clock().millis(), reporter::warn)
+              : Manifest.write(state);
+      manifest.copyTo(shared.operation().stateCopy());
+    } else {
+      manifest = request.salvages() ? DamagedManifest.readOrEmpty(state) : Manifest.read(state);
+    }
+    stores = new Stores(checked, inputs::list, shared.operation().buckets(), reporter);
+    outputs.open(
+        new StepOutputs.Records(
+            state, request.salvages() && !request.writes(), stores.scope, stores.destination));
+    needs.learnFrom(checked.recipeFiles());
+    if (needs.isEmpty()) {
+      openJob(reporter::warn);
+    } else {
+      reporter.started("");
+    }
+    if (request.handWritten() != null && settings.readsFolder()) {
+      imported =
+          ImportedManifest.read(
+              request.handWritten(), settings.directory(), checked.folders().src());
+    }
+    return true;
+  }
+
+  @Override
+  boolean mustWait() throws IOException, InterruptedException {
+    boolean needsHaveWork = needs.haveWork();
+    boolean inputsAreCounted = inputs.areCounted();
+    return switch (request.purpose()) {
+      case APPLY -> needsHaveWork || !inputsAreCounted;
+      case ADOPT -> needsHaveWork || inputs.haveWork();
+      case PLAN -> !inputsAreCounted || (needsHaveWork && checked.templates().probe() != null);
+      case VERIFY, REPAIR, TRY -> false;
+    };
+  }
+
+  @Override
+  void awaitEarlierSteps() throws IOException, InterruptedException {
+    super.awaitEarlierSteps();
+    hasWaited = true;
+    cancellation.interruptibly(
+        () -> {
+          inputs.await(request.purpose() == Request.Purpose.ADOPT);
+          return true;
+        });
+    if (job != null && job.dependencies().hasAnyChanged()) {
+      closeJob();
+    }
+  }
+
+  @Override
+  Plan examine() throws IOException, InterruptedException {
+    followOtherSteps();
+    return survey(Set.of());
+  }
+
+  @Override
+  void noteRequest() throws IOException {
+    if (request.purpose() != Request.Purpose.APPLY) {
+      return;
+    }
+    if (plan != null) {
+      job().journal(plan);
+    } else if (options.force()) {
+      PlanJournal.markForced(manifest(), stores().scope);
+    }
+  }
+
+  @Override
+  boolean work() throws IOException, InterruptedException {
+    switch (request.purpose()) {
+      case APPLY -> {
+        try (Staging staging = stores().destination.staging(reporter::warn)) {
+          new Scheduler(this, staging).apply(surveyed());
+        }
+      }
+      case ADOPT -> {
+        job().adopt(surveyed(), imported).forEach(outputs::drop);
+        leaveUnfinished(Map.of());
+      }
+      case PLAN, VERIFY, REPAIR, TRY -> {
+        job().report(surveyed(), afterWasDue).items().forEach(reporter::item);
+        if (request.purpose() == Request.Purpose.REPAIR) {
+          Repair.mark(manifest(), surveyed().survey(), job().recipe().id());
+        }
+      }
+    }
+    if (request.writes()) {
+      compact();
+    }
+    return true;
+  }
+
+  OpenJob job() {
+    return requireNonNull(job);
+  }
+
+  /**
+   * Whether an item may start before the steps in {@code from} have ended. An effect cannot be
+   * taken back, and a worker or a Slurm array is started once for all items. Neighbours in a
+   * bucket, and files that only a template names, cannot be told from the work of those steps.
+   */
+  boolean canStartEarly() {
+    return !step.from().isEmpty()
+        && settings.canBeTried()
+        && settings.get(Keys.RUNNER) == Runner.LOCAL
+        && !settings.get(Keys.WORKER)
+        && (job().dependencies().isTraced()
+            ? stores().neighbours == null
+            : !surveyed().dependencies().namesFiles());
+  }
+
+  /** Today's inputs of the items that were woken, by their keys. */
+  Map<String, Input> inputsOf(StepInputs.Woken woken) throws IOException, InterruptedException {
+    Map<String, Input> found = new LinkedHashMap<>();
+    stores().forgetListing();
+    if (!woken.keys().isEmpty()) {
+      Walk walk = stores().walk(woken.files());
+      for (Found each = walk.next(); each != null; each = walk.next()) {
+        if (each instanceof Input input
+            && woken.keys().contains(input.key())
+            && checked.selection().isWithinLimit(input.path())) {
+          found.put(input.key(), input);
+        }
+      }
+    }
+    for (DueItem item : woken.others()) {
+      Source source = stores().source;
+      found.put(
+          item.key(), source.hasExactStamps() ? item.input() : source.lookAgain(item.input()));
+    }
+    return found;
+  }
+
+  /** Examines a few inputs again, and journals the new stamps of those that are fresh. */
+  Survey examine(List<Input> some) throws IOException, InterruptedException {
+    Survey survey = cancellation.interruptibly(() -> job().examine(some, surveyed().survey()));
+    cancellation.check();
+    for (Entry entry : survey.refreshed()) {
+      manifest().put(entry);
+    }
+    return survey;
+  }
+
+  /** The record of an item that the step must keep current, or null. */
+  @Nullable Entry entryOf(String key) {
+    try {
+      Entry entry = manifest().find(key);
+      return entry == null
+              || entry.status() == Entry.Status.KEPT
+              || !stores().scope.selects(entry)
+              || !checked.selection().isWithinLimit(ItemKey.path(key))
+          ? null
+          : entry;
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  /** Whether an item will make the main output that it has on record. */
+  boolean keepsItsOutput(DueItem item) {
+    Entry.Made made = item.entry().made();
+    return made != null && made.output().equals(stores().destination.mainOutput(item.key()));
+  }
+
+  boolean hasOutput(DueItem item) {
+    return stores().destination.exists(stores().destination.mainOutput(item.key()));
+  }
+
+  /** Checks and journals work that was found after the survey. It throws if the guard objects. */
+  WorkPlan approve(
+      List<DueItem> due, List<Entry> gone, Survey.Rejection rejection, boolean asksGuard)
+      throws IOException {
+    WorkPlan more = job().plan(surveyed().survey().withWork(due, gone, rejection), asksGuard);
+    if (more.objection().isPresent()) {
+      reporter.stoppedByGuard();
+      job().storeOwnWrites(false);
+    }
+    stopIf(more.objection());
+    job().journal(more);
+    return more;
+  }
+
+  /**
+   * Holds a result against the unfinished work of other steps. A local attempt has done that for
+   * what its command read, but a copy and a Slurm task have not.
+   *
+   * @param since a {@link System#nanoTime} from before the result was begun
+   * @param isEarly whether the steps in {@code from} may yet change what it went by
+   */
+  Outcome judge(Outcome.Made made, long since, boolean isEarly) {
+    if (!job().dependencies().isStep()) {
+      return made;
+    }
+    List<Dependency> facts = made.dependencies().all();
+    Upstream cause = inputs.owed(made.dependencies().coverage() == Coverage.FULL);
+    if (cause == null
+        && (made.result() == Result.REUSED || settings.get(Keys.RUNNER) == Runner.SLURM)) {
+      cause = job().dependencies().waitsFor(facts, since);
+    }
+    if (isEarly) {
+      job().dependencies().files().noteUsed(facts);
+    }
+    return cause == null ? made : new Outcome.Waiting(made.item(), cause);
+  }
+
+  void noteCompleteInputs() throws IOException {
+    reporter.mayGainWork(false);
+    long count = reporter.summary().inputs();
+    warnOfIdleGlobs(
+        count,
+        count + surveyed().survey().counts().selected() - surveyed().survey().counts().examined());
+  }
+
+  /** Works out the recipe anew, and surveys all inputs but those that have failed in this run. */
+  WorkPlan surveyAgain() throws IOException, InterruptedException {
+    Set<String> undone = job().recorder().undone();
+    job().storeOwnWrites(false);
+    closeJob();
+    hasWaited = true;
+    options = options.forcing(RunOptions.Force.NOTHING);
+    stores().forgetListing();
+    inputs.forgetItems();
+    for (String key : outputs.expectedKeys()) {
+      Entry entry = entryOf(key);
+      if (entry == null) {
+        outputs.drop(key);
+      } else if (!undone.contains(key)) {
+        outputs.finish(entry, entry);
+      }
+    }
+    stopIf(survey(undone).guard());
+    noteRequest();
+    return surveyed();
+  }
+
+  void leaveUnfinished(Map<String, DueItem> blocked) throws IOException {
+    outputs.leaveUnfinished(manifest(), blocked);
+  }
+
+  /** Runs the {@code after} line if it is due, once the steps whose outputs it reads have ended. */
+  void runAfter(Staging staging, boolean hasWorked) throws IOException, InterruptedException {
+    if (checked.templates().after() == null) {
+      return;
+    }
+    Upstream cause = job().dependencies().afterWaitsFor(shared.beganNanos());
+    boolean idleAndDone =
+        !hasWorked && cause == null && !afterWasDue && surveyed().survey().counts().recorded() > 0;
+    while (cause != null && !cause.isFinal()) {
+      Upstream unfinished = cause;
+      reports.untimed(() -> cancellation.interruptibly(() -> needs.await(unfinished)));
+      cause = job().dependencies().afterWaitsFor(System.nanoTime());
+    }
+    job().runAfter(surveyed().survey(), idleAndDone, staging);
+  }
+
+  boolean hasItemsToTry() {
+    return surveyed().survey().due().stream().anyMatch(item -> item.entry().made() != null);
+  }
+
+  /**
+   * The items that {@code try} may take, in order. {@code found} hears of each path that is this
+   * step's.
+   */
+  List<DueItem> itemsToTry(boolean anyDue, Consumer<Path> found)
+      throws IOException, InterruptedException {
+    List<DueItem> items = new ArrayList<>();
+    for (Path path : request.trial().paths()) {
+      List<DueItem> named =
+          job().lookup().forced(path).stream().filter(item -> item.entry().made() != null).toList();
+      if (!named.isEmpty()) {
+        found.accept(path);
+      }
+      named.stream()
+          .filter(item -> items.stream().noneMatch(other -> other.key().equals(item.key())))
+          .forEach(items::add);
+    }
+    if (!request.trial().paths().isEmpty()) {
+      return items;
+    }
+    Survey survey = surveyed().survey();
+    if (!anyDue) {
+      return cancellation.interruptibly(() -> job().lookup().sample(request.trial().count()));
+    }
+    items.addAll(survey.due());
+    items.sort(Comparator.comparingLong(survey.durations()::millisFor));
+    return items;
+  }
+
+  boolean tryItems(List<DueItem> items) throws IOException, InterruptedException {
+    int count = request.trial().paths().isEmpty() ? request.trial().count() : items.size();
+    job().tryItems(items, count);
+    return true;
+  }
+
+  Explainer explainer(Explainer.EarlierItems earlierItems)
+      throws IOException, InterruptedException {
+    if (plan == null) {
+      followOtherSteps();
+    }
+    return job().explainer(inputs, earlierItems);
+  }
+
+  /** What was recorded is kept, however the work ended. */
+  @Override
+  public void close() throws IOException {
+    try (Lock _ = lock;
+        Stores _ = stores;
+        OpenJob _ = job;
+        Manifest open = manifest) {
+      lock = null;
+      stores = null;
+      job = null;
+      manifest = null;
+      plan = null;
+      if (open != null && request.writes()) {
+        open.finish();
+      }
+    }
+  }
+
+  private void followOtherSteps() throws IOException, InterruptedException {
+    if (job == null) {
+      // A file of depends that a needed step has yet to make is no mistake.
+      openJob(needs.haveWork() ? _ -> {} : reporter::warn);
+    }
+    Entries entries = job().dependencies().isStep() ? manifest().entries() : () -> null;
+    Entry entry = entries.next();
+    for (int i = 0; i < SAMPLE && entry != null; i++, entry = entries.next()) {
+      outputs.learnFrom(entry);
+    }
+    inputs.follow();
+  }
+
+  private void openJob(Consumer<String> warnOfRecipe) throws IOException, InterruptedException {
+    if (checked.templates().probe() != null && probed == null) {
+      probed =
+          cancellation.interruptibly(() -> slots.holding(() -> requireNonNull(checked.probe())));
+    }
+    OpenJob.Context context =
+        new OpenJob.Context(
+            manifest(),
+            stores(),
+            shared.files(),
+            needs.forDependencies(),
+            slots,
+            cancellation,
+            options.readAll());
+    job =
+        cancellation.interruptibly(
+            () -> new OpenJob(checked, probed, context, reporter, warnOfRecipe));
+  }
+
+  private void closeJob() {
+    job().close();
+    job = null;
+  }
+
+  /** Compares all inputs with the manifest, and tells the other steps what may change. */
+  private Plan survey(Set<String> undone) throws IOException, InterruptedException {
+    if (job == null) {
+      openJob(reporter::warn);
+    }
+    Instant waitedSince = hasWaited || !inputs.areComplete() ? shared.began() : null;
+    Survey survey =
+        cancellation
+            .interruptibly(() -> job().survey(request, options, inputs, waitedSince))
+            .without(undone);
+    cancellation.check();
+    plan = job().plan(survey, true);
+    afterWasDue = survey.counts().recorded() > 0 && job().isAfterDue();
+    reporter.mayGainWork(inputs.mayGainItems() && !inputs.areComplete());
+    warnOfIdleGlobs(survey.counts().examined(), survey.counts().selected());
+    announce(survey);
+    return job().report(plan, afterWasDue);
+  }
+
+  private void announce(Survey survey) throws IOException {
+    survey.due().forEach(item -> outputs.expect(item.entry(), item.waitsFor()));
+    survey.gone().forEach(outputs::expectPruning);
+    List<Failure> problems = reporter.summary().problems();
+    if (job().dependencies().isStep() && (checked.selection().isLimited() || !problems.isEmpty())) {
+      problems.stream().limit(1).forEach(problem -> outputs.expectAnything(problem.error()));
+      manifest()
+          .forEach(
+              entry -> {
+                if (entry.made() != null
+                    && entry.status() != Entry.Status.DONE
+                    && stores().scope.selects(entry)) {
+                  outputs.expect(entry, null);
+                }
+              });
+    }
+    // Only the trials can tell which of the items in doubt will be redone.
+    if (request.purpose() != Request.Purpose.APPLY
+        || survey.doubted().isEmpty()
+        || !settings.canBeTried()) {
+      outputs.count(!survey.isIdle() || afterWasDue || !inputs.areComplete());
+    }
+  }
+
+  private void warnOfIdleGlobs(long examined, long selected) throws IOException {
+    if (!inputs.mayGainItems()) {
+      job().planner().warnOfIdleGlobs(selected, examined);
+    }
+  }
+
+  private void compact() throws IOException {
+    manifest().finish();
+    try {
+      manifest().compactIfDue();
+    } catch (IOException e) {
+      reporter.warn("the manifest is whole, but could not be compacted: " + Causes.describe(e));
+    }
+    try (Manifest _ = manifest()) {
+      manifest = null;
+    }
+  }
+
+  private WorkPlan surveyed() {
+    return requireNonNull(plan);
+  }
+
+  private Stores stores() {
+    return requireNonNull(stores);
+  }
+
+  private Manifest manifest() {
+    return requireNonNull(manifest);
+  }
+}

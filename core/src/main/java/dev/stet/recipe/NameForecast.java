@@ -1,0 +1,144 @@
+package dev.stet.recipe;
+
+import dev.stet.files.Names;
+import dev.stet.files.PathPattern;
+import dev.stet.store.ItemKey;
+import dev.stet.store.Selection;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import java.util.function.UnaryOperator;
+
+/**
+ * Works out which items and outputs may follow from inputs that do not exist yet, and of whose
+ * paths only the start is known.
+ */
+public final class NameForecast {
+  /** Stands for any text. No path holds a NUL, and no key holds two in a row. */
+  private static final String ANY = "\0\0";
+
+  /** Some names. Each of {@code starts} stands for all names that start so. */
+  public record PossibleNames(List<String> whole, List<String> starts) {
+    public static final PossibleNames NONE = new PossibleNames(List.of(), List.of());
+
+    public boolean isEmpty() {
+      return whole.isEmpty() && starts.isEmpty();
+    }
+
+    /** The same names, within a folder whose path ends in a slash or is empty. */
+    public PossibleNames within(String folder) {
+      return folder.isEmpty()
+          ? this
+          : new PossibleNames(
+              whole.stream().map(folder::concat).toList(),
+              starts.stream().map(folder::concat).toList());
+    }
+  }
+
+  private final Templates templates;
+  private final ItemShape shape;
+  private final Selection selection;
+  private final List<String> variants;
+
+  public NameForecast(Templates templates, Selection selection) {
+    this.templates = templates;
+    this.selection = selection;
+    shape = templates.shape();
+    variants = shape.variants().isEmpty() ? List.of("") : shape.variants();
+  }
+
+  /** The key of the item that has an input, without the values of {@code each}. */
+  public String keyOf(String input) {
+    return shape.isGrouped() ? shape.groupKey(input) : input;
+  }
+
+  /** What each of an input's items adds to its key. */
+  public List<String> variants() {
+    return variants;
+  }
+
+  /** The keys, as {@link #keyOf} gives them, of the items that these files may belong to. */
+  public PossibleNames keysOf(PossibleNames files) {
+    Set<String> keys = new LinkedHashSet<>();
+    List<String> inputs =
+        files.whole.stream().map(selection::inputHolding).filter(Objects::nonNull).toList();
+    inputs.forEach(input -> keys.add(keyOf(input)));
+    for (String start : files.starts) {
+      String folder = start.substring(0, Math.max(0, start.lastIndexOf('/')));
+      String wholeFolder = selection.wholeFolderAt(folder);
+      // What is named after an input and a dot is its sidecar, or has the same captures.
+      boolean besideInput =
+          start.endsWith(".") && inputs.stream().anyMatch(input -> input.startsWith(start));
+      if (wholeFolder != null) {
+        keys.add(keyOf(wholeFolder));
+      } else if (selection.reaches(folder) && !besideInput) {
+        for (UnaryOperator<String> values : valuesOf(start, true, Map.of())) {
+          Template group = shape.group();
+          keys.add(group == null ? start + ANY : shape.groupKey(group.fill(values), values));
+        }
+      }
+    }
+    return split(keys);
+  }
+
+  /** The main outputs of the items with these keys. */
+  public PossibleNames outputsOf(PossibleNames keys) {
+    Set<String> outputs = new LinkedHashSet<>();
+    for (String variant : variants) {
+      keys.whole.forEach(key -> outputs.add(fill(templates.values(key + variant, "", ""))));
+      for (String start : keys.starts) {
+        valuesOf(ItemKey.path(start), !shape.isGrouped(), ItemKey.each(variant))
+            .forEach(values -> outputs.add(fill(values)));
+      }
+    }
+    return split(outputs);
+  }
+
+  private String fill(UnaryOperator<String> values) {
+    String name = templates.outName().fill(values);
+    return Names.normalize(name.contains(ANY) ? name.substring(0, name.indexOf(ANY)) + ANY : name);
+  }
+
+  /**
+   * The placeholders of a path with this start that ends in the same folder, and of one that goes
+   * deeper. There are none if the path {@code isInput}, and {@code match} cannot fit it.
+   */
+  private List<UnaryOperator<String>> valuesOf(
+      String start, boolean isInput, Map<String, String> each) {
+    int slash = start.lastIndexOf('/');
+    String folder = start.substring(0, Math.max(0, slash));
+    String name = start.substring(slash + 1);
+    PathPattern match = isInput ? shape.match() : null;
+    Map<String, String> captures = match == null ? Map.of() : match.capturesBelow(folder);
+    if (captures == null) {
+      return List.of();
+    }
+    Map<String, String> deeper = new HashMap<>(templates.params());
+    deeper.putAll(captures);
+    deeper.putAll(each);
+    deeper.putAll(Map.of("path", start + ANY, "dir", start + ANY));
+    deeper.putIfAbsent("group", start + ANY);
+    Map<String, String> direct = new HashMap<>(deeper);
+    direct.put("dir", folder.isEmpty() ? "." : folder);
+    direct.put("name", name + ANY);
+    direct.put("stem", name.split("[.]", -1)[0] + ANY);
+    return List.of(key -> direct.getOrDefault(key, ANY), key -> deeper.getOrDefault(key, ANY));
+  }
+
+  private static PossibleNames split(Set<String> names) {
+    List<String> whole = new ArrayList<>();
+    Set<String> starts = new LinkedHashSet<>();
+    for (String name : names) {
+      if (name.contains(ANY)) {
+        starts.add(name.substring(0, name.indexOf(ANY)));
+      } else {
+        whole.add(name);
+      }
+    }
+    return new PossibleNames(whole, List.copyOf(starts));
+  }
+}

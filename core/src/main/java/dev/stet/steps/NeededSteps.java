@@ -1,0 +1,182 @@
+package dev.stet.steps;
+
+import dev.stet.dependency.OtherSteps;
+import dev.stet.files.Names;
+import dev.stet.job.OnFailure;
+import dev.stet.recipe.RecipeFiles;
+import dev.stet.settings.Keys;
+import dev.stet.store.JobFolders;
+import dev.stet.store.Upstream;
+import java.io.IOException;
+import java.io.InterruptedIOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The steps whose outputs a step reads by name. It learns them from {@code needs}, from the paths
+ * in its recipe, and from the dependencies of its items.
+ */
+public final class NeededSteps implements OtherSteps {
+  private final Step step;
+  private final PipelineState pipeline;
+  private final Consumer<String> warn;
+
+  /** The files of the recipe that are, or may come to be, outputs of other steps. */
+  private final List<PipelineState.Place> inRecipe = new ArrayList<>();
+
+  public NeededSteps(Step step, PipelineState pipeline, Consumer<String> warn) {
+    this.step = step;
+    this.pipeline = pipeline;
+    this.warn = warn;
+  }
+
+  /** What the step's dependencies are told. A step on its own has nothing to ask. */
+  public OtherSteps forDependencies() {
+    return pipeline.hasSeveralSteps() ? this : NONE;
+  }
+
+  /** Takes the steps that make the files of the recipe as needed. */
+  public void learnFrom(RecipeFiles recipe) throws IOException {
+    if (!pipeline.hasSeveralSteps() || !pipeline.followsWork()) {
+      return;
+    }
+    Path directory = JobFolders.real(step.settings().directory());
+    for (String path : recipe.possiblePaths()) {
+      PipelineState.Place place =
+          pipeline.placeOf(Names.whole(Names.resolve(directory, path).normalize()));
+      if (place != null && mayWaitFor(place.step())) {
+        inRecipe.add(place);
+      }
+    }
+  }
+
+  public boolean isEmpty() {
+    return step.needs().isEmpty() && inRecipe.isEmpty();
+  }
+
+  /** Whether one of them has work to do. That work may change this step's recipe or inputs. */
+  public boolean haveWork() throws IOException, InterruptedException {
+    boolean any = false;
+    for (String name : names()) {
+      any |= pipeline.planned(name).isBusy();
+    }
+    return any;
+  }
+
+  /** Waits until they have ended, and warns if this step goes on in spite of unfinished work. */
+  public void await() throws IOException, InterruptedException {
+    for (String name : names()) {
+      pipeline.of(name).await(true);
+      warnIfGoingOn(pipeline.of(name));
+    }
+  }
+
+  /** Waits for the one step that a cause names. */
+  public boolean await(Upstream cause) throws IOException, InterruptedException {
+    pipeline.of(cause.step()).await(true);
+    return true;
+  }
+
+  /** Unfinished work that an item waits for, unless a trace shows what the item reads. */
+  public @Nullable Upstream owed() {
+    return firstOf(StepOutputs::owed);
+  }
+
+  /** Unfinished work that every item waits for. */
+  public @Nullable Upstream owedToAll() {
+    Upstream cause = firstOf(StepOutputs::owedEffects);
+    for (PipelineState.Place file : inRecipe) {
+      if (cause == null) {
+        cause = counting(file.step().writerOf(file.name(), Extent.TREE, System.nanoTime()));
+      }
+    }
+    return cause;
+  }
+
+  @Override
+  public @Nullable Upstream writerOf(String path, Extent extent, long since) {
+    PipelineState.Place place = pipeline.followsWork() ? pipeline.placeOf(path) : null;
+    if (place == null || isOwn(place.step())) {
+      return null;
+    }
+    if (!mayWaitFor(place.step())) {
+      if (extent == Extent.FILE && place.step().hasFile(place.name())) {
+        warn.accept(
+            "it reads outputs of the step "
+                + place.step().step().name()
+                + ", which comes after it, so its results may be a run behind. Have it read the outputs of earlier steps only.");
+      }
+      return null;
+    }
+    try {
+      return counting(
+          pipeline.planned(place.step().step().name()).writerOf(place.name(), extent, since));
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    } catch (InterruptedException _) {
+      Thread.currentThread().interrupt();
+      throw new UncheckedIOException(new InterruptedIOException());
+    }
+  }
+
+  @Override
+  public boolean isKept(String path) {
+    PipelineState.Place place = pipeline.placeOf(path);
+    try {
+      return place != null && place.step().ofGoneInputs().contains(place.name());
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  /** Returns null for failed work, if the step goes on with the last good outputs. */
+  @Nullable Upstream counting(@Nullable Upstream cause) {
+    return cause != null && cause.isFinal() && usesLastGood() ? null : cause;
+  }
+
+  boolean usesLastGood() {
+    return step.settings().get(Keys.ON_FAILURE) == OnFailure.CONTINUE;
+  }
+
+  void warnIfGoingOn(StepOutputs ended) {
+    Upstream owed = ended.owed();
+    if (owed != null && usesLastGood()) {
+      warn.accept(
+          "it goes on with the last good outputs of "
+              + ended.step().name()
+              + ", though "
+              + owed.note());
+    }
+  }
+
+  private Set<String> names() {
+    Set<String> names = new LinkedHashSet<>(pipeline.followsWork() ? step.needs() : List.of());
+    inRecipe.forEach(file -> names.add(file.step().step().name()));
+    return names;
+  }
+
+  private @Nullable Upstream firstOf(Function<StepOutputs, @Nullable Upstream> question) {
+    for (String name : step.needs()) {
+      Upstream cause = pipeline.followsWork() ? counting(question.apply(pipeline.of(name))) : null;
+      if (cause != null) {
+        return cause;
+      }
+    }
+    return null;
+  }
+
+  private boolean mayWaitFor(StepOutputs other) {
+    return !isOwn(other) && pipeline.letWait(step.name(), other.step().name());
+  }
+
+  private boolean isOwn(StepOutputs other) {
+    return other.step().name().equals(step.name());
+  }
+}

@@ -1,0 +1,100 @@
+package dev.stet.steps;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.stet.files.Names;
+import dev.stet.settings.Keys;
+import dev.stet.settings.Settings;
+import dev.stet.store.JobFolders;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.ArrayDeque;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Queue;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What the steps of one operation know of each other: their outputs, and who waits for whom. It is
+ * thread-safe.
+ */
+public final class PipelineState {
+  /** Has a step surveyed, unless that is done or must wait. */
+  @FunctionalInterface
+  public interface Planning {
+    void plan(String step) throws IOException, InterruptedException;
+  }
+
+  /** A path in the {@code out} of a step. */
+  record Place(StepOutputs step, String name) {}
+
+  private final Map<String, StepOutputs> byName = new HashMap<>();
+  private final Map<String, StepOutputs> byFolder = new HashMap<>();
+
+  /** The steps that each one waits for, as declared and as learned. */
+  private final Map<String, Set<String>> waitsFor = new HashMap<>();
+
+  private final @Nullable Planning planning;
+
+  /** Without {@code planning}, only the records of the steps count, and not their work. */
+  public PipelineState(List<Step> steps, @Nullable Planning planning) throws IOException {
+    this.planning = planning;
+    for (Step step : steps) {
+      StepOutputs outputs = new StepOutputs(step, steps.size() > 1);
+      byName.put(step.name(), outputs);
+      waitsFor.put(step.name(), new HashSet<>(step.before()));
+      Settings job = step.settings();
+      if (steps.size() > 1 && job.localOut().isPresent()) {
+        // A template may reach the folder through a link, as the job file does.
+        Path spelled = job.get(Keys.OUT).orElseThrow().resolveIn(JobFolders.real(job.directory()));
+        byFolder.put(Names.whole(spelled.normalize()), outputs);
+        byFolder.put(Names.whole(JobFolders.real(spelled)), outputs);
+      }
+    }
+  }
+
+  public StepOutputs of(String step) {
+    return requireNonNull(byName.get(step));
+  }
+
+  boolean followsWork() {
+    return planning != null;
+  }
+
+  boolean hasSeveralSteps() {
+    return byName.size() > 1;
+  }
+
+  /** The outputs of a step, once it has said what work it has. */
+  StepOutputs planned(String step) throws IOException, InterruptedException {
+    requireNonNull(planning).plan(step);
+    return of(step);
+  }
+
+  /** Finds the innermost {@code out} that holds an absolute path. It is null if there is none. */
+  @Nullable Place placeOf(String path) {
+    for (String each = path; !each.isEmpty() && !byFolder.isEmpty(); each = Names.folder(each)) {
+      StepOutputs step = byFolder.get(each);
+      if (step != null) {
+        return new Place(step, path.substring(Math.min(path.length(), each.length() + 1)));
+      }
+    }
+    return null;
+  }
+
+  /** Lets one step wait for another, unless the two would then wait for each other. */
+  synchronized boolean letWait(String step, String other) {
+    Set<String> own = requireNonNull(waitsFor.get(step));
+    if (own.contains(other)) {
+      return true;
+    }
+    Set<String> reached = new HashSet<>(List.of(other));
+    for (Queue<String> next = new ArrayDeque<>(reached); !next.isEmpty(); ) {
+      requireNonNull(waitsFor.get(next.remove())).stream().filter(reached::add).forEach(next::add);
+    }
+    return !reached.contains(step) && own.add(other);
+  }
+}

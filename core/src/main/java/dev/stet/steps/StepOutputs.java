@@ -1,0 +1,505 @@
+package dev.stet.steps;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+
+import dev.stet.dependency.OtherSteps;
+import dev.stet.files.Names;
+import dev.stet.files.Readers;
+import dev.stet.manifest.DamagedManifest;
+import dev.stet.manifest.Entries;
+import dev.stet.manifest.Entry;
+import dev.stet.manifest.Manifest;
+import dev.stet.plan.DueItem;
+import dev.stet.plan.InputScope;
+import dev.stet.recipe.NameForecast.PossibleNames;
+import dev.stet.report.AfterStatus;
+import dev.stet.report.Summary;
+import dev.stet.settings.Keys;
+import dev.stet.settings.Settings;
+import dev.stet.store.Destination;
+import dev.stet.store.ItemKey;
+import dev.stet.store.ListedFile;
+import dev.stet.store.Output;
+import dev.stet.store.Upstream;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.EnumSet;
+import java.util.HashSet;
+import java.util.IdentityHashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.NavigableMap;
+import java.util.Queue;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.CountDownLatch;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The outputs of one step as the other steps see them: those on record, and those that unfinished
+ * work may still write. The step's own thread notes changes and then {@link #announce announces}
+ * them together. Any thread may ask.
+ */
+public final class StepOutputs {
+  /**
+   * What a step tells those that follow it.
+   *
+   * @param replaced the names of outputs that are gone, unless they are in {@code files}
+   * @param isLast whether the step has ended
+   */
+  record News(
+      StepOutputs step,
+      List<PendingNames.Work> begun,
+      List<PendingNames.Work> over,
+      List<String> replaced,
+      List<ListedFile> files,
+      boolean isLast) {
+    News(StepOutputs step, boolean isLast) {
+      this(
+          step, new ArrayList<>(), new ArrayList<>(), new ArrayList<>(), new ArrayList<>(), isLast);
+    }
+  }
+
+  /** What an item has made apart from one file with the name of its main output. */
+  private enum Extra {
+    FILES_BELOW,
+    SIDECARS,
+    OTHER_FILES
+  }
+
+  /** An item or a forecast, with the main outputs that it may come to have. */
+  private record Expected(PendingNames.Work work, PossibleNames mains) {}
+
+  private final Step step;
+  private final boolean hasOthers;
+  private final CountDownLatch counted = new CountDownLatch(1);
+  private final CountDownLatch ended = new CountDownLatch(1);
+  private final Map<Object, Expected> expected = new ConcurrentHashMap<>();
+  private final Set<String> gone = ConcurrentHashMap.newKeySet();
+  private final PendingNames pending = new PendingNames();
+  private final Set<PendingNames.Work> announced = new LinkedHashSet<>();
+  private final NavigableMap<String, Long> writtenAt = new TreeMap<>();
+  private final List<Queue<News>> followers = new ArrayList<>();
+  private final Set<Queue<News>> awaitingEnd = Collections.newSetFromMap(new IdentityHashMap<>());
+  private News draft = new News(this, false);
+
+  /** Null until an item has shown what the step's items make. */
+  private @Nullable Set<Extra> extras;
+
+  private @Nullable Set<String> ofGoneInputs;
+  private volatile @Nullable Records records;
+  private volatile boolean busy = true;
+  private volatile @Nullable Upstream owedEffects;
+
+  private volatile @Nullable Throwable fault;
+
+  /**
+   * Where the outputs of a file job are on record.
+   *
+   * @param salvage whether damaged state reads as empty
+   */
+  public record Records(Path state, boolean salvage, InputScope scope, Destination destination) {
+    Manifest open() throws IOException {
+      return salvage ? DamagedManifest.readOrEmpty(state) : Manifest.read(state);
+    }
+  }
+
+  StepOutputs(Step step, boolean hasOthers) {
+    this.step = step;
+    this.hasOthers = hasOthers;
+  }
+
+  public void open(Records where) {
+    records = where;
+  }
+
+  /** Notes an item that needs work, or may. */
+  public void expect(Entry entry, @Nullable Upstream waitsFor) {
+    if (hasOthers && !expected.containsKey(entry.key())) {
+      learnFrom(entry);
+      expect(entry, waitsFor == null ? noteOf(entry, "needs work") : waitsFor.note(), false);
+    }
+  }
+
+  /** Notes an item whose input is gone. Later steps no longer have its outputs as inputs. */
+  public void expectPruning(Entry entry) {
+    if (hasOthers && gone.add(entry.key())) {
+      entry.outputs().forEach(output -> draft.replaced.add(output.name()));
+      put(
+          entry.key(),
+          causeOf(entry, noteOf(entry, "is gone"), false),
+          namesOf(entry),
+          PossibleNames.NONE);
+    }
+  }
+
+  /** Notes items that may come to exist, if the work of an earlier step makes their inputs. */
+  void foresee(Object forecast, Upstream cause, PossibleNames mains) {
+    put(forecast, cause, List.of(), mains);
+  }
+
+  /** Notes that the step could not see all its inputs, so that it may have any further output. */
+  public void expectAnything(String problem) {
+    put(
+        this,
+        ofStep("has a fault: " + problem, false),
+        List.of(),
+        new PossibleNames(List.of(), List.of("")));
+  }
+
+  /** Ends an expectation that has left no new record. */
+  public void drop(Object itemOrForecast) {
+    Expected was = expected.remove(itemOrForecast);
+    if (was != null) {
+      draft.over.add(was.work);
+    }
+  }
+
+  /** Notes an item that is current now. {@code before} is its record from before it ran. */
+  public void finish(Entry before, Entry now) throws IOException {
+    if (hasOthers) {
+      drop(now.key());
+      gone.remove(now.key());
+      learnFrom(now);
+      draft.replaced.addAll(namesOf(before));
+      addFiles(now, true, draft.files::add);
+    }
+  }
+
+  /** The keys of the items that are expected. */
+  public List<String> expectedKeys() {
+    return expected.keySet().stream()
+        .filter(String.class::isInstance)
+        .map(String.class::cast)
+        .sorted(Names.PATH_ORDER)
+        .toList();
+  }
+
+  /** Takes what this item made as a sign of what a new item will make. */
+  public void learnFrom(Entry entry) {
+    if (entry.made() == null || entry.outputs().isEmpty()) {
+      return;
+    }
+    String main = entry.made().output();
+    extras = extras == null ? EnumSet.noneOf(Extra.class) : extras;
+    for (Output output : entry.outputs()) {
+      if (output.isFolder() || !output.name().equals(main)) {
+        extras.add(
+            Names.isWithin(output.name(), main)
+                ? Extra.FILES_BELOW
+                : output.name().startsWith(sidecarStart(main))
+                    ? Extra.SIDECARS
+                    : Extra.OTHER_FILES);
+      }
+    }
+  }
+
+  /**
+   * Says that every item that needs work is expected now.
+   *
+   * @param hasWork whether the step has work of any kind
+   */
+  public void count(boolean hasWork) {
+    if (isCounted()) {
+      return;
+    }
+    busy = hasWork || !expected.isEmpty();
+    Settings job = step.settings();
+    owedEffects =
+        busy && (hasEffects() || job.get(Keys.AFTER).isPresent())
+            ? ofStep("has work to do", false)
+            : null;
+    announce();
+    counted.countDown();
+  }
+
+  /** Tells the other steps of all that was noted. */
+  public synchronized void announce() {
+    News news = draft;
+    if (!news.isLast
+        && news.begun.size() + news.over.size() + news.replaced.size() + news.files.size() == 0) {
+      return;
+    }
+    draft = new News(this, false);
+    news.begun.forEach(pending::add);
+    news.begun.forEach(announced::add);
+    news.over.forEach(pending::remove);
+    news.over.forEach(announced::remove);
+    long now = System.nanoTime();
+    news.replaced.forEach(name -> writtenAt.put(name, now));
+    news.files.forEach(file -> writtenAt.put(file.name(), now));
+    if (!news.replaced.isEmpty()) {
+      ofGoneInputs = null;
+    }
+    followers.forEach(inbox -> inbox.add(news));
+  }
+
+  /**
+   * Gives what is still expected its last cause, since this run will not finish it.
+   *
+   * @param blocked what the items that never ran were waiting for
+   */
+  public void leaveUnfinished(Manifest manifest, Map<String, DueItem> blocked) throws IOException {
+    if (!hasOthers || expected.isEmpty()) {
+      return;
+    }
+    manifest.forEach(this::learnFrom);
+    for (String key : expectedKeys()) {
+      Entry entry = requireNonNullElse(manifest.find(key), Entry.waiting(key));
+      DueItem item = blocked.get(key);
+      String how = entry.failures() != null ? "failed" : "is left to a later run";
+      expect(
+          entry, item == null ? noteOf(entry, how) : requireNonNull(item.waitsFor()).note(), true);
+      if (entry.status() != Entry.Status.DONE && !gone.contains(key)) {
+        // A step that goes on reads the files that are there, which may be ahead of the record.
+        draft.replaced.addAll(namesOf(entry));
+        addFiles(entry, true, draft.files::add);
+      }
+    }
+  }
+
+  /** Says that the step has ended. {@code stop} is the fault that ended it early, or null. */
+  public synchronized void end(Summary counts, @Nullable Throwable stop) {
+    fault = stop;
+    for (Map.Entry<Object, Expected> each : List.copyOf(expected.entrySet())) {
+      PendingNames.Work work = each.getValue().work;
+      Upstream cause = new Upstream(work.cause.step(), work.cause.key(), work.cause.note(), true);
+      put(each.getKey(), cause, work.recorded, each.getValue().mains);
+    }
+    // A failed after line is the last problem, and leaves the outputs whole.
+    boolean afterFailed = counts.after() == AfterStatus.FAILED;
+    Upstream unseen = null;
+    if (stop != null) {
+      unseen = ofStep("was stopped", true);
+    } else if (counts.problems().size() > (afterFailed ? 1 : 0)) {
+      unseen = ofStep("has a fault: " + counts.problems().getFirst().error(), true);
+    }
+    boolean unfinished = counts.failed() + counts.deferred() + counts.blocked() > 0;
+    boolean owes =
+        afterFailed || counts.after() == AfterStatus.WAITING || (hasEffects() && unfinished);
+    draft = new News(this, draft.begun, draft.over, draft.replaced, draft.files, true);
+    ended.countDown();
+    announce();
+    Upstream first = firstCause();
+    owedEffects = !owes ? unseen : first != null ? first : ofStep("did not finish", true);
+    counted.countDown();
+    awaitingEnd.forEach(inbox -> inbox.add(new News(this, true)));
+  }
+
+  Step step() {
+    return step;
+  }
+
+  boolean isCounted() {
+    return counted.getCount() == 0;
+  }
+
+  boolean hasEnded() {
+    return ended.getCount() == 0;
+  }
+
+  /** Whether the step has work that it has yet to finish, or may have. */
+  boolean isBusy() {
+    return busy && !hasEnded();
+  }
+
+  /** Waits until the step has ended, or else only until its work is counted. */
+  void await(boolean untilEnd) throws IOException, InterruptedException {
+    (untilEnd ? ended : counted).await();
+    throwFault();
+  }
+
+  /** A step that cannot go on stops those after it, with the same fault. */
+  void throwFault() throws IOException, InterruptedException {
+    Readers.rethrow(fault);
+  }
+
+  /** Any work that keeps the step from being current, or null. */
+  synchronized @Nullable Upstream owed() {
+    Upstream first = firstCause();
+    return first != null ? first : owedEffects();
+  }
+
+  /** Work whose result is no file in a local {@code out}, so that no trace shows who uses it. */
+  synchronized @Nullable Upstream owedEffects() {
+    return isCounted() ? owedEffects : ofStep("has work to do", false);
+  }
+
+  /** As {@link OtherSteps#writerOf}, for a name in this step's {@code out}. */
+  synchronized @Nullable Upstream writerOf(String name, OtherSteps.Extent extent, long since) {
+    if (!isCounted() || fault != null) {
+      return owedEffects();
+    }
+    boolean tree = extent == OtherSteps.Extent.TREE;
+    PendingNames.Work work = tree ? pending.inTree(name) : pending.at(name);
+    if (work != null) {
+      boolean isOwn = work.cause.step().equals(step.name());
+      return new Upstream(
+          step.name(), isOwn ? work.cause.key() : "", work.cause.note(), hasEnded());
+    }
+    // "0" is the character after "/".
+    Map<String, Long> below = name.isEmpty() ? writtenAt : writtenAt.subMap(name + "/", name + "0");
+    boolean written =
+        writtenAt.getOrDefault(name, since) - since > 0
+            || (tree && below.values().stream().anyMatch(time -> time - since > 0));
+    return written ? ofStep("has work to do", false) : null;
+  }
+
+  boolean hasFile(String name) {
+    return Files.isRegularFile(requireNonNull(records).destination.locate(name));
+  }
+
+  synchronized boolean hasWritten(String name) {
+    return writtenAt.containsKey(name);
+  }
+
+  /** Has all news go to this inbox, starting with the work that is unfinished now. */
+  synchronized void follow(Queue<News> inbox) {
+    News first = new News(this, !isBusy());
+    first.begun.addAll(announced);
+    inbox.add(first);
+    if (!first.isLast) {
+      followers.add(inbox);
+    }
+  }
+
+  /** Has an empty last news go to this inbox, once the step has ended. */
+  synchronized void tellOfEnd(Queue<News> inbox) {
+    if (hasEnded()) {
+      inbox.add(new News(this, true));
+    } else {
+      awaitingEnd.add(inbox);
+    }
+  }
+
+  /**
+   * Passes on the outputs that are on record.
+   *
+   * @param usesLastGood whether the caller reads the outputs of items that this run left unfinished
+   */
+  void list(boolean usesLastGood, Consumer<ListedFile> each) throws IOException {
+    Records where = requireNonNull(records);
+    try (Manifest manifest = where.open()) {
+      Entries entries = manifest.entries();
+      for (Entry entry = entries.next(); entry != null; entry = entries.next()) {
+        if (!gone.contains(entry.key()) && where.scope.selects(entry)) {
+          addFiles(entry, (usesLastGood && hasEnded()) || !expected.containsKey(entry.key()), each);
+        }
+      }
+    }
+  }
+
+  /** The names of the outputs whose inputs are gone, whether they were kept or deleted. */
+  synchronized Set<String> ofGoneInputs() throws IOException {
+    if (ofGoneInputs == null) {
+      Set<String> names = new HashSet<>();
+      try (Manifest manifest = requireNonNull(records).open()) {
+        manifest.forEach(
+            entry -> {
+              if (entry.status() == Entry.Status.KEPT || gone.contains(entry.key())) {
+                names.addAll(namesOf(entry));
+              }
+            });
+      }
+      ofGoneInputs = names;
+    }
+    return ofGoneInputs;
+  }
+
+  private void addFiles(Entry entry, boolean willBeRead, Consumer<ListedFile> each)
+      throws IOException {
+    if (entry.made() == null) {
+      return;
+    }
+    for (Output output : entry.outputs()) {
+      // The record of a link says nothing of what it leads to, and that of a failed item may be
+      // behind its files.
+      if (willBeRead && (output.link() || entry.status() != Entry.Status.DONE)) {
+        requireNonNull(records).destination.files().examine(output.name()).forEach(each);
+      } else {
+        each.accept(ListedFile.of(output));
+      }
+    }
+  }
+
+  private void expect(Entry entry, String note, boolean isFinal) {
+    String main =
+        gone.contains(entry.key())
+            ? ""
+            : requireNonNull(records).destination.mainOutput(entry.key());
+    PossibleNames mains =
+        main.isEmpty() ? PossibleNames.NONE : new PossibleNames(List.of(main), List.of());
+    put(entry.key(), causeOf(entry, note, isFinal), namesOf(entry), mains);
+  }
+
+  private void put(Object id, Upstream cause, List<String> recorded, PossibleNames mains) {
+    drop(id);
+    PendingNames.Work work = new PendingNames.Work(cause, recorded, withExtras(mains, recorded));
+    expected.put(id, new Expected(work, mains));
+    draft.begun.add(work);
+  }
+
+  /** All that may be made with these main outputs, less what is on record. */
+  private PossibleNames withExtras(PossibleNames mains, List<String> recorded) {
+    Set<Extra> possible = extras == null ? EnumSet.of(Extra.FILES_BELOW, Extra.SIDECARS) : extras;
+    List<String> whole = new ArrayList<>();
+    Set<String> starts = new LinkedHashSet<>();
+    for (String start : mains.starts()) {
+      starts.add(possible.contains(Extra.OTHER_FILES) ? folderStart(start) : start);
+    }
+    for (String main : mains.whole()) {
+      if (recorded.stream().noneMatch(name -> Names.isWithin(name, main))) {
+        whole.add(main);
+      }
+      for (Extra extra : possible) {
+        starts.add(
+            switch (extra) {
+              case FILES_BELOW -> main + "/";
+              case SIDECARS -> sidecarStart(main);
+              case OTHER_FILES -> folderStart(main);
+            });
+      }
+    }
+    return new PossibleNames(List.copyOf(whole), List.copyOf(starts));
+  }
+
+  private boolean hasEffects() {
+    Records where = records;
+    return where == null || !step.settings().canBeTried() || where.destination.isRemote();
+  }
+
+  private @Nullable Upstream firstCause() {
+    return announced.isEmpty() ? null : announced.iterator().next().cause;
+  }
+
+  private Upstream causeOf(Entry entry, String note, boolean isFinal) {
+    return new Upstream(step.name(), entry.key(), note, isFinal);
+  }
+
+  private Upstream ofStep(String what, boolean isFinal) {
+    return new Upstream(step.name(), "", "the step " + step.name() + " " + what, isFinal);
+  }
+
+  private String noteOf(Entry entry, String what) {
+    return ItemKey.show(entry.key()) + " of the step " + step.name() + " " + what;
+  }
+
+  private static List<String> namesOf(Entry entry) {
+    return entry.outputs().stream().map(Output::name).toList();
+  }
+
+  private static String sidecarStart(String main) {
+    return InputFiles.stemOf(main) + ".";
+  }
+
+  private static String folderStart(String name) {
+    return name.substring(0, name.lastIndexOf('/') + 1);
+  }
+}
