@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.tuple;
 
 import dev.stet.job.OnDelete;
 import dev.stet.job.Option;
+import dev.stet.report.AfterStatus;
 import dev.stet.report.Item;
 import dev.stet.report.Plan;
 import dev.stet.report.Reason;
@@ -194,6 +195,17 @@ class SchedulerTest {
     scratch.write("data/eu/b", "b\n");
     stet(UNPACK).apply();
     assertThat(scratch.read("output/eu.tif")).isEqualTo("a\nb\n");
+  }
+
+  @Test
+  void anAfterLineWaitsWhileTheInputsOfItsStepAreIncomplete() throws IOException {
+    Map.of("a", "a", "b", "fail").forEach(this::writeInput);
+    Summary summary =
+        stet(FIRST + copy("second", "from = 'first'", "after = 'touch merged'")).apply();
+
+    assertThat(summary.after()).isEqualTo(AfterStatus.WAITING);
+    assertThat(scratch.at("merged")).doesNotExist();
+    assertThat(scratch.warnings).singleElement().asString().contains("b of the step first failed");
   }
 
   @Test

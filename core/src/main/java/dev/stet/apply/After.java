@@ -29,6 +29,7 @@ import dev.stet.settings.Keys;
 import dev.stet.settings.Settings;
 import dev.stet.store.Destination;
 import dev.stet.store.Staging;
+import dev.stet.store.Upstream;
 import java.io.BufferedOutputStream;
 import java.io.IOException;
 import java.io.OutputStream;
@@ -56,11 +57,13 @@ public record After(
    * Judges the line, and runs it.
    *
    * @param idleAndDone whether the plan found it not to be due, and nothing has happened since
+   * @param unknownItems unfinished work that would have given the step further inputs, or null
    */
   public void runIfDue(
       Manifest manifest,
       Survey survey,
       boolean idleAndDone,
+      @Nullable Upstream unknownItems,
       Staging staging,
       Cancellation cancellation)
       throws IOException, InterruptedException {
@@ -74,7 +77,8 @@ public record After(
       warnOfDoubts();
       return;
     }
-    String unfinished = unfinishedWork(survey, outputs);
+    String unfinished =
+        unknownItems != null ? unknownItems.note() + "." : unfinishedWork(survey, outputs);
     if (unfinished != null) {
       reporter.after(AfterStatus.WAITING);
       reporter.warn("after is due, but waits until the rebuild is finished: " + unfinished);

@@ -2,6 +2,7 @@ package dev.stet.engine;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.stet.apply.Doubts;
 import dev.stet.apply.PlanJournal;
 import dev.stet.apply.adopt.ImportedManifest;
 import dev.stet.dependency.Coverage;
@@ -68,6 +69,9 @@ final class FileStep extends OpenStep {
   private @Nullable ImportedManifest imported;
   private @Nullable WorkPlan plan;
   private boolean afterWasDue;
+
+  /** Whether {@link #plan} was made from complete inputs, and no item has been examined since. */
+  private boolean planIsWhole;
 
   /** Whether other steps have been at work since the operation began, before this one's survey. */
   private boolean hasWaited;
@@ -172,7 +176,7 @@ final class FileStep extends OpenStep {
     switch (request.purpose()) {
       case APPLY -> {
         try (Staging staging = stores().destination.staging(reporter::warn)) {
-          new Scheduler(this, staging).apply(surveyed());
+          new Scheduler(this, staging).apply(surveyed().survey());
         }
       }
       case ADOPT -> {
@@ -235,6 +239,7 @@ final class FileStep extends OpenStep {
 
   /** Examines a few inputs again, and journals the new stamps of those that are fresh. */
   Survey examine(List<Input> some) throws IOException, InterruptedException {
+    planIsWhole = false;
     Survey survey = cancellation.interruptibly(() -> job().examine(some, surveyed().survey()));
     cancellation.check();
     for (Entry entry : survey.refreshed()) {
@@ -268,18 +273,28 @@ final class FileStep extends OpenStep {
     return stores().destination.exists(stores().destination.mainOutput(item.key()));
   }
 
-  /** Checks and journals work that was found after the survey. It throws if the guard objects. */
-  WorkPlan approve(
-      List<DueItem> due, List<Entry> gone, Survey.Rejection rejection, boolean asksGuard)
-      throws IOException {
-    WorkPlan more = job().plan(surveyed().survey().withWork(due, gone, rejection), asksGuard);
-    if (more.objection().isPresent()) {
+  /** Checks the names of the outputs of items that start before the guard can be asked again. */
+  void checkNames(List<DueItem> due) throws IOException {
+    job()
+        .journal(
+            job().plan(surveyed().survey().withWork(due, List.of(), Survey.Rejection.NONE), false));
+  }
+
+  /**
+   * Has the guard judge the work that is left, unless it has passed as it is. It throws on an
+   * objection.
+   */
+  void askGuard(List<DueItem> due, List<Entry> gone, Doubts.Settled trials) throws IOException {
+    if (planIsWhole && trials.due().isEmpty()) {
+      return;
+    }
+    WorkPlan rest = job().plan(surveyed().survey().withWork(due, gone, trials.rejection()), true);
+    if (rest.objection().isPresent()) {
       reporter.stoppedByGuard();
       job().storeOwnWrites(false);
     }
-    stopIf(more.objection());
-    job().journal(more);
-    return more;
+    stopIf(rest.objection());
+    job().journal(rest);
   }
 
   /**
@@ -314,7 +329,7 @@ final class FileStep extends OpenStep {
   }
 
   /** Works out the recipe anew, and surveys all inputs but those that have failed in this run. */
-  WorkPlan surveyAgain() throws IOException, InterruptedException {
+  Survey surveyAgain() throws IOException, InterruptedException {
     Set<String> undone = job().recorder().undone();
     job().storeOwnWrites(false);
     closeJob();
@@ -332,7 +347,7 @@ final class FileStep extends OpenStep {
     }
     stopIf(survey(undone).guard());
     noteRequest();
-    return surveyed();
+    return surveyed().survey();
   }
 
   void leaveUnfinished(Map<String, DueItem> blocked) throws IOException {
@@ -352,7 +367,7 @@ final class FileStep extends OpenStep {
       reports.untimed(() -> cancellation.interruptibly(() -> needs.await(unfinished)));
       cause = job().dependencies().afterWaitsFor(System.nanoTime());
     }
-    job().runAfter(surveyed().survey(), idleAndDone, staging);
+    job().runAfter(surveyed().survey(), idleAndDone, inputs.unknownItems(), staging);
   }
 
   boolean hasItemsToTry() {
@@ -469,8 +484,9 @@ final class FileStep extends OpenStep {
             .without(undone);
     cancellation.check();
     plan = job().plan(survey, true);
+    planIsWhole = inputs.areComplete();
     afterWasDue = survey.counts().recorded() > 0 && job().isAfterDue();
-    reporter.mayGainWork(inputs.mayGainItems() && !inputs.areComplete());
+    reporter.mayGainWork(inputs.unknownItems() != null && !inputs.areComplete());
     warnOfIdleGlobs(survey.counts().examined(), survey.counts().selected());
     announce(survey);
     return job().report(plan, afterWasDue);
@@ -501,7 +517,7 @@ final class FileStep extends OpenStep {
   }
 
   private void warnOfIdleGlobs(long examined, long selected) throws IOException {
-    if (!inputs.mayGainItems()) {
+    if (inputs.unknownItems() == null) {
       job().planner().warnOfIdleGlobs(selected, examined);
     }
   }

@@ -78,6 +78,7 @@ import dev.stet.store.Input;
 import dev.stet.store.JobFolders;
 import dev.stet.store.Source;
 import dev.stet.store.Staging;
+import dev.stet.store.Upstream;
 import dev.stet.upgrade.Upgrade;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -311,7 +312,8 @@ final class OpenJob implements AutoCloseable {
     manifest.put(dependencies.ownWritesAfterItems(reachedAll));
   }
 
-  void runAfter(Survey survey, boolean idleAndDone, Staging staging)
+  void runAfter(
+      Survey survey, boolean idleAndDone, @Nullable Upstream unknownItems, Staging staging)
       throws IOException, InterruptedException {
     new After(
             job,
@@ -322,7 +324,7 @@ final class OpenJob implements AutoCloseable {
             tracing,
             slots,
             reporter)
-        .runIfDue(manifest, survey, idleAndDone, staging, cancellation);
+        .runIfDue(manifest, survey, idleAndDone, unknownItems, staging, cancellation);
   }
 
   /** Tries so many of these items, as {@code stet try} asks. */

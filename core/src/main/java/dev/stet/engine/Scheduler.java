@@ -16,7 +16,6 @@ import dev.stet.plan.DueItem;
 import dev.stet.plan.Finding;
 import dev.stet.plan.Reporter;
 import dev.stet.plan.Survey;
-import dev.stet.plan.WorkPlan;
 import dev.stet.process.Cancellation;
 import dev.stet.process.Deadline;
 import dev.stet.report.Progress;
@@ -38,7 +37,6 @@ import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.FutureTask;
 import java.util.concurrent.TimeUnit;
-import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -82,28 +80,28 @@ final class Scheduler {
   private final Staging staging;
   private final Deadline maxTime;
 
+  // An item that is due is in one of these, until it is handed to the executor.
   private final Map<String, DueItem> waiting = new LinkedHashMap<>();
   private final List<DueItem> ready = new ArrayList<>();
+  private final List<DueItem> readyOnceComplete = new ArrayList<>();
+  private final List<DueItem> approved = new ArrayList<>();
+
   private final Map<String, Entry> gone = new LinkedHashMap<>();
   private final List<Finding.Fresh> doubted = new ArrayList<>();
 
-  /** The items that may start, and that the executor has not taken yet. */
-  private final List<DueItem> approved = new ArrayList<>();
+  /** The keys of the items that were ready while the inputs were incomplete. */
+  private final Set<String> readyEarly = new HashSet<>();
 
-  /** The keys of the items that were found to wait for nothing, while inputs could still change. */
-  private final Set<String> independent = new HashSet<>();
-
-  /** The plan of the step's survey, for as long as it covers all the work. */
-  private @Nullable WorkPlan wholePlan;
-
-  private Executor.@Nullable Attempts attempts;
-  private long attemptsBegan;
-  private long nextLook = System.nanoTime();
-
-  /** Whether the step has begun to wait for its inputs, and has yet to see them complete. */
+  /** Whether the step has yet to see the steps in its {@code from} end. */
   private boolean isEarly;
 
-  private boolean startsEarly;
+  private boolean mayStartEarly;
+
+  /** The commands that are under way, or null if there are none. */
+  private Executor.@Nullable Attempts attempts;
+
+  private long attemptsBegan;
+  private long nextLook = System.nanoTime();
   private boolean hasWorked;
   private boolean recipeChanged;
 
@@ -155,12 +153,12 @@ final class Scheduler {
     cancellation = step.cancellation;
     maxTime = Deadline.after(job.get(Keys.MAX_TIME).map(time -> time.minus(reporter.elapsed())));
     isEarly = !inputs.areComplete();
-    startsEarly = step.canStartEarly();
+    mayStartEarly = step.canStartEarly();
   }
 
   /** Takes the items of one step from its survey to their records, and runs {@code after}. */
-  void apply(WorkPlan plan) throws IOException, InterruptedException {
-    begin(plan);
+  void apply(Survey survey) throws IOException, InterruptedException {
+    begin(survey);
     try {
       while (advance()) {
         if (attempts != null) {
@@ -179,9 +177,7 @@ final class Scheduler {
     finish();
   }
 
-  private void begin(WorkPlan plan) {
-    Survey survey = plan.survey();
-    wholePlan = plan;
+  private void begin(Survey survey) {
     survey.gone().forEach(entry -> gone.put(entry.key(), entry));
     survey.due().forEach(this::admit);
     doubted.addAll(job.canBeTried() ? survey.doubted() : List.of());
@@ -192,23 +188,22 @@ final class Scheduler {
 
   /** Moves items on as far as that is possible now. Returns false when nothing more can happen. */
   private boolean advance() throws IOException, InterruptedException {
-    if (inputs.hasNews() && (nextLook - System.nanoTime() <= 0 || inputs.hasLastNews())) {
-      long began = System.nanoTime();
+    long began = System.nanoTime();
+    boolean looks = inputs.hasNews() && (nextLook - began <= 0 || inputs.hasLastNews());
+    if (looks) {
       examineAgain();
-      startEarlyItems();
-      nextLook =
-          System.nanoTime()
-              + Math.min(PAUSE_FACTOR * (System.nanoTime() - began), LONGEST_PAUSE_NANOS);
-    } else if (wholePlan != null) {
-      startEarlyItems();
     }
-    if (attempts == null && approved.isEmpty() && inputs.areComplete()) {
-      startTheRest();
+    if (inputs.areComplete() && attempts == null && approved.isEmpty()) {
+      approveTheRest();
+    } else if (isEarly && mayStartEarly && !inputs.awaitAfterLine()) {
+      approveEarly();
     }
-    if (!approved.isEmpty() && (attempts == null || attempts.offer(approved))) {
-      startAttempts();
-    }
+    runApproved();
     outputs.announce();
+    if (looks) {
+      long now = System.nanoTime();
+      nextLook = now + Math.min(PAUSE_FACTOR * (now - began), LONGEST_PAUSE_NANOS);
+    }
     return attempts != null || inputs.expectsNews();
   }
 
@@ -217,12 +212,12 @@ final class Scheduler {
     outputs.expect(item.entry(), item.waitsFor());
     if (item.waitsFor() != null) {
       waiting.put(item.key(), item);
-      independent.remove(item.key());
+      readyEarly.remove(item.key());
       inputs.watch(item);
     } else {
       ready.add(item);
       if (isEarly) {
-        independent.add(item.key());
+        readyEarly.add(item.key());
       }
     }
   }
@@ -231,14 +226,13 @@ final class Scheduler {
    * Examines the items for which the work of another step is over, and the new ones that it made.
    */
   private void examineAgain() throws IOException, InterruptedException {
-    StepInputs.Woken woken = inputs.wake(waiting, this::wasTakenAsIndependent);
+    StepInputs.Woken woken = inputs.wake(waiting, this::wasTakenAsSettled);
     Map<String, Input> found = step.inputsOf(woken);
     Set<String> keys = new LinkedHashSet<>(woken.keys());
     keys.addAll(found.keySet());
     if (keys.isEmpty()) {
       return;
     }
-    wholePlan = null;
     Survey survey = step.examine(List.copyOf(found.values()));
     Set<String> unfinished = new HashSet<>();
     survey.due().forEach(item -> unfinished.add(item.key()));
@@ -276,29 +270,26 @@ final class Scheduler {
     }
   }
 
-  /** A group that was fresh is not held in memory, so a new member of it needs a whole survey. */
-  private boolean wasTakenAsIndependent(String key) {
-    return independent.contains(key)
+  /**
+   * Whether it is too late to examine an item by itself. It may be running, or it is a group that
+   * was fresh, whose members are not held in memory.
+   */
+  private boolean wasTakenAsSettled(String key) {
+    return readyEarly.contains(key)
         || (job.get(Keys.GROUP).isPresent()
             && !waiting.containsKey(key)
             && !gone.containsKey(key)
             && step.entryOf(key) != null);
   }
 
-  /** Starts the ready items that no loss of an input can concern, while inputs are incomplete. */
-  private void startEarlyItems() throws IOException, InterruptedException {
-    boolean restIsNext = attempts == null && inputs.areComplete();
-    if (!isEarly || !startsEarly || restIsNext || inputs.awaitAfterLine()) {
-      return;
-    }
-    Map<Boolean, List<DueItem>> mustWait =
-        ready.stream().collect(Collectors.partitioningBy(this::mayConcernLoss));
-    List<DueItem> items = requireNonNull(mustWait.get(false));
+  /** Approves the ready items that no loss of an input can concern, while inputs are incomplete. */
+  private void approveEarly() throws IOException, InterruptedException {
+    List<DueItem> items = new ArrayList<>();
+    ready.forEach(item -> (mayConcernLoss(item) ? readyOnceComplete : items).add(item));
     ready.clear();
-    ready.addAll(requireNonNull(mustWait.get(true)));
-    wholePlan = null;
     if (!items.isEmpty()) {
-      start(step.approve(items, List.of(), Survey.Rejection.NONE, false), items, List.of());
+      step.checkNames(items);
+      approve(items, List.of(), List.of());
     }
   }
 
@@ -311,30 +302,35 @@ final class Scheduler {
         || (!step.keepsItsOutput(item) && (!gone.isEmpty() || step.hasOutput(item)));
   }
 
-  /** Does all that needs the inputs to be complete, and starts every item that is ready. */
-  private void startTheRest() throws IOException, InterruptedException {
+  /** Does all that needs the inputs to be complete, and approves every item that is ready. */
+  private void approveTheRest() throws IOException, InterruptedException {
     if (isEarly) {
       isEarly = false;
-      if (inputs.sawUnforeseenChange() || step.job().dependencies().hasAnyChanged()) {
+      if (recipeChanged
+          || inputs.sawUnforeseenChange()
+          || step.job().dependencies().hasAnyChanged()) {
         surveyAgain();
       }
       step.noteCompleteInputs();
     }
     Doubts.Settled trials = settleDoubts();
-    if (!recipeChanged && !(ready.isEmpty() && gone.isEmpty())) {
-      List<DueItem> items = ready.stream().sorted(DueItem::inOrderOfWork).toList();
-      WorkPlan plan = wholePlan;
-      if (plan == null) {
-        List<DueItem> due = Stream.concat(items.stream(), waiting.values().stream()).toList();
-        plan = step.approve(due, List.copyOf(gone.values()), trials.rejection(), true);
-      }
-      ready.clear();
-      gone.clear();
-      outputs.count(true);
-      start(plan, items, trials.tried());
+    List<DueItem> items =
+        Stream.concat(ready.stream(), readyOnceComplete.stream())
+            .sorted(DueItem::inOrderOfWork)
+            .toList();
+    List<Entry> lost = List.copyOf(gone.values());
+    Stream.of(ready, readyOnceComplete).forEach(List::clear);
+    gone.clear();
+    boolean hasWork = !recipeChanged && items.size() + lost.size() > 0;
+    if (hasWork) {
+      step.askGuard(
+          Stream.concat(items.stream(), waiting.values().stream()).toList(), lost, trials);
     }
-    wholePlan = null;
+    // Later steps could not be surveyed while it was open what the trials would find.
     outputs.count(true);
+    if (hasWork) {
+      approve(items, lost, trials.tried());
+    }
   }
 
   /**
@@ -343,7 +339,7 @@ final class Scheduler {
    */
   private void surveyAgain() throws IOException, InterruptedException {
     Stream.of(waiting, gone).forEach(Map::clear);
-    Stream.of(ready, doubted).forEach(List::clear);
+    Stream.of(ready, readyOnceComplete, doubted).forEach(List::clear);
     recipeChanged = false;
     begin(step.surveyAgain());
   }
@@ -359,7 +355,6 @@ final class Scheduler {
     doubted.forEach(item -> outputs.drop(item.entry().key()));
     doubted.clear();
     for (DueItem item : trials.due()) {
-      wholePlan = null;
       reporter.countWork(item.reason(), 1);
       admit(item);
     }
@@ -367,13 +362,12 @@ final class Scheduler {
   }
 
   /**
-   * Prunes what the plan has as gone, and records the items that need no command. The others are
-   * approved. {@code tried} are the outcomes of items that a trial has run already.
+   * Prunes the lost inputs, and records the items that need no command. The others are approved.
+   * {@code tried} are the outcomes of items that a trial has run already.
    */
-  private void start(WorkPlan plan, List<DueItem> items, List<Outcome.OfItem> tried)
+  private void approve(List<DueItem> items, List<Entry> lost, List<Outcome.OfItem> tried)
       throws IOException, InterruptedException {
     hasWorked = true;
-    List<Entry> lost = plan.survey().gone();
     reporter
         .meter()
         .expect(
@@ -401,20 +395,41 @@ final class Scheduler {
     approved.addAll(toRun.values());
   }
 
-  /** Hands the approved items to the executor, unless running attempts have just taken them. */
-  private void startAttempts() throws IOException {
+  /** Hands the approved items to the executor. If it takes no more for now, they stay approved. */
+  private void runApproved() throws IOException {
+    if (approved.isEmpty()) {
+      return;
+    }
     if (attempts == null) {
       attemptsBegan = System.nanoTime();
       attempts = step.job().start(List.copyOf(approved), staging, maxTime);
+      approved.clear();
+    } else if (attempts.offer(approved)) {
+      approved.clear();
     }
-    approved.clear();
   }
 
-  /** Publishes and records outcomes. That readies the items which wait for them. */
+  /** Records outcomes, and stops the step if one of them says that it cannot go on. */
   private void record(List<? extends Outcome> batch) throws IOException, InterruptedException {
     if (batch.isEmpty()) {
       return;
     }
+    Throwable stop = publish(batch);
+    if (stop instanceof RecipeDependencies.Changed) {
+      giveUpRecipe(stop);
+    } else {
+      Readers.rethrow(stop);
+    }
+    if (step.job().recorder().sawFullDisk() && staging.isFull()) {
+      throw fullDisk();
+    }
+  }
+
+  /**
+   * Publishes and records results, and announces them to the items that wait for them. Returns what
+   * has stopped the attempts, or null.
+   */
+  private @Nullable Throwable publish(List<? extends Outcome> batch) throws IOException {
     if (batch.getLast() instanceof Outcome.End) {
       attempts = null;
     }
@@ -439,19 +454,12 @@ final class Scheduler {
       }
       outputs.announce();
     }
-    if (stop instanceof RecipeDependencies.Changed) {
-      giveUpRecipe(stop);
-    } else {
-      Readers.rethrow(stop);
-    }
-    if (recorder.sawFullDisk() && staging.isFull()) {
-      throw fullDisk();
-    }
+    return stop;
   }
 
   /** The command read a file that another step has yet to make. Those after it would do so too. */
   private void putBack(DueItem item, Upstream cause) {
-    startsEarly = false;
+    mayStartEarly = false;
     List<DueItem> items = new ArrayList<>(List.of(item));
     if (attempts != null && !cause.isFinal()) {
       items.addAll(attempts.withdraw());
@@ -465,7 +473,7 @@ final class Scheduler {
   /** An earlier step may have written a file of the recipe, and the step then starts anew. */
   private void giveUpRecipe(Throwable change) {
     recipeChanged = true;
-    startsEarly = false;
+    mayStartEarly = false;
     approved.clear();
     if (attempts != null) {
       attempts.stop();
@@ -480,18 +488,10 @@ final class Scheduler {
     while (attempts != null) {
       attempts.stop();
       List<Outcome> batch = attempts.take(Long.MAX_VALUE);
-      if (batch.getLast() instanceof Outcome.End) {
-        attempts = null;
-      }
       if (recording) {
-        step.job()
-            .record(
-                batch.stream()
-                    .filter(
-                        outcome ->
-                            !(outcome instanceof Outcome.Made made)
-                                || step.judge(made, attemptsBegan, false) instanceof Outcome.Made)
-                    .toList());
+        publish(batch);
+      } else if (batch.getLast() instanceof Outcome.End) {
+        attempts = null;
       }
     }
   }

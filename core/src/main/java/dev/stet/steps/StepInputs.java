@@ -75,7 +75,7 @@ public final class StepInputs implements EarlierSteps {
   private final List<StepOutputs.News> unread = new ArrayList<>();
   private final Set<StepOutputs> atWork = new HashSet<>();
   private final Map<PendingNames.Work, Followed> followed = new HashMap<>();
-  private final Map<ForecastId, Forecast> forecasts = new HashMap<>();
+  private final Map<ForecastId, Forecast> forecasts = new LinkedHashMap<>();
   private final PendingNames pendingFiles = new PendingNames();
   private final PendingNames pendingKeys = new PendingNames();
 
@@ -91,6 +91,7 @@ public final class StepInputs implements EarlierSteps {
   private final Set<String> wokenOthers = new LinkedHashSet<>();
   private @Nullable Upstream owed;
   private @Nullable Upstream owedToAll;
+  private boolean follows;
   private boolean unforeseen;
 
   public StepInputs(
@@ -142,7 +143,8 @@ public final class StepInputs implements EarlierSteps {
 
   /** Starts to follow the other steps. Call it just before the first survey. */
   public void follow() throws IOException, InterruptedException {
-    if (pipeline.followsWork()) {
+    if (pipeline.followsWork() && !follows) {
+      follows = true;
       atWork.addAll(prefixes.keySet());
       prefixes.keySet().forEach(source -> source.follow(inbox));
       readNews();
@@ -165,9 +167,9 @@ public final class StepInputs implements EarlierSteps {
     return atWork.isEmpty();
   }
 
-  /** Whether work that is to come may add items whose names are not known yet. */
-  public boolean mayGainItems() {
-    return !forecasts.isEmpty();
+  /** Unfinished work that may add items whose names are not known yet, or null if there is none. */
+  public @Nullable Upstream unknownItems() {
+    return forecasts.isEmpty() ? null : forecasts.values().iterator().next().keys.cause;
   }
 
   /** Whether an earlier step will yet run an {@code after} line, whose result an item may read. */

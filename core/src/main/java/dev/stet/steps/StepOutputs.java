@@ -281,7 +281,8 @@ public final class StepOutputs {
     } else if (counts.problems().size() > (afterFailed ? 1 : 0)) {
       unseen = ofStep("has a fault: " + counts.problems().getFirst().error(), true);
     }
-    boolean unfinished = counts.failed() + counts.deferred() + counts.blocked() > 0;
+    boolean unfinished =
+        counts.failed() + counts.deferred() + counts.blocked() + expected.size() > 0;
     boolean owes =
         afterFailed || counts.after() == AfterStatus.WAITING || (hasEffects() && unfinished);
     draft = new News(this, draft.begun, draft.over, draft.replaced, draft.files, true);
