@@ -2,26 +2,25 @@ package dev.stet.cli;
 
 import dev.stet.JobFile;
 import dev.stet.cli.flags.Arguments;
-import dev.stet.cli.flags.Flag;
-import dev.stet.cli.flags.Syntax;
+import dev.stet.cli.flags.Flags;
 import dev.stet.cli.text.Console;
 import dev.stet.cli.view.RunView.RunKind;
 import dev.stet.report.Summary;
 import java.nio.file.Path;
-import java.util.List;
 import java.util.Optional;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Model.OptionSpec;
 
 final class AdoptCommand extends JobCommand {
-  private static final Flag FROM =
-      Flag.valued("from", "FILE", "Takes the JSON manifest of a hand-written job as the record.");
+  private static final OptionSpec.Builder FROM =
+      Flags.valued(
+          "Takes the JSON manifest of a hand-written job as the record.", "FILE", "--from");
 
   @Override
-  public Syntax syntax() {
-    return new Syntax(
-        "adopt",
+  public CommandSpec spec() {
+    return Flags.command(
         "Records existing outputs as current, without making them again.",
         SYNOPSIS,
-        0,
         """
         Use it on the first day, after losing the manifest, or after a change of recipe
         that changes no output. It lists what stays to do: an input whose output is
@@ -32,8 +31,13 @@ final class AdoptCommand extends JobCommand {
         stet adopt
         stet adopt --from state/manifest.json
         """,
-        List.of(JobFlags.FILE, JobFlags.STEP, FROM, JobFlags.ONLY, JSON, QUIET, VERBOSE),
-        JobFlags.OF_FILE_JOBS);
+        JobFlags.FILE,
+        JobFlags.STEP,
+        FROM,
+        JobFlags.ONLY,
+        JSON,
+        QUIET,
+        VERBOSE);
   }
 
   @Override

@@ -2,23 +2,23 @@ package dev.stet.cli;
 
 import dev.stet.JobFile;
 import dev.stet.cli.flags.Arguments;
-import dev.stet.cli.flags.Flag;
-import dev.stet.cli.flags.Syntax;
+import dev.stet.cli.flags.Flags;
 import dev.stet.cli.text.Console;
 import dev.stet.cli.view.RunView.RunKind;
+import dev.stet.job.JobKey;
 import dev.stet.job.Option;
 import java.util.List;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Model.OptionSpec;
 
 final class ApplyCommand extends JobCommand {
-  static final Flag DRY_RUN = Flag.plain("dry-run", "Only plans.").or("-n");
+  static final OptionSpec.Builder DRY_RUN = Flags.plain("Only plans.", "--dry-run", "-n");
 
   @Override
-  public Syntax syntax() {
-    return new Syntax(
-        "apply",
+  public CommandSpec spec() {
+    return Flags.command(
         "Runs the command on each input that changed.",
         SYNOPSIS,
-        0,
         """
         Each result is published whole and then recorded, so a run that is cut off loses
         only what was in flight. A failed item keeps its last good output, and the next
@@ -35,19 +35,22 @@ final class ApplyCommand extends JobCommand {
         stet apply --src data --include '*.csv' --out zipped --out-name '{path}.gz' \\
             --stdout -- gzip -c {in}
         """,
-        List.of(
-            JobFlags.FILE,
-            JobFlags.STEP,
-            DRY_RUN,
-            JobFlags.ONLY,
-            PlanCommand.YES,
-            PlanCommand.FORCE,
-            PlanCommand.ALLOW_DELETES,
-            JobFlags.SINCE,
-            JSON,
-            QUIET,
-            VERBOSE),
-        JobFlags.OF_ALL_JOBS);
+        JobFlags.FILE,
+        JobFlags.STEP,
+        DRY_RUN,
+        JobFlags.ONLY,
+        PlanCommand.YES,
+        PlanCommand.FORCE,
+        PlanCommand.ALLOW_DELETES,
+        JobFlags.SINCE,
+        JSON,
+        QUIET,
+        VERBOSE);
+  }
+
+  @Override
+  public List<JobKey> keys() {
+    return JobFlags.keys(true);
   }
 
   @Override

@@ -3,24 +3,23 @@ package dev.stet.cli;
 import dev.stet.JobFile;
 import dev.stet.Stet;
 import dev.stet.cli.flags.Arguments;
-import dev.stet.cli.flags.Flag;
-import dev.stet.cli.flags.Syntax;
+import dev.stet.cli.flags.Flags;
 import dev.stet.cli.text.Console;
 import dev.stet.cli.view.CleanView;
 import dev.stet.job.Option;
 import dev.stet.report.KeptOutput;
 import java.util.List;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Model.OptionSpec;
 
 final class CleanCommand extends JobCommand {
-  private static final Flag YES = Flag.plain("yes", "Deletes them.").or("-y");
+  private static final OptionSpec.Builder YES = Flags.plain("Deletes them.", "--yes", "-y");
 
   @Override
-  public Syntax syntax() {
-    return new Syntax(
-        "clean",
+  public CommandSpec spec() {
+    return Flags.command(
         "Lists the outputs kept for inputs that are gone, or deletes them.",
         SYNOPSIS,
-        0,
         """
         Under on-delete = "keep", an input that is gone leaves its outputs behind. This
         deletes none that was altered since or is in use again, and no file that stet
@@ -30,8 +29,11 @@ final class CleanCommand extends JobCommand {
         stet clean          # list them
         stet clean --yes    # delete them
         """,
-        List.of(JobFlags.FILE, JobFlags.STEP, YES, JSON, QUIET),
-        JobFlags.OF_FILE_JOBS);
+        JobFlags.FILE,
+        JobFlags.STEP,
+        YES,
+        JSON,
+        QUIET);
   }
 
   @Override

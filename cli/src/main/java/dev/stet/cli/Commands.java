@@ -1,60 +1,59 @@
 package dev.stet.cli;
 
-import dev.stet.cli.flags.Syntax;
+import dev.stet.cli.flags.Flags;
 import dev.stet.cli.flags.UsageException;
 import dev.stet.job.Spelling;
-import java.util.List;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import picocli.CommandLine.Model.CommandSpec;
 
-/** Finds a command by its name. Only the one that is asked for is loaded. */
+/** The table of commands. A run builds the spec of its own command only. */
 final class Commands {
-  private static final List<String> NAMES =
-      List.of(
-          "init",
-          "plan",
-          "apply",
-          "report",
-          "why",
-          "lineage",
-          "verify",
-          "try",
-          "adopt",
-          "clean",
-          "hash",
-          "tune",
-          "completion",
-          "man");
+  private static final Map<String, Command> TABLE = new LinkedHashMap<>();
+
+  static {
+    TABLE.put("init", new InitCommand());
+    TABLE.put("plan", new PlanCommand());
+    TABLE.put("apply", new ApplyCommand());
+    TABLE.put("report", new ReportCommand());
+    TABLE.put("why", new WhyCommand());
+    TABLE.put("lineage", new LineageCommand());
+    TABLE.put("verify", new VerifyCommand());
+    TABLE.put("try", new TryCommand());
+    TABLE.put("adopt", new AdoptCommand());
+    TABLE.put("clean", new CleanCommand());
+    TABLE.put("hash", new HashCommand());
+    TABLE.put("tune", new TuneCommand());
+    TABLE.put("completion", new CompletionCommand());
+    TABLE.put("man", new ManCommand());
+  }
 
   private Commands() {}
 
   static Command named(String name) {
-    return switch (name) {
-      case "init" -> new InitCommand();
-      case "plan" -> new PlanCommand();
-      case "apply" -> new ApplyCommand();
-      case "report" -> new ReportCommand();
-      case "why" -> new WhyCommand();
-      case "lineage" -> new LineageCommand();
-      case "verify" -> new VerifyCommand();
-      case "try" -> new TryCommand();
-      case "adopt" -> new AdoptCommand();
-      case "clean" -> new CleanCommand();
-      case "hash" -> new HashCommand();
-      case "tune" -> new TuneCommand();
-      case "completion" -> new CompletionCommand();
-      case "man" -> new ManCommand();
-      default -> throw unknown(name);
-    };
+    Command command = TABLE.get(name);
+    if (command == null) {
+      String problem =
+          name.startsWith("-")
+              ? "the command comes before " + name + ", as in: stet apply -f job.toml."
+              : "there is no command \"" + name + "\"." + Spelling.suggest(name, TABLE.keySet());
+      throw new UsageException(problem + " See stet --help.");
+    }
+    return command;
   }
 
-  static List<Syntax> all() {
-    return NAMES.stream().map(name -> named(name).syntax()).toList();
+  /** A command with all of its flags. */
+  static CommandSpec spec(String name) {
+    CommandSpec spec = named(name).spec().name(name);
+    named(name).keys().forEach(key -> spec.addOption(Flags.of(key)));
+    return spec;
   }
 
-  private static UsageException unknown(String name) {
-    String problem =
-        name.startsWith("-")
-            ? "the command comes before " + name + ", as in: stet apply -f job.toml."
-            : "there is no command \"" + name + "\"." + Spelling.suggest(name, NAMES);
-    return new UsageException(problem + " See stet --help.");
+  /** The program with every subcommand. */
+  static CommandSpec program() {
+    CommandSpec program = CommandSpec.create().name("stet").addOption(Flags.HELP.build());
+    program.addOption(Flags.plain("Prints the version.", "--version").build());
+    TABLE.keySet().forEach(name -> program.addSubcommand(name, spec(name)));
+    return program;
   }
 }

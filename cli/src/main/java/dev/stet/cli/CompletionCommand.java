@@ -1,27 +1,25 @@
 package dev.stet.cli;
 
 import dev.stet.cli.flags.Arguments;
+import dev.stet.cli.flags.Flags;
 import dev.stet.cli.flags.Manual;
-import dev.stet.cli.flags.Syntax;
 import dev.stet.cli.flags.UsageException;
 import dev.stet.cli.text.Console;
 import java.util.List;
+import picocli.CommandLine.Model.CommandSpec;
 
 final class CompletionCommand implements Command {
   @Override
-  public Syntax syntax() {
-    return new Syntax(
-        "completion",
-        "Prints the completion script for bash and zsh.",
-        "[bash|zsh]",
-        1,
-        "The one script serves both shells.\n",
-        """
-        source <(stet completion)
-        stet completion > ~/.local/share/bash-completion/completions/stet
-        """,
-        List.of(),
-        List.of());
+  public CommandSpec spec() {
+    return Flags.command(
+            "Prints the completion script for bash and zsh.",
+            "[bash|zsh]",
+            "The one script serves both shells.\n",
+            """
+            source <(stet completion)
+            stet completion > ~/.local/share/bash-completion/completions/stet
+            """)
+        .addPositional(Flags.operands("0..1"));
   }
 
   @Override
@@ -30,7 +28,7 @@ final class CompletionCommand implements Command {
       throw new UsageException(
           "completion is for bash and zsh, not " + arguments.operands().getFirst());
     }
-    console.print(Manual.completion(Commands.all()));
+    console.print(Manual.completion(Commands.program()));
     return Exit.DONE;
   }
 }

@@ -1,43 +1,44 @@
 package dev.stet.cli;
 
 import dev.stet.cli.flags.Arguments;
-import dev.stet.cli.flags.Flag;
-import dev.stet.cli.flags.Syntax;
+import dev.stet.cli.flags.Flags;
 import dev.stet.cli.flags.UsageException;
 import dev.stet.cli.hash.Sums;
 import dev.stet.cli.text.Console;
 import java.util.List;
 import java.util.OptionalInt;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Model.OptionSpec;
 
 final class HashCommand implements Command {
   private static final int MOST_BITS = 512;
-  private static final Flag PLAIN =
-      Flag.optional(
-          "plain", "BITS", "512", "Ordinary BLAKE2b, as b2sum -l BITS prints. 512 by default.");
-  private static final Flag CHECK =
-      Flag.plain("check", "Reads lists of digests from the PATHs, and checks them.").or("-c");
-  private static final Flag QUIET =
-      Flag.plain("quiet", "With -c, prints only the files that fail.").or("-q");
+  private static final OptionSpec.Builder PLAIN =
+      Flags.optional(
+          "Ordinary BLAKE2b, as b2sum -l BITS prints. 512 by default.", "BITS", "512", "--plain");
+  private static final OptionSpec.Builder CHECK =
+      Flags.plain("Reads lists of digests from the PATHs, and checks them.", "--check", "-c");
+  private static final OptionSpec.Builder QUIET =
+      Flags.plain("With -c, prints only the files that fail.", "--quiet", "-q");
 
   @Override
-  public Syntax syntax() {
-    return new Syntax(
-        "hash",
-        "Prints the content digest of files and folders, or checks a list.",
-        "[FLAGS] [PATH...]",
-        Integer.MAX_VALUE,
-        """
-        A file's digest is the one that the manifest records. Lines are laid out as
-        b2sum's are. Without a PATH, or for -, standard input is read. Exits 1 if a
-        file cannot be read or does not match.
-        """,
-        """
-        stet hash data/*.gpkg > sums
-        stet hash -c sums
-        stet hash --plain=128 roads.gpkg    # equals b2sum -l 128
-        """,
-        List.of(PLAIN, CHECK, QUIET),
-        List.of());
+  public CommandSpec spec() {
+    return Flags.command(
+            "Prints the content digest of files and folders, or checks a list.",
+            "[FLAGS] [PATH...]",
+            """
+            A file's digest is the one that the manifest records. Lines are laid out as
+            b2sum's are. Without a PATH, or for -, standard input is read. Exits 1 if a
+            file cannot be read or does not match.
+            """,
+            """
+            stet hash data/*.gpkg > sums
+            stet hash -c sums
+            stet hash --plain=128 roads.gpkg    # equals b2sum -l 128
+            """,
+            PLAIN,
+            CHECK,
+            QUIET)
+        .addPositional(Flags.operands("0..*"));
   }
 
   @Override

@@ -3,30 +3,29 @@ package dev.stet.cli;
 import dev.stet.JobFile;
 import dev.stet.Stet;
 import dev.stet.cli.flags.Arguments;
-import dev.stet.cli.flags.Flag;
-import dev.stet.cli.flags.Syntax;
+import dev.stet.cli.flags.Flags;
 import dev.stet.cli.flags.UsageException;
 import dev.stet.cli.text.Console;
 import dev.stet.cli.text.Faults;
+import dev.stet.job.JobKey;
 import java.io.IOException;
 import java.nio.file.FileAlreadyExistsException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
 import java.util.List;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Model.OptionSpec;
 
 final class InitCommand implements Command {
-  private static final Flag FILE =
-      Flag.valued(JobFlags.FILE.name(), "FILE", "The file to write. By default stet.toml.")
-          .or("-f");
+  private static final OptionSpec.Builder FILE =
+      Flags.valued("The file to write. By default stet.toml.", "FILE", "--file", "-f");
 
   @Override
-  public Syntax syntax() {
-    return new Syntax(
-        "init",
+  public CommandSpec spec() {
+    return Flags.command(
         "Writes a commented job file from the flags given.",
         JobCommand.SYNOPSIS,
-        0,
         """
         It adds fail-on-stderr for a GDAL program, and never overwrites a file. With
         --from it looks at the data, and writes a record job.
@@ -37,8 +36,12 @@ final class InitCommand implements Command {
         stet init -f load.toml --src incoming -- python3 load.py {in}
         stet init --from 'incoming/*.csv' --to warehouse.db --table orders
         """,
-        List.of(FILE),
-        JobFlags.OF_ALL_JOBS);
+        FILE);
+  }
+
+  @Override
+  public List<JobKey> keys() {
+    return JobFlags.keys(true);
   }
 
   @Override
@@ -67,14 +70,13 @@ final class InitCommand implements Command {
 
   /** Checks the job as it will be written. The user may add its source and command later. */
   private static void refuseMistakes(JobFile job) {
-    JobFile whole = job;
     if (!job.has("src")) {
-      whole = whole.with("src", job.path().resolveSibling("data").toString());
+      job = job.with("src", job.path().resolveSibling("data").toString());
     }
     if (!job.has("command") && !job.has("shell")) {
-      whole = whole.with("shell", "true");
+      job = job.with("shell", "true");
     }
-    Stet.of(whole.job()).check();
+    Stet.of(job.job()).check();
   }
 
   /** Quotes a word, so that the user can paste the line into a shell. */

@@ -3,24 +3,34 @@ package dev.stet.cli;
 import dev.stet.JobFile;
 import dev.stet.Stet;
 import dev.stet.cli.flags.Arguments;
-import dev.stet.cli.flags.Flag;
+import dev.stet.cli.flags.Flags;
 import dev.stet.cli.text.Console;
 import dev.stet.cli.view.RunView;
 import dev.stet.cli.view.RunView.Detail;
 import dev.stet.cli.view.RunView.RunKind;
+import dev.stet.job.JobKey;
 import dev.stet.job.StetException;
 import dev.stet.report.Listener;
 import dev.stet.report.Summary;
+import java.util.List;
 import java.util.function.Function;
+import picocli.CommandLine.Model.OptionSpec;
 
 /** A command that acts on the job that the job file and the flags describe. */
 abstract class JobCommand implements Command {
   static final String SYNOPSIS = "[FLAGS] [-- PROGRAM ARGUMENT...]";
-  static final Flag JSON = Flag.plain("json", "Prints one JSON object a line.");
-  static final Flag QUIET = Flag.plain("quiet", "Prints only what went wrong.").or("-q");
-  static final Flag VERBOSE = Flag.plain("verbose", "Prints a line for each item.").or("-v");
+  static final OptionSpec.Builder JSON = Flags.plain("Prints one JSON object a line.", "--json");
+  static final OptionSpec.Builder QUIET =
+      Flags.plain("Prints only what went wrong.", "--quiet", "-q");
+  static final OptionSpec.Builder VERBOSE =
+      Flags.plain("Prints a line for each item.", "--verbose", "-v");
 
   abstract Exit run(JobFile file, Arguments arguments, Console console);
+
+  @Override
+  public List<JobKey> keys() {
+    return JobFlags.keys(false);
+  }
 
   @Override
   public final Exit run(Arguments arguments, Console console) {
@@ -32,7 +42,7 @@ abstract class JobCommand implements Command {
         && !file.isPipeline()
         && !arguments.has(JobFlags.STEP)
         && !arguments.has(PlanCommand.GRAPH)) {
-      return new RecordCommands(file, arguments, console).run(syntax().name());
+      return new RecordCommands(file, arguments, console).run(arguments.command());
     }
     try {
       return run(file, arguments, console);

@@ -3,25 +3,25 @@ package dev.stet.cli;
 import dev.stet.JobFile;
 import dev.stet.Stet;
 import dev.stet.cli.flags.Arguments;
-import dev.stet.cli.flags.Flag;
-import dev.stet.cli.flags.Syntax;
+import dev.stet.cli.flags.Flags;
 import dev.stet.cli.flags.UsageException;
 import dev.stet.cli.text.Console;
 import dev.stet.cli.view.LineageView;
 import java.nio.file.Files;
-import java.util.List;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Model.OptionSpec;
 
 final class LineageCommand extends JobCommand {
-  private static final Flag CSV = Flag.plain("csv", "Prints a sheet, with one row an input.");
-  private static final Flag AS_JSON = Flag.plain("json", "Prints one JSON object. The default.");
+  private static final OptionSpec.Builder CSV =
+      Flags.plain("Prints a sheet, with one row an input.", "--csv");
+  private static final OptionSpec.Builder AS_JSON =
+      Flags.plain("Prints one JSON object. The default.", "--json");
 
   @Override
-  public Syntax syntax() {
-    return new Syntax(
-        "lineage",
+  public CommandSpec spec() {
+    return Flags.command(
         "Prints what each output was made from, when and how.",
         SYNOPSIS,
-        0,
         """
         Each input has its digest, size and mtime, its recipe and outputs, and the facts
         that its command reported, such as rows.
@@ -30,8 +30,10 @@ final class LineageCommand extends JobCommand {
         stet lineage | jq '."north/roads.gpkg".rows'
         stet lineage --csv > lineage.csv
         """,
-        List.of(JobFlags.FILE, JobFlags.STEP, CSV, AS_JSON),
-        JobFlags.OF_FILE_JOBS);
+        JobFlags.FILE,
+        JobFlags.STEP,
+        CSV,
+        AS_JSON);
   }
 
   @Override

@@ -4,10 +4,11 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
 import dev.stet.FileNames;
 import dev.stet.cli.flags.Arguments;
-import dev.stet.cli.flags.Help;
-import dev.stet.cli.flags.Syntax;
+import dev.stet.cli.flags.Flags;
+import dev.stet.cli.flags.Manual;
 import dev.stet.cli.flags.UsageException;
 import dev.stet.cli.text.Console;
+import dev.stet.job.JobKey;
 import dev.stet.job.StetException;
 import java.io.FileDescriptor;
 import java.io.FileOutputStream;
@@ -74,36 +75,37 @@ public final class Main {
 
   private Exit dispatch(List<String> words) throws InterruptedException {
     if (words.isEmpty()) {
-      console.message(Help.of(Commands.all()).stripTrailing());
+      console.message(Manual.programHelp(Commands.program()).stripTrailing());
       return Exit.USAGE;
     }
     List<String> others = words.subList(1, words.size());
     switch (words.getFirst()) {
-      case "--version", "-V" -> console.line("stet " + Version.current());
+      case "--version", "-V" -> console.line("stet " + Manual.version());
       case "--help", "-h", "help" ->
           console.print(
               others.isEmpty() || others.getFirst().startsWith("-")
-                  ? Help.of(Commands.all())
-                  : Help.of(Commands.named(others.getFirst()).syntax()));
+                  ? Manual.programHelp(Commands.program())
+                  : Manual.help(Commands.spec(others.getFirst())));
       default -> {
-        return execute(Commands.named(words.getFirst()), others);
+        return execute(words.getFirst(), others);
       }
     }
     return Exit.DONE;
   }
 
-  private Exit execute(Command command, List<String> words) throws InterruptedException {
+  private Exit execute(String name, List<String> words) throws InterruptedException {
+    Command command = Commands.named(name);
     if (command instanceof JobCommand) {
       new Preloader().start();
     }
-    Syntax syntax = command.syntax();
-    Arguments arguments = Arguments.parse(syntax, words);
-    debug = arguments.has(Syntax.DEBUG);
-    if (arguments.has(Syntax.HELP)) {
-      console.print(Help.of(syntax));
+    List<JobKey> keys = command.keys();
+    Arguments arguments = Arguments.parse(command.spec().name(name), keys, words);
+    debug = arguments.has(Flags.DEBUG);
+    if (arguments.has(Flags.HELP)) {
+      console.print(Manual.help(Commands.spec(name)));
       return Exit.DONE;
     }
-    if (!syntax.takesJob()) {
+    if (keys.isEmpty()) {
       return command.run(arguments, console);
     }
     signals = Signals.watch(); // Only a job has child processes to end.

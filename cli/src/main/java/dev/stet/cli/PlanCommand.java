@@ -2,31 +2,32 @@ package dev.stet.cli;
 
 import dev.stet.JobFile;
 import dev.stet.cli.flags.Arguments;
-import dev.stet.cli.flags.Flag;
-import dev.stet.cli.flags.Syntax;
+import dev.stet.cli.flags.Flags;
 import dev.stet.cli.text.Console;
 import dev.stet.cli.view.RunView.RunKind;
+import dev.stet.job.JobKey;
 import dev.stet.job.Option;
 import java.util.ArrayList;
 import java.util.List;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Model.OptionSpec;
 
 final class PlanCommand extends JobCommand {
-  static final Flag YES =
-      Flag.plain("yes", "Accepts a plan in which most inputs need work.").or("-y");
-  static final Flag FORCE = Flag.plain("force", "Redoes everything, fresh or not.");
-  static final Flag ALLOW_DELETES =
-      Flag.plain("allow-deletes", "Accepts that most inputs, or a mount, are gone for good.");
+  static final OptionSpec.Builder YES =
+      Flags.plain("Accepts a plan in which most inputs need work.", "--yes", "-y");
+  static final OptionSpec.Builder FORCE =
+      Flags.plain("Redoes everything, fresh or not.", "--force");
+  static final OptionSpec.Builder ALLOW_DELETES =
+      Flags.plain("Accepts that most inputs, or a mount, are gone for good.", "--allow-deletes");
 
-  static final Flag GRAPH =
-      Flag.plain("graph", "Prints only the steps, as a flowchart in Mermaid.");
+  static final OptionSpec.Builder GRAPH =
+      Flags.plain("Prints only the steps, as a flowchart in Mermaid.", "--graph");
 
   @Override
-  public Syntax syntax() {
-    return new Syntax(
-        "plan",
+  public CommandSpec spec() {
+    return Flags.command(
         "Lists what apply would do, and why.",
         SYNOPSIS,
-        0,
         """
         It also names the files that the recipe tracks, estimates the time from earlier
         runs, and says whether the guard would stop apply. It writes nothing, takes no
@@ -37,19 +38,22 @@ final class PlanCommand extends JobCommand {
         stet plan --param crs=EPSG:4326    # what would this change redo?
         stet plan --json | jq -r 'select(.type == "item").path'
         """,
-        List.of(
-            JobFlags.FILE,
-            JobFlags.STEP,
-            JobFlags.ONLY,
-            YES,
-            FORCE,
-            ALLOW_DELETES,
-            JobFlags.SINCE,
-            GRAPH,
-            JSON,
-            QUIET,
-            VERBOSE),
-        JobFlags.OF_ALL_JOBS);
+        JobFlags.FILE,
+        JobFlags.STEP,
+        JobFlags.ONLY,
+        YES,
+        FORCE,
+        ALLOW_DELETES,
+        JobFlags.SINCE,
+        GRAPH,
+        JSON,
+        QUIET,
+        VERBOSE);
+  }
+
+  @Override
+  public List<JobKey> keys() {
+    return JobFlags.keys(true);
   }
 
   @Override

@@ -3,30 +3,32 @@ package dev.stet.cli;
 import dev.stet.JobFile;
 import dev.stet.cli.WholeFile.Audience;
 import dev.stet.cli.flags.Arguments;
-import dev.stet.cli.flags.Flag;
-import dev.stet.cli.flags.Syntax;
+import dev.stet.cli.flags.Flags;
 import dev.stet.cli.text.Console;
 import dev.stet.cli.view.Metrics;
 import dev.stet.cli.view.ReportPage;
 import dev.stet.cli.view.ReportView;
+import dev.stet.job.JobKey;
 import dev.stet.report.Report;
 import java.nio.file.Path;
 import java.time.Instant;
 import java.util.List;
 import java.util.function.Supplier;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Model.OptionSpec;
 
 final class ReportCommand extends JobCommand {
-  private static final Flag HTML = Flag.valued("html", "FILE", "Writes it as one web page.");
-  private static final Flag PROMETHEUS =
-      Flag.valued("prometheus", "FILE", "Writes metrics for node_exporter's textfile collector.");
+  private static final OptionSpec.Builder HTML =
+      Flags.valued("Writes it as one web page.", "FILE", "--html");
+  private static final OptionSpec.Builder PROMETHEUS =
+      Flags.valued(
+          "Writes metrics for node_exporter's textfile collector.", "FILE", "--prometheus");
 
   @Override
-  public Syntax syntax() {
-    return new Syntax(
-        "report",
+  public CommandSpec spec() {
+    return Flags.command(
         "Shows the current or last run, what keeps failing, and history.",
         SYNOPSIS,
-        0,
         """
         It reads only the job's state, and exits 0 however the runs went. A FILE is
         replaced in one step, and is written in place of the text. - is standard output.
@@ -36,8 +38,17 @@ final class ReportCommand extends JobCommand {
         stet report --html /var/www/maps.html
         stet report --prometheus /var/lib/prometheus/node-exporter/maps.prom
         """,
-        List.of(JobFlags.FILE, JobFlags.STEP, HTML, PROMETHEUS, JSON, QUIET),
-        JobFlags.OF_ALL_JOBS);
+        JobFlags.FILE,
+        JobFlags.STEP,
+        HTML,
+        PROMETHEUS,
+        JSON,
+        QUIET);
+  }
+
+  @Override
+  public List<JobKey> keys() {
+    return JobFlags.keys(true);
   }
 
   @Override

@@ -3,39 +3,42 @@ package dev.stet.cli;
 import dev.stet.FileNames;
 import dev.stet.JobFile;
 import dev.stet.cli.flags.Arguments;
-import dev.stet.cli.flags.Flag;
-import dev.stet.cli.flags.Syntax;
+import dev.stet.cli.flags.Flags;
 import dev.stet.cli.flags.UsageException;
 import dev.stet.cli.text.Console;
 import dev.stet.cli.view.RunView.RunKind;
 import dev.stet.report.Summary;
 import java.nio.file.Path;
-import java.util.List;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Model.OptionSpec;
 
 final class TryCommand extends JobCommand {
   private static final int USUAL_COUNT = 5;
-  private static final Flag COUNT =
-      Flag.valued("count", "COUNT", "Tries so many items of each step. By default 5.").or("-n");
+  private static final OptionSpec.Builder COUNT =
+      Flags.valued("Tries so many items of each step. By default 5.", "COUNT", "--count", "-n");
 
   @Override
-  public Syntax syntax() {
-    return new Syntax(
-        "try",
-        "Runs a few items and compares their outputs, without publishing.",
-        "[FLAGS] [PATH...] [-- PROGRAM ARGUMENT...]",
-        Integer.MAX_VALUE,
-        """
-        After an edit it shows whether any output would change. With nothing to do it
-        is a spot check. Exits 1 if an output differs. Two outputs are the same if they
-        differ only in the times at which they were written, or if compare says so.
-        """,
-        """
-        stet try                          # the five quickest of the items to do
-        stet try -n 20
-        stet try data/north/roads.gpkg
-        """,
-        List.of(JobFlags.FILE, JobFlags.STEP, COUNT, JobFlags.ONLY, JSON, QUIET),
-        JobFlags.OF_FILE_JOBS);
+  public CommandSpec spec() {
+    return Flags.command(
+            "Runs a few items and compares their outputs, without publishing.",
+            "[FLAGS] [PATH...] [-- PROGRAM ARGUMENT...]",
+            """
+            After an edit it shows whether any output would change. With nothing to do it
+            is a spot check. Exits 1 if an output differs. Two outputs are the same if they
+            differ only in the times at which they were written, or if compare says so.
+            """,
+            """
+            stet try                          # the five quickest of the items to do
+            stet try -n 20
+            stet try data/north/roads.gpkg
+            """,
+            JobFlags.FILE,
+            JobFlags.STEP,
+            COUNT,
+            JobFlags.ONLY,
+            JSON,
+            QUIET)
+        .addPositional(Flags.operands("0..*"));
   }
 
   @Override

@@ -2,20 +2,18 @@ package dev.stet.cli;
 
 import dev.stet.JobFile;
 import dev.stet.cli.flags.Arguments;
-import dev.stet.cli.flags.Syntax;
+import dev.stet.cli.flags.Flags;
 import dev.stet.cli.text.Console;
 import dev.stet.cli.view.TuneView;
 import dev.stet.report.Tuning;
-import java.util.List;
+import picocli.CommandLine.Model.CommandSpec;
 
 final class TuneCommand extends JobCommand {
   @Override
-  public Syntax syntax() {
-    return new Syntax(
-        "tune",
+  public CommandSpec spec() {
+    return Flags.command(
         "Measures the job's volume, and recommends check and readers.",
         "[FLAGS]",
-        0,
         """
         In at most a minute it samples how fast src can be listed, stamped and read, and
         finds what its stamps are worth. It prints the time that each policy would take
@@ -27,8 +25,9 @@ final class TuneCommand extends JobCommand {
         stet tune
         stet tune --src /mnt/survey --include '*.gpkg' --json
         """,
-        List.of(JobFlags.FILE, JobFlags.STEP, JSON),
-        JobFlags.OF_FILE_JOBS);
+        JobFlags.FILE,
+        JobFlags.STEP,
+        JSON);
   }
 
   @Override

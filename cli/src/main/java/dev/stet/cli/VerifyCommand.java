@@ -3,26 +3,27 @@ package dev.stet.cli;
 import dev.stet.JobFile;
 import dev.stet.Stet;
 import dev.stet.cli.flags.Arguments;
-import dev.stet.cli.flags.Flag;
-import dev.stet.cli.flags.Syntax;
+import dev.stet.cli.flags.Flags;
 import dev.stet.cli.flags.UsageException;
 import dev.stet.cli.text.Console;
 import dev.stet.cli.view.RunView.RunKind;
+import dev.stet.job.JobKey;
 import dev.stet.report.Summary;
 import java.util.List;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Model.OptionSpec;
 
 final class VerifyCommand extends JobCommand {
-  static final Flag REPAIR = Flag.plain("repair", "Also makes the next apply redo what differs.");
-  private static final Flag ALLOW_DELETES =
-      Flag.plain(PlanCommand.ALLOW_DELETES.name(), "Records: lets --repair delete most rows.");
+  static final OptionSpec.Builder REPAIR =
+      Flags.plain("Also makes the next apply redo what differs.", "--repair");
+  private static final OptionSpec.Builder ALLOW_DELETES =
+      Flags.plain("Records: lets --repair delete most rows.", "--allow-deletes");
 
   @Override
-  public Syntax syntax() {
-    return new Syntax(
-        "verify",
+  public CommandSpec spec() {
+    return Flags.command(
         "Reads every input and output again, and compares.",
         SYNOPSIS,
-        0,
         """
         No stamp is trusted, whatever the job's check is. Exits 1 if anything differs,
         with or without --repair.
@@ -34,8 +35,18 @@ final class VerifyCommand extends JobCommand {
         stet verify
         stet verify --repair; stet apply
         """,
-        List.of(JobFlags.FILE, JobFlags.STEP, REPAIR, ALLOW_DELETES, JobFlags.ONLY, JSON, QUIET),
-        JobFlags.OF_ALL_JOBS);
+        JobFlags.FILE,
+        JobFlags.STEP,
+        REPAIR,
+        ALLOW_DELETES,
+        JobFlags.ONLY,
+        JSON,
+        QUIET);
+  }
+
+  @Override
+  public List<JobKey> keys() {
+    return JobFlags.keys(true);
   }
 
   @Override

@@ -3,31 +3,31 @@ package dev.stet.cli;
 import dev.stet.FileNames;
 import dev.stet.JobFile;
 import dev.stet.cli.flags.Arguments;
-import dev.stet.cli.flags.Syntax;
+import dev.stet.cli.flags.Flags;
 import dev.stet.cli.flags.UsageException;
 import dev.stet.cli.text.Console;
 import dev.stet.cli.view.WhyView;
 import dev.stet.report.Explanation;
-import java.util.List;
+import picocli.CommandLine.Model.CommandSpec;
 
 final class WhyCommand extends JobCommand {
   @Override
-  public Syntax syntax() {
-    return new Syntax(
-        "why",
-        "Says why an input or an output is fresh, or not.",
-        "[FLAGS] PATH... [-- PROGRAM ARGUMENT...]",
-        Integer.MAX_VALUE,
-        """
-        It shows the recorded facts beside today's, the parts of the recipe that differ,
-        and the log of a failure. PATH may start at the current folder, src or out.
-        """,
-        """
-        stet why data/north/roads.gpkg
-        stet why output/north/roads.gpkg --json
-        """,
-        List.of(JobFlags.FILE, JobFlags.STEP, JSON),
-        JobFlags.OF_FILE_JOBS);
+  public CommandSpec spec() {
+    return Flags.command(
+            "Says why an input or an output is fresh, or not.",
+            "[FLAGS] PATH... [-- PROGRAM ARGUMENT...]",
+            """
+            It shows the recorded facts beside today's, the parts of the recipe that differ,
+            and the log of a failure. PATH may start at the current folder, src or out.
+            """,
+            """
+            stet why data/north/roads.gpkg
+            stet why output/north/roads.gpkg --json
+            """,
+            JobFlags.FILE,
+            JobFlags.STEP,
+            JSON)
+        .addPositional(Flags.operands("0..*"));
   }
 
   @Override

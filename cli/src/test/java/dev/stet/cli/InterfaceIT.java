@@ -3,8 +3,7 @@ package dev.stet.cli;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.stet.JobFile;
-import dev.stet.cli.flags.Flag;
-import dev.stet.cli.flags.Syntax;
+import dev.stet.cli.flags.Manual;
 import dev.stet.job.StetException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -14,6 +13,8 @@ import java.util.Set;
 import java.util.TreeSet;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Model.OptionSpec;
 
 /** Lists all that scripts may rely on, and holds each release's list against it. */
 class InterfaceIT extends InProject {
@@ -36,10 +37,9 @@ class InterfaceIT extends InProject {
   }
 
   private void listSyntax() {
-    for (Syntax command : Commands.all()) {
+    for (CommandSpec command : Manual.commandsOf(Commands.program())) {
       current.add("command " + command.name());
-      command.settings().forEach(flag -> list("flag " + command.name(), flag));
-      command.flags().forEach(flag -> list("flag " + command.name(), flag));
+      command.options().forEach(flag -> list("flag " + command.name(), flag));
     }
 
     JobFile.keys().forEach(key -> current.add("key " + key.name()));
@@ -48,10 +48,13 @@ class InterfaceIT extends InProject {
     Stream.of(Exit.values()).forEach(exit -> current.add("status " + exit.status));
   }
 
-  private void list(String where, Flag flag) {
-    current.add(where + " " + flag.spelling() + " " + flag.form());
-    if (!flag.alias().isEmpty()) {
-      current.add(where + " " + flag.alias() + " is " + flag.spelling());
+  private void list(String where, OptionSpec flag) {
+    String form =
+        Map.of("0", flag.negatable() ? "TOGGLE" : "SWITCH", "0..1", "OPTIONAL", "1", "VALUE")
+            .get(flag.arity().toString());
+    current.add(where + " " + flag.longestName() + " " + form);
+    if (flag.names().length > 1) {
+      current.add(where + " " + flag.shortestName() + " is " + flag.longestName());
     }
   }
 

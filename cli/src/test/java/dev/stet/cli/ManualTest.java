@@ -4,7 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.stet.JobFile;
-import dev.stet.cli.flags.Syntax;
+import dev.stet.cli.flags.Manual;
 import dev.stet.cli.text.Console;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
@@ -13,6 +13,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import org.junit.jupiter.api.Test;
+import picocli.CommandLine.Model.CommandSpec;
 
 class ManualTest {
   private static String reference() throws IOException {
@@ -42,16 +43,16 @@ class ManualTest {
   @Test
   void theReferenceNamesEveryCommandAndFlag() throws IOException {
     String reference = reference();
-    for (Syntax command : Commands.all()) {
+    for (CommandSpec command : Manual.commandsOf(Commands.program())) {
       assertThat(reference).contains("`stet " + command.name());
-      assertThat(command.flags())
-          .allSatisfy(flag -> assertThat(reference).contains("`" + flag.spelling()));
+      assertThat(Commands.named(command.name()).spec().options())
+          .allSatisfy(flag -> assertThat(reference).contains("`" + flag.longestName()));
     }
   }
 
   @Test
   void everyCommandsHelpHasExamplesAndFits80Columns() {
-    for (Syntax command : Commands.all()) {
+    for (CommandSpec command : Manual.commandsOf(Commands.program())) {
       String help = run(command.name(), "--help").exits(0).out();
       assertThat(help.substring(help.indexOf("Examples:"))).contains("stet " + command.name());
       assertThat(help.lines()).allMatch(line -> line.length() <= 80);

@@ -3,23 +3,43 @@ package dev.stet.cli.flags;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.stet.job.JobKey;
 import java.util.List;
+import java.util.Map;
 import java.util.TreeMap;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Model.OptionSpec;
 
 class ArgumentsTest {
-  private static final Flag YES = Flag.plain("yes", "").or("-y");
-  private static final Flag JOBS = Flag.repeated("jobs", "N", "").or("-j");
-  private static final Flag STDOUT = Flag.toggle("stdout", "");
-  private static final Flag FILE = Flag.valued("file", "FILE", "").or("-f");
-  private static final Flag PLAIN = Flag.optional("plain", "BITS", "512", "");
-  private static final Syntax SYNTAX =
-      new Syntax("try", "", "", 2, "", "", List.of(YES, FILE, PLAIN), List.of(JOBS, STDOUT));
+  private static final OptionSpec.Builder YES = Flags.plain("", "--yes", "-y");
+  private static final OptionSpec.Builder FILE = Flags.valued("", "FILE", "--file", "-f");
+  private static final OptionSpec.Builder PLAIN = Flags.optional("", "BITS", "512", "--plain");
+  private static final List<JobKey> KEYS =
+      List.of(
+          new JobKey("jobs", List.of("--jobs", "-j"), "N", ""),
+          new JobKey("stdout", List.of("--stdout"), "", ""));
 
   private static Arguments parse(String line) {
-    return Arguments.parse(SYNTAX, List.of(line.split(" ")));
+    return parse(line, "0..2", KEYS);
+  }
+
+  private static Arguments parse(String line, String operands, List<JobKey> keys) {
+    CommandSpec spec =
+        Flags.command("", "", "", "", YES, FILE, PLAIN).addPositional(Flags.operands(operands));
+    return Arguments.parse(spec.name("try"), keys, List.of(line.split(" ")));
+  }
+
+  private static Map<String, List<String>> values(String line) {
+    Arguments arguments = parse(line);
+    Map<String, List<String>> values = new TreeMap<>(arguments.overrides());
+    Stream.of(YES, FILE, PLAIN)
+        .filter(arguments::has)
+        .forEach(flag -> values.put(flag.names()[0].substring(2), arguments.all(flag)));
+    return values;
   }
 
   @ParameterizedTest
@@ -45,7 +65,7 @@ class ArgumentsTest {
           -f a --file a           ¦ {file=[a, a]}
           """)
   void everySpellingGivesItsValuesUnchanged(String line, String values) {
-    assertThat(new TreeMap<>(parse(line).values())).hasToString(values);
+    assertThat(values(line)).hasToString(values);
     assertThat(parse(line).operands()).isEmpty();
   }
 
@@ -63,38 +83,38 @@ class ArgumentsTest {
   }
 
   @Test
-  void shortFlagsMayBeJoinedAndTheLastValueWins() {
+  void shortFlagsMayBeJoinedAndValuesKeepTheirOrder() {
     Arguments arguments = parse("--jobs 2 -yj4");
     assertThat(arguments.has(YES)).isTrue();
-    assertThat(arguments.value(JOBS)).contains("4");
-    assertThat(parse("-j16").value(JOBS)).contains("16");
+    assertThat(arguments.overrides().get("jobs")).containsExactly("2", "4");
+    assertThat(parse("--plain=8 --plain").value(PLAIN)).contains("512");
+    assertThat(values("-j16").get("jobs")).containsExactly("16");
   }
 
   @Test
   void aValueMayLookLikeAFlag() {
-    assertThat(parse("--jobs=--stdout=x").value(JOBS)).contains("--stdout=x");
-    assertThat(parse("-yy --jobs=--yes").value(JOBS)).contains("--yes");
-    assertThat(parse("--jobs -yesterday").value(JOBS)).contains("-yesterday");
+    assertThat(values("--jobs=--stdout=x").get("jobs")).containsExactly("--stdout=x");
+    assertThat(values("-yy --jobs=--yes").get("jobs")).containsExactly("--yes");
+    assertThat(values("--jobs -yesterday").get("jobs")).containsExactly("-yesterday");
     assertThatThrownBy(() -> parse("--jobs --yes")).hasMessageContaining("write --jobs=--yes");
   }
 
   @Test
   void withoutAJobWhatFollowsTwoDashesIsAnOperand() {
-    Syntax jobless = new Syntax("try", "", "", 1, "", "", List.of(YES), List.of());
-    assertThat(Arguments.parse(jobless, List.of("--", "-y")).operands()).containsExactly("-y");
-    assertThatThrownBy(() -> Arguments.parse(jobless, List.of("a", "--", "b")))
+    assertThat(parse("-- -y", "0..1", List.of()).operands()).containsExactly("-y");
+    assertThatThrownBy(() -> parse("a -- b", "0..1", List.of()))
         .hasMessageContaining("\"b\" was not expected");
   }
 
   @Test
   void aToggleNeverTakesTheNextWordAndCanBeTurnedOff() {
     assertThat(parse("--stdout false").operands()).containsExactly("false");
-    assertThat(parse("--stdout --no-stdout").value(STDOUT)).contains("false");
+    assertThat(values("--stdout --no-stdout").get("stdout")).endsWith("false");
   }
 
   @Test
   void whatFollowsTwoDashesIsLeftAlone() {
-    assertThat(parse("-- grep --yes -- @x").rest()).containsExactly("grep", "--yes", "--", "@x");
+    assertThat(parse("-- grep --yes -- @x").program()).containsExactly("grep", "--yes", "--", "@x");
   }
 
   @Test
