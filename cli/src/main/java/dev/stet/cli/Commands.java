@@ -5,33 +5,34 @@ import dev.stet.cli.flags.UsageException;
 import dev.stet.job.Spelling;
 import java.util.LinkedHashMap;
 import java.util.Map;
+import java.util.function.Supplier;
 import picocli.CommandLine.Model.CommandSpec;
 
-/** The table of commands. A run builds the spec of its own command only. */
+/** The table of commands. A run makes only its own command, and builds only that spec. */
 final class Commands {
-  private static final Map<String, Command> TABLE = new LinkedHashMap<>();
+  private static final Map<String, Supplier<Command>> TABLE = new LinkedHashMap<>();
 
   static {
-    TABLE.put("init", new InitCommand());
-    TABLE.put("plan", new PlanCommand());
-    TABLE.put("apply", new ApplyCommand());
-    TABLE.put("report", new ReportCommand());
-    TABLE.put("why", new WhyCommand());
-    TABLE.put("lineage", new LineageCommand());
-    TABLE.put("verify", new VerifyCommand());
-    TABLE.put("try", new TryCommand());
-    TABLE.put("adopt", new AdoptCommand());
-    TABLE.put("clean", new CleanCommand());
-    TABLE.put("hash", new HashCommand());
-    TABLE.put("tune", new TuneCommand());
-    TABLE.put("completion", new CompletionCommand());
-    TABLE.put("man", new ManCommand());
+    TABLE.put("init", InitCommand::new);
+    TABLE.put("plan", PlanCommand::new);
+    TABLE.put("apply", ApplyCommand::new);
+    TABLE.put("report", ReportCommand::new);
+    TABLE.put("why", WhyCommand::new);
+    TABLE.put("lineage", LineageCommand::new);
+    TABLE.put("verify", VerifyCommand::new);
+    TABLE.put("try", TryCommand::new);
+    TABLE.put("adopt", AdoptCommand::new);
+    TABLE.put("clean", CleanCommand::new);
+    TABLE.put("hash", HashCommand::new);
+    TABLE.put("tune", TuneCommand::new);
+    TABLE.put("completion", CompletionCommand::new);
+    TABLE.put("man", ManCommand::new);
   }
 
   private Commands() {}
 
   static Command named(String name) {
-    Command command = TABLE.get(name);
+    Supplier<Command> command = TABLE.get(name);
     if (command == null) {
       String problem =
           name.startsWith("-")
@@ -39,13 +40,14 @@ final class Commands {
               : "there is no command \"" + name + "\"." + Spelling.suggest(name, TABLE.keySet());
       throw new UsageException(problem + " See stet --help.");
     }
-    return command;
+    return command.get();
   }
 
   /** A command with all of its flags. */
   static CommandSpec spec(String name) {
-    CommandSpec spec = named(name).spec().name(name);
-    named(name).keys().forEach(key -> spec.addOption(Flags.of(key)));
+    Command command = named(name);
+    CommandSpec spec = command.spec().name(name);
+    command.keys().forEach(key -> spec.addOption(Flags.of(key)));
     return spec;
   }
 

@@ -94,10 +94,11 @@ public final class Main {
   }
 
   private Exit execute(String name, List<String> words) throws InterruptedException {
-    Command command = Commands.named(name);
-    if (command instanceof JobCommand) {
+    // hash reads no job, and needs the second core for its kernel.
+    if (!name.equals("hash")) {
       new Preloader().start();
     }
+    Command command = Commands.named(name);
     List<JobKey> keys = command.keys();
     Arguments arguments = Arguments.parse(command.spec().name(name), keys, words);
     debug = arguments.has(Flags.DEBUG);
