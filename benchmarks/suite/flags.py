@@ -14,7 +14,6 @@ GROUPS = {
     "The collector and its sizes": ("SerialGC|RAMPercentage|-Xmn", []),
     "No bounds checks for vectors": ("OOB_CHECK", []),
     "The vector kernel compiled early": ("VectorKernel::compress", []),
-    "stet's own code compiled early": (r"Scaling,.*::\*,", []),
     "No replay of training": ("AOTReplayTraining", []),
     "No profiling tier": ("-XX:Tier", []),
     "That, and C2 for listed code alone": ("-XX:Tier|MaxNodeLimit", ["-XX:CompileCommand=MaxNodeLimit,jdk.incubator.vector.*::*,1"]),

@@ -8,6 +8,10 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class HashIT extends InProject {
+  /** With these flags, a load from a page that is gone would crash the JVM. */
+  private static final String COMPILES_THE_LOADS_APART =
+      "-XX:CompileCommand=MaxNodeLimit,*::*,80000 -XX:CompileCommand=dontinline,*::fromMemorySegment";
+
   @Test
   void filesAndStandardInputGetTheReferenceDigest() throws Exception {
     byte[] content = new byte[3_158_073];
@@ -53,14 +57,21 @@ class HashIT extends InProject {
 
   /** A gigabyte in, the kernel is compiled, and is what meets the missing pages. */
   @ParameterizedTest
-  @ValueSource(ints = {3, 2, 0})
-  void aFileThatIsCutUnderTheKernelIsAnErrorAndNoCrash(int avx) throws Exception {
+  @ValueSource(
+      strings = {
+        "STET_JAVA_OPTS=-XX:UseAVX=3",
+        "STET_JAVA_OPTS=-XX:UseAVX=2",
+        "STET_JAVA_OPTS=-XX:UseAVX=0",
+        "STET_JAVA_OPTS='" + COMPILES_THE_LOADS_APART + "'",
+        "_JAVA_OPTIONS='" + COMPILES_THE_LOADS_APART + "'"
+      })
+  void aFileThatIsCutUnderTheKernelIsAnErrorAndNoCrash(String flags) throws Exception {
     Outside.need("procfs", "test -r /proc/self/maps");
     Ran ran =
         sh(
             """
             truncate -s 64G large
-            STET_JAVA_OPTS='-XX:+IgnoreUnrecognizedVMOptions -XX:UseAVX=%d' stet hash large work.sh &
+            %s stet hash large work.sh &
             until grep -Eq ' ([4-9a-f].{7}|.{9}) ...?:.*/large$' /proc/$!/maps; do
               kill -0 $! || break
               sleep 0.05
@@ -68,7 +79,7 @@ class HashIT extends InProject {
             truncate -s 0 large
             wait $!
             """
-                .formatted(avx));
+                .formatted(flags));
 
     assertThat(ran.exits(1).err()).contains("large: ", "changed");
     assertThat(ran.out()).hasLineCount(1).endsWith("  work.sh\n");

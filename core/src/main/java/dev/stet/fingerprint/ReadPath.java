@@ -18,7 +18,7 @@ enum ReadPath {
    * Read by the kernel from the mapping itself. If the file is cut short meanwhile, HotSpot throws
    * only in compiled code that also holds a scalar read of a segment, and otherwise crashes. {@link
    * VectorKernel} holds one, but the Vector API's own methods do not. So this is for a JVM that
-   * keeps C2 off them, as the launcher's does.
+   * keeps C2 off them, as the launcher's does unless the user adds flags.
    */
   IN_PLACE;
 

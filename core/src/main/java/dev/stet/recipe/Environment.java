@@ -15,6 +15,9 @@ import java.util.Map;
 public final class Environment {
   private static final Map<String, String> INHERITED = read();
 
+  /** The start script puts this before the name of a variable that the JVM cannot start with. */
+  private static final String HIDDEN = "STET_CALLER_";
+
   private Environment() {}
 
   /**
@@ -65,6 +68,12 @@ public final class Environment {
    */
   public static Map<String, String> of(Settings job) {
     Map<String, String> variables = inherited();
+    for (String name : List.of("JAVA_TOOL_OPTIONS", "JDK_JAVA_OPTIONS", "_JAVA_OPTIONS")) {
+      String hidden = variables.remove(HIDDEN.concat(name));
+      if (hidden != null) {
+        variables.put(name, hidden);
+      }
+    }
     List<String> passed = job.get(Keys.DEPENDS_ENV);
     variables.keySet().removeIf(name -> isOfLocale(name) && !passed.contains(name));
     if (!passed.contains("LANG")) {

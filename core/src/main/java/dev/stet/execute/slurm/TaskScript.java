@@ -67,7 +67,7 @@ final class TaskScript {
         return words.subList(1, words.indexOf("-cp"));
       }
     }
-    return List.of("-XX:+UseSerialGC", "-XX:-UsePerfData", "--enable-native-access=ALL-UNNAMED");
+    return List.of("-XX:-UsePerfData", "--enable-native-access=ALL-UNNAMED");
   }
 
   /** A build tool or a container may have loaded the library from beyond the class path. */
