@@ -175,12 +175,13 @@ public final class Json {
   }
 
   /** Writes ASCII of any depth. {@code convert} replaces each value that JSON has no form for. */
-  public static String writeAscii(@Nullable Object value, Function<Object, ?> convert) {
+  public static String writeAscii(
+      @Nullable Object value, Function<Object, @Nullable Object> convert) {
     return write(ANY_DEPTH, value, convert);
   }
 
   private static String write(
-      JsonFactory factory, @Nullable Object value, Function<Object, ?> convert) {
+      JsonFactory factory, @Nullable Object value, Function<Object, @Nullable Object> convert) {
     StringWriter text = new StringWriter();
     try (JsonGenerator generator = factory.createGenerator(text)) {
       generate(generator, value, convert);
@@ -192,7 +193,7 @@ public final class Json {
 
   @SuppressWarnings("IfChainToSwitch") // A switch on types is linked anew at every start.
   private static void generate(
-      JsonGenerator generator, @Nullable Object value, Function<Object, ?> convert)
+      JsonGenerator generator, @Nullable Object value, Function<Object, @Nullable Object> convert)
       throws IOException {
     if (value == null) {
       generator.writeNull();
