@@ -14,12 +14,11 @@ import dev.stet.settings.Keys;
 import dev.stet.settings.Location;
 import dev.stet.settings.Settings;
 import dev.stet.store.Destination;
-import dev.stet.store.EachSource;
 import dev.stet.store.FetchedNeighbours;
 import dev.stet.store.Fetcher;
 import dev.stet.store.FolderDestination;
 import dev.stet.store.FolderSource;
-import dev.stet.store.GroupSource;
+import dev.stet.store.ItemSource;
 import dev.stet.store.JobFolders;
 import dev.stet.store.ListedSource;
 import dev.stet.store.Listing;
@@ -129,11 +128,15 @@ final class Stores implements AutoCloseable {
 
   private Source itemsOf(Source files) {
     ItemShape shape = checked.templates().shape();
-    Source items =
-        shape.isGrouped()
-            ? new GroupSource(files, shape::groupKey, checked.settings().get(Keys.CHECK), readers)
-            : files;
-    return shape.variants().isEmpty() ? items : new EachSource(items, shape.variants());
+    if (!shape.isGrouped() && shape.variants().isEmpty()) {
+      return files;
+    }
+    return new ItemSource(
+        files,
+        shape.isGrouped() ? shape::groupKey : null,
+        shape.variants(),
+        checked.settings().get(Keys.CHECK),
+        readers);
   }
 
   /** Fits the records to {@code out} if that has changed. Call this before any record is used. */

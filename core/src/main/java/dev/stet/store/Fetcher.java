@@ -79,7 +79,7 @@ public final class Fetcher implements AutoCloseable {
     Path folder = Files.createDirectory(copies().resolve("input-" + UUID.randomUUID()));
     try {
       Reading reading =
-          InputReader.read(
+          Reading.read(
               input,
               clock.millis(),
               null,

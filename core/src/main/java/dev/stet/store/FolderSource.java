@@ -121,7 +121,7 @@ public final class FolderSource implements Source {
 
   @Override
   public Reading read(Input input, @Nullable Reading earlier) throws IOException {
-    return InputReader.read(
+    return Reading.read(
         input,
         clock.millis(),
         earlier,

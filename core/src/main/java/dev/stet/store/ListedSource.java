@@ -114,7 +114,7 @@ public final class ListedSource implements Source {
       return Reading.of(
           input, earlier.digest(), requireNonNull(earlier.parts()), earlier.readAt(), null);
     }
-    return InputReader.read(
+    return Reading.read(
         input,
         clock.millis(),
         null,

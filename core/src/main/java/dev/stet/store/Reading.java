@@ -8,6 +8,7 @@ import dev.stet.fingerprint.Digest;
 import dev.stet.fingerprint.Fingerprinter;
 import dev.stet.fingerprint.Stamp;
 import dev.stet.job.Check;
+import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
@@ -59,8 +60,47 @@ public record Reading(
     }
   }
 
+  /** Gives the digest of one member, which has this path in the source. */
+  @FunctionalInterface
+  interface MemberReader {
+    Digest digest(String path, Input.Member member) throws IOException;
+  }
+
   /** FAT's two seconds, and a margin for the kernel's own coarse clock. */
   private static final long TICK_MILLIS = 2100;
+
+  private static final Digest OF_EMPTY_FOLDER = new Digest(0, 0, 0, 0);
+
+  /** Makes the reading of an input from the digests of its files. */
+  static Reading read(Input input, long began, @Nullable Reading earlier, MemberReader reader)
+      throws IOException {
+    if (input.stamp().isOfOneFile()) {
+      Digest digest = reader.digest(input.path(), input.allMembers().getFirst());
+      List<Part> parts =
+          input.stamp().hasRunBit()
+              ? List.of(new Part("", Part.Kind.EXECUTABLE, digest))
+              : List.of();
+      return of(input, digest, parts, began, earlier);
+    }
+    List<Part> parts = new ArrayList<>();
+    List<Fingerprinter.NamedDigest> set = new ArrayList<>();
+    for (Input.Member member : input.members()) {
+      Digest digest =
+          member.kind() == Part.Kind.EMPTY_FOLDER
+              ? OF_EMPTY_FOLDER
+              : reader.digest(input.pathOf(member), member);
+      parts.add(new Part(member.name(), member.kind(), digest));
+      if (member.inDigest()) {
+        set.add(new Fingerprinter.NamedDigest(Names.bytes(member.name()), digest));
+      }
+    }
+    if (input.folder() || set.size() > 1) {
+      return of(input, Fingerprinter.ofSet(set), parts, began, earlier);
+    }
+    Part own = parts.getFirst();
+    parts.set(0, new Part("", own.kind(), own.digest()));
+    return of(input, own.digest(), parts, began, earlier);
+  }
 
   /**
    * A write within the same tick of the file system's clock as the one before leaves the stamp as

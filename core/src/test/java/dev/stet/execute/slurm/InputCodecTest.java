@@ -9,11 +9,10 @@ import dev.stet.job.Check;
 import dev.stet.manifest.Packer;
 import dev.stet.manifest.Unpacker;
 import dev.stet.store.Companions;
-import dev.stet.store.EachSource;
 import dev.stet.store.FolderSource;
-import dev.stet.store.GroupSource;
 import dev.stet.store.Input;
 import dev.stet.store.ItemKey;
+import dev.stet.store.ItemSource;
 import dev.stet.store.ListedFile;
 import dev.stet.store.Output;
 import dev.stet.store.Source;
@@ -51,8 +50,8 @@ class InputCodecTest {
             Input.WholeFolder.class,
             Input.Broken.class);
     try (Readers readers = new Readers(Volume.LOCAL, 1)) {
-      Source groups = new GroupSource(files, _ -> "all", Check.STAT, readers);
-      Input seen = new EachSource(groups, List.of(variant)).lookAgain(received);
+      Source items = new ItemSource(files, _ -> "all", List.of(variant), Check.STAT, readers);
+      Input seen = items.lookAgain(received);
       assertThat(seen.key()).isEqualTo(sent.key());
       assertThat(seen.stamp()).isEqualTo(sent.stamp());
       assertThat(seen.stamp().sameMtime(received.stamp())).isTrue();

@@ -14,7 +14,6 @@ import java.util.HashMap;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.Queue;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
@@ -25,25 +24,54 @@ import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Makes one input of all the inputs of another source that give the same key.
+ * Turns the files of another source into the items of a job that has {@code group} or {@code each}.
+ * The files that give the same key become one input, and every input is yielded once for each
+ * combination of the values of {@code each}.
  *
- * @param keyOf gives the {@link ItemKey} of the group that a path belongs to
- * @param check says which members a read may take from the earlier reading
+ * @param keyOf gives the {@link ItemKey} of the group that a path belongs to; null without groups
+ * @param variants what each combination adds to the key, in the order of keys; empty without {@code
+ *     each}
+ * @param check says which members of a group a read may take from the earlier reading
  */
-public record GroupSource(Source base, UnaryOperator<String> keyOf, Check check, Readers readers)
+public record ItemSource(
+    Source base,
+    @Nullable UnaryOperator<String> keyOf,
+    List<String> variants,
+    Check check,
+    Readers readers)
     implements Source {
+  @Override
+  public Walk walk(Walk.Rules rules, Readers listers, Consumer<String> warn)
+      throws IOException, InterruptedException {
+    Selection selection = isGrouped() ? rules.selection().everywhere() : rules.selection();
+    Walk files =
+        base.walk(new Walk.Rules(selection, rules.fenced(), rules.mounts()), listers, warn);
+    Walk inputs = keyOf == null ? files : groups(files, keyOf);
+    Queue<Found> ready = new ArrayDeque<>();
+    return new Walk() {
+      @Override
+      public @Nullable Found next() throws InterruptedException {
+        Found found = ready.isEmpty() ? inputs.next() : null;
+        if (found instanceof Input input) {
+          for (String variant : variants) {
+            ready.add(input.as(input.variant() + variant));
+          }
+        }
+        return ready.isEmpty() ? found : ready.remove();
+      }
+
+      @Override
+      public Set<String> mounts() {
+        return files.mounts();
+      }
+    };
+  }
+
   /**
    * Any input may belong to any group, so all are seen first. The folders that could not be seen
    * then come first.
    */
-  @Override
-  public Walk walk(Walk.Rules rules, Readers listers, Consumer<String> warn)
-      throws IOException, InterruptedException {
-    Walk inputs =
-        base.walk(
-            new Walk.Rules(rules.selection().everywhere(), rules.fenced(), rules.mounts()),
-            listers,
-            warn);
+  private static Walk groups(Walk inputs, UnaryOperator<String> keyOf) throws InterruptedException {
     HeldInputs held = new HeldInputs(inputs);
     Queue<Found> unreadable = new ArrayDeque<>();
     Map<String, IntStream.Builder> byKey = new HashMap<>();
@@ -57,21 +85,13 @@ public record GroupSource(Source base, UnaryOperator<String> keyOf, Check check,
       }
     }
     Iterator<String> keys = byKey.keySet().stream().sorted(Names.PATH_ORDER).toList().iterator();
-    return new Walk() {
-      @Override
-      public @Nullable Found next() {
-        if (!unreadable.isEmpty() || !keys.hasNext()) {
-          return unreadable.poll();
-        }
-        String key = keys.next();
-        return Input.group(
-            key, requireNonNull(byKey.remove(key)).build().mapToObj(held::get).toList());
+    return () -> {
+      if (!unreadable.isEmpty() || !keys.hasNext()) {
+        return unreadable.poll();
       }
-
-      @Override
-      public Set<String> mounts() {
-        return inputs.mounts();
-      }
+      String key = keys.next();
+      return Input.group(
+          key, requireNonNull(byKey.remove(key)).build().mapToObj(held::get).toList());
     };
   }
 
@@ -88,7 +108,7 @@ public record GroupSource(Source base, UnaryOperator<String> keyOf, Check check,
   /** A group's name is no file. */
   @Override
   public boolean exists(String path) {
-    return false;
+    return !isGrouped() && base.exists(path);
   }
 
   @Override
@@ -108,16 +128,21 @@ public record GroupSource(Source base, UnaryOperator<String> keyOf, Check check,
 
   @Override
   public boolean selects(Selection selection, String path, @Nullable Reading recorded) {
-    return recorded == null || base.selects(selection, path, recorded);
+    return (isGrouped() && recorded == null) || base.selects(selection, path, recorded);
   }
 
   @Override
   public Input lookAgain(Input earlier) {
-    return Input.group(earlier.key(), earlier.group().stream().map(base::lookAgain).toList());
+    return isGrouped()
+        ? Input.group(earlier.key(), earlier.group().stream().map(base::lookAgain).toList())
+        : base.lookAgain(earlier).as(earlier.variant());
   }
 
   @Override
   public Reading read(Input input, @Nullable Reading earlier) throws IOException {
+    if (!isGrouped()) {
+      return base.read(input, earlier);
+    }
     Map<String, Reading.Part> recorded = membersOf(earlier);
     Check policy = hasExactStamps() ? Check.STAT : check;
     return reading(
@@ -135,6 +160,9 @@ public record GroupSource(Source base, UnaryOperator<String> keyOf, Check check,
 
   @Override
   public LocalInput open(Input input) throws IOException {
+    if (!isGrouped()) {
+      return base.open(input);
+    }
     Map<String, LocalInput> opened = new ConcurrentHashMap<>();
     try {
       forEachMember(
@@ -166,7 +194,7 @@ public record GroupSource(Source base, UnaryOperator<String> keyOf, Check check,
 
   @Override
   public boolean isGrouped() {
-    return true;
+    return keyOf != null;
   }
 
   @Override
@@ -176,15 +204,24 @@ public record GroupSource(Source base, UnaryOperator<String> keyOf, Check check,
 
   @Override
   public boolean mustFetch(Input input, @Nullable Reading earlier) {
+    if (!isGrouped()) {
+      return base.mustFetch(input, earlier);
+    }
     Map<String, Reading.Part> recorded = membersOf(earlier);
-    return input.group().stream()
-        .anyMatch(
-            member ->
-                base.mustFetch(
-                    member,
-                    Optional.ofNullable(recorded.get(member.path()))
-                        .map(Reading.Part::member)
-                        .orElse(null)));
+    for (Input member : input.group()) {
+      Reading.Part part = recorded.get(member.path());
+      if (base.mustFetch(member, part == null ? null : part.member())) {
+        return true;
+      }
+    }
+    return false;
+  }
+
+  @Override
+  public void prefetch(Input input) {
+    if (!isGrouped()) {
+      base.prefetch(input);
+    }
   }
 
   private static Map<String, Reading.Part> membersOf(@Nullable Reading reading) {
