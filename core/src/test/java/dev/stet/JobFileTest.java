@@ -231,7 +231,7 @@ class JobFileTest {
             .build();
     assertThat(job)
         .usingRecursiveComparison()
-        .comparingOnlyFields("recipe", "table", "rules")
+        .comparingOnlyFields("recipe", "table", "settings")
         .isEqualTo(wanted);
   }
 

@@ -2,12 +2,12 @@ package dev.stet.records;
 
 import dev.stet.records.load.Checkpoint;
 import dev.stet.records.load.LoadResult;
-import dev.stet.records.load.SourceQuery;
+import dev.stet.records.load.LoadResult.LoadReason;
+import dev.stet.records.load.SourceLocation.SourceQuery;
 import dev.stet.records.load.SourceSchema;
 import dev.stet.records.load.SourceTable;
 import dev.stet.records.load.TableLoader;
 import dev.stet.records.store.LoadedFile;
-import dev.stet.records.store.RecordCounter;
 import dev.stet.records.store.TableStore;
 import java.sql.SQLException;
 import java.util.Collection;
@@ -20,8 +20,8 @@ final class DatabaseSource extends RecordSource {
   private final SourceTable table;
   private boolean fellBehind;
 
-  DatabaseSource(RecordJob job, SourceQuery query, RecordListener listener) {
-    super(job, listener);
+  DatabaseSource(SourceQuery query, Target target, RecordListener listener, boolean mayDelete) {
+    super(target, listener, mayDelete);
     table = new SourceTable(query, job.mapping);
   }
 
@@ -30,23 +30,23 @@ final class DatabaseSource extends RecordSource {
   }
 
   @Override
-  boolean is(Target target) throws SQLException {
+  boolean isTarget() throws SQLException {
     return table.is(target.identity());
   }
 
   @Override
-  List<LoadResult> due(Target target, boolean rebuild) {
+  List<LoadResult> due(boolean rebuild) {
     return List.of(loader(rebuild ? Checkpoint.NONE : target.checkpoint(), _ -> {}).due(rebuild));
   }
 
   /** If the target was loaded from files before, all of those are gone. */
   @Override
-  Collection<LoadedFile> gone(Target target) throws SQLException {
+  Collection<LoadedFile> gone() throws SQLException {
     return target.loadedFiles();
   }
 
   @Override
-  void loadNew(Target target, boolean mayDelete, Consumer<LoadResult> results) throws SQLException {
+  void loadNew(Consumer<LoadResult> results) throws SQLException {
     TableLoader loader = loader(target.checkpoint(), results);
     target.ensureTable();
     loader.loadNew(target.store());
@@ -55,24 +55,22 @@ final class DatabaseSource extends RecordSource {
 
   /** After a backup was restored, new rows may have cursors behind the checkpoint. */
   @Override
-  boolean isDueToAudit(Target target) {
+  boolean isDueToAudit() {
     return job.mapping.cursor() != null
         && !job.audit.isZero()
         && (fellBehind || target.isDueToAudit());
   }
 
   @Override
-  void loadAll(
-      Target target, TableStore scratch, boolean forComparison, Consumer<LoadResult> results)
+  void loadAll(TableStore scratch, boolean forComparison, Consumer<LoadResult> results)
       throws SQLException {
     loader(Checkpoint.NONE, results).loadAll(scratch, forComparison);
   }
 
   @Override
-  Optional<LoadResult> dueWhole(Target target) {
+  Optional<LoadResult> dueWhole() {
     return job.mapping.cursor() == null
-        ? Optional.of(
-            new LoadResult(table.name(), LoadResult.LoadReason.NEW, new RecordCounter(), null))
+        ? Optional.of(LoadResult.due(table.name(), LoadReason.NEW, null))
         : Optional.empty();
   }
 
@@ -82,7 +80,7 @@ final class DatabaseSource extends RecordSource {
     live.state().copyRejects(scratch.state());
   }
 
-  private Optional<SourceSchema> schema(Target target) throws SQLException {
+  private Optional<SourceSchema> schema() throws SQLException {
     boolean sameJob =
         target.isLoaded()
             && target.store().layout().isInferred()
@@ -98,9 +96,8 @@ final class DatabaseSource extends RecordSource {
   }
 
   @Override
-  Optional<String> schemaGuard(Target target, boolean rebuild, boolean mayDelete)
-      throws SQLException {
-    Optional<SourceSchema> schema = schema(target);
+  Optional<String> schemaGuard(boolean rebuild) throws SQLException {
+    Optional<SourceSchema> schema = schema();
     if (rebuild) {
       return schema
           .map(SourceSchema::kept)
@@ -111,7 +108,7 @@ final class DatabaseSource extends RecordSource {
                       .formatted(String.join(", ", kept)));
     }
     return schema
-        .filter(_ -> !job.rules.followsSchema())
+        .filter(_ -> !settings(_ -> {}).followsSchema())
         .flatMap(SourceSchema::change)
         .map(
             change ->
@@ -120,13 +117,13 @@ final class DatabaseSource extends RecordSource {
   }
 
   @Override
-  void warnOfSchema(Target target) throws SQLException {
-    schema(target).flatMap(SourceSchema::change).ifPresent(this::warn);
+  void warnOfSchema() throws SQLException {
+    schema().flatMap(SourceSchema::change).ifPresent(this::warn);
   }
 
   @Override
-  void followSchema(Target target, boolean mayDelete) throws SQLException {
-    SourceSchema schema = schema(target).orElse(null);
+  void followSchema() throws SQLException {
+    SourceSchema schema = schema().orElse(null);
     if (schema == null) {
       return;
     }
@@ -145,7 +142,7 @@ final class DatabaseSource extends RecordSource {
   }
 
   /** Warns if the source has no row as new as the checkpoint. */
-  void checkSource(Target target) {
+  void checkSource() {
     loader(target.checkpoint(), _ -> {}).checkSource();
   }
 

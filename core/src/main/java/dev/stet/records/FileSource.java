@@ -4,7 +4,7 @@ import dev.stet.records.load.FileLoader;
 import dev.stet.records.load.FileMatches;
 import dev.stet.records.load.FileSelection;
 import dev.stet.records.load.LoadResult;
-import dev.stet.records.load.SourceFiles;
+import dev.stet.records.load.SourceLocation.SourceFiles;
 import dev.stet.records.map.Mode;
 import dev.stet.records.store.LoadedFile;
 import dev.stet.records.store.TableStore;
@@ -19,12 +19,12 @@ final class FileSource extends RecordSource {
   private final FileSelection files;
   private @Nullable FileMatches matches;
 
-  FileSource(RecordJob job, SourceFiles files, RecordListener listener) {
-    super(job, listener);
+  FileSource(SourceFiles files, Target target, RecordListener listener, boolean mayDelete) {
+    super(target, listener, mayDelete);
     this.files = files.open();
   }
 
-  private FileMatches matches(Target target) throws SQLException {
+  private FileMatches matches() throws SQLException {
     if (matches == null) {
       matches = FileMatches.of(files, job.mapping, target.loadedFiles(), this::warn);
     }
@@ -32,47 +32,45 @@ final class FileSource extends RecordSource {
   }
 
   @Override
-  List<LoadResult> due(Target target, boolean rebuild) throws SQLException {
-    return matches(target).due(rebuild);
+  List<LoadResult> due(boolean rebuild) throws SQLException {
+    return matches().due(rebuild);
   }
 
   @Override
-  Collection<LoadedFile> gone(Target target) throws SQLException {
-    return job.mapping.mode() == Mode.APPEND && !job.rules.addsRewrites()
-        ? matches(target).goneAndNotRewritten()
-        : matches(target).gone();
+  Collection<LoadedFile> gone() throws SQLException {
+    return job.mapping.mode() == Mode.APPEND && !settings(_ -> {}).addsRewrites()
+        ? matches().goneAndNotRewritten()
+        : matches().gone();
   }
 
   @Override
-  Collection<LoadedFile> lostByRebuild(Target target) throws SQLException {
-    return matches(target).gone();
+  Collection<LoadedFile> lostByRebuild() throws SQLException {
+    return matches().gone();
   }
 
   @Override
-  void loadNew(Target target, boolean mayDelete, Consumer<LoadResult> results) throws SQLException {
-    FileMatches matched = matches(target);
+  void loadNew(Consumer<LoadResult> results) throws SQLException {
+    FileMatches matched = matches();
     target.ensureTable();
     new FileLoader(settings(results), target.store(), matched, mayDelete).loadNew();
   }
 
   @Override
-  void loadAll(
-      Target target, TableStore scratch, boolean forComparison, Consumer<LoadResult> results)
+  void loadAll(TableStore scratch, boolean forComparison, Consumer<LoadResult> results)
       throws SQLException {
-    new FileLoader(settings(results), scratch, matches(target), true).loadAll();
+    new FileLoader(settings(results), scratch, matches(), true).loadAll();
   }
 
   /** Files that are due are loaded first, so that every row can name the load that brought it. */
   @Override
-  void beforeRepair(Target target, boolean mayDelete, Consumer<LoadResult> results)
-      throws SQLException {
-    loadNew(target, mayDelete, results);
-    afterLoad(target);
+  void beforeRepair(Consumer<LoadResult> results) throws SQLException {
+    loadNew(results);
+    afterLoad();
   }
 
   @Override
-  void afterLoad(Target target) throws SQLException {
-    matches = matches(target).with(target.store().state().loadedFiles());
+  void afterLoad() throws SQLException {
+    matches = matches().with(target.store().state().loadedFiles());
     target.reread();
   }
 

@@ -1,6 +1,6 @@
 package dev.stet.records;
 
-import dev.stet.records.load.SourceQuery;
+import dev.stet.records.load.SourceLocation.SourceQuery;
 import dev.stet.records.load.SourceSample;
 import dev.stet.records.map.ColumnInference;
 import dev.stet.records.map.LayoutTooNarrow;

@@ -4,7 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.stet.files.Json;
 import dev.stet.job.StetException;
-import dev.stet.records.load.SourceQuery;
+import dev.stet.records.load.SourceLocation.SourceQuery;
 import dev.stet.records.store.LoadedFile;
 import dev.stet.records.store.StateTables;
 import dev.stet.records.store.TableStore;
@@ -41,18 +41,17 @@ final class RecordHistory {
     store.commit();
   }
 
-  static RecordReport report(RecordJob job, Target target, RecordListener listener)
-      throws SQLException {
+  static RecordReport report(Target target, RecordListener listener) throws SQLException {
     if (!target.hasState()) {
       return new RecordReport(Optional.empty(), 0, 0, List.of());
     }
     StateTables state = target.store().state();
     Optional<String> checkpoint = target.checkpoint().shown();
     if (checkpoint.isPresent()
-        && job.source instanceof SourceQuery query
+        && target.job.source instanceof SourceQuery query
         && target.changes().isEmpty()) {
-      try (DatabaseSource source = new DatabaseSource(job, query, listener)) {
-        source.checkSource(target);
+      try (DatabaseSource source = new DatabaseSource(query, target, listener, false)) {
+        source.checkSource();
       } catch (StetException e) {
         listener.warning("cannot compare the checkpoint with the source: " + e.getMessage());
       }

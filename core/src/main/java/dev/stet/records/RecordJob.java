@@ -6,10 +6,9 @@ import dev.stet.files.Ids;
 import dev.stet.files.Names;
 import dev.stet.job.StetException;
 import dev.stet.recipe.Recipe;
-import dev.stet.records.load.LoadRules;
-import dev.stet.records.load.SourceFiles;
 import dev.stet.records.load.SourceLocation;
-import dev.stet.records.load.SourceQuery;
+import dev.stet.records.load.SourceLocation.SourceFiles;
+import dev.stet.records.load.SourceLocation.SourceQuery;
 import dev.stet.records.map.ColumnSpec;
 import dev.stet.records.map.Mapping;
 import dev.stet.records.read.RawRecord;
@@ -39,7 +38,7 @@ public final class RecordJob {
   final SourceLocation source;
   final @Nullable Duration reconcile;
   final Duration audit;
-  final LoadRules rules;
+  final Settings settings;
 
   /** The globs of a job that keeps many tables. Each table then has a job of its own. */
   final List<String> tables;
@@ -50,7 +49,7 @@ public final class RecordJob {
   private final Builder builder;
 
   private RecordJob(Builder job) {
-    Settings settings = job.settings;
+    settings = job.settings;
     String from = settings.get(RecordKeys.FROM);
     builder = new Builder(job);
     mapping = Mapping.of(settings, job.columns, job.cursorFormat, job.function);
@@ -58,7 +57,7 @@ public final class RecordJob {
     makesSchema = job.makesSchema;
     reconcile = settings.get(RecordKeys.RECONCILE).orElse(null);
     audit = settings.get(RecordKeys.AUDIT);
-    rules = LoadRules.of(settings);
+
     RecordJobChecks.checkFormat(settings);
     RecordJobChecks.check(
         mapping, !tables.isEmpty() || settings.get(RecordKeys.FROM_TABLE).isPresent());
@@ -111,7 +110,7 @@ public final class RecordJob {
       throw StetException.invalid(
           "key",
           "%s has no primary key. Name the columns that identify a row: key = [\"id\"]"
-              .formatted(((SourceQuery) source).name()));
+              .formatted(source.name()));
     }
     return new Builder(builder)
         .key(fields.stream().map(this::columnFrom).toArray(String[]::new))

@@ -2,8 +2,8 @@ package dev.stet.records;
 
 import dev.stet.records.load.LoadResult;
 import dev.stet.records.load.LoadSettings;
-import dev.stet.records.load.SourceFiles;
-import dev.stet.records.load.SourceQuery;
+import dev.stet.records.load.SourceLocation.SourceFiles;
+import dev.stet.records.load.SourceLocation.SourceQuery;
 import dev.stet.records.map.Mode;
 import dev.stet.records.store.LoadedFile;
 import dev.stet.records.store.TableStore;
@@ -16,101 +16,96 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
 
-/** The job's source during one operation. It also passes results and warnings to the listener. */
+/**
+ * The job's source during one operation on its target. It also passes results and warnings to the
+ * listener.
+ */
 abstract sealed class RecordSource implements AutoCloseable
     permits FileSource, SnapshotSource, DatabaseSource {
   private static final int MAX_ERRORS = 10;
 
   final RecordJob job;
+  final Target target;
+  final boolean mayDelete;
   private final RecordListener listener;
   private final List<String> errors = new ArrayList<>();
   private final Set<String> warned = new HashSet<>();
 
-  RecordSource(RecordJob job, RecordListener listener) {
-    this.job = job;
+  RecordSource(Target target, RecordListener listener, boolean mayDelete) {
+    job = target.job;
+    this.target = target;
     this.listener = listener;
+    this.mayDelete = mayDelete;
   }
 
-  static RecordSource open(RecordJob job, RecordListener listener) {
-    return switch (job.source) {
-      case SourceFiles files when job.mapping.mode() == Mode.SNAPSHOT ->
-          new SnapshotSource(job, files, listener);
-      case SourceFiles files -> new FileSource(job, files, listener);
-      case SourceQuery query -> new DatabaseSource(job, query, listener);
-    };
-  }
-
-  /** What an item that stands for the whole source is called. */
-  String name() {
-    return switch (job.source) {
-      case SourceFiles files -> files.glob();
-      case SourceQuery query -> query.name();
+  /** The target need not be open yet, so a source that cannot be reached leaves no trace there. */
+  static RecordSource open(Target target, RecordListener listener, boolean mayDelete) {
+    return switch (target.job.source) {
+      case SourceFiles files when target.job.mapping.mode() == Mode.SNAPSHOT ->
+          new SnapshotSource(files, target, listener, mayDelete);
+      case SourceFiles files -> new FileSource(files, target, listener, mayDelete);
+      case SourceQuery query -> new DatabaseSource(query, target, listener, mayDelete);
     };
   }
 
   /** Whether the source is the target's own table. */
-  boolean is(Target target) throws SQLException {
+  boolean isTarget() throws SQLException {
     return false;
   }
 
   /** What a run would read. */
-  abstract List<LoadResult> due(Target target, boolean rebuild) throws SQLException;
+  abstract List<LoadResult> due(boolean rebuild) throws SQLException;
 
   /** The target's loaded files whose content the source no longer has. */
-  abstract Collection<LoadedFile> gone(Target target) throws SQLException;
+  abstract Collection<LoadedFile> gone() throws SQLException;
 
   /** The loaded files whose rows a rebuild would lose. */
-  Collection<LoadedFile> lostByRebuild(Target target) throws SQLException {
-    return gone(target);
+  Collection<LoadedFile> lostByRebuild() throws SQLException {
+    return gone();
   }
 
   /** Why the target may not take what was just loaded into scratch tables, if it may not. */
-  Optional<String> objection(Target target, TableStore scratch, boolean mayDelete)
-      throws SQLException {
+  Optional<String> objection(TableStore scratch) throws SQLException {
     return Optional.empty();
   }
 
   /** Whether a run should look for the rows that its checkpoint missed. Ask it after the load. */
-  boolean isDueToAudit(Target target) {
+  boolean isDueToAudit() {
     return false;
   }
 
   /** The item that a loaded target must be compared with whole, if that is how this run goes. */
-  Optional<LoadResult> dueWhole(Target target) throws SQLException {
+  Optional<LoadResult> dueWhole() throws SQLException {
     return Optional.empty();
   }
 
   /** Loads what is new into the target. */
-  abstract void loadNew(Target target, boolean mayDelete, Consumer<LoadResult> results)
-      throws SQLException;
+  abstract void loadNew(Consumer<LoadResult> results) throws SQLException;
 
   /** Loads all of the source into empty scratch tables. */
-  abstract void loadAll(
-      Target target, TableStore scratch, boolean forComparison, Consumer<LoadResult> results)
+  abstract void loadAll(TableStore scratch, boolean forComparison, Consumer<LoadResult> results)
       throws SQLException;
 
   /** Why a run must stop for a change of the source's columns, if it must. */
-  Optional<String> schemaGuard(Target target, boolean rebuild, boolean mayDelete)
-      throws SQLException {
+  Optional<String> schemaGuard(boolean rebuild) throws SQLException {
     return Optional.empty();
   }
 
   /**
    * Says how the source's columns have changed, for an operation that leaves the table as it is.
    */
-  void warnOfSchema(Target target) throws SQLException {}
+  void warnOfSchema() throws SQLException {}
 
   /** Gives a loaded table the columns that the source has now. */
-  void followSchema(Target target, boolean mayDelete) throws SQLException {}
+  void followSchema() throws SQLException {}
 
   /** Takes note of what was loaded, so that the table can then be compared with the source. */
-  void afterLoad(Target target) throws SQLException {
+  void afterLoad() throws SQLException {
     target.reread();
   }
 
   /** Prepares the target for a repair. */
-  void beforeRepair(Target target, boolean mayDelete, Consumer<LoadResult> results)
-      throws SQLException {
+  void beforeRepair(Consumer<LoadResult> results) throws SQLException {
     target.ensureTable();
   }
 
@@ -118,7 +113,7 @@ abstract sealed class RecordSource implements AutoCloseable
   void afterRepair(TableStore live, TableStore scratch) throws SQLException {}
 
   @Override
-  public void close() {}
+  public abstract void close();
 
   /** The first few failures so far. */
   List<String> errors() {
@@ -139,6 +134,6 @@ abstract sealed class RecordSource implements AutoCloseable
   }
 
   LoadSettings settings(Consumer<LoadResult> results) {
-    return new LoadSettings(job.mapping, job.rules, results, this::warn);
+    return new LoadSettings(job.mapping, job.settings, results, this::warn);
   }
 }

@@ -4,7 +4,7 @@ import dev.stet.files.Causes;
 import dev.stet.job.Option;
 import dev.stet.job.StetException;
 import dev.stet.records.load.SourceCatalog;
-import dev.stet.records.load.SourceQuery;
+import dev.stet.records.load.SourceLocation.SourceQuery;
 import dev.stet.records.store.Interrupts;
 import java.io.IOException;
 import java.sql.SQLException;
@@ -24,8 +24,8 @@ public final class Records {
   private final RecordListener listener;
 
   @FunctionalInterface
-  private interface TargetAction<T> {
-    T run(Target target) throws SQLException, IOException;
+  private interface Action<A, T> {
+    T run(A on) throws SQLException, IOException;
   }
 
   private Records(RecordJob job, RecordListener listener) {
@@ -48,15 +48,7 @@ public final class Records {
     if (!job.tables.isEmpty()) {
       return new TableSet(job, listener).plan(options);
     }
-    return withSource(
-        Target.Access.LOOK,
-        (source, target) -> {
-          RecordPlan plan = new RecordPlanner(source.job, source, target, List.of(options)).plan();
-          if (!target.isLoaded() && !source.job.makesSchema) {
-            Preview.show(source.job, listener);
-          }
-          return plan;
-        });
+    return onTable(Target.Access.LOOK, operation -> operation.plan(listener), options);
   }
 
   /**
@@ -66,12 +58,11 @@ public final class Records {
   public RecordRun apply(Option... options) {
     if (!job.tables.isEmpty()) {
       return withTarget(
-          job, Target.Access.WRITE, history -> new TableSet(job, listener).apply(history, options));
+          new Target(job, job.table),
+          Target.Access.WRITE,
+          history -> new TableSet(job, listener).apply(history, options));
     }
-    return withSource(
-        Target.Access.WRITE,
-        (source, target) ->
-            new RecordApplier(source.job, source, target, List.of(options)).apply());
+    return onTable(Target.Access.WRITE, TableOperation::apply, options);
   }
 
   /** Reads the whole source, and compares the target with it. It changes nothing. */
@@ -79,9 +70,7 @@ public final class Records {
     if (!job.tables.isEmpty()) {
       return new TableSet(job, listener).compare(Records::verify);
     }
-    return withSource(
-        Target.Access.COMPARE,
-        (source, target) -> new Reconciler(source.job, source, target).verify());
+    return onTable(Target.Access.COMPARE, TableOperation::verify);
   }
 
   /**
@@ -92,21 +81,23 @@ public final class Records {
     if (!job.tables.isEmpty()) {
       return new TableSet(job, listener).compare(each -> each.repair(options));
     }
-    return withSource(
-        Target.Access.WRITE,
-        (source, target) -> new Reconciler(source.job, source, target).repair(List.of(options)));
+    return onTable(Target.Access.WRITE, TableOperation::repair, options);
   }
 
   /** The checkpoint and recent runs. It warns if a database has fallen behind the checkpoint. */
   public RecordReport report() {
     if (!job.tables.isEmpty()) {
       return withTarget(
-          job, Target.Access.LOOK, history -> new TableSet(job, listener).report(history));
+          new Target(job, job.table),
+          Target.Access.LOOK,
+          history -> new TableSet(job, listener).report(history));
     }
     RecordJob keyed = keyedIfReachable();
     listener.started(keyed.recipe.hex());
     return withTarget(
-        keyed, Target.Access.LOOK, target -> RecordHistory.report(keyed, target, listener));
+        new Target(keyed, job.table),
+        Target.Access.LOOK,
+        target -> RecordHistory.report(target, listener));
   }
 
   /** The job with its key, which is the source's primary key if it names none. */
@@ -125,25 +116,23 @@ public final class Records {
     }
   }
 
-  @FunctionalInterface
-  private interface SourceAction<T> {
-    T run(RecordSource source, Target target) throws SQLException;
-  }
-
-  private <T> T withSource(Target.Access access, SourceAction<T> action) {
-    try (RecordSource source = RecordSource.open(keyed(), listener)) {
+  private <T> T onTable(Target.Access access, Action<TableOperation, T> action, Option... options) {
+    List<Option> given = List.of(options);
+    Target target = new Target(keyed(), job.table);
+    try (RecordSource source =
+        RecordSource.open(target, listener, given.contains(Option.ALLOW_DELETES))) {
       return withTarget(
-          source.job,
+          target,
           access,
-          target -> {
-            listener.started(source.job.recipe.hex());
-            return action.run(source, target);
+          _ -> {
+            listener.started(target.job.recipe.hex());
+            return action.run(new TableOperation(source, given));
           });
     }
   }
 
-  private static <T> T withTarget(RecordJob job, Target.Access access, TargetAction<T> action) {
-    try (Target target = new Target(job, job.table)) {
+  private <T> T withTarget(Target target, Target.Access access, Action<Target, T> action) {
+    try (target) {
       target.open(access);
       return action.run(target);
     } catch (SQLException e) {

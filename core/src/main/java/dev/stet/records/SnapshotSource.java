@@ -7,9 +7,8 @@ import dev.stet.records.load.FileMatches;
 import dev.stet.records.load.FileSelection;
 import dev.stet.records.load.LastExport;
 import dev.stet.records.load.LoadResult;
-import dev.stet.records.load.SourceFiles;
+import dev.stet.records.load.SourceLocation.SourceFiles;
 import dev.stet.records.store.LoadedFile;
-import dev.stet.records.store.RecordCounter;
 import dev.stet.records.store.TableStore;
 import java.sql.SQLException;
 import java.util.ArrayList;
@@ -25,12 +24,12 @@ final class SnapshotSource extends RecordSource {
   private final List<String> objections = new ArrayList<>();
   private @Nullable LastExport export;
 
-  SnapshotSource(RecordJob job, SourceFiles files, RecordListener listener) {
-    super(job, listener);
+  SnapshotSource(SourceFiles files, Target target, RecordListener listener, boolean mayDelete) {
+    super(target, listener, mayDelete);
     this.files = files.open();
   }
 
-  private LastExport export(Target target) throws SQLException {
+  private LastExport export() throws SQLException {
     if (export == null) {
       export =
           new LastExport(files, settings(_ -> {}), target.loadedFiles(), target.reconciledAt());
@@ -39,27 +38,27 @@ final class SnapshotSource extends RecordSource {
   }
 
   @Override
-  List<LoadResult> due(Target target, boolean rebuild) throws SQLException {
-    LastExport last = export(target);
+  List<LoadResult> due(boolean rebuild) throws SQLException {
+    LastExport last = export();
     return (rebuild ? last.matches().isPresent() : last.isDue())
-        ? List.of(last.result(rebuild, new RecordCounter()))
+        ? List.of(last.due(rebuild))
         : List.of();
   }
 
   @Override
-  Collection<LoadedFile> gone(Target target) throws SQLException {
-    return export(target).isAvailable() ? List.of() : target.loadedFiles();
+  Collection<LoadedFile> gone() throws SQLException {
+    return export().isAvailable() ? List.of() : target.loadedFiles();
   }
 
   @Override
-  Optional<LoadResult> dueWhole(Target target) throws SQLException {
-    return due(target, false).stream().findFirst();
+  Optional<LoadResult> dueWhole() throws SQLException {
+    return due(false).stream().findFirst();
   }
 
   /** A loaded table is compared with a new export instead, so only a first export comes here. */
   @Override
-  void loadNew(Target target, boolean mayDelete, Consumer<LoadResult> results) throws SQLException {
-    LastExport last = export(target);
+  void loadNew(Consumer<LoadResult> results) throws SQLException {
+    LastExport last = export();
     target.ensureTable();
     if (last.isDue()) {
       new FileLoader(settings(results), target.store(), last.matches().orElseThrow(), mayDelete)
@@ -68,11 +67,10 @@ final class SnapshotSource extends RecordSource {
   }
 
   @Override
-  void loadAll(
-      Target target, TableStore scratch, boolean forComparison, Consumer<LoadResult> results)
+  void loadAll(TableStore scratch, boolean forComparison, Consumer<LoadResult> results)
       throws SQLException {
-    Optional<FileMatches> last = export(target).matches();
-    if (last.isPresent() && (export(target).isAvailable() || !forComparison)) {
+    Optional<FileMatches> last = export().matches();
+    if (last.isPresent() && (export().isAvailable() || !forComparison)) {
       FileLoader loader = new FileLoader(settings(results), scratch, last.get(), true);
       if (forComparison) {
         loader.loadExport(target.isLoaded() ? target.store() : null, objections::add);
@@ -83,10 +81,9 @@ final class SnapshotSource extends RecordSource {
   }
 
   @Override
-  Optional<String> objection(Target target, TableStore scratch, boolean mayDelete)
-      throws SQLException {
+  Optional<String> objection(TableStore scratch) throws SQLException {
     Optional<String> cut =
-        mayDelete ? Optional.empty() : export(target).cutShort(scratch.state().loadedFiles());
+        mayDelete ? Optional.empty() : export().cutShort(scratch.state().loadedFiles());
     return cut.or(() -> objections.stream().findFirst());
   }
 

@@ -6,7 +6,7 @@ import dev.stet.records.Reconciliation.Difference;
 import dev.stet.records.Reconciliation.Totals;
 import dev.stet.records.load.SourceCatalog;
 import dev.stet.records.load.SourceCatalog.ListedTable;
-import dev.stet.records.load.SourceQuery;
+import dev.stet.records.load.SourceLocation.SourceQuery;
 import dev.stet.records.sql.DatabaseUrl;
 import dev.stet.records.store.StateTables;
 import java.io.IOException;
@@ -153,7 +153,7 @@ final class TableSet {
 
   /** It needs no source, so it also tells of runs that could not reach theirs. */
   RecordReport report(Target history) throws SQLException, IOException {
-    RecordReport whole = RecordHistory.report(job, history, listener);
+    RecordReport whole = RecordHistory.report(history, listener);
     long rejects = 0;
     for (String name :
         history.hasState()

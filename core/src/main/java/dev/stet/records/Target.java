@@ -47,7 +47,7 @@ final class Target implements AutoCloseable {
     WRITE
   }
 
-  private final RecordJob job;
+  final RecordJob job;
   private final Instant opened = Instant.now();
   private @Nullable Database db;
   private @Nullable Closeable lock;

@@ -84,16 +84,15 @@ public final class FileLoader {
         due.stream().map(match -> match.file().path()).collect(Collectors.toSet())::contains);
     gone.lostEnds()
         .forEach(
-            (path, why) ->
-                settings.results().accept(LoadResult.failed(path, LoadReason.CHANGED, 0, why)));
+            (path, why) -> settings.report(LoadResult.failed(path, LoadReason.CHANGED, 0, why)));
     for (FileMatch match : due) {
       String path = match.file().path();
       boolean loaded = false;
-      if (!match.isLoaded() && settings.rules().isSettling(match.file())) {
-        settings.warnings().accept(path + " may still be arriving, so it is left for a later run.");
+      if (!match.isLoaded() && settings.isSettling(match.file())) {
+        settings.warn(path + " may still be arriving, so it is left for a later run.");
       } else if (!gone.lostEnds().containsKey(path)) {
         LoadResult result = loadToItsEnd(match);
-        settings.results().accept(result);
+        settings.report(result);
         loaded = result.error() == null;
       }
       if (!loaded
@@ -103,7 +102,7 @@ public final class FileLoader {
         memory.keepPlaceOf(path);
       }
     }
-    census.warning().ifPresent(settings.warnings());
+    census.warning().ifPresent(settings::warn);
   }
 
   /**
@@ -115,19 +114,17 @@ public final class FileLoader {
         matches.all().stream()
             .sorted(Comparator.comparing(each -> each.known() == null))
             .toList()) {
-      boolean ended = match.isLoaded() || settings.rules().hasStoppedChanging(match.file());
-      settings
-          .results()
-          .accept(
-              !match.isLoaded() && settings.rules().isSettling(match.file())
-                  ? LoadResult.failed(
-                      match.file().path(),
-                      LoadReason.REBUILD,
-                      0,
-                      "it may still be arriving. Run again once it has settled")
-                  : load(reading(match, true, ended), LoadReason.REBUILD));
+      boolean ended = match.isLoaded() || settings.hasStoppedChanging(match.file());
+      settings.report(
+          !match.isLoaded() && settings.isSettling(match.file())
+              ? LoadResult.failed(
+                  match.file().path(),
+                  LoadReason.REBUILD,
+                  0,
+                  "it may still be arriving. Run again once it has settled")
+              : load(reading(match, true, ended), LoadReason.REBUILD));
     }
-    census.warning().ifPresent(settings.warnings());
+    census.warning().ifPresent(settings::warn);
   }
 
   /**
@@ -153,13 +150,11 @@ public final class FileLoader {
       return result;
     }
     // Until the table exists, the next run would not know that this line has waited.
-    if (!settings.rules().hasStoppedChanging(match.file()) && !store.layout().isEmpty()) {
-      settings
-          .warnings()
-          .accept(
-              loaded.path()
-                  + ": its last line has no newline and does not parse, so it waits for the next run: "
-                  + loaded.waiting());
+    if (!settings.hasStoppedChanging(match.file()) && !store.layout().isEmpty()) {
+      settings.warn(
+          loaded.path()
+              + ": its last line has no newline and does not parse, so it waits for the next run: "
+              + loaded.waiting());
       return result;
     }
     LoadResult end =
@@ -256,7 +251,7 @@ public final class FileLoader {
       memory.commitFile(loaded, parser, census.seen(), versions.kind());
       order.add(match.file(), loaded);
       latest = loaded;
-      parser.warningOfShortRows().ifPresent(settings.warnings());
+      parser.warningOfShortRows().ifPresent(settings::warn);
     }
   }
 
@@ -303,7 +298,7 @@ public final class FileLoader {
     if (!changes.isEmpty()
         && !store.layout().isEmpty()
         && mapping.followsSource()
-        && !settings.rules().followsSchema()) {
+        && !settings.followsSchema()) {
       guard.accept(
           "the columns have changed in "
               + file.path()

@@ -2,9 +2,9 @@ package dev.stet.records.load;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.stet.records.load.LoadResult.LoadReason;
 import dev.stet.records.map.Mapping;
 import dev.stet.records.store.LoadedFile;
-import dev.stet.records.store.RecordCounter;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Comparator;
@@ -40,11 +40,11 @@ public final class FileMatches {
       return !isLoaded() || !requireNonNull(known).waiting().isEmpty();
     }
 
-    LoadResult.LoadReason reason() {
+    LoadReason reason() {
       if (known == null || file.problem() != null) {
-        return replaces ? LoadResult.LoadReason.CHANGED : LoadResult.LoadReason.NEW;
+        return replaces ? LoadReason.CHANGED : LoadReason.NEW;
       }
-      return LoadResult.LoadReason.GROWN;
+      return LoadReason.GROWN;
     }
   }
 
@@ -228,14 +228,14 @@ public final class FileMatches {
 
   /** The files that a run would read. */
   public List<LoadResult> due(boolean rebuild) {
-    List<LoadResult> due = new ArrayList<>();
-    for (FileMatch match : matches) {
-      if (rebuild || match.isDue()) {
-        LoadResult.LoadReason reason = rebuild ? LoadResult.LoadReason.REBUILD : match.reason();
-        due.add(
-            new LoadResult(match.file.path(), reason, new RecordCounter(), match.file.problem()));
-      }
-    }
-    return due;
+    return matches.stream()
+        .filter(match -> rebuild || match.isDue())
+        .map(
+            match ->
+                LoadResult.due(
+                    match.file.path(),
+                    rebuild ? LoadReason.REBUILD : match.reason(),
+                    match.file.problem()))
+        .toList();
   }
 }

@@ -119,7 +119,7 @@ final class GoneFiles {
     return old != null
             && match.known() == null
             && matches.isRewritten(old)
-            && !settings.rules().addsRewrites()
+            && !settings.addsRewrites()
         ? old
         : null;
   }

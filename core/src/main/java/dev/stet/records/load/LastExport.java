@@ -2,8 +2,8 @@ package dev.stet.records.load;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.stet.records.load.LoadResult.LoadReason;
 import dev.stet.records.store.LoadedFile;
-import dev.stet.records.store.RecordCounter;
 import dev.stet.records.value.Accepted;
 import java.time.Instant;
 import java.util.List;
@@ -48,16 +48,12 @@ public final class LastExport {
     if (doubt.isPresent() && !settings.mapping().accepts(Accepted.FILE_ORDER)) {
       file = last.failing(doubt.get() + UNLESS_ACCEPTED);
     } else if (!isAvailable()) {
-      settings
-          .warnings()
-          .accept(
-              "the table holds %s, which is gone. %s is now the last file, but it comes earlier by name, so it changes nothing."
-                  .formatted(requireNonNull(loaded).path(), last.path()));
-    } else if (isDue() && settings.rules().isSettling(last)) {
+      settings.warn(
+          "the table holds %s, which is gone. %s is now the last file, but it comes earlier by name, so it changes nothing."
+              .formatted(requireNonNull(loaded).path(), last.path()));
+    } else if (isDue() && settings.isSettling(last)) {
       settling = true;
-      settings
-          .warnings()
-          .accept(last.path() + " may still be arriving, so it is left for a later run.");
+      settings.warn(last.path() + " may still be arriving, so it is left for a later run.");
     }
   }
 
@@ -134,12 +130,10 @@ public final class LastExport {
   }
 
   /** What a run reports of the file, which must be there. */
-  public LoadResult result(boolean rebuild, RecordCounter counter) {
+  public LoadResult due(boolean rebuild) {
     SourceFile last = requireNonNull(file);
     boolean changed = loaded != null && loaded.path().equals(last.path());
-    LoadResult.LoadReason reason =
-        changed ? LoadResult.LoadReason.CHANGED : LoadResult.LoadReason.NEW;
-    return new LoadResult(
-        last.path(), rebuild ? LoadResult.LoadReason.REBUILD : reason, counter, last.problem());
+    LoadReason reason = changed ? LoadReason.CHANGED : LoadReason.NEW;
+    return LoadResult.due(last.path(), rebuild ? LoadReason.REBUILD : reason, last.problem());
   }
 }

@@ -19,6 +19,11 @@ public record LoadResult(
     BATCH
   }
 
+  /** An item that is yet to be read. */
+  public static LoadResult due(String path, LoadReason reason, @Nullable String problem) {
+    return new LoadResult(path, reason, new RecordCounter(), problem);
+  }
+
   static LoadResult failed(String path, LoadReason reason, long read, String error) {
     RecordCounter counter = new RecordCounter();
     counter.read = read;

@@ -1,6 +1,8 @@
 package dev.stet.records.load;
 
 import dev.stet.files.Causes;
+import dev.stet.records.load.SourceLocation.SourceFiles;
+import dev.stet.records.load.SourceLocation.SourceQuery;
 import dev.stet.records.map.Mapping;
 import dev.stet.records.map.Mode;
 import dev.stet.records.read.RawRecord;

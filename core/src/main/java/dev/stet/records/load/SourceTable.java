@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.stet.job.StetException;
 import dev.stet.records.load.SourceCursor.Sorting;
+import dev.stet.records.load.SourceLocation.SourceQuery;
 import dev.stet.records.map.ColumnSpec;
 import dev.stet.records.map.Mapping;
 import dev.stet.records.map.Row;

@@ -89,7 +89,7 @@ public final class TableLoader {
     store.commit(); // Or the target's own transaction would count as an open one of the source.
     OpenTransactions open = source.beginSnapshot();
     if (open.advice() != null && source.cursorType() != null) {
-      settings.warnings().accept(source.query().address() + ": " + open.advice());
+      settings.warn(source.query().address() + ": " + open.advice());
     }
 
     RecordCounter total = new RecordCounter();
@@ -99,7 +99,7 @@ public final class TableLoader {
     store.state().begin();
     advance(store, open);
     store.commit();
-    settings.results().accept(new LoadResult(source.name(), reason, total, null));
+    settings.report(new LoadResult(source.name(), reason, total, null));
     warnIfBehind(pages);
   }
 
@@ -109,19 +109,17 @@ public final class TableLoader {
   }
 
   private void warnIfSlow() {
-    source.fullScanWarning().ifPresent(settings.warnings());
+    source.fullScanWarning().ifPresent(settings::warn);
   }
 
   private void warnIfBehind(SourcePages pages) {
     Long position = checkpoint.position();
     fellBehind = position != null && pages.greatestSeen() < position;
     if (fellBehind) {
-      settings
-          .warnings()
-          .accept(
-              "the source has fallen behind the checkpoint "
-                  + checkpoint.shown().orElse("")
-                  + ": none of its rows is that new. Was a backup restored? Unless audit is off, apply follows it back. stet verify --repair also deletes the rows that it lacks.");
+      settings.warn(
+          "the source has fallen behind the checkpoint "
+              + checkpoint.shown().orElse("")
+              + ": none of its rows is that new. Was a backup restored? Unless audit is off, apply follows it back. stet verify --repair also deletes the rows that it lacks.");
     }
   }
 
@@ -161,9 +159,7 @@ public final class TableLoader {
     store.rollback();
     greatestLoaded = before;
     failed = true;
-    settings
-        .results()
-        .accept(LoadResult.failed(source.name(), LoadReason.BATCH, page.size(), error));
+    settings.report(LoadResult.failed(source.name(), LoadReason.BATCH, page.size(), error));
   }
 
   /** After a failure the checkpoint stays, so that the next run meets the batch again. */
