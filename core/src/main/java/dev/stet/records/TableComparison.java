@@ -9,7 +9,7 @@ import dev.stet.records.store.Interrupts;
 import dev.stet.records.store.KeyChange;
 import dev.stet.records.store.RecordCounter;
 import dev.stet.records.store.RowMerger;
-import dev.stet.records.store.RowSelector;
+import dev.stet.records.store.TableRows;
 import dev.stet.records.store.TableStore;
 import dev.stet.records.value.ColumnType;
 import java.math.BigDecimal;
@@ -115,7 +115,7 @@ final class TableComparison {
       @Nullable RowMerger repaired,
       BiConsumer<Row, @Nullable Row> each)
       throws SQLException {
-    for (RowSelector table : side.selectors()) {
+    for (TableRows table : side.tables()) {
       for (List<Row> page = table.page(null); !page.isEmpty(); page = table.page(page.getLast())) {
         Interrupts.check();
         Map<Object, Row> counterparts = other == null ? Map.of() : other.find(page);

@@ -9,7 +9,6 @@ import dev.stet.records.load.Checkpoint;
 import dev.stet.records.load.FileMemory;
 import dev.stet.records.map.TableLayout;
 import dev.stet.records.read.ResumePoint;
-import dev.stet.records.sql.Catalog;
 import dev.stet.records.sql.Database;
 import dev.stet.records.sql.SqliteFile;
 import dev.stet.records.store.LoadedFile;
@@ -105,7 +104,7 @@ final class Target implements AutoCloseable {
       return true;
     }
     String schema = table.substring(0, table.indexOf('.'));
-    if (opening.catalog().hasSchema(schema)) {
+    if (opening.hasSchema(schema)) {
       return true;
     }
     if (access == Access.WRITE) {
@@ -135,8 +134,7 @@ final class Target implements AutoCloseable {
   }
 
   List<String> identity() throws SQLException {
-    Catalog catalog = requireNonNull(db).catalog();
-    return catalog.identity(catalog.named(table));
+    return requireNonNull(db).identity(db.named(table));
   }
 
   boolean hasRows() throws SQLException {

@@ -5,7 +5,7 @@ import dev.stet.records.map.Row;
 import dev.stet.records.map.TableLayout;
 import dev.stet.records.store.Interrupts;
 import dev.stet.records.store.LoadedFile;
-import dev.stet.records.store.RowSelector;
+import dev.stet.records.store.TableRows;
 import dev.stet.records.store.TableStore;
 import java.sql.SQLException;
 import java.util.HashMap;
@@ -39,7 +39,7 @@ final class KeptRecords {
     Object[] start = new Object[layout.columns().size()];
     start[position[0]] = old.id();
     start[position[1]] = 0L;
-    RowSelector table = store.merger().selectors().getFirst();
+    TableRows table = store.merger().tables().getFirst();
     List<Row> page = table.page(new Row(start, Row.NO_CURSOR, 0, 0, false));
     while (!page.isEmpty()) {
       Interrupts.check();

@@ -1,10 +1,9 @@
 package dev.stet.records.load;
 
 import dev.stet.files.Glob;
-import dev.stet.records.sql.Catalog;
 import dev.stet.records.sql.Database;
+import dev.stet.records.sql.Database.TableName;
 import dev.stet.records.sql.DatabaseUrl;
-import dev.stet.records.sql.TableName;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
@@ -24,10 +23,10 @@ public final class SourceCatalog {
   public static List<String> primaryKey(DatabaseUrl address, String table) {
     try (Database db = new Database(address, Database.Use.SOURCE)) {
       TableName found = db.dialect().locate(db, table);
-      if (db.catalog().columnTypes(found).isEmpty()) {
+      if (db.columnTypes(found).isEmpty()) {
         throw new SQLException("there is no table " + table + " that this user may see");
       }
-      return db.catalog().primaryKey(found);
+      return db.primaryKey(found);
     } catch (SQLException e) {
       throw address.failure(e);
     }
@@ -40,10 +39,10 @@ public final class SourceCatalog {
         globs(
             globs.stream().filter(glob -> glob.startsWith("!")).map(glob -> glob.substring(1)), "");
     try (Database db = new Database(address, Database.Use.SOURCE)) {
-      Catalog catalog = db.catalog();
-      String home = catalog.schema();
+
+      String home = db.schema();
       List<ListedTable> listed = new ArrayList<>();
-      for (TableName table : catalog.tables()) {
+      for (TableName table : db.tables()) {
         boolean atHome = table.schema().equals(home);
         String path = table.schema() + "/" + table.name();
         if ((matches(wanted, path) || (atHome && matches(wanted, table.name())))
@@ -51,8 +50,8 @@ public final class SourceCatalog {
           listed.add(
               new ListedTable(
                   atHome ? table.name() : table.schema() + "." + table.name(),
-                  List.copyOf(catalog.columnTypes(table).keySet()),
-                  catalog.primaryKey(table)));
+                  List.copyOf(db.columnTypes(table).keySet()),
+                  db.primaryKey(table)));
         }
       }
       return listed;

@@ -11,11 +11,11 @@ import dev.stet.records.map.Row;
 import dev.stet.records.map.TableLayout;
 import dev.stet.records.read.RawRecord;
 import dev.stet.records.sql.Database;
+import dev.stet.records.sql.Database.TableName;
 import dev.stet.records.sql.Dialect;
 import dev.stet.records.sql.OpenTransactions;
 import dev.stet.records.sql.SourceColumn;
 import dev.stet.records.sql.Sqlite;
-import dev.stet.records.sql.TableName;
 import dev.stet.records.value.ColumnType;
 import java.sql.ResultSet;
 import java.sql.ResultSetMetaData;
@@ -79,7 +79,7 @@ public final class SourceTable implements AutoCloseable {
           (table.schema().isEmpty() ? "" : db.quote(table.schema()) + ".")
               + db.quote(table.name())
               + " t";
-      types = db.catalog().columnTypes(table);
+      types = db.columnTypes(table);
     } else {
       relation = "(\n" + query.sql().replaceAll("[;\\s]+$", "") + "\n) t";
     }
@@ -128,7 +128,7 @@ public final class SourceTable implements AutoCloseable {
   public boolean is(List<String> identity) {
     String table = query.table();
     return table != null
-        && call(() -> db.catalog().identity(db.dialect().locate(db, table))).equals(identity);
+        && call(() -> db.identity(db.dialect().locate(db, table))).equals(identity);
   }
 
   SourceQuery query() {

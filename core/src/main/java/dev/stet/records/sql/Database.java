@@ -7,6 +7,7 @@ import java.sql.SQLException;
 import java.sql.Statement;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -30,14 +31,19 @@ public final class Database implements AutoCloseable {
     T read(ResultSet row) throws SQLException;
   }
 
+  /** A table, and the schema that it is in. In MariaDB that is its database. */
+  public record TableName(String schema, String name) {}
+
   private final DatabaseUrl address;
   private final Dialect dialect;
+  private final Dialect.CatalogQueries catalog;
   private final Connection connection;
   private final Map<String, PreparedStatement> statements = new HashMap<>();
 
   public Database(DatabaseUrl address, Use use) throws SQLException {
     this.address = address;
     dialect = address.dialect();
+    catalog = dialect.catalogQueries();
     connection = address.connect(dialect.settings(use));
     try {
       dialect.prepare(this, use);
@@ -54,10 +60,6 @@ public final class Database implements AutoCloseable {
 
   public Dialect dialect() {
     return dialect;
-  }
-
-  public Catalog catalog() {
-    return new Catalog(this);
   }
 
   public Connection connection() {
@@ -163,9 +165,54 @@ public final class Database implements AutoCloseable {
     return statement;
   }
 
+  /** The connection's default schema, or the empty string if it has none. */
+  public String schema() throws SQLException {
+    return String.join("", texts(catalog.schema()));
+  }
+
+  /** A value that is equal for the same table, however the URL of its database is written. */
+  public List<String> identity(TableName table) throws SQLException {
+    return List.of(String.join("", texts(catalog.location())), table.schema(), table.name());
+  }
+
+  public boolean hasSchema(String name) throws SQLException {
+    return texts(catalog.schemas()).contains(name);
+  }
+
+  /** A table of the default schema. */
+  public TableName named(String table) throws SQLException {
+    return new TableName(schema(), table);
+  }
+
+  /** The tables of all schemas, without stet's own. */
+  public List<TableName> tables() throws SQLException {
+    return query(catalog.tables(), row -> new TableName(row.getString(1), row.getString(2)))
+        .stream()
+        .filter(table -> !table.name().startsWith("_stet_"))
+        .toList();
+  }
+
+  /** The SQL type of each column, in order. It is empty if there is no such table. */
+  public Map<String, String> columnTypes(TableName table) throws SQLException {
+    Map<String, String> types = new LinkedHashMap<>();
+    if (!table.schema().isEmpty()) {
+      query(
+              catalog.columns(),
+              row -> Map.entry(row.getString(1), row.getString(2)),
+              table.schema(),
+              table.name())
+          .forEach(column -> types.put(column.getKey(), column.getValue()));
+    }
+    return types;
+  }
+
+  public List<String> primaryKey(TableName table) throws SQLException {
+    return texts(catalog.primaryKey(), table.schema(), table.name());
+  }
+
   /** The names of a table's columns. The list is empty if there is no such table. */
   public List<String> columnsOf(String table) throws SQLException {
-    return List.copyOf(catalog().columnTypes(catalog().named(table)).keySet());
+    return List.copyOf(columnTypes(named(table)).keySet());
   }
 
   public boolean has(String table) throws SQLException {

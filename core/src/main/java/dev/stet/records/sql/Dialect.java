@@ -4,8 +4,10 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.stet.job.StetException;
 import dev.stet.records.map.ColumnSpec;
+import dev.stet.records.map.Row;
 import dev.stet.records.map.TableLayout;
 import dev.stet.records.map.TargetLimits;
+import dev.stet.records.sql.Database.TableName;
 import dev.stet.records.value.BadRecord;
 import dev.stet.records.value.Binary;
 import dev.stet.records.value.ColumnType;
@@ -39,12 +41,30 @@ public abstract sealed class Dialect implements TargetLimits permits Sqlite, Pos
 
   private final Times utcTimes = new Times(Notation.PLAIN, null);
 
+  /**
+   * The SQL that asks a database about its tables.
+   *
+   * @param location gives a text that is the same only for connections that share their tables
+   * @param schema gives the connection's default schema
+   * @param schemas gives the names of all schemas
+   * @param tables gives the schema and name of each table that holds a user's rows
+   * @param columns takes a schema and a table, and gives each column's name and SQL type
+   * @param primaryKey takes the same, and gives the key's columns in order
+   */
+  record CatalogQueries(
+      String location,
+      String schema,
+      String schemas,
+      String tables,
+      String columns,
+      String primaryKey) {}
+
   abstract Properties settings(Database.Use use) throws SQLException;
 
   /** Sets up a new connection, before its first transaction. */
   abstract void prepare(Database db, Database.Use use) throws SQLException;
 
-  abstract Catalog.Queries catalogQueries();
+  abstract CatalogQueries catalogQueries();
 
   /** The kind of server, within which a column can keep its type. It is empty for SQLite. */
   public abstract String product();
@@ -84,7 +104,7 @@ public abstract sealed class Dialect implements TargetLimits permits Sqlite, Pos
   public TableName locate(Database db, String written) throws SQLException {
     String name = withoutSchema(written);
     return name.equals(written)
-        ? db.catalog().named(name)
+        ? db.named(name)
         : new TableName(written.substring(0, written.indexOf('.')), name);
   }
 
@@ -139,15 +159,9 @@ public abstract sealed class Dialect implements TargetLimits permits Sqlite, Pos
     db.execute("DELETE FROM " + quote(table));
   }
 
-  /** Makes the unique index that stands for the key in a user's table, or with no key drops it. */
-  public void setKeyIndex(Database db, String table, String index, List<String> key)
-      throws SQLException {
-    db.execute("DROP INDEX IF EXISTS " + quote(db.catalog().schema()) + "." + quote(index));
-    if (!key.isEmpty()) {
-      db.execute(
-          "CREATE UNIQUE INDEX %s ON %s (%s)"
-              .formatted(quote(index), quote(table), db.quoteAll(key)));
-    }
+  /** Drops an index, if the table has it. */
+  public void dropIndex(Database db, String table, String index) throws SQLException {
+    db.execute("DROP INDEX IF EXISTS " + quote(db.schema()) + "." + quote(index));
   }
 
   /** What stands between the columns of an INSERT and its rows. */
@@ -155,9 +169,9 @@ public abstract sealed class Dialect implements TargetLimits permits Sqlite, Pos
     return "";
   }
 
-  /** The most bytes that the values of one statement may take. */
-  public long maxStatementBytes() {
-    return Long.MAX_VALUE;
+  /** How many of these rows, from the first on, fit one statement. It is at least one. */
+  public int fitting(List<Row> rows) {
+    return rows.size();
   }
 
   /** Lets the transaction commit without waiting for the disk. A later commit waits for both. */

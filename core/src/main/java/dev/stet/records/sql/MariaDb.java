@@ -1,14 +1,17 @@
 package dev.stet.records.sql;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import dev.stet.files.Ids;
 import dev.stet.records.map.ColumnSpec;
+import dev.stet.records.map.Row;
 import dev.stet.records.map.TableLayout;
 import dev.stet.records.value.BadRecord;
 import dev.stet.records.value.Binary;
 import dev.stet.records.value.ColumnType;
 import java.io.Closeable;
+import java.math.BigDecimal;
 import java.sql.Connection;
 import java.sql.ResultSet;
 import java.sql.SQLException;
@@ -20,11 +23,14 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Properties;
+import java.util.Set;
 import java.util.StringJoiner;
 import java.util.UUID;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** MariaDB and MySQL. Any change of the schema commits the transaction. */
@@ -34,6 +40,37 @@ public final class MariaDb extends Dialect {
 
   private static final int ROW_TOO_WIDE = 1118;
   private static final int NEEDS_PRIVILEGE = 1227;
+
+  /** InnoDB indexes 3072 bytes, and a character may take four. */
+  private static final int KEY_CHARACTERS = 760;
+
+  private static final int WHOLE_DIGITS = 35;
+  private static final int FRACTION_DIGITS = 30;
+  private static final String DECIMAL =
+      "decimal(" + (WHOLE_DIGITS + FRACTION_DIGITS) + ", " + FRACTION_DIGITS + ")";
+
+  private static final Set<String> BINARY =
+      Set.of(
+          "binary",
+          "varbinary",
+          "tinyblob",
+          "blob",
+          "mediumblob",
+          "longblob",
+          "geometry",
+          "point",
+          "linestring",
+          "polygon",
+          "multipoint",
+          "multilinestring",
+          "multipolygon",
+          "geometrycollection",
+          "geomcollection",
+          "vector");
+  private static final Pattern COLLATION = Pattern.compile(" COLLATE (\\w+)$");
+
+  /** This covers a separator, quotes and any number, date or time but a long decimal. */
+  private static final int BYTES_PER_VALUE = 40;
 
   /**
    * InnoDB's list of transactions is a cache, which is filled again only after this long without a
@@ -114,9 +151,23 @@ public final class MariaDb extends Dialect {
     packetBytes = db.number("SELECT @@max_allowed_packet");
   }
 
+  /** The high bits of uuid_short are the server's id and the second in which it started. */
   @Override
-  Catalog.Queries catalogQueries() {
-    return Catalog.MARIADB;
+  CatalogQueries catalogQueries() {
+    return new CatalogQueries(
+        "SELECT concat_ws(' ', @@hostname, @@port, uuid_short() >> 24)",
+        "SELECT database()",
+        "SELECT schema_name FROM information_schema.schemata",
+        """
+      SELECT table_schema, table_name FROM information_schema.tables
+      WHERE table_type IN ('BASE TABLE', 'SYSTEM VERSIONED')
+        AND table_schema NOT IN ('mysql', 'sys', 'performance_schema') ORDER BY 1, 2""",
+        """
+      SELECT column_name, concat_ws(' COLLATE ', column_type, collation_name) FROM information_schema.columns
+      WHERE table_schema = ? AND table_name = ? ORDER BY ordinal_position""",
+        """
+      SELECT column_name FROM information_schema.statistics
+      WHERE table_schema = ? AND table_name = ? AND index_name = 'PRIMARY' ORDER BY seq_in_index""");
   }
 
   @Override
@@ -124,30 +175,58 @@ public final class MariaDb extends Dialect {
     return product;
   }
 
+  /** A key compares exactly, whatever its collation is in the source. */
   @Override
   public @Nullable String declare(String sqlType, int keyColumns) {
-    return MariaDbTypes.declare(sqlType, keyColumns, collation);
+    String name = typeName(sqlType);
+    if (keyColumns == 0) {
+      // Older servers would give the first timestamp a default, and set it at each update.
+      return name.equals("timestamp") ? sqlType + " NULL" : sqlType;
+    }
+    String bare = COLLATION.matcher(sqlType).replaceFirst("");
+    return switch (name) {
+      case "varchar" ->
+          Integer.parseInt(bare.replaceAll("\\D", "")) * keyColumns > KEY_CHARACTERS
+              ? null
+              : bare + " COLLATE " + collation;
+      case "char", "enum", "set" -> bare + " COLLATE utf8mb4_bin";
+      default -> name.matches("timestamp|json|.*text|.*blob") ? null : bare;
+    };
+  }
+
+  private static String typeName(String sqlType) {
+    int end = 0;
+    while (end < sqlType.length() && Character.isLetterOrDigit(sqlType.charAt(end))) {
+      end++;
+    }
+    return sqlType.substring(0, end);
   }
 
   @Override
   public boolean hasType(Database db, String sqlType) throws SQLException {
-    Optional<String> named = MariaDbTypes.collation(sqlType);
-    return named.isEmpty()
+    Matcher named = COLLATION.matcher(sqlType);
+    return !named.find()
         || db.number(
                 "SELECT count(*) FROM information_schema.collations WHERE ? LIKE concat('%', collation_name)",
-                named.get())
+                named.group(1))
             > 0;
   }
 
+  /** The server's text of a float has six digits, and the driver would shift a time's zone. */
   @Override
   public String selectExact(String quotedColumn, String sqlType) {
-    return MariaDbTypes.select(quotedColumn, sqlType);
+    return switch (typeName(sqlType)) {
+      case "bit" -> quotedColumn + " + 0";
+      case "float" -> quotedColumn + " + 0e0";
+      case "date", "datetime", "timestamp", "time" -> "CAST(" + quotedColumn + " AS char)";
+      default -> quotedColumn;
+    };
   }
 
   @Override
   public @Nullable Object readVerbatim(ResultSet row, int index, ColumnSpec column)
       throws SQLException {
-    if (!MariaDbTypes.isBinary(requireNonNull(column.verbatimType()))) {
+    if (!BINARY.contains(typeName(requireNonNull(column.verbatimType())))) {
       return super.readVerbatim(row, index, column);
     }
     byte[] bytes = row.getBytes(index);
@@ -155,22 +234,60 @@ public final class MariaDb extends Dialect {
   }
 
   /** A sixteenth of a packet is left for the statement's own words. */
-  @Override
-  public long maxStatementBytes() {
+  private long maxStatementBytes() {
     return packetBytes - packetBytes / 16;
+  }
+
+  @Override
+  public int fitting(List<Row> rows) {
+    long left = maxStatementBytes();
+    for (int i = 0; i < rows.size(); i++) {
+      left -= bytesAtMost(rows.get(i).values());
+      if (left < 0) {
+        return Math.max(i, 1);
+      }
+    }
+    return rows.size();
   }
 
   /** Such a record could not be kept as a reject either. */
   @Override
   public void checkRow(@Nullable Object[] values) {
-    if (StatementSize.atMost(values) > maxStatementBytes()
-        && StatementSize.of(values) > maxStatementBytes()) {
+    if (bytesAtMost(values) > maxStatementBytes() && bytesOf(values) > maxStatementBytes()) {
       throw new BadRecord(
               "it does not fit the target's max_allowed_packet of "
                   + packetBytes
                   + " bytes. Raise that on the server")
           .spoilingFile();
     }
+  }
+
+  /** A bound that is quick to find. No character takes more than three bytes, even if escaped. */
+  private static long bytesAtMost(@Nullable Object[] values) {
+    long bytes = 3L * BYTES_PER_VALUE;
+    for (Object value : values) {
+      bytes +=
+          BYTES_PER_VALUE
+              + switch (value) {
+                case String text -> 3L * text.length();
+                case Binary binary -> binary.hex().length();
+                case BigDecimal number -> number.precision() + Math.abs((long) number.scale());
+                case null, default -> 0L;
+              };
+    }
+    return bytes;
+  }
+
+  /** The bytes that a row's values take in the text of a statement. */
+  private static long bytesOf(@Nullable Object[] values) {
+    long bytes = 0;
+    for (Object value : values) {
+      for (byte each :
+          value instanceof Binary binary ? binary.bytes() : String.valueOf(value).getBytes(UTF_8)) {
+        bytes += each == '\'' || each == '"' || each == '\\' || each == 0 ? 2 : 1;
+      }
+    }
+    return bytes + 3L * values.length;
   }
 
   @Override
@@ -197,15 +314,9 @@ public final class MariaDb extends Dialect {
   }
 
   @Override
-  public void setKeyIndex(Database db, String table, String index, List<String> key)
-      throws SQLException {
+  public void dropIndex(Database db, String table, String index) throws SQLException {
     if (hasIndex(db, table, index)) {
       db.execute("DROP INDEX " + quote(index) + " ON " + quote(table));
-    }
-    if (!key.isEmpty()) {
-      db.execute(
-          "CREATE UNIQUE INDEX %s ON %s (%s)"
-              .formatted(quote(index), quote(table), db.quoteAll(key)));
     }
   }
 
@@ -226,13 +337,11 @@ public final class MariaDb extends Dialect {
   public String typeOf(ColumnType type, TableLayout layout, boolean key) {
     return switch (type) {
       case TEXT, JSON ->
-          (key
-                  ? "varchar(" + MariaDbTypes.KEY_CHARACTERS / layout.keyNames().size() + ")"
-                  : "longtext")
+          (key ? "varchar(" + KEY_CHARACTERS / layout.keyNames().size() + ")" : "longtext")
               + " COLLATE "
               + collation;
       case INTEGER -> "bigint";
-      case DECIMAL -> MariaDbTypes.DECIMAL;
+      case DECIMAL -> DECIMAL;
       case REAL -> "double";
       case BOOLEAN -> "boolean";
       case DATE -> "date";
@@ -297,8 +406,7 @@ public final class MariaDb extends Dialect {
 
   @Override
   public Closeable lock(Database db, String table) throws SQLException {
-    String name =
-        "stet-" + Ids.hex(Ids.of(List.of(String.join("", db.texts("SELECT database()")), table)));
+    String name = "stet-" + Ids.hex(Ids.of(List.of(db.schema(), table)));
     if (db.number("SELECT get_lock(?, 2)", name) != 1) {
       long holder = db.number("SELECT is_used_lock(?)", name);
       List<String> host =
@@ -399,10 +507,31 @@ public final class MariaDb extends Dialect {
     }
   }
 
+  /** Refuses a value that stet's own types would round or could not index. */
   @Override
   public void checkValue(Object value, int keyColumns) {
     checkMicroseconds(value, "MariaDB");
-    MariaDbTypes.checkFits(value, keyColumns);
+    if (value instanceof BigDecimal written) {
+      BigDecimal number = written.stripTrailingZeros();
+      if (number.scale() > FRACTION_DIGITS || number.precision() - number.scale() > WHOLE_DIGITS) {
+        throw BadRecord.of(
+            value,
+            "has more than MariaDB's "
+                + WHOLE_DIGITS
+                + " digits before the point or "
+                + FRACTION_DIGITS
+                + " after it. Use type text");
+      }
+    }
+    if (keyColumns > 0
+        && value instanceof String text
+        && text.codePointCount(0, text.length()) > KEY_CHARACTERS / keyColumns) {
+      throw BadRecord.of(
+          text,
+          "is longer than the "
+              + KEY_CHARACTERS / keyColumns
+              + " characters that MariaDB can index");
+    }
   }
 
   @Override

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.stet.files.Ids;
 import dev.stet.records.map.TableLayout;
+import dev.stet.records.sql.Database.TableName;
 import dev.stet.records.value.BadRecord;
 import dev.stet.records.value.ColumnType;
 import java.io.Closeable;
@@ -79,6 +80,47 @@ public final class Postgres extends Dialect {
         AND setdatabase IN (0, (SELECT oid FROM pg_database WHERE datname = current_database()))
       """;
 
+  /** Gives each view's name, the SQL that creates it, and the SQL for all that hangs on it. */
+  private static final String VIEWS_ABOVE =
+      """
+      WITH RECURSIVE above(oid, depth) AS (
+        SELECT quote_ident(?)::regclass::oid, 0
+        UNION
+        SELECT r.ev_class, depth + 1 FROM above
+        JOIN pg_depend d ON d.refobjid = above.oid AND d.classid = 'pg_rewrite'::regclass
+        JOIN pg_rewrite r ON r.oid = d.objid AND r.ev_class <> above.oid AND r.rulename = '_RETURN')
+      SELECT name,
+        concat('CREATE VIEW ', name, ' WITH (' || array_to_string(reloptions, ', ') || ')',
+          ' AS ', pg_get_viewdef(c.oid), 'ALTER VIEW ', name, ' OWNER TO ', relowner::regrole),
+        concat_ws(';',
+          concat('COMMENT ON VIEW ', name, ' IS ', quote_nullable(obj_description(c.oid, 'pg_class'))),
+          (SELECT string_agg(concat('COMMENT ON COLUMN ', name, '.', quote_ident(attname), ' IS ',
+             quote_nullable(col_description(c.oid, attnum))), ';') FROM pg_attribute WHERE attrelid = c.oid),
+          (SELECT string_agg(concat('ALTER VIEW ', name, ' ALTER ', quote_ident(attname), ' SET DEFAULT ',
+             pg_get_expr(adbin, adrelid)), ';')
+           FROM pg_attrdef JOIN pg_attribute ON attrelid = adrelid AND attnum = adnum WHERE adrelid = c.oid),
+          (SELECT string_agg(pg_get_triggerdef(t.oid), ';') FROM pg_trigger t WHERE tgrelid = c.oid),
+          (SELECT string_agg(pg_get_ruledef(r.oid), '') FROM pg_rewrite r
+           WHERE ev_class = c.oid AND rulename <> '_RETURN'),
+          (SELECT string_agg(concat('GRANT ', privilege_type, part, ' ON ', name, ' TO ',
+             CASE grantee WHEN 0 THEN 'PUBLIC' ELSE grantee::regrole::text END,
+             CASE WHEN is_grantable THEN ' WITH GRANT OPTION' END), ';')
+           FROM (SELECT '' AS part, coalesce(relacl, acldefault('r', relowner)) AS acl
+                 UNION ALL SELECT concat(' (', quote_ident(attname), ')'), attacl FROM pg_attribute
+                 WHERE attrelid = c.oid) granted, aclexplode(acl)))
+      FROM pg_class c
+      JOIN (SELECT oid, oid::regclass::text AS name, max(depth) AS depth FROM above GROUP BY oid) a USING (oid)
+      WHERE relkind = 'v' ORDER BY depth
+      """;
+
+  private static final String GRANTEES =
+      """
+      SELECT DISTINCT CASE grantee WHEN 0 THEN 'PUBLIC' ELSE grantee::regrole::text END
+      FROM pg_class, aclexplode(coalesce(relacl, acldefault('r', relowner))) WHERE oid = ?::regclass
+      """;
+
+  private record View(String name, String create, String rest) {}
+
   @Override
   public Optional<String> zoneOtherThanUtc(Database db) throws SQLException {
     List<Map.Entry<Boolean, String>> set =
@@ -123,9 +165,27 @@ public final class Postgres extends Dialect {
     }
   }
 
+  /** A domain counts as its base type, and a partition as part of its parent. */
   @Override
-  Catalog.Queries catalogQueries() {
-    return Catalog.POSTGRES;
+  CatalogQueries catalogQueries() {
+    return new CatalogQueries(
+        "SELECT concat(current_database(), ' ', extract(epoch FROM pg_postmaster_start_time()))",
+        "SELECT current_schema()",
+        "SELECT nspname FROM pg_namespace",
+        """
+      SELECT nspname, relname FROM pg_class JOIN pg_namespace n ON n.oid = relnamespace
+      WHERE relkind IN ('r', 'p') AND NOT relispartition AND nspname !~ '^(pg_|information_schema$)'
+      ORDER BY 1, 2""",
+        """
+      SELECT attname, CASE typtype WHEN 'd' THEN format_type(typbasetype, typtypmod)
+                                   ELSE format_type(atttypid, atttypmod) END
+      FROM pg_attribute JOIN pg_type t ON t.oid = atttypid
+      WHERE attrelid = to_regclass(quote_ident(?) || '.' || quote_ident(?))
+        AND attnum > 0 AND NOT attisdropped ORDER BY attnum""",
+        """
+      SELECT attname FROM pg_constraint JOIN pg_attribute ON attrelid = conrelid AND attnum = ANY (conkey)
+      WHERE conrelid = to_regclass(quote_ident(?) || '.' || quote_ident(?)) AND contype = 'p'
+      ORDER BY array_position(conkey, attnum)""");
   }
 
   @Override
@@ -205,7 +265,7 @@ public final class Postgres extends Dialect {
       db.texts(
           "SELECT set_config('search_path', quote_ident(?) || ', ' || current_setting('search_path'), false)",
           schema);
-      if (!db.texts("SELECT current_schema()").contains(schema)) {
+      if (!db.schema().equals(schema)) {
         throw new SQLException(
             "there is no schema "
                 + schema
@@ -255,7 +315,7 @@ public final class Postgres extends Dialect {
   /** Waits two seconds, since the server takes that long to notice that a killed run is gone. */
   @Override
   public Closeable lock(Database db, String table) throws SQLException {
-    long id = Ids.of(List.of(String.join("", db.texts("SELECT current_schema()")), table));
+    long id = Ids.of(List.of(db.schema(), table));
     try {
       db.execute("SET LOCAL lock_timeout = '2s'; SELECT pg_advisory_lock(" + id + ")");
       db.commit();
@@ -283,7 +343,7 @@ public final class Postgres extends Dialect {
 
   @Override
   public void convert(Database db, String table, String column, String type) throws SQLException {
-    PostgresViews views = PostgresViews.drop(db, table);
+    List<View> views = dropViews(db, table);
     String alter = "ALTER TABLE %s ALTER %s TYPE %s".formatted(quote(table), quote(column), type);
     Savepoint before = db.connection().setSavepoint();
     try {
@@ -296,13 +356,13 @@ public final class Postgres extends Dialect {
       db.connection().rollback(before);
       db.execute(alter + " USING " + quote(column) + "::text::" + type);
     }
-    views.restore();
+    restoreViews(db, views);
   }
 
   @Override
   public void retype(Database db, String table, Map<String, String> types, List<String> key)
       throws SQLException {
-    PostgresViews views = PostgresViews.drop(db, table);
+    List<View> views = dropViews(db, table);
     String alter = "ALTER TABLE " + quote(table);
     if (!key.isEmpty()) {
       for (String name :
@@ -322,7 +382,33 @@ public final class Postgres extends Dialect {
     if (!key.isEmpty()) {
       db.execute(alter + " ADD PRIMARY KEY (" + db.quoteAll(key) + ")");
     }
-    views.restore();
+    restoreViews(db, views);
+  }
+
+  /** Drops the views above a table, since no column under a view can change its type. */
+  private static List<View> dropViews(Database db, String table) throws SQLException {
+    List<View> views =
+        db.query(
+            VIEWS_ABOVE,
+            row -> new View(row.getString(1), row.getString(2), row.getString(3)),
+            table);
+    for (View view : views.reversed()) {
+      db.execute("DROP VIEW " + view.name());
+    }
+    return views;
+  }
+
+  private static void restoreViews(Database db, List<View> views) throws SQLException {
+    for (View view : views) {
+      db.execute(view.create());
+      // A new view gets the default privileges, which the old one may not have had.
+      for (String grantee : db.texts(GRANTEES, view.name())) {
+        db.execute("REVOKE ALL ON " + view.name() + " FROM " + grantee);
+      }
+    }
+    for (View view : views) {
+      db.execute(view.rest());
+    }
   }
 
   @Override

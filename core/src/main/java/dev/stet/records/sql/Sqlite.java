@@ -63,8 +63,16 @@ public final class Sqlite extends Dialect {
   }
 
   @Override
-  Catalog.Queries catalogQueries() {
-    return Catalog.SQLITE;
+  CatalogQueries catalogQueries() {
+    return new CatalogQueries(
+        "SELECT file FROM pragma_database_list WHERE name = 'main'",
+        "SELECT 'main'",
+        "SELECT 'main'",
+        """
+      SELECT 'main', name FROM pragma_table_list
+      WHERE schema = 'main' AND type = 'table' AND name NOT GLOB 'sqlite_*' ORDER BY name""",
+        "SELECT name, type FROM pragma_table_info(?2, ?1)",
+        "SELECT name FROM pragma_table_info(?2, ?1) WHERE pk > 0 ORDER BY pk");
   }
 
   @Override
@@ -148,10 +156,7 @@ public final class Sqlite extends Dialect {
         db.texts(
             "SELECT sql FROM sqlite_master WHERE tbl_name = ? COLLATE NOCASE AND type IN ('index', 'trigger') AND name NOT GLOB '_stet_*'",
             table);
-    List<String> primary =
-        key.isEmpty()
-            ? db.texts("SELECT name FROM pragma_table_info(?) WHERE pk > 0 ORDER BY pk", table)
-            : key;
+    List<String> primary = key.isEmpty() ? db.primaryKey(db.named(table)) : key;
     List<String> columns =
         db.query(
             "SELECT name, type, dflt_value FROM pragma_table_info(?)",

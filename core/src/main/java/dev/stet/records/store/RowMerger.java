@@ -2,25 +2,32 @@ package dev.stet.records.store;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.stet.records.map.ColumnSpec;
 import dev.stet.records.map.Row;
 import dev.stet.records.map.TableLayout;
+import dev.stet.records.value.BadRecord;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** Merges versions of records into a table and its tombstones, so that the newest of each stays. */
 public final class RowMerger {
+  private static final String DATA_EXCEPTION = "22000";
+
   private final TableLayout layout;
-  private final RowSelector rows;
-  private final RowSelector tombstones;
-  private final RowWriter rowWriter;
-  private final RowWriter tombstoneWriter;
+  private final TableRows rows;
+  private final TableRows tombstones;
   private final ProvisionalRows provisional;
-  private final UserTypeCheck userTypes;
+
+  /** The columns that have a type of the user's. */
+  private final int[] userTyped;
+
   private final boolean insertsBlindly;
   private Ties ties = new Ties();
   private boolean anyTombstones;
@@ -30,18 +37,21 @@ public final class RowMerger {
   RowMerger(SqlTable rowTable, SqlTable tombstoneTable, TableLayout stored, StateTables state)
       throws SQLException {
     layout = rowTable.layout;
-    rows = new RowSelector(rowTable, stored);
-    tombstones = new RowSelector(tombstoneTable, stored);
-    rowWriter = new RowWriter(rowTable);
-    tombstoneWriter = new RowWriter(tombstoneTable);
+    rows = new TableRows(rowTable, stored);
+    tombstones = new TableRows(tombstoneTable, stored);
+
     provisional = new ProvisionalRows(state, layout);
-    userTypes = new UserTypeCheck(layout, rows);
-    insertsBlindly = rowTable.db.dialect().countsNewRows() && !userTypes.isNeeded();
+    userTyped =
+        IntStream.range(0, layout.columns().size())
+            .filter(i -> layout.columns().get(i).verbatimType() == null)
+            .filter(i -> layout.users().isTyped(layout.columns().get(i).name()))
+            .toArray();
+    insertsBlindly = rowTable.db.dialect().countsNewRows() && userTyped.length == 0;
     anyTombstones = !stored.isEmpty() && rowTable.db.hasRows(tombstoneTable.name);
   }
 
-  /** The readers of the rows and of the tombstones. */
-  public List<RowSelector> selectors() {
+  /** The rows, and then the tombstones. */
+  public List<TableRows> tables() {
     return List.of(rows, tombstones);
   }
 
@@ -90,7 +100,7 @@ public final class RowMerger {
         && insertsBlindly
         && held.isEmpty()
         && versions.stream().noneMatch(Row::deleted)) {
-      int inserted = rowWriter.insertNew(versions);
+      int inserted = rows.insertNew(versions);
       counter.inserted += inserted;
       if (inserted == versions.size()) {
         return;
@@ -136,11 +146,57 @@ public final class RowMerger {
   }
 
   public void write(List<KeyChange> changes) throws SQLException {
-    rowWriter.write(changes);
-    userTypes.check(changes);
-    tombstoneWriter.write(changes);
+    rows.write(changes);
+    if (userTyped.length > 0) {
+      readBack(changes);
+    }
+    tombstones.write(changes);
     for (KeyChange change : changes) {
       anyTombstones |= change.after() != null && change.after().deleted();
+    }
+  }
+
+  /**
+   * Reads back what went into columns of the user's types, since a database rounds without a word.
+   * It throws as the database would for a row that breaks a constraint.
+   */
+  private void readBack(List<KeyChange> changes) throws SQLException {
+
+    List<Row> written =
+        changes.stream()
+            .map(KeyChange::after)
+            .filter(KeyChange::isRow)
+            .map(Objects::requireNonNull)
+            .toList();
+    Map<Object, Row> held = new HashMap<>();
+    rows.find(written, held);
+    for (Row row : written) {
+      Row back = held.get(layout.keyOf(row));
+      if (back == null) {
+        throw new SQLException(
+            "the types of your columns %s would change the key %s. Choose types that hold it as it is"
+                .formatted(
+                    String.join(", ", layout.keyNames()), String.join(", ", layout.keyText(row))),
+            DATA_EXCEPTION);
+      }
+      for (int index : userTyped) {
+        compare(layout.columns().get(index), row.values()[index], back.values()[index]);
+      }
+    }
+  }
+
+  /**
+   * A real is approximate in any case, so one of single precision may take the nearest that it has.
+   */
+  private void compare(ColumnSpec column, @Nullable Object given, @Nullable Object held)
+      throws SQLException {
+    boolean near =
+        given instanceof Double a && held instanceof Double b && a.floatValue() == b.floatValue();
+    if (!near && !column.type().same(given, held)) {
+      String why =
+          "would not come back as it is from your column %s, of type %s. Choose a type that holds it"
+              .formatted(column.name(), layout.users().types().get(column.name()));
+      throw new SQLException(BadRecord.of(String.valueOf(given), why).reason(), DATA_EXCEPTION);
     }
   }
 }

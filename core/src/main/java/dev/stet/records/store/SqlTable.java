@@ -1,10 +1,8 @@
 package dev.stet.records.store;
 
 import dev.stet.records.map.ColumnSpec;
-import dev.stet.records.map.Row;
 import dev.stet.records.map.TableLayout;
 import dev.stet.records.sql.Database;
-import dev.stet.records.sql.StatementSize;
 import dev.stet.records.value.ColumnType;
 import java.sql.SQLException;
 import java.util.ArrayList;
@@ -22,8 +20,6 @@ import org.jspecify.annotations.Nullable;
 final class SqlTable {
   /** These follow the layout's columns, and order the versions of a row. */
   static final List<String> VERSION_COLUMNS = List.of("_stet_cursor", "_stet_nanos", "_stet_load");
-
-  static final int ROWS_PER_STATEMENT = 256;
 
   final Database db;
   final String name;
@@ -62,17 +58,6 @@ final class SqlTable {
     return layout.users().types().containsKey(column.name())
         ? layout.users().types().get(column.name())
         : column.verbatimType();
-  }
-
-  /** How many of the rows, from this one on, fit one statement. It is a power of two. */
-  int fitting(List<Row> rows, int from, int limit) {
-    int count = Math.min(limit, rows.size() - from);
-    long left = db.dialect().maxStatementBytes();
-    for (int i = 0; i < count && left != Long.MAX_VALUE; i++) {
-      left -= StatementSize.atMost(rows.get(from + i).values());
-      count = left < 0 ? Math.max(i, 1) : count;
-    }
-    return Integer.highestOneBit(count);
   }
 
   /** The SQL type of each column, by its name. */
@@ -121,7 +106,11 @@ final class SqlTable {
     }
   }
 
-  /** Changes an empty table from an old layout to this one. Columns that the user added stay. */
+  /**
+   * Changes an empty table from an old layout to this one. Columns that the user added stay.
+   *
+   * @param keyIndex the name of the unique index that stands for the key in a user's table
+   */
   void alterFrom(TableLayout old, String keyIndex) throws SQLException {
     List<String> present = db.columnsOf(name);
     Map<String, String> wanted = types();
@@ -146,7 +135,7 @@ final class SqlTable {
     retyped.keySet().removeAll(layout.users().types().keySet());
     boolean usersTable = layout.users().wholeTable();
     if (usersTable) {
-      db.dialect().setKeyIndex(db, name, keyIndex, List.of());
+      db.dialect().dropIndex(db, name, keyIndex);
     }
     boolean rekeyed = !usersTable && !layout.keyNames().equals(old.keyNames());
     if (rekeyed || !retyped.isEmpty()) {
@@ -160,9 +149,10 @@ final class SqlTable {
       }
     }
     if (usersTable
-        && !Set.copyOf(db.catalog().primaryKey(db.catalog().named(name)))
-            .equals(Set.copyOf(layout.keyNames()))) {
-      db.dialect().setKeyIndex(db, name, keyIndex, layout.keyNames());
+        && !Set.copyOf(db.primaryKey(db.named(name))).equals(Set.copyOf(layout.keyNames()))) {
+      db.execute(
+          "CREATE UNIQUE INDEX %s ON %s (%s)"
+              .formatted(db.quote(keyIndex), quotedName(), String.join(", ", quotedKey)));
     }
   }
 

@@ -1,11 +1,11 @@
 package dev.stet.records.store;
 
-import static dev.stet.records.store.StoredText.escaped;
-import static dev.stet.records.store.StoredText.unescaped;
-import static dev.stet.records.store.StoredText.withoutNul;
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.stet.files.Ids;
 import dev.stet.files.Json;
+import dev.stet.files.Names;
 import dev.stet.job.StetException;
 import dev.stet.records.map.Row;
 import dev.stet.records.map.TableLayout;
@@ -14,6 +14,7 @@ import dev.stet.records.sql.Database;
 import dev.stet.records.sql.Sqlite;
 import dev.stet.records.value.ColumnType;
 import dev.stet.records.value.JsonValues;
+import java.net.URLDecoder;
 import java.sql.SQLException;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
@@ -331,5 +332,27 @@ public final class StateTables {
 
   private Object[] withTarget(Object... values) {
     return Stream.concat(Stream.of(target), Stream.of(values)).toArray();
+  }
+
+  /** Writes the percent sign, and each byte of a name that is not UTF-8, as %XX. */
+  private static String escaped(String path) {
+    return path.codePoints()
+        .mapToObj(
+            c ->
+                c == '%' || (c >= 0xDC80 && c <= 0xDCFF)
+                    ? "%%%02X".formatted(c & 0xFF)
+                    : Character.toString(c))
+        .collect(Collectors.joining());
+  }
+
+  private static String unescaped(String stored) {
+    String latin1 = new String(stored.replace("+", "%2B").getBytes(UTF_8), ISO_8859_1);
+    byte[] bytes = URLDecoder.decode(latin1, ISO_8859_1).getBytes(ISO_8859_1);
+    return Names.decode(bytes, 0, bytes.length);
+  }
+
+  /** PostgreSQL's text cannot hold a NUL character. */
+  private static String withoutNul(String text) {
+    return text.replace("\0", "\\u0000");
   }
 }

@@ -37,7 +37,7 @@ public final class TableStore {
   public static TableStore live(Database db, String table) throws SQLException {
     StateTables state = TableSwap.currentState(db, table);
     String stored = state.properties().get(LAYOUT);
-    Map<String, String> present = db.catalog().columnTypes(db.catalog().named(table));
+    Map<String, String> present = db.columnTypes(db.named(table));
     return new TableStore(db, table, state, TableLayout.restore(stored, present));
   }
 

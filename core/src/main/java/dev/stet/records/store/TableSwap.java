@@ -1,5 +1,7 @@
 package dev.stet.records.store;
 
+import static dev.stet.records.store.TableStore.ownName;
+
 import dev.stet.job.StetException;
 import dev.stet.records.map.TableLayout;
 import dev.stet.records.sql.Database;
@@ -36,13 +38,13 @@ public final class TableSwap {
   }
 
   private static StateTables pending(Database db, String table) {
-    return StateTables.of(db, TableStore.ownName("next", table));
+    return StateTables.of(db, ownName("next", table));
   }
 
   private static boolean isRenamed(Database db, String table) throws SQLException {
     return !db.dialect().hasTransactionalSchema()
         && !pending(db, table).properties().isEmpty()
-        && !db.has(TableStore.ownName("next", table));
+        && !db.has(ownName("next", table));
   }
 
   /** Finishes a swap and returns true, or undoes any that cannot be. The caller holds the lock. */
@@ -55,7 +57,7 @@ public final class TableSwap {
         throw new StetException(
             StetException.Kind.CANNOT_RUN,
             "a foreign key refers to %s, which a rebuild has replaced. Make it refer to %s."
-                .formatted(TableStore.ownName("old", table), table));
+                .formatted(ownName("old", table), table));
       }
       rename(db, table, "next", "old");
     }
@@ -66,11 +68,10 @@ public final class TableSwap {
     pending(db, table).clear();
     db.commit();
     for (String kind : List.of("next", "old")) {
-      String name = TableStore.ownName(kind, table);
-      if (db.has(name) || db.has(TableStore.ownName("tombstones", name))) {
+      String name = ownName(kind, table);
+      if (db.has(name) || db.has(ownName("tombstones", name))) {
         db.execute(
-            "DROP TABLE IF EXISTS "
-                + db.quoteAll(List.of(name, TableStore.ownName("tombstones", name))));
+            "DROP TABLE IF EXISTS " + db.quoteAll(List.of(name, ownName("tombstones", name))));
       }
     }
     return swapped;
@@ -79,7 +80,7 @@ public final class TableSwap {
   /** A foreign key follows a table that is renamed. One that the catalog hides shows only here. */
   private static boolean dropOld(Database db, String table) throws SQLException {
     try {
-      new SqlTable(db, TableStore.ownName("old", table), TableLayout.NONE, false).drop();
+      new SqlTable(db, ownName("old", table), TableLayout.NONE, false).drop();
       return true;
     } catch (SQLException e) {
       if (!REFERRED_TO.contains(e.getErrorCode())) {
@@ -95,15 +96,11 @@ public final class TableSwap {
     StringJoiner rename = new StringJoiner(", ", "RENAME TABLE ", "");
     for (List<String> move :
         List.of(
-            List.of(table, TableStore.ownName(aside, table)),
-            List.of(TableStore.ownName(replacement, table), table))) {
+            List.of(table, ownName(aside, table)), List.of(ownName(replacement, table), table))) {
       rename.add(db.quote(move.getFirst()) + " TO " + db.quote(move.getLast()));
-      String tombstones = TableStore.ownName("tombstones", move.getFirst());
+      String tombstones = ownName("tombstones", move.getFirst());
       if (db.has(tombstones)) {
-        rename.add(
-            db.quote(tombstones)
-                + " TO "
-                + db.quote(TableStore.ownName("tombstones", move.getLast())));
+        rename.add(db.quote(tombstones) + " TO " + db.quote(ownName("tombstones", move.getLast())));
       }
     }
     db.execute(rename.toString());
@@ -144,7 +141,7 @@ public final class TableSwap {
     refuseIfReferenced();
 
     TableStore next =
-        new TableStore(db, TableStore.ownName("next", live.name), pending(db, live.name), layout);
+        new TableStore(db, ownName("next", live.name), pending(db, live.name), layout);
     db.execute("CREATE TABLE " + db.quote(next.name) + " LIKE " + db.quote(live.name));
     alter(next, old);
     fill(next);
@@ -178,7 +175,7 @@ public final class TableSwap {
   }
 
   private void alter(TableStore store, TableLayout old) throws SQLException {
-    store.rows().alterFrom(old, TableStore.ownName("key", live.name));
+    store.rows().alterFrom(old, ownName("key", live.name));
     store.tombstones().drop();
     store.tombstones().create(false);
   }

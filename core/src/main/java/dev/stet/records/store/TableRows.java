@@ -1,9 +1,16 @@
 package dev.stet.records.store;
 
+import dev.stet.records.map.ColumnSpec;
 import dev.stet.records.map.Row;
+import dev.stet.records.map.TableLayout;
 import dev.stet.records.sql.Database;
+import dev.stet.records.sql.Dialect;
 import dev.stet.records.sql.PostgresCopy;
+import dev.stet.records.value.ColumnType;
+import dev.stet.records.value.Numbers;
+import java.math.BigDecimal;
 import java.sql.PreparedStatement;
+import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Types;
 import java.util.ArrayList;
@@ -12,11 +19,19 @@ import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.StringJoiner;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
-/** Inserts, updates and deletes the rows of one table, many to a statement. */
-final class RowWriter {
+/**
+ * Reads the rows of one table, by key or a page at a time, and writes them, many to a statement.
+ *
+ * <p>{@code verify} changes nothing, so it may have to read a table that is stored in a narrower
+ * layout than the source now needs. A column that the table lacks then reads as NULL.
+ */
+public final class TableRows {
+  private static final int PAGE_ROWS = 512;
+  private static final int ROWS_PER_STATEMENT = 256;
   private static final int MAX_PARAMETERS = 30_000;
 
   /** Stands for the load of rows that do not share one. */
@@ -24,7 +39,13 @@ final class RowWriter {
 
   private final SqlTable table;
   private final Database db;
+  private final TableLayout layout;
+  private final Dialect dialect;
   private final int[] key;
+  private final String select;
+
+  /** For each part of the key, whether the table still holds it as an integer. */
+  private final boolean[] storedAsInteger;
 
   /** The texts of inserts by their number of rows, which is negative for {@link #insertNew}. */
   private final Map<Integer, String> inserts = new HashMap<>();
@@ -34,10 +55,111 @@ final class RowWriter {
   private boolean askedForCopy;
   private boolean lastWereAllNew;
 
-  RowWriter(SqlTable table) {
+  TableRows(SqlTable table, TableLayout stored) {
     this.table = table;
     db = table.db;
-    key = table.layout.keyIndexes();
+    layout = table.layout;
+    dialect = db.dialect();
+    key = layout.keyIndexes();
+    storedAsInteger = new boolean[key.length];
+    for (int part = 0; part < key.length; part++) {
+      ColumnSpec column = layout.columns().get(key[part]);
+      storedAsInteger[part] =
+          stored.typeOf(column.name()) == ColumnType.INTEGER && column.type() != ColumnType.INTEGER;
+    }
+    StringJoiner list = new StringJoiner(", ", "SELECT ", " FROM " + table.quotedName());
+    for (int index : table.indexes) {
+      ColumnSpec column = layout.columns().get(index);
+      list.add(stored.typeOf(column.name()) == null ? "NULL" : selected(column));
+    }
+    SqlTable.VERSION_COLUMNS.forEach(list::add);
+    select = list.toString();
+  }
+
+  private String selected(ColumnSpec column) {
+    String quoted = dialect.quote(column.name());
+    String exact = table.exactType(column);
+    if (exact != null) {
+      return dialect.selectExact(quoted, exact);
+    }
+    return column.type() == ColumnType.TIMESTAMP ? dialect.selectTime(quoted) : quoted;
+  }
+
+  /** Adds the stored rows that have the keys of these rows to a map by key. */
+  void find(List<Row> rows, Map<Object, Row> into) throws SQLException {
+    List<Row> wanted = rows.stream().filter(this::canBeStored).toList();
+    for (int from = 0, count; from < wanted.size(); from += count) {
+      // Counts are powers of two, so that a few statements serve them all.
+      count = fitting(wanted, from, ROWS_PER_STATEMENT);
+      String any =
+          key.length == 1
+              ? table.quotedKey.getFirst() + " IN (?" + ",?".repeat(count - 1) + ")"
+              : String.join(" OR ", Collections.nCopies(count, table.keyCondition()));
+      PreparedStatement query = db.prepared(select + " WHERE " + any);
+      for (int i = 0; i < count * key.length; i++) {
+        Row row = wanted.get(from + i / key.length);
+        dialect.bind(query, i + 1, keyPart(row, i % key.length));
+      }
+      for (Row row : read(query)) {
+        into.put(layout.keyOf(row), row);
+      }
+    }
+  }
+
+  /** The next rows in the database's order of keys. The list is empty at the end. */
+  public List<Row> page(@Nullable Row after) throws SQLException {
+    List<Integer> parts = new ArrayList<>();
+    String where = after == null ? "" : " WHERE " + dialect.after(table.quotedKey, parts);
+    String order = " ORDER BY " + String.join(", ", table.quotedKey);
+    PreparedStatement query = db.prepared(select + where + order + " LIMIT " + PAGE_ROWS);
+    for (int i = 0; after != null && i < parts.size(); i++) {
+      dialect.bind(query, i + 1, keyPart(after, parts.get(i)));
+    }
+    return read(query);
+  }
+
+  private boolean canBeStored(Row row) {
+    for (int part = 0; part < key.length; part++) {
+      if (storedAsInteger[part] && keyPart(row, part) == null) {
+        return false;
+      }
+    }
+    return true;
+  }
+
+  /** A part of the key as the table holds it, or null if the table cannot hold it. */
+  private @Nullable Object keyPart(Row row, int part) {
+    Object value = row.values()[key[part]];
+    if (!storedAsInteger[part]) {
+      return value;
+    }
+    String text =
+        value instanceof BigDecimal number ? number.toPlainString() : String.valueOf(value);
+    return Numbers.isLong(text) ? Long.valueOf(text) : null;
+  }
+
+  private List<Row> read(PreparedStatement query) throws SQLException {
+    List<Row> rows = new ArrayList<>();
+    try (ResultSet result = query.executeQuery()) {
+      while (result.next()) {
+        @Nullable Object[] values = new Object[layout.columns().size()];
+        int at = 1;
+        for (int index : table.indexes) {
+          ColumnSpec column = layout.columns().get(index);
+          values[index] =
+              column.verbatimType() == null
+                  ? dialect.read(result, at, column.type())
+                  : dialect.readVerbatim(result, at, column);
+          at++;
+        }
+        long cursor = result.getLong(at);
+        cursor = result.wasNull() ? Row.NO_CURSOR : cursor;
+        rows.add(
+            new Row(
+                values, cursor, result.getInt(at + 1), result.getLong(at + 2), table.tombstones));
+      }
+    }
+    return rows;
   }
 
   /** Writes the part of these changes that concerns this table: its rows, or its tombstones. */
@@ -67,7 +189,7 @@ final class RowWriter {
 
   /** Null where INSERT must do, or does as well. */
   private @Nullable PostgresCopy copyFor(List<Row> rows) throws SQLException {
-    if (rows.size() < SqlTable.ROWS_PER_STATEMENT) {
+    if (rows.size() < ROWS_PER_STATEMENT) {
       return null;
     }
     if (!askedForCopy) {
@@ -88,7 +210,7 @@ final class RowWriter {
   }
 
   private int insert(List<Row> rows, boolean unlessPresent) throws SQLException {
-    int limit = Math.min(SqlTable.ROWS_PER_STATEMENT, MAX_PARAMETERS / table.columns.size());
+    int limit = Math.min(ROWS_PER_STATEMENT, MAX_PARAMETERS / table.columns.size());
     long load = sharedLoad(rows);
     if (load != loadInInserts) {
       inserts.clear();
@@ -96,7 +218,7 @@ final class RowWriter {
     }
     int inserted = 0;
     for (int from = 0; from < rows.size(); ) {
-      int count = table.fitting(rows, from, limit);
+      int count = fitting(rows, from, limit);
       PreparedStatement insert =
           db.prepared(
               inserts.computeIfAbsent(
@@ -113,7 +235,7 @@ final class RowWriter {
 
   /** Binding is much of an insert's cost, so a load that a large batch shares becomes a literal. */
   private static long sharedLoad(List<Row> rows) {
-    if (rows.size() < SqlTable.ROWS_PER_STATEMENT) {
+    if (rows.size() < ROWS_PER_STATEMENT) {
       return MIXED;
     }
     long load = rows.getFirst().load();
@@ -132,9 +254,9 @@ final class RowWriter {
         .formatted(
             table.quotedName(),
             db.quoteAll(table.columns),
-            db.dialect().insertOptions(),
+            dialect.insertOptions(),
             String.join(",", Collections.nCopies(rows, row)),
-            unlessPresent ? db.dialect().unlessPresent(table.quotedKey) : "");
+            unlessPresent ? dialect.unlessPresent(table.quotedKey) : "");
   }
 
   /** Rows are updated and not replaced, so that columns which the user added keep their values. */
@@ -142,8 +264,7 @@ final class RowWriter {
     if (rows.isEmpty()) {
       return;
     }
-    int[] others =
-        Arrays.stream(table.indexes).filter(index -> !table.layout.isKey(index)).toArray();
+    int[] others = Arrays.stream(table.indexes).filter(index -> !layout.isKey(index)).toArray();
     String set =
         table.columns.stream()
             .map(db::quote)
@@ -175,7 +296,7 @@ final class RowWriter {
   private int bind(PreparedStatement statement, int first, Row row, int[] indexes)
       throws SQLException {
     for (int i = 0; i < indexes.length; i++) {
-      db.dialect().bind(statement, first + i, row.values()[indexes[i]]);
+      dialect.bind(statement, first + i, row.values()[indexes[i]]);
     }
     return first + indexes.length;
   }
@@ -196,5 +317,11 @@ final class RowWriter {
     statement.setLong(next, row.nanos());
     statement.setLong(next + 1, row.load());
     return next + 2;
+  }
+
+  /** How many of the rows, from this one on, fit one statement. It is a power of two. */
+  private int fitting(List<Row> rows, int from, int limit) {
+    int count = Math.min(limit, rows.size() - from);
+    return Integer.highestOneBit(dialect.fitting(rows.subList(from, from + count)));
   }
 }
