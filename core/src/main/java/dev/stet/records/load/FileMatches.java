@@ -2,6 +2,7 @@ package dev.stet.records.load;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.stet.records.load.FileSelection.RotatedCopy;
 import dev.stet.records.load.LoadResult.LoadReason;
 import dev.stet.records.map.Mapping;
 import dev.stet.records.store.LoadedFile;
@@ -52,7 +53,7 @@ public final class FileMatches {
   private final Map<String, LoadedFile> byPath = new HashMap<>();
   private final FileSelection.Listed listed;
   private final Set<String> names;
-  private final Map<LoadedFile, RotatedLogs.Copy> rotatedAway = new HashMap<>();
+  private final Map<LoadedFile, RotatedCopy> rotatedAway = new HashMap<>();
   private final List<FileMatch> matches = new ArrayList<>();
   private final Map<Long, LoadedFile> unmatched = new LinkedHashMap<>();
   private final Map<String, LoadedFile> found = new HashMap<>();
@@ -61,12 +62,7 @@ public final class FileMatches {
       FileSelection source, Mapping mapping, List<LoadedFile> loaded, Consumer<String> warnings) {
     FileSelection.Listed listed = source.list(mapping, loaded, warnings);
     FileMatches matches = new FileMatches(source.examine(listed.names(), loaded), listed, loaded);
-    if (source instanceof FolderSelection folder) {
-      RotatedLogs logs = new RotatedLogs(folder, matches.names);
-      matches
-          .justGone()
-          .forEach(gone -> logs.find(gone).ifPresent(copy -> matches.rotatedAway.put(gone, copy)));
-    }
+    matches.rotatedAway.putAll(source.rotatedCopies(matches.justGone(), matches.names));
     return matches;
   }
 
@@ -167,10 +163,10 @@ public final class FileMatches {
   private void matchGrown(List<SourceFile> candidates, List<LoadedFile> gone) {
     Map<String, List<LoadedFile>> byStem =
         gone.reversed().stream()
-            .collect(Collectors.groupingBy(known -> RotatedLogs.stem(known.path())));
+            .collect(Collectors.groupingBy(known -> SourceFile.stem(known.path())));
     for (SourceFile file : gone.isEmpty() ? List.<SourceFile>of() : candidates) {
       if (!found.containsKey(file.path())) {
-        Stream.of(byStem.getOrDefault(RotatedLogs.stem(file.path()), List.of()), gone.reversed())
+        Stream.of(byStem.getOrDefault(SourceFile.stem(file.path()), List.of()), gone.reversed())
             .flatMap(latestFirst -> latestFirst.stream().limit(MAX_ROTATED))
             .distinct()
             .filter(known -> unmatched.containsKey(known.id()) && file.continues(known))
@@ -203,7 +199,7 @@ public final class FileMatches {
   }
 
   /** The copy of a gone file, if it was rotated to a name which the glob does not match. */
-  Optional<RotatedLogs.Copy> rotatedCopy(LoadedFile gone) {
+  Optional<RotatedCopy> rotatedCopy(LoadedFile gone) {
     return Optional.ofNullable(rotatedAway.get(gone));
   }
 

@@ -8,6 +8,8 @@ import dev.stet.records.store.LoadedFile;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Map;
+import java.util.Set;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
 
@@ -16,6 +18,13 @@ public abstract sealed class FileSelection implements AutoCloseable
     permits FolderSelection, ObjectSelection {
   /** The names of today's files, in their order. */
   record Listed(List<String> names, NameOrder order) {}
+
+  /**
+   * A file that lives on under another name.
+   *
+   * @param grew whether it gained an end that was never loaded
+   */
+  record RotatedCopy(String path, boolean grew) {}
 
   final String glob;
 
@@ -34,6 +43,14 @@ public abstract sealed class FileSelection implements AutoCloseable
 
   /** When a file was last written, in milliseconds. */
   abstract long modified(String path);
+
+  /**
+   * Looks beside files that have gone for their rotated copies, among the names that are not
+   * matched.
+   */
+  Map<LoadedFile, RotatedCopy> rotatedCopies(List<LoadedFile> gone, Set<String> matched) {
+    return Map.of();
+  }
 
   @Override
   public void close() {}

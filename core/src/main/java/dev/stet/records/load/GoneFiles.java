@@ -2,6 +2,7 @@ package dev.stet.records.load;
 
 import dev.stet.files.Names;
 import dev.stet.records.load.FileMatches.FileMatch;
+import dev.stet.records.load.FileSelection.RotatedCopy;
 import dev.stet.records.map.Mode;
 import dev.stet.records.read.BadFile;
 import dev.stet.records.store.LoadedFile;
@@ -45,7 +46,7 @@ final class GoneFiles {
       if (gone.state() != LoadedFile.State.OVERWRITTEN) {
         byPath.put(gone.path(), gone);
       }
-      Optional<RotatedLogs.Copy> lostEnd =
+      Optional<RotatedCopy> lostEnd =
           matches.rotatedCopy(gone).filter(copy -> copy.grew() && !acceptsLostEnds());
       if (lostEnd.isPresent()) {
         lostEnds.put(

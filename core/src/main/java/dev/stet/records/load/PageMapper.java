@@ -1,5 +1,6 @@
 package dev.stet.records.load;
 
+import dev.stet.records.load.TableLoader.Page;
 import dev.stet.records.map.ColumnInference;
 import dev.stet.records.map.LayoutTooNarrow;
 import dev.stet.records.map.Row;
@@ -45,7 +46,7 @@ final class PageMapper {
   }
 
   /** For the reading thread. */
-  SourcePages.Page mapAhead(SourcePages.Page page) {
+  Page mapAhead(Page page) {
     try {
       return mapsAhead ? page.with(map(page.records())) : page;
     } catch (BadRecord | LayoutTooNarrow leftToTheWriter) {
@@ -55,7 +56,7 @@ final class PageMapper {
   }
 
   /** For the writing thread. It adds to the table the columns that the page needs. */
-  RowBatch rowsOf(SourcePages.Page page) throws SQLException {
+  RowBatch rowsOf(Page page) throws SQLException {
     RowBatch mapped = page.rows();
     try {
       return mapped == null ? map(page.records()) : mapped;

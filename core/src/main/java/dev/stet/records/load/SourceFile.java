@@ -1,6 +1,7 @@
 package dev.stet.records.load;
 
 import dev.stet.files.Causes;
+import dev.stet.files.Names;
 import dev.stet.fingerprint.Fingerprinter;
 import dev.stet.fingerprint.Stamp;
 import dev.stet.fingerprint.Stat;
@@ -94,6 +95,11 @@ record SourceFile(
 
   static boolean isZipped(String path) {
     return path.endsWith(".gz");
+  }
+
+  /** What app.log has in common with app.log.1, app.1.log.gz and app-20260301.log. */
+  static String stem(String path) {
+    return Names.name(path).replaceFirst("(?s)([-_]\\d[-_\\d]*)?\\..*", "");
   }
 
   /** The digest of the first bytes that it holds when unzipped. Empty if it does not unzip. */

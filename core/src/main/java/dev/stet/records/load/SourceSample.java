@@ -83,7 +83,7 @@ public final class SourceSample {
 
   private void add(RawRecord raw) {
     records.add(raw);
-    bytes += SourcePages.size(raw);
+    bytes += TableLoader.size(raw);
   }
 
   private boolean wantsMore() {

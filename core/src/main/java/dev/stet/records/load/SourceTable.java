@@ -3,7 +3,6 @@ package dev.stet.records.load;
 import static java.util.Objects.requireNonNull;
 
 import dev.stet.job.StetException;
-import dev.stet.records.load.SourceCursor.Sorting;
 import dev.stet.records.load.SourceLocation.SourceQuery;
 import dev.stet.records.map.ColumnSpec;
 import dev.stet.records.map.Mapping;
@@ -17,11 +16,20 @@ import dev.stet.records.sql.OpenTransactions;
 import dev.stet.records.sql.SourceColumn;
 import dev.stet.records.sql.Sqlite;
 import dev.stet.records.value.ColumnType;
+import dev.stet.records.value.Numbers;
+import dev.stet.records.value.Times;
+import java.math.BigDecimal;
 import java.sql.ResultSet;
 import java.sql.ResultSetMetaData;
 import java.sql.SQLException;
 import java.sql.Statement;
+import java.time.Duration;
 import java.time.Instant;
+import java.time.LocalDate;
+import java.time.LocalDateTime;
+import java.time.ZoneId;
+import java.time.ZoneOffset;
+import java.time.format.DateTimeFormatter;
 import java.util.ArrayList;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -36,6 +44,18 @@ import org.jspecify.annotations.Nullable;
 /** A table or a query in a database, and the SQL that reads it from a cursor on. */
 public final class SourceTable implements AutoCloseable {
   private static final int FETCHED_ROWS = 1000;
+  private static final Duration WIDEST_OFFSET = Duration.ofHours(18);
+  private static final String ISO_DATE = "\\d{4}-\\d\\d-\\d\\d.*";
+
+  /** What the database can do with the cursor. */
+  private enum Sorting {
+    /** It compares and sorts cursors as stet does. */
+    EXACT,
+    /** Cursors are ISO text, so the day narrows the search, but an offset can upset the order. */
+    BY_DAY,
+    /** Every row must be fetched. */
+    NONE
+  }
 
   @FunctionalInterface
   private interface SqlCall<T> {
@@ -48,7 +68,13 @@ public final class SourceTable implements AutoCloseable {
   private final List<SourceColumn> columns = new ArrayList<>();
   private final List<String> names;
   private String relation = "";
-  private @Nullable SourceCursor cursor;
+
+  private @Nullable SourceColumn cursor;
+
+  /** Integer or timestamp. It is null without a cursor, or as long as no row shows which. */
+  private @Nullable ColumnType cursorType;
+
+  private Sorting sorting = Sorting.NONE;
 
   public SourceTable(SourceQuery query, Mapping mapping) {
     this.query = query;
@@ -109,10 +135,59 @@ public final class SourceTable implements AutoCloseable {
         throw StetException.invalid(
             "cursor", "it must be a whole column of the source. A query can make it one");
       }
-      cursor = SourceCursor.examine(db, relation, column, mapping.cursorTimes());
+      cursor = column;
+      examineCursor(column, mapping.cursorTimes());
     }
     db.commit();
     return all;
+  }
+
+  /** Where the column's SQL type does not tell what it holds, one of its values does. */
+  private void examineCursor(SourceColumn column, Times times) throws SQLException {
+    boolean numeric =
+        column.kind() == SourceColumn.SqlType.INTEGER
+            || column.kind() == SourceColumn.SqlType.DECIMAL;
+    Object sample = null;
+    if (!numeric && !column.isTime()) {
+      String sql =
+          "SELECT %s FROM %s WHERE %1$s IS NOT NULL LIMIT 1"
+              .formatted(db.quote(column.name()), relation);
+      try (Statement statement = db.verbatimStatement();
+          ResultSet row = statement.executeQuery(sql)) {
+        sample = row.next() ? column.read(row, 1) : null;
+      }
+      if (sample == null) {
+        return;
+      }
+      numeric = sample instanceof Number;
+    }
+    boolean integer = !times.hasFormat() && (numeric || Numbers.isLong(String.valueOf(sample)));
+    cursorType = integer ? ColumnType.INTEGER : ColumnType.TIMESTAMP;
+    if (column.isTime() || (numeric && (integer || times.epochCount(Instant.EPOCH) != null))) {
+      sorting = Sorting.EXACT;
+    } else if (!times.hasFormat() && String.valueOf(sample).matches(ISO_DATE)) {
+      sorting = Sorting.BY_DAY;
+    }
+  }
+
+  /** A cursor as SQL, rounded down. It is made from a number, so it holds no user's text. */
+  private String literal(SourceColumn column, long value) {
+    if (cursorType == ColumnType.INTEGER) {
+      return Long.toString(value);
+    }
+    Instant at = Row.instant(Math.max(value, Row.micros(Instant.parse("0001-01-03T00:00:00Z"))));
+    BigDecimal count = mapping.cursorTimes().epochCount(at);
+    if (count != null && !column.isTime()) {
+      return count.toPlainString();
+    }
+    if (sorting == Sorting.BY_DAY) {
+      return "'" + LocalDate.ofInstant(at.minus(WIDEST_OFFSET), ZoneOffset.UTC) + "'";
+    }
+    ZoneId zone = column.kind() == SourceColumn.SqlType.INSTANT ? ZoneOffset.UTC : mapping.zone();
+    LocalDateTime local = LocalDateTime.ofInstant(at, zone);
+    return column.kind() == SourceColumn.SqlType.DATE
+        ? "'" + local.toLocalDate() + "'"
+        : "'" + DateTimeFormatter.ISO_LOCAL_DATE_TIME.format(local).replace('T', ' ') + "'";
   }
 
   private @Nullable SourceColumn column(String name) {
@@ -141,7 +216,7 @@ public final class SourceTable implements AutoCloseable {
 
   /** Whether its cursors can be compared with the server's clock. */
   boolean cursorIsInstant() {
-    return cursor != null && cursor.column().kind() == SourceColumn.SqlType.INSTANT;
+    return cursor != null && cursor.kind() == SourceColumn.SqlType.INSTANT;
   }
 
   List<SourceColumn> columns() {
@@ -150,12 +225,11 @@ public final class SourceTable implements AutoCloseable {
 
   /** Whether the database sorts and filters rows exactly as stet orders their cursors. */
   boolean isSortedExactly() {
-    return cursor != null && cursor.sorting() == Sorting.EXACT;
+    return sorting == Sorting.EXACT;
   }
 
-  /** The type is null without a cursor, or as long as no row shows it. */
   @Nullable ColumnType cursorType() {
-    return cursor == null ? null : cursor.type();
+    return cursorType;
   }
 
   public String name() {
@@ -167,13 +241,11 @@ public final class SourceTable implements AutoCloseable {
     if (cursor == null) {
       return new Rows("", layout);
     }
-    String column = db.quote(cursor.column().name());
+    String column = db.quote(cursor.name());
     String where =
-        since == null || cursor.sorting() == Sorting.NONE
-            ? " IS NOT NULL"
-            : " >= " + cursor.literal(since, mapping);
+        since == null || sorting == Sorting.NONE ? " IS NOT NULL" : " >= " + literal(cursor, since);
     Set<String> sort = new LinkedHashSet<>();
-    if (cursor.sorting() == Sorting.BY_DAY && db.dialect() instanceof Sqlite) {
+    if (sorting == Sorting.BY_DAY && db.dialect() instanceof Sqlite) {
       sort.add("julianday(" + column + ")");
     }
     sort.add("t." + column);
@@ -189,8 +261,7 @@ public final class SourceTable implements AutoCloseable {
   }
 
   Rows withoutCursor(TableLayout layout) {
-    return new Rows(
-        " WHERE " + db.quote(requireNonNull(cursor).column().name()) + " IS NULL", layout);
+    return new Rows(" WHERE " + db.quote(requireNonNull(cursor).name()) + " IS NULL", layout);
   }
 
   /** Starts the snapshot from which rows are read, and tells how far a checkpoint may go. */
@@ -242,25 +313,20 @@ public final class SourceTable implements AutoCloseable {
 
   /** Why a run must look at every row, if it must. */
   Optional<String> fullScanWarning() {
-    if (cursor == null || cursor.type() == null) {
+    if (cursor == null || cursorType == null) {
       return Optional.empty();
     }
-    String name = cursor.column().name();
-    if (cursor.sorting() == Sorting.NONE) {
+    String name = cursor.name();
+    if (sorting == Sorting.NONE) {
       return Optional.of(
           "the database cannot compare the text of the cursor "
               + name
               + ", so each run fetches every row. Use a column of timestamps or integers.");
     }
     // An integer beyond the column's range would be answered without a plan.
-    long recent = cursor.type() == ColumnType.INTEGER ? 1 : Row.micros(Instant.now());
+    long recent = cursorType == ColumnType.INTEGER ? 1 : Row.micros(Instant.now());
     String probe =
-        "SELECT * FROM "
-            + relation
-            + " WHERE "
-            + db.quote(name)
-            + " >= "
-            + cursor.literal(recent, mapping);
+        "SELECT * FROM " + relation + " WHERE " + db.quote(name) + " >= " + literal(cursor, recent);
     return call(() -> db.usesIndex(probe))
         ? Optional.empty()
         : Optional.of(

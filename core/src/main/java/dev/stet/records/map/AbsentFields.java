@@ -1,6 +1,5 @@
 package dev.stet.records.map;
 
-import dev.stet.records.read.RawRecord;
 import java.util.List;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
@@ -12,19 +11,19 @@ import org.jspecify.annotations.Nullable;
 public final class AbsentFields {
   private final Mapping mapping;
   private final TableLayout layout;
-  private final FieldLookupCache lookups;
+  private final FieldLookup.Cache lookups;
 
   /** The columns that are not optional, and not in the key. */
   private final List<Integer> watched;
 
   private List<Integer> unseen;
   private @Nullable List<String> lastNames;
-  private RawRecord named = new RawRecord(List.of(), new Object[0], RawRecord.Origin.CSV);
+  private List<String> named = List.of();
 
   public AbsentFields(Mapping mapping, TableLayout layout) {
     this.mapping = mapping;
     this.layout = layout;
-    lookups = new FieldLookupCache(layout);
+    lookups = new FieldLookup.Cache(layout);
     watched =
         IntStream.range(0, layout.columns().size())
             .filter(
@@ -75,11 +74,10 @@ public final class AbsentFields {
   private FieldLookup lookupOf(List<String> names) {
     if (names != lastNames) {
       lastNames = names;
-      List<String> complete =
+      named =
           names.contains("")
               ? IntStream.range(0, names.size()).mapToObj(i -> RowMapper.named(names, i)).toList()
               : names;
-      named = new RawRecord(complete, named.values(), named.origin());
     }
     return lookups.of(named);
   }

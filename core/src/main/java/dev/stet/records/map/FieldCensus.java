@@ -29,7 +29,7 @@ public final class FieldCensus {
 
   private final Mapping mapping;
   private final List<String> wanted;
-  private final FieldLookupCache lookups;
+  private final FieldLookup.Cache lookups;
   private final Set<String> seen;
   private final Set<String> names = new LinkedHashSet<>();
   private final List<Integer> unseen = new ArrayList<>();
@@ -46,7 +46,7 @@ public final class FieldCensus {
             .filter(field -> !mapping.isOptional(field))
             .toList();
     this.mapping = mapping;
-    lookups = new FieldLookupCache(wanted);
+    lookups = new FieldLookup.Cache(wanted);
     seen = new TreeSet<>(seenBefore);
     IntStream.range(0, wanted.size())
         .filter(i -> !seen.contains(wanted.get(i)))
@@ -58,7 +58,7 @@ public final class FieldCensus {
     if (unseen.isEmpty()) {
       return;
     }
-    FieldLookup lookup = lookups.of(raw);
+    FieldLookup lookup = lookups.of(raw.names());
     for (int i = unseen.size() - 1; i >= 0; i--) {
       int field = unseen.get(i);
       if (lookup.has(raw, field)) {

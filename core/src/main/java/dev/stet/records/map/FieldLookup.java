@@ -17,6 +17,43 @@ final class FieldLookup {
   private static final int ABSENT = -1;
   private static final int TWICE = -2;
 
+  /** Keeps a {@link FieldLookup} for each list of fields that a source has had. */
+  static final class Cache {
+    private static final int MAX_ENTRIES = 256;
+
+    private final List<String> wanted;
+    private final boolean withPaths;
+    private final Map<List<String>, FieldLookup> known = new HashMap<>();
+    private @Nullable List<String> lastNames;
+    private @Nullable FieldLookup last;
+
+    Cache(List<String> wanted) {
+      this(wanted, true);
+    }
+
+    /** The lookups of a table's columns. Only those that a job declares can be paths. */
+    Cache(TableLayout layout) {
+      this(layout.columns().stream().map(ColumnSpec::from).toList(), !layout.isInferred());
+    }
+
+    private Cache(List<String> wanted, boolean withPaths) {
+      this.withPaths = withPaths;
+      this.wanted = wanted;
+    }
+
+    @SuppressWarnings("ReferenceEquality") // Readers reuse one list until the fields change.
+    FieldLookup of(List<String> names) {
+      if (last == null || names != lastNames) {
+        if (known.size() == MAX_ENTRIES) {
+          known.clear();
+        }
+        lastNames = names;
+        last = known.computeIfAbsent(names, _ -> new FieldLookup(names, wanted, withPaths));
+      }
+      return last;
+    }
+  }
+
   private final int[] indexes;
 
   /** A job that asks for both id and Id tells them apart, so neither may stand for the other. */
@@ -28,7 +65,7 @@ final class FieldLookup {
    * Without {@code withPaths}, a dot is a part of a name, as in a column that was named after a
    * field.
    */
-  FieldLookup(List<String> names, List<String> wanted, boolean withPaths) {
+  private FieldLookup(List<String> names, List<String> wanted, boolean withPaths) {
     indexes = new int[wanted.size()];
     exactOnly = new boolean[wanted.size()];
     Map<String, Integer> exact = new HashMap<>();

@@ -1,14 +1,22 @@
 package dev.stet.records.map;
 
+import static java.util.Objects.requireNonNull;
+
+import dev.stet.files.Json.Numeral;
 import dev.stet.records.read.RawRecord;
 import dev.stet.records.value.Accepted;
 import dev.stet.records.value.BadRecord;
+import dev.stet.records.value.BrokenText;
 import dev.stet.records.value.ColumnType;
 import dev.stet.records.value.Numbers;
 import java.util.ArrayList;
 import java.util.HashSet;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
+import java.util.TreeMap;
+import java.util.function.Function;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
@@ -18,7 +26,7 @@ public final class RowMapper {
   private final TableLayout layout;
   private final TargetLimits limits;
   private final VersionReader versions;
-  private final FieldLookupCache lookups;
+  private final FieldLookup.Cache lookups;
   private final ValueConverter[] converters;
   private final int[] keyColumns;
 
@@ -38,7 +46,7 @@ public final class RowMapper {
     this.limits = limits;
     this.versions = versions;
     List<ColumnSpec> columns = layout.columns();
-    lookups = new FieldLookupCache(layout);
+    lookups = new FieldLookup.Cache(layout);
     position = mapping.mode() == Mode.APPEND ? layout.keyIndexes() : new int[0];
     converters = new ValueConverter[columns.size()];
     keyColumns = new int[columns.size()];
@@ -148,7 +156,7 @@ public final class RowMapper {
   }
 
   private @Nullable Object[] values(RawRecord record, boolean keyOnly) {
-    FieldLookup lookup = lookups.of(record);
+    FieldLookup lookup = lookups.of(record.names());
     if (layout.isInferred()) {
       requireColumns(record, lookup);
     }
@@ -253,7 +261,7 @@ public final class RowMapper {
   /** Applies the mapping function, or names the fields that have a value but no name. */
   private RawRecord withColumnNames(RawRecord raw) {
     if (mapping.function() != null) {
-      return MappingFunction.apply(mapping.function(), raw);
+      return applied(mapping.function(), raw);
     }
     if (!layout.isInferred() || !raw.names().contains("")) {
       return raw;
@@ -263,5 +271,47 @@ public final class RowMapper {
       names.set(i, raw.values()[i] == null ? names.get(i) : named(raw.names(), i));
     }
     return new RawRecord(names, raw.values(), raw.origin());
+  }
+
+  /** Calls the function that a Java program gave in place of columns. */
+  private static RawRecord applied(
+      Function<Map<String, Object>, Map<String, ?>> function, RawRecord raw) {
+    Map<String, Object> fields = new LinkedHashMap<>();
+    for (int i = 0; i < raw.values().length; i++) {
+      Object value = plain(raw.values()[i]);
+      if (value != null) {
+        fields.put(raw.names().get(i), value);
+      }
+    }
+    Map<String, ?> row;
+    try {
+      row = requireNonNull(function.apply(fields), "it returned null");
+    } catch (RuntimeException e) {
+      throw new BadRecord("the mapping failed: " + e);
+    }
+    // Map.of has another order in every run, which would become that of the columns.
+    Map<String, ?> ordered = row instanceof LinkedHashMap ? row : new TreeMap<>(row);
+    return new RawRecord(
+        List.copyOf(ordered.keySet()), ordered.values().toArray(), RawRecord.Origin.FUNCTION);
+  }
+
+  private static @Nullable Object plain(@Nullable Object value) {
+    if (value instanceof BrokenText broken) {
+      throw broken.refusal();
+    }
+    if (value instanceof Numeral number) {
+      return Numbers.parse(number.text());
+    }
+    if (value instanceof Map<?, ?> object) {
+      Map<Object, @Nullable Object> copy = new LinkedHashMap<>();
+      object.forEach((name, field) -> copy.put(name, plain(field)));
+      return copy;
+    }
+    if (value instanceof List<?> array) {
+      List<@Nullable Object> copy = new ArrayList<>();
+      array.forEach(element -> copy.add(plain(element)));
+      return copy;
+    }
+    return value;
   }
 }

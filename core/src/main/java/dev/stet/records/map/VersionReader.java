@@ -21,7 +21,7 @@ public final class VersionReader {
   private final Times times;
   private final List<Times> deletionTimes;
   private final Set<String> notes;
-  private final FieldLookupCache lookups;
+  private final FieldLookup.Cache lookups;
   private @Nullable ColumnType kind;
   private long cursor;
   private int nanos;
@@ -40,7 +40,7 @@ public final class VersionReader {
     times = mapping.cursorTimes(reading(field));
     deletionTimes = List.of(new Times(mapping.notation(), null), mapping.cursorTimes());
     lookups =
-        new FieldLookupCache(List.of(field, Objects.requireNonNullElse(mapping.deleted(), "")));
+        new FieldLookup.Cache(List.of(field, Objects.requireNonNullElse(mapping.deleted(), "")));
   }
 
   public Set<String> notes() {
@@ -61,7 +61,7 @@ public final class VersionReader {
     nanos = 0;
     if (mapping.cursor() != null) {
       try {
-        read(lookups.of(raw).value(raw, 0), raw.origin());
+        read(lookups.of(raw.names()).value(raw, 0), raw.origin());
       } catch (BadRecord e) {
         throw e.inColumn(mapping.cursor());
       }
@@ -103,7 +103,7 @@ public final class VersionReader {
       return false;
     }
     try {
-      Object value = lookups.of(raw).value(raw, 1);
+      Object value = lookups.of(raw.names()).value(raw, 1);
       if (value == null || ValueConverter.isNull(value) || mapping.isNullWord(value)) {
         return false;
       }

@@ -2,6 +2,7 @@ package dev.stet.records.read;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.stet.records.read.HeaderSearch.CsvStart;
 import dev.stet.records.value.Accepted;
 import dev.stet.records.value.BadRecord;
 import java.io.IOException;

@@ -1,6 +1,7 @@
 package dev.stet.records.read;
 
 import dev.stet.files.Names;
+import dev.stet.records.read.HeaderSearch.CsvStart;
 import dev.stet.records.value.BadRecord;
 import java.io.Closeable;
 import java.io.IOException;
@@ -128,7 +129,7 @@ public abstract sealed class RecordReader implements Closeable
           : lines -> new JsonLinesReader(lines, format, from);
     }
     try (LineCursor top = LineCursor.open(file, length, format.encoding())) {
-      CsvStart csv = CsvStart.read(top, needed, format);
+      CsvStart csv = new HeaderSearch(top, format, needed).find();
       return lines -> new DelimitedReader(lines, csv, format, from);
     }
   }
