@@ -76,7 +76,7 @@ final class DatabaseSource extends RecordSource {
 
   @Override
   void afterRepair(TableStore live, TableStore scratch) throws SQLException {
-    new Checkpoint(scratch.state().properties()).saveTo(live.state());
+    Checkpoint.of(scratch.state().properties()).saveTo(live.state());
     live.state().copyRejects(scratch.state());
   }
 

@@ -154,7 +154,7 @@ final class Target implements AutoCloseable {
   }
 
   Checkpoint checkpoint() {
-    return isLoaded() ? new Checkpoint(properties) : Checkpoint.NONE;
+    return isLoaded() ? Checkpoint.of(properties) : Checkpoint.NONE;
   }
 
   List<RecipeChange> changes() {

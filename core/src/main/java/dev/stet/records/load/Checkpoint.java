@@ -32,9 +32,10 @@ import org.jspecify.annotations.Nullable;
  * cursor read is only a candidate. It becomes the checkpoint once all transactions that were open
  * at that time have ended.
  */
-public final class Checkpoint {
+public record Checkpoint(
+    @Nullable ColumnType type, @Nullable Long position, @Nullable String candidate) {
   /** The checkpoint of a source from which nothing has been read. */
-  public static final Checkpoint NONE = new Checkpoint(Map.of());
+  public static final Checkpoint NONE = new Checkpoint(null, null, null);
 
   private static final String POSITION = "checkpoint";
   private static final String CANDIDATE = "candidate";
@@ -47,20 +48,13 @@ public final class Checkpoint {
   /** The clocks of two zones are never further apart. */
   private static final Duration WIDEST_ZONE_GAP = Duration.ofHours(26);
 
-  private final @Nullable ColumnType type;
-  private final @Nullable Long position;
-  private final @Nullable String candidate;
-
-  public Checkpoint(Map<String, String> properties) {
-    String stored = properties.get(POSITION);
-    type = cursorType(properties);
-    position = stored == null ? null : parse(stored);
-    candidate = properties.get(CANDIDATE);
-  }
-
-  static @Nullable ColumnType cursorType(Map<String, String> properties) {
+  public static Checkpoint of(Map<String, String> properties) {
     String word = properties.get(StateTables.CURSOR_TYPE);
-    return word == null ? null : ColumnType.named(word);
+    String stored = properties.get(POSITION);
+    return new Checkpoint(
+        word == null ? null : ColumnType.named(word),
+        stored == null ? null : parse(stored),
+        properties.get(CANDIDATE));
   }
 
   private static long parse(String text) {
@@ -73,14 +67,6 @@ public final class Checkpoint {
 
   public Optional<String> shown() {
     return Optional.ofNullable(position).map(cursor -> show(cursor, type));
-  }
-
-  @Nullable Long position() {
-    return position;
-  }
-
-  @Nullable ColumnType type() {
-    return type;
   }
 
   /** The least cursor that a run must read, or null for all. */

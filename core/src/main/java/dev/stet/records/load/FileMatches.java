@@ -121,7 +121,7 @@ public final class FileMatches {
         && plain != null
         && plain.problem() == null
         && !found.containsKey(file.path())
-        && file.unzippedDigest(Long.MAX_VALUE).equals(plain.digest());
+        && file.unzippedDigest(SourceFile.WHOLE).equals(plain.digest());
   }
 
   /** A file counts as renamed only if its old name went since the last run. A copy is new. */
@@ -151,7 +151,7 @@ public final class FileMatches {
     Map<String, LoadedFile> byDigest = new HashMap<>();
     plain.forEach(known -> byDigest.put(known.digest(), known));
     for (SourceFile file : zipped) {
-      LoadedFile known = byDigest.remove(file.unzippedDigest(Long.MAX_VALUE));
+      LoadedFile known = byDigest.remove(file.unzippedDigest(SourceFile.WHOLE));
       if (known != null) {
         match(file, known);
       }

@@ -49,7 +49,7 @@ public final class FileMemory {
   }
 
   @Nullable ColumnType cursorType() {
-    return Checkpoint.cursorType(properties);
+    return Checkpoint.of(properties).type();
   }
 
   List<String> seenFields() {

@@ -120,7 +120,7 @@ final class FolderSelection extends FileSelection {
             new RotatedCopy(
                 copy.path(),
                 !gone.digest()
-                    .equals(zipped ? copy.unzippedDigest(Long.MAX_VALUE) : copy.digest())));
+                    .equals(zipped ? copy.unzippedDigest(SourceFile.WHOLE) : copy.digest())));
       }
     }
     return Optional.empty();

@@ -36,6 +36,9 @@ record SourceFile(
     String tag,
     String digest,
     @Nullable String problem) {
+  /** Asks {@link #unzippedDigest} for all bytes. */
+  static final long WHOLE = Long.MAX_VALUE;
+
   static SourceFile unreadable(FileSelection selection, String path, IOException cause) {
     Interrupts.check();
     return new SourceFile(
@@ -102,37 +105,17 @@ record SourceFile(
     return Names.name(path).replaceFirst("(?s)([-_]\\d[-_\\d]*)?\\..*", "");
   }
 
-  /** The digest of the first bytes that it holds when unzipped. Empty if it does not unzip. */
+  /**
+   * The digest of the first bytes that it holds when unzipped. Empty if it does not unzip to so
+   * many.
+   */
   String unzippedDigest(long bytes) {
     try (InputStream zipped = new FilePrefix(location(), length());
         InputStream in = new GZIPInputStream(zipped, 1 << 16)) {
-      return Fingerprinter.ofStream(new StreamPrefix(in, bytes)).hex();
+      return Fingerprinter.ofStream(bytes == WHOLE ? in : new FilePrefix(in, bytes)).hex();
     } catch (IOException _) {
       Interrupts.check();
       return "";
-    }
-  }
-
-  /** Ends a stream after so many bytes. */
-  private static final class StreamPrefix extends InputStream {
-    private final InputStream in;
-    private long left;
-
-    StreamPrefix(InputStream in, long length) {
-      this.in = in;
-      left = length;
-    }
-
-    @Override
-    public int read() throws IOException {
-      return left-- > 0 ? in.read() : -1;
-    }
-
-    @Override
-    public int read(byte[] into, int from, int length) throws IOException {
-      int count = left <= 0 ? -1 : in.read(into, from, (int) Math.min(length, left));
-      left -= Math.max(count, 0);
-      return count;
     }
   }
 

@@ -2,19 +2,23 @@ package dev.stet.records.read;
 
 import java.io.IOException;
 import java.io.InputStream;
-import java.nio.ByteBuffer;
+import java.nio.channels.Channels;
 import java.nio.channels.FileChannel;
 import java.nio.file.Path;
 
 /** Reads exactly the first bytes of a file, which may be growing meanwhile. */
 public final class FilePrefix extends InputStream {
-  private final FileChannel channel;
-  private final long end;
-  private long position;
+  private final InputStream in;
+  private long left;
 
   public FilePrefix(Path file, long length) throws IOException {
-    channel = FileChannel.open(file);
-    end = length;
+    this(Channels.newInputStream(FileChannel.open(file)), length);
+  }
+
+  /** The first bytes of a file's content as a stream gives it, such as one that unzips. */
+  public FilePrefix(InputStream in, long length) {
+    this.in = in;
+    left = length;
   }
 
   @Override
@@ -25,33 +29,32 @@ public final class FilePrefix extends InputStream {
 
   @Override
   public int read(byte[] into, int from, int length) throws IOException {
-    if (position == end) {
+    if (left == 0) {
       return -1;
     }
-    int wanted = (int) Math.min(length, end - position);
-    int count = channel.read(ByteBuffer.wrap(into, from, wanted), position);
+    int count = in.read(into, from, (int) Math.min(length, left));
     if (count < 0) {
       throw new BadFile("it shrank while it was read");
     }
-    position += count;
+    left -= count;
     return count;
   }
 
   @Override
-  public long skip(long count) {
-    long skipped = Math.clamp(count, 0, end - position);
-    position += skipped;
+  public long skip(long count) throws IOException {
+    long skipped = in.skip(Math.clamp(count, 0, left));
+    left -= skipped;
     return skipped;
   }
 
   /** The gzip reader calls this to learn whether another member follows. */
   @Override
   public int available() {
-    return (int) Math.min(end - position, Integer.MAX_VALUE);
+    return (int) Math.min(left, Integer.MAX_VALUE);
   }
 
   @Override
   public void close() throws IOException {
-    channel.close();
+    in.close();
   }
 }

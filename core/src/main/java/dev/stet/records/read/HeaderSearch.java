@@ -75,7 +75,7 @@ final class HeaderSearch {
     if (!format.header().isEmpty()) {
       Line first = get(0);
       CsvHeader header =
-          CsvHeader.declared(format.header(), first.text(), first.number(), format.splitters());
+          CsvHeader.declared(format.header(), first.text(), first.number(), splitters);
       return withRows(header, first.before(), firstRows(0, header), false);
     }
     requireText(0);
