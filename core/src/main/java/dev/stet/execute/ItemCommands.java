@@ -29,8 +29,8 @@ public final class ItemCommands implements AutoCloseable {
       Settings job, Templates templates, @Nullable TraceSupport tracing, Consumer<String> warn) {
     this.job = job;
     validate = templates.validate();
-    secrets = new Secrets(job);
     shell = new Shell(job, warn, tracing);
+    secrets = shell.secrets();
     runner = ItemRunner.of(job, templates, shell, warn);
   }
 

@@ -61,7 +61,7 @@ final class Child implements AutoCloseable {
   private final Pipe errors = new Pipe();
   private final NativeMemory memory;
   private final byte[] chunk;
-  private final Sessions sessions;
+  private final Launcher launcher;
   private final Sink toOutput;
   private final Sink toErrors;
   private int pid;
@@ -74,10 +74,10 @@ final class Child implements AutoCloseable {
   private OptionalInt status = OptionalInt.empty();
 
   /** Takes its launcher's buffers. If both sinks are one, both streams share a pipe. */
-  Child(NativeMemory memory, byte[] chunk, Sessions sessions, Sink toOutput, Sink toErrors) {
+  Child(NativeMemory memory, byte[] chunk, Launcher launcher, Sink toOutput, Sink toErrors) {
     this.memory = memory;
     this.chunk = chunk;
-    this.sessions = sessions;
+    this.launcher = launcher;
     this.toOutput = toOutput;
     this.toErrors = toErrors;
   }
@@ -123,6 +123,20 @@ final class Child implements AutoCloseable {
   /** The exit status as a shell gives it, or empty if no exit has been seen. */
   OptionalInt status() {
     return status;
+  }
+
+  /** Puts an exit status into words. As in a shell, death by a signal is 128 plus its number. */
+  static String describe(int status) {
+    String meaning =
+        switch (status) {
+          case Launcher.NOT_EXECUTABLE -> " (a program cannot be executed)";
+          case Launcher.NOT_FOUND -> " (a program or a script's interpreter was not found)";
+          case 137 -> " (killed, perhaps for want of memory)";
+          case 139 -> " (a segmentation fault)";
+          case 141 -> " (it wrote to a pipe that nothing reads)";
+          default -> "";
+        };
+    return "exited with status " + status + meaning;
   }
 
   /** Sets what the next {@link #await} writes to standard input. */
@@ -195,10 +209,10 @@ final class Child implements AutoCloseable {
     if (running) {
       terminate();
     }
-    sessions.add(pid, watchdogLine);
+    launcher.endSession(pid, watchdogLine);
     closeDescriptors();
     if (running) {
-      sessions.killAll();
+      launcher.killSessions();
     }
   }
 
@@ -277,7 +291,7 @@ final class Child implements AutoCloseable {
     }
   }
 
-  /** Leaves the process to be reaped by {@link Sessions}. */
+  /** Leaves the process to be reaped by its {@link Launcher}. */
   private OptionalInt readStatus() {
     long info = memory.copyOf(new byte[SIGINFO_BYTES]);
     if (Libc.WAITID.call(P_PID, pid, info, WEXITED | Libc.WNOHANG | WNOWAIT) != 0) {

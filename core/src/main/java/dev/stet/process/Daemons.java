@@ -103,7 +103,7 @@ final class Daemons {
 
   private synchronized List<Integer> members() {
     List<Integer> members = new ArrayList<>();
-    for (int pid : lines.isEmpty() ? List.<Integer>of() : Sessions.allProcesses()) {
+    for (int pid : lines.isEmpty() ? List.<Integer>of() : ProcessFiles.allIds()) {
       if (lines.containsKey(Libc.GETSID.call(pid))) {
         String status = ProcessFiles.status(pid);
         if (status.contains("\nSeccomp:\t2") && !status.contains("\nState:\tZ")) {

@@ -25,21 +25,21 @@ final class Interpreters {
   private static final int PT_INTERP = 3;
   private static final int OFFSET_AT = 8;
 
-  private record Answer(Stamp stamp, @Nullable String interpreter) {}
+  private record Lookup(Stamp stamp, @Nullable String interpreter) {}
 
-  private final Map<String, Answer> answers = new HashMap<>();
+  private final Map<String, Lookup> lookups = new HashMap<>();
 
   /** Returns an absolute path, or null if the program needs no other. */
   @Nullable String of(String program, Stat stat) {
-    Answer answer = answers.get(program);
-    if (answer == null || !answer.stamp.sameStat(stat.stamp())) {
-      if (answers.size() == MOST_REMEMBERED) {
-        answers.clear();
+    Lookup lookup = lookups.get(program);
+    if (lookup == null || !lookup.stamp.sameStat(stat.stamp())) {
+      if (lookups.size() == MOST_REMEMBERED) {
+        lookups.clear();
       }
-      answer = new Answer(stat.stamp(), read(program));
-      answers.put(program, answer);
+      lookup = new Lookup(stat.stamp(), read(program));
+      lookups.put(program, lookup);
     }
-    return answer.interpreter;
+    return lookup.interpreter;
   }
 
   private static @Nullable String read(String program) {

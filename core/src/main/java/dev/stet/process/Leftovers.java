@@ -50,7 +50,7 @@ record Leftovers(
             && newest > 0
             && newest >= since
             && newest - since <= FEW_IDS;
-    List<Integer> found = among(few ? idsAfter(since, newest) : Sessions.allProcesses(), newest);
+    List<Integer> found = among(few ? idsAfter(since, newest) : ProcessFiles.allIds(), newest);
     if (few && isWorker && isAtWork(session, newest)) {
       found.add(session);
     }

@@ -1,11 +1,15 @@
 package dev.stet.process;
 
+import static java.util.Objects.requireNonNullElse;
+
 import dev.stet.files.Names;
+import java.io.File;
 import java.io.FileInputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.locks.LockSupport;
 
@@ -29,6 +33,16 @@ final class ProcessFiles {
   static int newestId() {
     String text = read(NEWEST_ID).strip();
     return text.isEmpty() ? 0 : Integer.parseInt(text);
+  }
+
+  static List<Integer> allIds() {
+    List<Integer> pids = new ArrayList<>();
+    for (String name : requireNonNullElse(new File("/proc").list(), new String[0])) {
+      if (Character.isDigit(name.charAt(0))) {
+        pids.add(Integer.parseInt(name));
+      }
+    }
+    return pids;
   }
 
   static Path entry(int pid, String name) {

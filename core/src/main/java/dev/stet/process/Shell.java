@@ -48,6 +48,7 @@ public final class Shell implements AutoCloseable {
   private final @Nullable TraceSupport tracing;
 
   private @Nullable Variables jobVariables;
+  private @Nullable Secrets secrets;
   private @Nullable Launcher launcher;
   private @Nullable Tracer tracer;
   private boolean warnedOfStrict;
@@ -66,6 +67,14 @@ public final class Shell implements AutoCloseable {
     this.job = job;
     this.warn = warn;
     this.tracing = tracing;
+  }
+
+  /** The values to mask in whatever is shown of the job's commands. */
+  public Secrets secrets() {
+    if (secrets == null) {
+      secrets = new Secrets(job);
+    }
+    return secrets;
   }
 
   /** What was seen since the last call. {@code what} names the command in a warning. */
@@ -95,24 +104,24 @@ public final class Shell implements AutoCloseable {
       Map<String, String> variables,
       @Nullable String staged)
       throws IOException, InterruptedException {
-    LogTail log = new LogTail();
-    String error = execute(line, values, variables, staged, null, new ErrorStream(log, null));
-    return Optional.ofNullable(error)
-        .map(
-            cause ->
-                new Secrets(job)
-                    .mask(new Failure(what + " " + cause, line.show(values), log.text())));
+    CommandLog log = new CommandLog(null);
+    String error = execute(line, values, variables, staged, null, log);
+    return error == null
+        ? Optional.empty()
+        : Optional.of(
+            secrets().mask(new Failure(what + " " + error, line.show(values), log.text())));
   }
 
   /** What a probe prints on both streams: in full if it is short, else its start and its digest. */
   public String probe(Invocation line) throws IOException, InterruptedException {
     Values values = Values.of(job.get(Keys.PARAMS));
-    LogTail start = new LogTail();
+    CommandLog start = new CommandLog(null);
     Blake2b all = new Blake2b(Digest.BYTES);
     AtomicLong size = new AtomicLong();
     Sink output =
         (bytes, from, length) -> {
-          start.write(bytes, from, Math.clamp(PROBE_SHOWN - size.getAndAdd(length), 0, length));
+          start.takeOutput(
+              bytes, from, Math.clamp(PROBE_SHOWN - size.getAndAdd(length), 0, length));
           all.update(bytes, from, length);
         };
     Deadline deadline = Deadline.after(job.get(Keys.TIMEOUT));
@@ -125,10 +134,10 @@ public final class Shell implements AutoCloseable {
           "probe %s, so the recipe is unknown: %s\n%s"
               .formatted(error, line.show(values), start.text().strip());
       throw new StetException(
-          status.orElse(0) == ExitStatus.NOT_FOUND
+          status.orElse(0) == Launcher.NOT_FOUND
               ? StetException.Kind.INVALID_JOB
               : StetException.Kind.CANNOT_RUN,
-          new Secrets(job).mask(message.strip()));
+          secrets().mask(message.strip()));
     }
     boolean exact = size.get() <= PROBE_SHOWN && start.text().indexOf(0xFFFD) < 0;
     return exact ? start.text() : start.text() + "... " + Digest.of(all.finish()).hex();
@@ -136,8 +145,8 @@ public final class Shell implements AutoCloseable {
 
   /**
    * Runs an invocation to its end, and returns how it failed, or null. Its standard output goes to
-   * {@code outputFile}, or without one to the log of {@code errors}. {@code staged} is the private
-   * folder of its outputs, if it has one.
+   * {@code outputFile}, or without one to the log. {@code staged} is the private folder of its
+   * outputs, if it has one.
    */
   @Nullable String execute(
       Invocation invocation,
@@ -145,7 +154,7 @@ public final class Shell implements AutoCloseable {
       Map<String, String> variables,
       @Nullable String staged,
       @Nullable String outputFile,
-      ErrorStream errors)
+      CommandLog log)
       throws IOException, InterruptedException {
     if (invocation instanceof Invocation.Script script && script.couldRunName(values)) {
       return NAME_IS_CODE;
@@ -153,7 +162,7 @@ public final class Shell implements AutoCloseable {
     Launch launch = launch(invocation, values, variables, outputFile);
     Deadline deadline = Deadline.after(job.get(Keys.TIMEOUT));
     OptionalInt status;
-    try (Child child = launcher().start(launch, false, errors.log(), errors)) {
+    try (Child child = launcher().start(launch, false, log::takeOutput, log::takeErrors)) {
       child.await(deadline, () -> false);
       status = child.status();
       String leftover = status.orElse(-1) == 0 ? child.awaitLeftovers(staged) : null;
@@ -171,7 +180,7 @@ public final class Shell implements AutoCloseable {
           + " members. Have it read the list in $STET_INPUTS0 or $STET_INPUTS.";
     }
     String error = describe(status, deadline);
-    if (error == null && !errors.isEmpty() && !warnedOfStrict && mayHideFailure(invocation)) {
+    if (error == null && log.hasErrors() && !warnedOfStrict && mayHideFailure(invocation)) {
       warnedOfStrict = true;
       warn.accept(NOT_STRICT);
     }
@@ -211,12 +220,9 @@ public final class Shell implements AutoCloseable {
   Launcher launcher() {
     if (launcher == null) {
       Launcher.requireLibc();
-      Spawner spawner = new Spawner();
+
       tracer = tracing == null ? null : tracing.open();
-      if (tracer != null) {
-        spawner.startUnder(tracer);
-      }
-      launcher = new Launcher(spawner);
+      launcher = new Launcher(new Spawner(tracer));
     }
     return launcher;
   }
@@ -241,6 +247,6 @@ public final class Shell implements AutoCloseable {
     if (status.isEmpty()) {
       return deadline.missed();
     }
-    return status.getAsInt() == 0 ? null : ExitStatus.describe(status.getAsInt());
+    return status.getAsInt() == 0 ? null : Child.describe(status.getAsInt());
   }
 }

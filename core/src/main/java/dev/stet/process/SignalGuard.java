@@ -66,9 +66,9 @@ final class SignalGuard {
     boolean wasWaiting(int thread, int number, long[] arguments);
   }
 
-  private record Request(int command, CompletableFuture<Boolean> attached) {}
+  private record AttachRequest(int command, CompletableFuture<Boolean> attached) {}
 
-  private final BlockingQueue<Request> requests = new LinkedBlockingQueue<>();
+  private final BlockingQueue<AttachRequest> requests = new LinkedBlockingQueue<>();
   private final NativeMemory memory = new NativeMemory(1024);
   private final long event = memory.reserve(Child.SIGINFO_BYTES);
   private final long registers = memory.reserve(REGISTERS_BYTES);
@@ -90,7 +90,7 @@ final class SignalGuard {
 
   /** Follows a process that has yet to run its program. Returns false if that is not allowed. */
   boolean attach(int pid) {
-    Request request = new Request(pid, new CompletableFuture<>());
+    AttachRequest request = new AttachRequest(pid, new CompletableFuture<>());
     command = pid;
     requests.add(request);
     return request.attached.join();
@@ -99,7 +99,7 @@ final class SignalGuard {
   /** Lets go of all processes, which Linux does when the thread ends. */
   void end() {
     ending = true;
-    requests.add(new Request(0, new CompletableFuture<>()));
+    requests.add(new AttachRequest(0, new CompletableFuture<>()));
     if (command == 0) {
       return;
     }
@@ -119,7 +119,7 @@ final class SignalGuard {
   private void serve() {
     thread = Libc.SYSCALL.call(SYS_GETTID);
     try {
-      for (Request next = requests.take(); next.command != 0; next = requests.take()) {
+      for (AttachRequest next = requests.take(); next.command != 0; next = requests.take()) {
         boolean attached = ptrace(SEIZE, next.command, OPTIONS) == 0;
         next.attached.complete(attached);
         if (attached && !follow()) {

@@ -43,25 +43,22 @@ final class Spawner {
   /** Other threads may open this many files between a listing of descriptors and the spawn. */
   private static final int OPENED_MEANWHILE = 64;
 
+  private final @Nullable Tracer tracer;
   private final boolean modernLibrary;
   private NativeMemory memory = new NativeMemory(1 << 14);
-  private @Nullable Tracer tracer;
 
-  Spawner() {
-    this(POSIX_SPAWN_FILE_ACTIONS_ADDCLOSEFROM_NP.exists());
+  /** With a tracer, every process runs under it. */
+  Spawner(@Nullable Tracer tracer) {
+    this(tracer, POSIX_SPAWN_FILE_ACTIONS_ADDCLOSEFROM_NP.exists());
   }
 
   /**
    * Takes whether the C library has actions to change folder and to close a range of descriptors,
    * as glibc has from 2.34 on. Many clusters have an older one.
    */
-  Spawner(boolean modernLibrary) {
+  Spawner(@Nullable Tracer tracer, boolean modernLibrary) {
+    this.tracer = tracer;
     this.modernLibrary = modernLibrary;
-  }
-
-  /** Has every process from now on run under this tracer. */
-  void startUnder(Tracer under) {
-    tracer = under;
   }
 
   /** The arguments and variables together are more than the kernel takes. */

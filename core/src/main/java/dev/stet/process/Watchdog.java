@@ -140,7 +140,7 @@ final class Watchdog {
     Map<String, String> variables =
         Map.of("PATH", "/usr/bin:/bin:" + System.getenv().getOrDefault("PATH", ""));
     pid =
-        new Spawner()
+        new Spawner(null)
             .spawn(new Launch(words, variables, "/", null), alive.readEnd(), table, Pipe.NONE);
     alive.closeReadEnd();
   }

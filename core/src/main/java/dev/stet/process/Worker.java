@@ -9,6 +9,7 @@ import java.io.IOException;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.OptionalInt;
 import java.util.Set;
@@ -21,26 +22,39 @@ final class Worker implements AutoCloseable {
   /** One answer too many shows the fault, so a flood of them is not kept. */
   private static final int MOST_UNREAD = 2;
 
+  private static final Pattern OK_FIELD = Pattern.compile("\"ok\"\\s*:\\s*(true|false)");
+
+  /**
+   * A worker's answer for one item.
+   *
+   * @param id the id that the worker gave back, or null if it gave none
+   * @param error null if the item went well
+   */
+  record Answer(@Nullable String id, @Nullable String error, String facts, List<String> reads) {
+
+    static Answer failed(String error) {
+      return new Answer(null, error, "", List.of());
+    }
+  }
+
   private final Deque<Answer> unread = new ArrayDeque<>();
   private final LineSplitter output = new LineSplitter(this::takeLine);
   private final @Nullable Pattern failOn;
   private final Child child;
-  private LogTail log = new LogTail();
-  private ErrorStream errors;
+  private CommandLog log;
   private long lastId;
   private boolean answeredWithoutId;
 
   Worker(Launcher launcher, Launch launch, @Nullable Pattern failOn) throws IOException {
     this.failOn = failOn;
-    errors = new ErrorStream(log, failOn);
+    log = new CommandLog(failOn);
     child = launcher.start(launch, true, output, this::takeErrors);
   }
 
   /** Sends an item. Returns the next answer, or null if the worker exits or the time is up. */
   @Nullable Answer ask(Values item, Set<String> params, Deadline deadline)
       throws InterruptedException {
-    log = new LogTail();
-    errors = new ErrorStream(log, failOn);
+    log = new CommandLog(failOn);
     Map<String, @Nullable Object> request = new LinkedHashMap<>();
     request.put("in", item.in().isEmpty() ? null : item.in());
     request.put("out", item.out().isEmpty() ? null : item.out());
@@ -101,13 +115,8 @@ final class Worker implements AutoCloseable {
   }
 
   /** What the worker has printed since its latest item was sent, but for answers. */
-  String log() {
-    return log.text();
-  }
-
-  /** Why the latest item fails, if a line of standard error says so. */
-  @Nullable String verdict() {
-    return errors.verdict();
+  CommandLog log() {
+    return log;
   }
 
   @Override
@@ -116,16 +125,55 @@ final class Worker implements AutoCloseable {
   }
 
   private void takeErrors(byte[] bytes, int from, int length) {
-    errors.write(bytes, from, length);
+    log.takeErrors(bytes, from, length);
   }
 
   private void takeLine(String line) {
-    Answer answer = Answer.parse(line).orElse(null);
+    Answer answer = parse(line);
     if (answer == null) {
       byte[] bytes = (line + "\n").getBytes(UTF_8);
-      log.write(bytes, 0, bytes.length);
+      log.takeOutput(bytes, 0, bytes.length);
     } else if (unread.size() < MOST_UNREAD) {
       unread.add(answer);
+    }
+  }
+
+  /** Null unless the line is a JSON object with a boolean "ok", or is evidently meant as one. */
+  private static @Nullable Answer parse(String line) {
+    if (!line.stripLeading().startsWith("{")) {
+      return null;
+    }
+    try {
+      Map<String, Object> fields = Json.parseObject(line);
+      return fields.get("ok") instanceof Boolean ok ? answer(ok, fields) : null;
+    } catch (IOException e) {
+      // Were a broken answer only logged, the run would wait for another one for ever.
+      return OK_FIELD.matcher(line).find() || LineSplitter.isCut(line)
+          ? Answer.failed("the worker's answer cannot be read: " + Json.describe(e))
+          : null;
+    }
+  }
+
+  private static Answer answer(boolean ok, Map<String, Object> fields) {
+    String id = fields.containsKey("id") ? String.valueOf(fields.get("id")) : null;
+    Object listed = fields.getOrDefault("reads", List.of());
+    List<?> paths = listed instanceof List<?> several ? several : List.of(listed);
+    if (!paths.stream().allMatch(path -> path instanceof String text && text.indexOf(0) < 0)) {
+      return new Answer(id, "the worker's \"reads\" must be a list of paths", "", List.of());
+    }
+    List<String> reads = paths.stream().map(String::valueOf).toList();
+    if (!ok) {
+      Object error = fields.getOrDefault("error", "the worker gave no reason");
+      return new Answer(id, String.valueOf(error), "", reads);
+    }
+    try {
+      return new Answer(
+          id,
+          null,
+          fields.get("facts") instanceof Map<?, ?> facts ? Facts.write(facts) : "",
+          reads);
+    } catch (IllegalArgumentException e) {
+      return new Answer(id, "the worker's facts cannot be stored: " + e.getMessage(), "", reads);
     }
   }
 }

@@ -1,5 +1,6 @@
 package dev.stet.process;
 
+import dev.stet.process.Worker.Answer;
 import dev.stet.recipe.Invocation;
 import dev.stet.recipe.Values;
 import dev.stet.report.Failure;
@@ -70,7 +71,7 @@ final class WorkerRunner implements ItemRunner {
     if (answer == null) {
       String how =
           worker.status().isPresent()
-              ? ExitStatus.describe(worker.status().getAsInt()) + " without an answer"
+              ? Child.describe(worker.status().getAsInt()) + " without an answer"
               : deadline.missed() + ". It must flush each answer.";
       worker.close();
       return result(worker, Answer.failed("the worker " + how));
@@ -141,7 +142,7 @@ final class WorkerRunner implements ItemRunner {
       if (worker.status().isEmpty()) {
         fail(worker, atEnd + deadline.missed() + ", and was ended. Have it exit, or set timeout.");
       } else if (worker.status().getAsInt() != 0) {
-        fail(worker, atEnd + ExitStatus.describe(worker.status().getAsInt()));
+        fail(worker, atEnd + Child.describe(worker.status().getAsInt()));
       } else if (worker.hasExtraAnswer()) {
         String error = "a worker gave more answers than it had items" + ANSWER_ONCE;
         if (worker.answeredWithoutId()) {
@@ -155,13 +156,13 @@ final class WorkerRunner implements ItemRunner {
 
   private void fail(Worker worker, String error) {
     if (failure == null) {
-      failure = new Failure(error, command.show(params), worker.log());
+      failure = new Failure(error, command.show(params), worker.log().text());
     }
   }
 
   private CallResult result(Worker worker, Answer answer) {
-    String error = answer.error() != null ? answer.error() : worker.verdict();
+    String error = answer.error() != null ? answer.error() : worker.log().verdict();
     return new CallResult(
-        error, () -> command.show(params), worker.log(), answer.facts(), answer.reads());
+        error, () -> command.show(params), worker.log().text(), answer.facts(), answer.reads());
   }
 }

@@ -54,7 +54,8 @@ class LauncherTest {
       watchdog.expect(mark);
       Launch launch =
           new Launch(List.of("/bin/sh", "-c", args[0]), Variables.of(VARIABLES), ".", null, true);
-      int pid = new Spawner().spawn(launch.withMark(mark), Pipe.NONE, Pipe.NONE, errors.writeEnd());
+      int pid =
+          new Spawner(null).spawn(launch.withMark(mark), Pipe.NONE, Pipe.NONE, errors.writeEnd());
       Libc.WAITPID.call(pid, 0, 0);
     }
   }
@@ -175,7 +176,7 @@ class LauncherTest {
     ByteArrayOutputStream bytes = new ByteArrayOutputStream();
     Sink both = (data, from, length) -> bytes.write(data, from, Math.min(length, 1000));
     Launch launch = new Launch(List.of(words), VARIABLES, Names.whole(folder), null);
-    try (Launcher launcher = new Launcher(modern ? new Spawner() : new Spawner(false))) {
+    try (Launcher launcher = new Launcher(modern ? new Spawner(null) : new Spawner(null, false))) {
       int status = launcher.run(launch, both, both, NEVER).orElseThrow();
       return new Ended(status, Names.decode(bytes.toByteArray(), 0, bytes.size()));
     }

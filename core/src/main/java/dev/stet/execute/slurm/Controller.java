@@ -22,8 +22,6 @@ import java.util.regex.Pattern;
 final class Controller {
   private static final Duration LONGEST_CALL = Duration.ofMinutes(3);
   private static final int MOST_TASKS = 1000;
-  private static final int NOT_EXECUTABLE = 126;
-  private static final int NOT_FOUND = 127;
 
   /**
    * These variables are not passed on. They would hide tasks, make a call wait, or make a task
@@ -132,7 +130,7 @@ final class Controller {
     String said = errors.toString(UTF_8).strip();
     return switch (status.getAsInt()) {
       case 0 -> output.toString(UTF_8);
-      case NOT_EXECUTABLE, NOT_FOUND -> throw new Missing(program, said);
+      case Launcher.NOT_EXECUTABLE, Launcher.NOT_FOUND -> throw new Missing(program, said);
       default ->
           throw new IOException(
               said.isEmpty() ? program + " exited with status " + status.getAsInt() : said);
