@@ -19,12 +19,7 @@ public final class FileNames {
    * is.
    */
   public static Path path(String name) {
-    if (name.isEmpty()) {
-      return Path.of("");
-    }
-    boolean absolute = name.startsWith("/");
-    Path rooted = Names.resolve(Path.of("/"), absolute ? name : "/".concat(name));
-    return absolute ? rooted : rooted.subpath(0, rooted.getNameCount());
+    return Names.path(name);
   }
 
   /** Replaces a leading {@code ~/} by the home folder, as stet does in flags and job files. */

@@ -27,7 +27,6 @@ import dev.stet.execute.ItemCommands;
 import dev.stet.execute.LocalExecutor;
 import dev.stet.execute.Outcome;
 import dev.stet.execute.Slots;
-import dev.stet.execute.slurm.ResultCheck;
 import dev.stet.execute.slurm.SlurmExecutor;
 import dev.stet.files.Names;
 import dev.stet.files.Readers;
@@ -409,11 +408,7 @@ final class OpenJob implements AutoCloseable {
       executor =
           job.get(Keys.RUNNER) == Runner.SLURM
               ? new SlurmExecutor(
-                  job,
-                  new ResultCheck(source, destination, dependencies),
-                  recipe(),
-                  readers,
-                  reporter)
+                  job, source, destination, dependencies, recipe(), readers, reporter)
               : localExecutor();
     }
     return executor;

@@ -101,6 +101,16 @@ public final class Names {
     return folder.getFileSystem().provider().getPath(URI.create(uri.toString()));
   }
 
+  /** The path with exactly this name's bytes. It is relative if the name is. */
+  public static Path path(String name) {
+    if (name.isEmpty()) {
+      return Path.of("");
+    }
+    boolean absolute = name.startsWith("/");
+    Path rooted = resolve(Path.of("/"), absolute ? name : "/".concat(name));
+    return absolute ? rooted : rooted.subpath(0, rooted.getNameCount());
+  }
+
   public static byte[] bytes(String name) {
     // A lone surrogate is encoded as a question mark, which few names have.
     byte[] plain = name.getBytes(UTF_8);

@@ -45,8 +45,7 @@ public sealed interface Location {
 
     @Override
     public Path path() {
-      Path rooted = Names.resolve(Path.of("/"), "/" + text());
-      return rooted.subpath(0, rooted.getNameCount());
+      return Names.path(text());
     }
 
     @Override

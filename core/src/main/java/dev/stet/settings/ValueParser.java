@@ -169,10 +169,7 @@ final class ValueParser {
           quoted(text)
               + " is neither a folder nor s3://BUCKET/PREFIX. Other stores work through their S3 interface, with AWS_ENDPOINT_URL.");
     }
-    String name = Names.withHome(text);
-    boolean absolute = name.startsWith("/");
-    Path rooted = Names.resolve(Path.of("/"), absolute ? name : "/".concat(name));
-    return absolute ? rooted : rooted.subpath(0, rooted.getNameCount());
+    return Names.path(Names.withHome(text));
   }
 
   /** Reads texts of the form NAME=VALUE. Of two with one name, the last holds. */

@@ -5,7 +5,6 @@ import static java.util.Objects.requireNonNull;
 import dev.stet.manifest.Packer;
 import dev.stet.manifest.Unpacker;
 import dev.stet.process.Deadline;
-import dev.stet.settings.Settings;
 import dev.stet.store.Input;
 import dev.stet.store.Reading;
 import dev.stet.store.Source;
@@ -21,9 +20,7 @@ import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** One task of an array, as its node sees it: an order to read, and results to send. */
-public final class ArrayTask {
-  /** How long a machine may take to see another's change. */
-  public static final Duration LAG = Spool.LAG;
+final class ArrayTask {
 
   /**
    * Slurm signals the command and this JVM at about the same time. A result is held this long, so
@@ -34,15 +31,24 @@ public final class ArrayTask {
 
   private static final Duration PAUSE = Duration.ofMillis(250);
 
-  /** What a task is for. */
-  public enum Purpose {
-    READ,
-    PROCESS
+  /**
+   * The kinds of message that a task sends to the coordinator. Each starts with its kind's name.
+   */
+  enum MessageKind {
+    /** The task has begun. The node's name follows. */
+    STARTED,
+    /** An item is over. Its position in the batch and its result follow. */
+    RESULT,
+    WARNING,
+    /**
+     * No command runs any more, and this is the last message. It says why items are left, if any.
+     */
+    FINISHED
   }
 
   private final long began = System.currentTimeMillis();
   private final Path results;
-  private final Unpacker order;
+  private final byte[] order;
   private final BlockingQueue<byte[]> unsent = new LinkedBlockingQueue<>();
   private final Thread sender =
       Thread.ofPlatform().daemon().name("stet-results").unstarted(this::send);
@@ -50,14 +56,14 @@ public final class ArrayTask {
 
   private ArrayTask(Path results, byte[] order) {
     this.results = results;
-    this.order = new Unpacker(order);
+    this.order = order;
   }
 
   /** The calling thread is interrupted if the coordinator gives this task up. */
-  public static ArrayTask open(Path folder, int index) throws IOException, InterruptedException {
+  static ArrayTask open(Path folder, int index) throws IOException, InterruptedException {
     Spool spool = new Spool(folder);
     String node = System.getenv().getOrDefault("SLURMD_NODENAME", "");
-    for (Deadline deadline = Deadline.after(LAG); !deadline.isOver(); Thread.sleep(PAUSE)) {
+    for (Deadline deadline = Deadline.after(Spool.LAG); !deadline.isOver(); Thread.sleep(PAUSE)) {
       try {
         List<byte[]> order = Spool.read(spool.order(index), 0).payloads();
         if (!order.isEmpty()) {
@@ -73,36 +79,12 @@ public final class ArrayTask {
     throw new NoSuchFileException(spool.order(index).toString());
   }
 
-  /**
-   * What a task is to do.
-   *
-   * @param inputs as the coordinator saw them
-   * @param terms what else the purpose needs
-   */
-  public record Order(Settings job, Purpose purpose, List<Input> inputs, Unpacker terms) {}
-
-  static byte[] order(Settings job, Purpose purpose, List<Input> inputs, Consumer<Packer> terms) {
-    Packer to = new Packer();
-    SettingsCodec.pack(job, to);
-    to.text(purpose.name()).count(inputs.size());
-    inputs.forEach(input -> InputCodec.pack(input, to));
-    terms.accept(to);
-    return to.take();
-  }
-
-  /** Decodes the order. It can be called only once. */
-  public Order order() {
-    Settings job = SettingsCodec.unpack(order, System.getenv());
-    Purpose purpose = Purpose.valueOf(order.text());
-    List<Input> inputs = new ArrayList<>();
-    for (int left = order.smallCount(); left > 0; left--) {
-      inputs.add(InputCodec.unpack(order, began));
-    }
-    return new Order(job, purpose, inputs, order);
+  TaskOrder order() {
+    return TaskOrder.unpack(new Unpacker(order), began);
   }
 
   /** Waits until this node sees the input as the coordinator did. Returns null on a timeout. */
-  public static @Nullable Input await(Source source, Input sent, Deadline patience)
+  static @Nullable Input await(Source source, Input sent, Deadline patience)
       throws InterruptedException {
     while (true) {
       Input seen = source.lookAgain(sent);
@@ -116,7 +98,8 @@ public final class ArrayTask {
     }
   }
 
-  public RemoteReading sighting(Reading reading) {
+  /** A reading of this node, in the form in which it is sent. */
+  RemoteReading remote(Reading reading) {
     return new RemoteReading(
         reading.digest(),
         requireNonNull(reading.parts()),
@@ -125,18 +108,18 @@ public final class ArrayTask {
   }
 
   /** Tells what became of the input at this position. Any thread may call it. */
-  public void report(int position, Consumer<Packer> result) {
+  void report(int position, Consumer<Packer> result) {
     Packer to = frame(MessageKind.RESULT).count(position);
     result.accept(to);
     unsent.add(to.take());
   }
 
-  public void warn(String message) {
+  void warn(String message) {
     unsent.add(frame(MessageKind.WARNING).text(message).take());
   }
 
   /** Reports that no command runs any more. {@code trouble} says why items are left, if any are. */
-  public void finish(String trouble) throws InterruptedException {
+  void finish(String trouble) throws InterruptedException {
     unsent.add(frame(MessageKind.FINISHED).text(trouble).take());
     sender.join();
   }

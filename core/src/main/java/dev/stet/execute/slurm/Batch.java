@@ -1,5 +1,6 @@
 package dev.stet.execute.slurm;
 
+import dev.stet.execute.slurm.ArrayTask.MessageKind;
 import dev.stet.manifest.FramedFile;
 import dev.stet.manifest.Unpacker;
 import dev.stet.process.Deadline;

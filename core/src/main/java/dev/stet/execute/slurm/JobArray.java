@@ -1,11 +1,8 @@
 package dev.stet.execute.slurm;
 
-import static java.util.Objects.requireNonNull;
-
 import dev.stet.files.Causes;
 import dev.stet.files.Names;
 import dev.stet.job.StetException;
-import dev.stet.manifest.Packer;
 import dev.stet.manifest.Unpacker;
 import dev.stet.process.Deadline;
 import dev.stet.report.Failure;
@@ -14,7 +11,6 @@ import dev.stet.settings.Settings;
 import dev.stet.store.Input;
 import java.io.IOException;
 import java.nio.file.Files;
-import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -22,9 +18,9 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.ToLongFunction;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -32,15 +28,22 @@ import org.jspecify.annotations.Nullable;
  * controller is asked only to learn of tasks that will send no more. One thread uses it, and needs
  * the lock.
  */
-public final class JobArray<T> implements AutoCloseable {
+final class JobArray<T> implements AutoCloseable {
   private static final Duration SHORTEST_PAUSE = Duration.ofMillis(100);
   private static final Duration FIRST_POLLS = Duration.ofSeconds(3);
   private static final Duration LATER_POLLS = Duration.ofSeconds(30);
   private static final Duration LONGEST_SILENCE = Duration.ofMinutes(15);
   private static final Duration DYING = Duration.ofSeconds(10);
 
+  /** What sbatch says for every limit of an association or a QOS. */
+  private static final String POLICY = "violates accounting/QOS policy";
+
+  /** The name of a limit of another kind, which sbatch prints on the line before, if at all. */
+  private static final Pattern OTHER_LIMIT =
+      Pattern.compile("(?m)error: (?!\\w*Submit)(?:Assoc|QOS|Max)\\w+\\s*$");
+
   /** Is told what becomes of each item: one result, or else that it is unfinished. */
-  public interface TaskListener<T> {
+  interface TaskListener<T> {
     void result(T item, Unpacker result) throws IOException, InterruptedException;
 
     /** {@code started} says whether the item's task ever began to run. */
@@ -51,19 +54,6 @@ public final class JobArray<T> implements AutoCloseable {
     default void running(T item, boolean now) {}
   }
 
-  /**
-   * What to submit.
-   *
-   * @param millis about how long an item will take
-   * @param terms writes what every task needs beside the job and its inputs
-   */
-  public record ArrayRequest<T>(
-      ArrayTask.Purpose purpose,
-      List<T> items,
-      Function<T, Input> input,
-      ToLongFunction<T> millis,
-      Consumer<Packer> terms) {}
-
   private final Settings job;
   private final TaskListener<T> listener;
   private final Submission submission;
@@ -73,16 +63,30 @@ public final class JobArray<T> implements AutoCloseable {
   private Deadline nextPoll = Deadline.after(FIRST_POLLS);
   private Deadline silence = Deadline.after(LONGEST_SILENCE);
   private Duration pause = SHORTEST_PAUSE;
-  private @Nullable Submitter submitter;
+
   private long submittedAt;
 
-  public JobArray(Settings job, TaskListener<T> listener) throws IOException {
+  /** The size of array to try next; 0 until a limit on submitted jobs has been met. */
+  private int size;
+
+  JobArray(Settings job, TaskListener<T> listener) throws IOException {
     this.job = job;
     this.listener = listener;
     submission = Submission.record(job);
   }
 
-  public void submit(ArrayRequest<T> request) throws IOException, InterruptedException {
+  /**
+   * Divides the items among tasks, and submits those.
+   *
+   * @param millis about how long an item will take
+   * @param terms null to have the inputs only read
+   */
+  void submit(
+      List<T> items,
+      Function<T, Input> input,
+      ToLongFunction<T> millis,
+      TaskOrder.@Nullable Terms terms)
+      throws IOException, InterruptedException {
     int mostTasks;
     try {
       mostTasks = Controller.mostTasks();
@@ -93,43 +97,33 @@ public final class JobArray<T> implements AutoCloseable {
     Files.createDirectories(spool.folder());
     Duration aim = Batching.aim(job.get(Keys.SLURM_ARGS));
     List<Batch<T>> prepared = new ArrayList<>();
-    for (List<T> items :
-        Batching.of(request.items, request.millis, job.get(Keys.JOBS), aim, mostTasks)) {
-      List<Input> inputs = items.stream().map(request.input).toList();
-      spool.prepare(prepared.size(), ArrayTask.order(job, request.purpose, inputs, request.terms));
-      prepared.add(new Batch<>(spool, prepared.size(), items, listener));
+    for (List<T> share : Batching.of(items, millis, job.get(Keys.JOBS), aim, mostTasks)) {
+      TaskOrder order = new TaskOrder(job, share.stream().map(input).toList(), terms);
+      spool.prepare(prepared.size(), order.pack());
+      prepared.add(new Batch<>(spool, prepared.size(), share, listener));
     }
-    Path script = spool.folder().resolve("task.sh");
-    Files.write(script, Names.bytes(TaskScript.of(spool.folder())));
-    submitter =
-        new Submitter(
-            submission.name(),
-            job.get(Keys.SLURM_ARGS),
-            SettingsCodec.variables(job),
-            script,
-            job.get(Keys.JOBS),
-            this::warnOnce);
+    Files.write(spool.script(), Names.bytes(TaskScript.of(spool.folder())));
     // From here on tasks may exist, even if sbatch fails: its answer may be all that was lost.
     batches.addAll(prepared);
     submittedAt = job.clock().millis();
     try {
-      submitter.submitMore(batches);
+      submitWhatFits();
     } catch (IOException e) {
       throw refused("Slurm refused the tasks", e, "Check slurm-args.");
     }
   }
 
   /** Returns a time before any task began, in milliseconds. */
-  public long submittedAt() {
+  long submittedAt() {
     return submittedAt;
   }
 
-  public boolean isOver() {
+  boolean isOver() {
     return batches.stream().allMatch(Batch::isOver);
   }
 
   /** Tells the listener what has come, and asks the controller if it is time to. */
-  public void poll() throws IOException, InterruptedException {
+  void poll() throws IOException, InterruptedException {
     boolean ask = nextPoll.isOver();
     if (ask) {
       askController();
@@ -147,12 +141,12 @@ public final class JobArray<T> implements AutoCloseable {
   }
 
   /** Waits between two polls, longer if the file system is slow. */
-  public void pause() throws InterruptedException {
+  void pause() throws InterruptedException {
     Thread.sleep(pause);
   }
 
   /** Takes in what has come, without asking the controller. */
-  public void drain() throws IOException, InterruptedException {
+  void drain() throws IOException, InterruptedException {
     for (Batch<T> batch : batches) {
       if (!batch.isOver()) {
         batch.read();
@@ -161,7 +155,7 @@ public final class JobArray<T> implements AutoCloseable {
   }
 
   /** Takes back the tasks that have not started. */
-  public void withdrawPending() throws InterruptedException {
+  void withdrawPending() throws InterruptedException {
     giveUpUnsubmitted("was not submitted in time");
     try {
       Controller.cancelPending(submission.name());
@@ -205,10 +199,76 @@ public final class JobArray<T> implements AutoCloseable {
   /** A failed sbatch is not tried again: it may have made the tasks, which would then run twice. */
   private void submitMore() throws InterruptedException {
     try {
-      requireNonNull(submitter).submitMore(batches);
+      submitWhatFits();
     } catch (IOException e) {
       giveUpUnsubmitted("was refused: " + Causes.of(e));
     }
+  }
+
+  /**
+   * Submits as many of the waiting tasks as there is room for, in their order.
+   *
+   * <p>Limits such as MaxSubmitJobs belong to associations and QOS, and count each task of an array
+   * with the other jobs of a user or an account. Only the controller knows the sum. So all tasks
+   * are first offered as one array. If a limit refuses that, they go in as smaller arrays whenever
+   * there is room. An array's cap on running tasks holds for it alone, so then at most {@code jobs}
+   * tasks are in the queue.
+   *
+   * @throws IOException if sbatch fails for another reason, or if no room can be expected
+   */
+  private void submitWhatFits() throws IOException, InterruptedException {
+    int jobs = job.get(Keys.JOBS);
+    List<Batch<T>> waiting = batches.stream().filter(Batch::isToBeSubmitted).toList();
+    int queued = (int) batches.stream().filter(Batch::isInQueue).count();
+    boolean lastTry = false;
+    while (!waiting.isEmpty() && (size == 0 || queued < jobs)) {
+      int count =
+          size == 0 ? waiting.size() : Math.min(waiting.size(), Math.min(size, jobs - queued));
+      try {
+        sbatch(waiting.subList(0, count));
+        waiting = waiting.subList(count, waiting.size());
+        queued += count;
+        size = Math.min(2 * size, jobs);
+      } catch (IOException e) {
+        if (!isSubmitLimit(Causes.of(e)) || (lastTry && queued == 0)) {
+          throw e;
+        }
+        size = count > jobs ? jobs : Math.ceilDiv(count, 2);
+        if (count == 1 && (queued > 0 || waitsForOtherJobs(e))) {
+          return;
+        }
+        // The job that filled the limit may have ended just now.
+        lastTry = count == 1;
+      }
+    }
+  }
+
+  static boolean isSubmitLimit(String refusal) {
+    return refusal.contains(POLICY) && !OTHER_LIMIT.matcher(refusal).find();
+  }
+
+  private void sbatch(List<Batch<T>> tasks) throws IOException, InterruptedException {
+    List<String> words =
+        new ArrayList<>(List.of("--export=ALL", "--no-requeue", "--output=/dev/null", "--chdir=/"));
+    words.addAll(job.get(Keys.SLURM_ARGS));
+    words.add("--job-name=" + submission.name());
+    String range = tasks.getFirst().index() + "-" + tasks.getLast().index();
+    words.add("--array=" + range + "%" + job.get(Keys.JOBS));
+    words.add(Names.whole(submission.spool().script()));
+    String id = Controller.submit(words, TaskOrder.variables(job));
+    tasks.forEach(task -> task.submitted(id));
+  }
+
+  private boolean waitsForOtherJobs(IOException refusal) throws IOException, InterruptedException {
+    // Any task of this run that still waits has been given up, and only takes room.
+    Controller.cancelPending(submission.name());
+    List<String> others = Controller.namesOfOwnJobs();
+    if (others.stream().anyMatch(other -> !other.equals(submission.name()))) {
+      warnOnce(
+          "Slurm takes no more jobs from you, so the tasks wait until one of your other jobs ends:\n"
+              + Causes.of(refusal));
+    }
+    return !others.isEmpty();
   }
 
   private void giveUpUnsubmitted(String reason) {

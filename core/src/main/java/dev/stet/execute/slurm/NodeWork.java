@@ -48,31 +48,32 @@ public final class NodeWork {
 
   /** Checks the job on this node, and returns the step that works out its recipe. */
   @FunctionalInterface
-  public interface Opener {
+  public interface JobOpener {
     Cancellation.Interruptible<Node> check(Settings job, Listener listener) throws IOException;
   }
 
   private static final Duration PAUSE = Duration.ofSeconds(1);
 
   private final ArrayTask task;
-  private final ArrayTask.Order order;
-  private final Opener opener;
+  private final TaskOrder order;
+  private final JobOpener opener;
   private final Map<String, Integer> positions = new HashMap<>();
 
-  private NodeWork(ArrayTask task, Opener opener) {
+  private NodeWork(ArrayTask task, JobOpener opener) {
     this.task = task;
     this.opener = opener;
     order = task.order();
   }
 
   /** Does the task with this index of the array whose files are in {@code folder}. */
-  public static void serve(Path folder, int index, Opener opener)
+  public static void serve(Path folder, int index, JobOpener opener)
       throws IOException, InterruptedException {
     ArrayTask task = ArrayTask.open(folder, index);
     String trouble;
     try {
       NodeWork work = new NodeWork(task, opener);
-      trouble = work.order.purpose() == ArrayTask.Purpose.READ ? work.read() : work.process();
+      TaskOrder.Terms terms = work.order.terms();
+      trouble = terms == null ? work.read() : work.process(terms);
     } catch (StetException e) {
       trouble = String.valueOf(e.getMessage());
     } catch (IOException e) {
@@ -81,15 +82,11 @@ public final class NodeWork {
     task.finish(trouble);
   }
 
-  private Node open() throws IOException, InterruptedException {
-    return check().run();
-  }
-
   /**
    * The job passed its checks on the coordinator, so a missing folder or script may only be late.
    */
   private Cancellation.Interruptible<Node> check() throws IOException, InterruptedException {
-    for (Deadline lag = Deadline.after(ArrayTask.LAG); ; Thread.sleep(PAUSE)) {
+    for (Deadline lag = Deadline.after(Spool.LAG); ; Thread.sleep(PAUSE)) {
       try {
         return opener.check(order.job(), new Warnings());
       } catch (StetException e) {
@@ -103,7 +100,7 @@ public final class NodeWork {
   /** Returns why an input would be left unread. */
   private String read() throws IOException, InterruptedException {
     Deadline now = Deadline.after(Duration.ZERO);
-    try (Node node = open()) {
+    try (Node node = check().run()) {
       Source source = node.executor.attempt().source();
       node.readers.forEach(
           order.inputs().size(),
@@ -112,7 +109,7 @@ public final class NodeWork {
             try {
               Input seen = ArrayTask.await(source, order.inputs().get(position), now);
               if (seen != null && seen.problem() == null) {
-                task.report(position, task.sighting(source.read(seen, null))::pack);
+                task.report(position, task.remote(source.read(seen, null))::pack);
               }
             } catch (IOException _) {
               // The coordinator meets the same fault, and reports it.
@@ -125,10 +122,9 @@ public final class NodeWork {
   }
 
   /** Returns why items are left, or "" if none are. */
-  private String process() throws IOException, InterruptedException {
-    TaskTerms terms = TaskTerms.unpack(order.terms());
-    for (Deadline lag = Deadline.after(ArrayTask.LAG); ; Thread.sleep(PAUSE)) {
-      try (Node node = open()) {
+  private String process(TaskOrder.Terms terms) throws IOException, InterruptedException {
+    for (Deadline lag = Deadline.after(Spool.LAG); ; Thread.sleep(PAUSE)) {
+      try (Node node = check().run()) {
         List<String> differing =
             node.recipe.changesFrom(terms.recipe()).stream().map(RecipeChange::part).toList();
         if (differing.isEmpty()) {
@@ -144,14 +140,14 @@ public final class NodeWork {
     }
   }
 
-  private String process(LocalExecutor executor, TaskTerms terms)
+  private String process(LocalExecutor executor, TaskOrder.Terms terms)
       throws IOException, InterruptedException {
     List<DueItem> items = visibleItems(executor.attempt().source(), terms);
     if (items.isEmpty()) {
       return "";
     }
     Destination destination = executor.attempt().destination();
-    for (Deadline lag = Deadline.after(ArrayTask.LAG);
+    for (Deadline lag = Deadline.after(Spool.LAG);
         !destination.isRemote() && !Files.exists(terms.staging()) && !lag.isOver(); ) {
       Thread.sleep(PAUSE);
     }
@@ -198,7 +194,8 @@ public final class NodeWork {
     return "";
   }
 
-  private List<DueItem> visibleItems(Source source, TaskTerms terms) throws InterruptedException {
+  private List<DueItem> visibleItems(Source source, TaskOrder.Terms terms)
+      throws InterruptedException {
     Deadline patience = Deadline.after(terms.patience());
     List<DueItem> items = new ArrayList<>();
     for (int position = 0; position < order.inputs().size(); position++) {
@@ -219,7 +216,7 @@ public final class NodeWork {
           results.put(
               made.item().key(),
               new NodeResult.Staged(
-                  task.sighting(made.reading()),
+                  task.remote(made.reading()),
                   made.folder(),
                   made.files(),
                   made.millis(),

@@ -15,12 +15,12 @@ import org.jspecify.annotations.Nullable;
  *
  * @param after how many milliseconds into its task the read began
  */
-public record RemoteReading(Digest digest, List<Reading.Part> parts, Stamp stamp, long after) {
-  public static RemoteReading unpack(Unpacker from) {
+record RemoteReading(Digest digest, List<Reading.Part> parts, Stamp stamp, long after) {
+  static RemoteReading unpack(Unpacker from) {
     return new RemoteReading(from.digest(), from.parts(), unpackStamp(from), from.count());
   }
 
-  public void pack(Packer to) {
+  void pack(Packer to) {
     packStamp(stamp, to.digest(digest).parts(parts));
     to.count(after);
   }
@@ -29,7 +29,7 @@ public record RemoteReading(Digest digest, List<Reading.Part> parts, Stamp stamp
    * Joins what the node read to the coordinator's own stamp, which was taken before the task was
    * submitted. The reading is dated as early as it can have begun.
    */
-  public Reading reading(Input own, long submittedAt, @Nullable Reading earlier) {
+  Reading reading(Input own, long submittedAt, @Nullable Reading earlier) {
     return Reading.of(own, digest, parts, submittedAt + after, earlier);
   }
 

@@ -49,13 +49,7 @@ final class RemoteReads implements JobArray.TaskListener<BulkReader.Request> {
       return Map.of();
     }
     try (JobArray<BulkReader.Request> array = new JobArray<>(job, this)) {
-      array.submit(
-          new JobArray.ArrayRequest<>(
-              ArrayTask.Purpose.READ,
-              requests,
-              BulkReader.Request::input,
-              each -> size(each) / BYTES_A_MILLI,
-              _ -> {}));
+      array.submit(requests, BulkReader.Request::input, each -> size(each) / BYTES_A_MILLI, null);
       submittedAt = array.submittedAt();
       collect(array, requests);
     } catch (StetException e) {

@@ -29,6 +29,10 @@ record Spool(Path folder) {
 
   private static final int LOG_SHOWN = 4096;
 
+  Path script() {
+    return folder.resolve("task.sh");
+  }
+
   Path order(int task) {
     return folder.resolve(task + ".order");
   }

@@ -79,24 +79,15 @@ record TaskStatus(
               + "|NodeDown|FrontEndDown|Constraints"
               + "|(QOS|Assoc)Grp(\\w*(?<!Run)Minutes(Limit)?|WallLimit)|QOSUsageThreshold");
 
-  /** {@code squeue} printed a line that is not understood, so nothing is known of any task. */
-  static final class NotUnderstood extends IOException {
-    private static final long serialVersionUID = 1;
-
-    NotUnderstood(String line) {
-      super("squeue printed a line that stet does not understand: " + line);
-    }
-  }
-
   /** Reads all that {@code squeue} printed. To skip a line would make its task count as gone. */
-  static List<TaskStatus> parse(String printed) throws NotUnderstood {
+  static List<TaskStatus> parse(String printed) throws IOException {
     List<TaskStatus> statuses = new ArrayList<>();
     for (String line : printed.lines().map(String::strip).toList()) {
       Matcher fields = LINE.matcher(line);
       if (fields.matches()) {
         statuses.add(of(fields));
       } else if (!line.isEmpty() && !line.startsWith("CLUSTER: ")) {
-        throw new NotUnderstood(line);
+        throw new IOException("squeue printed a line that stet does not understand: " + line);
       }
     }
     return statuses;

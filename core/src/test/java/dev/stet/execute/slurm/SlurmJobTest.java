@@ -51,10 +51,10 @@ class SlurmJobTest {
             .with(Keys.READERS, 3)
             .with(Keys.JOBS, 1);
     Packer packer = new Packer();
-    SettingsCodec.pack(job, packer);
+    TaskOrder.packJob(job, packer);
     byte[] order = packer.take();
     assertThat(new String(order, ISO_8859_1)).doesNotContain("sesame");
-    assertThat(SettingsCodec.unpack(new Unpacker(order), SettingsCodec.variables(job)))
+    assertThat(TaskOrder.unpackJob(new Unpacker(order), TaskOrder.variables(job)))
         .usingRecursiveComparison()
         .isEqualTo(job);
   }

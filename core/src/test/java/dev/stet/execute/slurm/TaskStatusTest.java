@@ -130,7 +130,7 @@ class TaskStatusTest {
   void onlyALimitOnSubmittedJobsMakesSmallerArraysWorthATry() {
     String policy =
         "sbatch: error: Batch job submission failed: Job violates accounting/QOS policy (job submit limit, user's size and/or time limits)";
-    assertThat(Submitter.isSubmitLimit(policy)).isTrue();
+    assertThat(JobArray.isSubmitLimit(policy)).isTrue();
     for (String limit :
         new String[] {
           "AssocMaxSubmitJobLimit",
@@ -139,9 +139,9 @@ class TaskStatusTest {
           "QOSGrpSubmitJobsLimit",
           "MaxSubmitJobsPerAccount"
         }) {
-      assertThat(Submitter.isSubmitLimit("sbatch: error: " + limit + "\n" + policy)).isTrue();
+      assertThat(JobArray.isSubmitLimit("sbatch: error: " + limit + "\n" + policy)).isTrue();
     }
-    assertThat(Submitter.isSubmitLimit("sbatch: error: QOSMaxMemoryPerJob\n" + policy)).isFalse();
-    assertThat(Submitter.isSubmitLimit("sbatch: error: invalid partition specified")).isFalse();
+    assertThat(JobArray.isSubmitLimit("sbatch: error: QOSMaxMemoryPerJob\n" + policy)).isFalse();
+    assertThat(JobArray.isSubmitLimit("sbatch: error: invalid partition specified")).isFalse();
   }
 }

@@ -24,7 +24,7 @@ import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
-class InputCodecTest {
+class TaskOrderTest {
   @TempDir Path folder;
 
   @Test
@@ -70,7 +70,7 @@ class InputCodecTest {
 
   private static Input carried(Input input) {
     Packer packer = new Packer();
-    InputCodec.pack(input, packer);
-    return InputCodec.unpack(new Unpacker(packer.take()), 0);
+    TaskOrder.packInput(input, packer);
+    return TaskOrder.unpackInput(new Unpacker(packer.take()), 0);
   }
 }

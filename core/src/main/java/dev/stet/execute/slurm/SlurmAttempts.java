@@ -6,6 +6,7 @@ import dev.stet.dependency.RecipeDependencies;
 import dev.stet.dependency.SharedFiles;
 import dev.stet.execute.Executor;
 import dev.stet.execute.Outcome;
+import dev.stet.fingerprint.ChangedWhileReadException;
 import dev.stet.fingerprint.Digest;
 import dev.stet.manifest.Unpacker;
 import dev.stet.plan.DueItem;
@@ -18,22 +19,33 @@ import dev.stet.settings.Settings;
 import dev.stet.store.Input;
 import dev.stet.store.ItemKey;
 import dev.stet.store.Reading;
+import dev.stet.store.StagedFile;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.function.Consumer;
+import java.util.concurrent.BlockingQueue;
+import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.LinkedBlockingQueue;
+import java.util.concurrent.TimeUnit;
 import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
 
-/** One job array of items, from its submission to an outcome or a second try for each item. */
-final class ArrayRun implements JobArray.TaskListener<ArrayRun.Sent> {
+/**
+ * Takes items from their submission to an outcome. They go to Slurm as one job array, and those
+ * that need a second try as another.
+ */
+final class SlurmAttempts implements Executor.Attempts, JobArray.TaskListener<SlurmAttempts.Sent> {
   /** Without any recorded time, an item is taken to need this long, plus a time for its size. */
   private static final long GUESSED_MILLIS = 200;
 
   private static final long GUESSED_BYTES_A_MILLI = 10_000;
   private static final Duration RECIPE_CHECKS = Duration.ofSeconds(2);
+
+  /** An input that differs on a node has most often been changed, and no wait would mend that. */
+  private static final Duration FIRST_PATIENCE = Duration.ofSeconds(3);
 
   /** An item, and its input as it was stamped before the submission. */
   record Sent(DueItem item, Input input) {}
@@ -43,9 +55,9 @@ final class ArrayRun implements JobArray.TaskListener<ArrayRun.Sent> {
 
   private final SlurmExecutor executor;
   private final Executor.Workload work;
-  private final TaskTerms terms;
-  private final boolean last;
-  private final Consumer<Outcome> outcomes;
+  private final List<DueItem> items;
+  private final BlockingQueue<Outcome> outcomes = new LinkedBlockingQueue<>();
+  private final Cancellation cancellation = new Cancellation();
   private final List<Arrival> arrivals = new ArrayList<>();
   private final List<Outcome> settled = new ArrayList<>();
   private final List<DueItem> again = new ArrayList<>();
@@ -55,37 +67,87 @@ final class ArrayRun implements JobArray.TaskListener<ArrayRun.Sent> {
    */
   private final List<Outcome.Made> held = new ArrayList<>();
 
-  private final Settings job;
-  private boolean contested;
+  private Settings job;
+
+  /** Whether this is the second try. */
+  private boolean last;
+
   private Deadline nextRecipeCheck = Deadline.after(RECIPE_CHECKS);
   private long submittedAt;
   private boolean withdrawn;
 
-  ArrayRun(
-      SlurmExecutor executor,
-      Settings job,
-      Executor.Workload work,
-      TaskTerms terms,
-      boolean last,
-      Consumer<Outcome> outcomes) {
+  SlurmAttempts(SlurmExecutor executor, Executor.Workload work) {
     this.executor = executor;
-    this.job = job;
     this.work = work;
-    this.terms = terms;
-    this.last = last;
-    this.outcomes = outcomes;
+    job = executor.job();
+    items = new ArrayList<>(work.items());
+    if (job.get(Keys.JOBS) > 1) {
+      items.sort(work.durations().longestFirst());
+    }
   }
 
-  /** Returns the items to try once more. */
-  List<DueItem> run(List<DueItem> items, Cancellation cancellation)
+  @Override
+  public List<Outcome> take(long nanos) throws InterruptedException {
+    List<Outcome> batch = new ArrayList<>();
+    Outcome first = outcomes.poll(nanos, TimeUnit.NANOSECONDS);
+    if (first != null) {
+      batch.add(first);
+      outcomes.drainTo(batch);
+    }
+    return batch;
+  }
+
+  @Override
+  public void stop() {
+    cancellation.cancel();
+  }
+
+  void run() {
+    try {
+      if (work.needsIntents() && !work.maxTime().isOver()) {
+        awaitIntents();
+      }
+      runArray(items, FIRST_PATIENCE);
+      if (!again.isEmpty()) {
+        last = true;
+        runArray(List.copyOf(again), Spool.LAG);
+      }
+    } catch (InterruptedException _) {
+      // The run is stopping, and the items in flight stay as they were recorded.
+    } catch (IOException | RecipeDependencies.Changed | RuntimeException | Error e) {
+      outcomes.add(new Outcome.Stopped(e));
+    } finally {
+      outcomes.add(new Outcome.End());
+    }
+  }
+
+  /** Any item may have effects as soon as it is submitted, so all intents come first. */
+  private void awaitIntents() throws IOException, InterruptedException {
+    CountDownLatch recorded = new CountDownLatch(work.items().size());
+    work.items().forEach(item -> outcomes.add(new Outcome.Intent(item, recorded)));
+    cancellation.interruptibly(
+        () -> {
+          recorded.await();
+          return true;
+        });
+  }
+
+  /** {@code patience} is how long a node may wait to see an input as this machine does. */
+  private void runArray(List<DueItem> due, Duration patience)
       throws IOException, InterruptedException, RecipeDependencies.Changed {
+    if (work.maxTime().isOver()) {
+      due.forEach(item -> outcomes.add(Outcome.Deferred.byMaxTime(item)));
+      return;
+    }
+    long until =
+        System.currentTimeMillis() + TimeUnit.NANOSECONDS.toMillis(work.maxTime().nanosLeft());
+    TaskOrder.Terms terms =
+        new TaskOrder.Terms(executor.recipe(), work.staging().root(), patience, until);
     List<Sent> sent =
-        items.stream().map(item -> new Sent(item, last ? lookAgain(item) : item.input())).toList();
+        due.stream().map(item -> new Sent(item, last ? lookAgain(item) : item.input())).toList();
     cancellation.check();
     try (JobArray<Sent> array = new JobArray<>(job, this)) {
-      array.submit(
-          new JobArray.ArrayRequest<>(
-              ArrayTask.Purpose.PROCESS, sent, Sent::input, this::expectedMillis, terms::pack));
+      array.submit(sent, Sent::input, this::expectedMillis, terms);
       submittedAt = array.submittedAt();
       // No interrupt may reach this thread, because it would close the file in use and lose
       // results.
@@ -105,12 +167,6 @@ final class ArrayRun implements JobArray.TaskListener<ArrayRun.Sent> {
       }
     }
     releaseHeld();
-    return again;
-  }
-
-  /** Whether items used one scratch file, so that their second try must run one at a time. */
-  boolean wasContested() {
-    return contested;
   }
 
   private void releaseHeld() {
@@ -124,20 +180,22 @@ final class ArrayRun implements JobArray.TaskListener<ArrayRun.Sent> {
               .filter(name -> users.getOrDefault(name, 0L) > 1)
               .findFirst();
       if (shared.isEmpty()) {
-        outcomes.accept(made);
+        outcomes.add(made);
       } else if (last) {
-        outcomes.accept(
+        outcomes.add(
             Outcome.Failed.because(
                 made.item(),
                 "another task may have overwritten "
                     + shared.get()
                     + " while this one used it. Give each item a file of its own, as mktemp does."));
       } else {
-        contested = true;
+        // The second try runs one item at a time.
+        job = job.with(Keys.JOBS, 1);
         executor.reporter().warn(SharedFiles.warning(shared.get()));
         again.add(made.item());
       }
     }
+    held.clear();
   }
 
   private long expectedMillis(Sent sent) {
@@ -146,11 +204,11 @@ final class ArrayRun implements JobArray.TaskListener<ArrayRun.Sent> {
   }
 
   @Override
-  public void result(Sent sent, Unpacker result) {
-    switch (NodeResult.unpack(result, terms.staging())) {
+  public void result(Sent sent, Unpacker result) throws IOException {
+    switch (NodeResult.unpack(result, work.staging().root())) {
       case NodeResult.Staged made -> {
         executor.reporter().meter().read(made.reading().stamp().size());
-        arrivals.add(new Arrival(sent, made, Deadline.after(ArrayTask.LAG)));
+        arrivals.add(new Arrival(sent, made, Deadline.after(Spool.LAG)));
       }
       case NodeResult.NotMade(Failure failure, long millis, boolean diskFull, Digest rewritten) ->
           settle(new Outcome.Failed(sent.item, failure, millis, diskFull, rewritten));
@@ -185,13 +243,13 @@ final class ArrayRun implements JobArray.TaskListener<ArrayRun.Sent> {
   private void deliver() throws IOException, InterruptedException, RecipeDependencies.Changed {
     List<Arrival> come = List.copyOf(arrivals);
     arrivals.clear();
-    BatchCheck batch = new BatchCheck(executor.check().dependencies(), last);
+    BatchCheck batch = new BatchCheck(executor.dependencies(), last);
     // On a share each stamp is a round trip, so the readers take them in parallel.
     executor
         .readers()
         .forEach(come.size(), executor.readers().grain(), i -> receive(come.get(i), batch));
     if (!settled.isEmpty() || nextRecipeCheck.isOver()) {
-      executor.check().dependencies().recipeFiles().check();
+      executor.dependencies().recipeFiles().check();
       nextRecipeCheck = Deadline.after(RECIPE_CHECKS);
     }
     for (Outcome outcome : settled) {
@@ -200,7 +258,7 @@ final class ArrayRun implements JobArray.TaskListener<ArrayRun.Sent> {
           && job.get(Keys.JOBS) > 1) {
         held.add(made);
       } else {
-        outcomes.accept(outcome);
+        outcomes.add(outcome);
       }
     }
     settled.clear();
@@ -210,15 +268,14 @@ final class ArrayRun implements JobArray.TaskListener<ArrayRun.Sent> {
     DueItem item = arrival.sent.item;
     NodeResult.Staged made = arrival.made;
     try {
-      if (!executor.check().areVisible(made.files())) {
+      if (!areVisible(made.files())) {
         awaitOutput(arrival);
         return;
       }
-      Reading reading =
-          executor.check().confirm(item, arrival.sent.input, made.reading(), submittedAt);
+      Reading reading = confirm(item, arrival.sent.input, made.reading());
       FoundDependencies found = batch.fromNode(made.dependencies());
       BatchCheck.Objection objection =
-          batch.judge(found, item.entry().dependencies(), ArrayRun::seenOtherwise);
+          batch.judge(found, item.entry().dependencies(), SlurmAttempts::seenOtherwise);
       if (reading == null) {
         inputDiffers(item);
       } else if (objection != null) {
@@ -238,6 +295,41 @@ final class ArrayRun implements JobArray.TaskListener<ArrayRun.Sent> {
     } catch (IOException e) {
       settle(Outcome.Failed.by(item, "cannot use", e));
     }
+  }
+
+  /**
+   * Returns the reading to record under this machine's stamp, or null if the node saw other
+   * content.
+   *
+   * @param sent the input as it was stamped here before the task was submitted
+   */
+  private @Nullable Reading confirm(DueItem item, Input sent, RemoteReading remote)
+      throws IOException {
+    Input now = executor.source().lookAgain(sent);
+    if (now.problem() != null || !now.stamp().sameMtime(remote.stamp())) {
+      return null;
+    }
+    Reading reading = remote.reading(sent, submittedAt, item.lastReading());
+    boolean disputed = item.reading() != null && !item.reading().sameContent(reading);
+    if (now.stamp().sameStat(sent.stamp()) && !disputed && !reading.mayHideWrite()) {
+      return reading;
+    }
+    try {
+      Reading own = executor.source().read(now, item.lastReading());
+      return own.sameContent(reading) ? own : null;
+    } catch (ChangedWhileReadException _) {
+      return null;
+    }
+  }
+
+  /** Whether all the files that a node staged show on this machine yet. */
+  private boolean areVisible(List<StagedFile> files) throws IOException {
+    for (StagedFile file : files) {
+      if (!executor.destination().isVisible(file)) {
+        return false;
+      }
+    }
+    return true;
   }
 
   private synchronized void awaitOutput(Arrival arrival) {
@@ -280,7 +372,7 @@ final class ArrayRun implements JobArray.TaskListener<ArrayRun.Sent> {
   }
 
   private Input lookAgain(DueItem item) {
-    return executor.check().source().lookAgain(item.input());
+    return executor.source().lookAgain(item.input());
   }
 
   private synchronized void settle(Outcome outcome) {
