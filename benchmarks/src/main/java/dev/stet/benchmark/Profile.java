@@ -12,7 +12,6 @@ import java.util.List;
 import java.util.Objects;
 import java.util.Random;
 import java.util.stream.Stream;
-import org.jspecify.annotations.Nullable;
 
 /** The kind of storage that a benchmark reads. {@code benchmarks/run} provides the folders. */
 public enum Profile {
@@ -22,8 +21,6 @@ public enum Profile {
   COLD,
   /** A mount with latency. */
   SHARE;
-
-  private static final @Nullable PageCache PAGES = PageCache.find().orElse(null);
 
   /** FUSE keeps a stamp for a second. */
   private static final Duration STAMPS_CACHED = Duration.ofMillis(1100);
@@ -63,8 +60,10 @@ public enum Profile {
   /** Puts these files out of the page cache, unless the profile is warm. */
   public void forgetContent(List<Path> files) {
     if (this != WARM) {
-      PageCache pages = Objects.requireNonNull(PAGES, "this profile needs Linux");
-      files.parallelStream().forEach(file -> pages.drop(file, Long.MAX_VALUE));
+      if (!PageCache.canDrop()) {
+        throw new IllegalStateException("this profile needs Linux");
+      }
+      files.parallelStream().forEach(file -> PageCache.drop(file, Long.MAX_VALUE));
     }
   }
 

@@ -25,6 +25,7 @@ import org.jspecify.annotations.Nullable;
 public enum Libc {
   ACCESS,
   CLOSE,
+  FDATASYNC,
   GETDENTS64,
   GETPGID,
   GETPID,
@@ -36,6 +37,7 @@ public enum Libc {
   OPENAT,
   PIPE2,
   POLL,
+  POSIX_FADVISE,
   POSIX_SPAWN,
   POSIX_SPAWN_FILE_ACTIONS_ADDCHDIR_NP,
   POSIX_SPAWN_FILE_ACTIONS_ADDCLOSE,

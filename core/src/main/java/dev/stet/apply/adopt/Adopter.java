@@ -4,6 +4,9 @@ import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.stet.apply.OutputOwners;
+import dev.stet.apply.adopt.AdoptionCheck.Adopted;
+import dev.stet.apply.adopt.AdoptionCheck.Decision;
+import dev.stet.apply.adopt.AdoptionCheck.Stays;
 import dev.stet.dependency.Change;
 import dev.stet.dependency.Dependencies;
 import dev.stet.dependency.DependencyCheck;
@@ -24,7 +27,6 @@ import dev.stet.process.Cancellation;
 import dev.stet.report.Failure;
 import dev.stet.report.Progress;
 import dev.stet.report.Result;
-import dev.stet.store.Input;
 import dev.stet.store.Output;
 import java.io.IOException;
 import java.nio.file.FileSystemException;
@@ -40,17 +42,12 @@ import org.jspecify.annotations.Nullable;
 
 /** Records existing outputs as current, where nothing speaks against that. It needs the lock. */
 public final class Adopter {
-  /** Runs the job's {@code validate} line on a published output. Several threads call it. */
-  @FunctionalInterface
-  public interface Validator {
-    Optional<Failure> validate(Input input, String main) throws IOException, InterruptedException;
-  }
 
   private static final int MOST_NAMED = 8;
 
   private final Manifest manifest;
   private final AdoptionCheck check;
-  private final Validator validator;
+  private final PublishedValidator validator;
   private final OutputOwners owners;
   private final Reporter reporter;
   private final Map.@Nullable Entry<String, Long> newestRecipeFile;
@@ -66,7 +63,7 @@ public final class Adopter {
   public Adopter(
       Manifest manifest,
       AdoptionCheck check,
-      Validator validator,
+      PublishedValidator validator,
       OutputOwners owners,
       Map<String, Long> recipeFiles,
       Renewal renewal,
@@ -90,19 +87,19 @@ public final class Adopter {
     int step = 64 * readers.count();
     for (int start = 0; start < due.size(); start += step) {
       List<DueItem> batch = due.subList(start, Math.min(due.size(), start + step));
-      AdoptionCheck.Verdict[] verdicts = new AdoptionCheck.Verdict[batch.size()];
+      Decision[] decisions = new Decision[batch.size()];
       cancellation.interruptibly(
           () -> {
-            readers.forEach(verdicts.length, 1, i -> verdicts[i] = judge(batch.get(i)));
+            readers.forEach(decisions.length, 1, i -> decisions[i] = judge(batch.get(i)));
             return true;
           });
       cancellation.check();
-      for (int i = 0; i < verdicts.length; i++) {
+      for (int i = 0; i < decisions.length; i++) {
         record(
             batch.get(i),
-            verdicts[i] instanceof AdoptionCheck.Adopted adopted
+            decisions[i] instanceof Adopted adopted
                 ? claim(batch.get(i), adopted.entry(), plan.outputNames())
-                : verdicts[i]);
+                : decisions[i]);
       }
       manifest.flush();
     }
@@ -128,28 +125,27 @@ public final class Adopter {
     return finished;
   }
 
-  private AdoptionCheck.Verdict judge(DueItem item) {
+  private Decision judge(DueItem item) {
     try {
-      AdoptionCheck.Verdict verdict = check.judge(item);
+      Decision decision = check.judge(item);
       Optional<Failure> failure =
-          verdict instanceof AdoptionCheck.Adopted
+          decision instanceof Adopted
               ? validator.validate(item.input(), check.destination().mainOutput(item.key()))
               : Optional.empty();
-      return failure.isPresent() ? new AdoptionCheck.Stays(failure.get().error()) : verdict;
+      return failure.isPresent() ? new Stays(failure.get().error()) : decision;
     } catch (IOException e) {
-      return new AdoptionCheck.Stays("cannot read " + Causes.describe(e));
+      return new Stays("cannot read " + Causes.describe(e));
     } catch (InterruptedException _) {
       Thread.currentThread().interrupt();
-      return new AdoptionCheck.Stays("it was interrupted");
+      return new Stays("it was interrupted");
     }
   }
 
   /** Claims the outputs for the item, less the sidecars that are outputs of other items. */
-  private AdoptionCheck.Verdict claim(DueItem item, Entry entry, OutputNames names)
-      throws IOException {
+  private Decision claim(DueItem item, Entry entry, OutputNames names) throws IOException {
     String main = check.destination().mainOutput(item.key());
     if (names.contested().contains(main)) {
-      return new AdoptionCheck.Stays(main + " is recorded as the output of another input");
+      return new Stays(main + " is recorded as the output of another input");
     }
     Set<String> recorded =
         item.entry().outputs().stream().map(Output::name).collect(Collectors.toSet());
@@ -164,15 +160,15 @@ public final class Adopter {
     try {
       owners.claim(item.entry(), own);
     } catch (FileSystemException e) {
-      return new AdoptionCheck.Stays(Causes.describe(e));
+      return new Stays(Causes.describe(e));
     }
-    return new AdoptionCheck.Adopted(entry.with(own));
+    return new Adopted(entry.with(own));
   }
 
-  private void record(DueItem item, AdoptionCheck.Verdict verdict) throws IOException {
-    switch (verdict) {
-      case AdoptionCheck.Adopted(Entry entry) -> adopt(item, entry);
-      case AdoptionCheck.Stays(String why) -> {
+  private void record(DueItem item, Decision decision) throws IOException {
+    switch (decision) {
+      case Adopted(Entry entry) -> adopt(item, entry);
+      case Stays(String why) -> {
         if (item.entry().made() != null) {
           manifest.put(item.entry().distrusted());
         }

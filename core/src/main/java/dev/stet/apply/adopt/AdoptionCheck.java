@@ -1,5 +1,7 @@
 package dev.stet.apply.adopt;
 
+import static java.util.Objects.requireNonNullElse;
+
 import dev.stet.dependency.Dependencies;
 import dev.stet.files.Names;
 import dev.stet.manifest.Entries;
@@ -34,11 +36,11 @@ public record AdoptionCheck(
     @Nullable ImportedManifest imported,
     long lastRan) {
   /** What becomes of one item. */
-  sealed interface Verdict {}
+  sealed interface Decision {}
 
-  record Adopted(Entry entry) implements Verdict {}
+  record Adopted(Entry entry) implements Decision {}
 
-  record Stays(String why) implements Verdict {}
+  record Stays(String why) implements Decision {}
 
   /** When a job without outputs last ran a command, in milliseconds, or 0. */
   public static long lastRun(Manifest manifest, Destination destination) throws IOException {
@@ -52,7 +54,7 @@ public record AdoptionCheck(
     return last;
   }
 
-  Verdict judge(DueItem item) throws IOException {
+  Decision judge(DueItem item) throws IOException {
     String refusal =
         item.waitsFor() != null
             ? item.waitsFor().note()
@@ -74,23 +76,20 @@ public record AdoptionCheck(
       return judgeUnrecorded(item, reading, main);
     }
     OutputCheck outputs = check.checkOutputs(item.entry());
+    List<Output> current = requireNonNullElse(outputs.restamped(), item.entry().outputs());
     return outputs.fault() != null
         ? new Stays(outputs.fault())
-        : new Adopted(
-            Entry.done(
-                item.key(),
-                made(reading, main, made.at(), made.millis(), made.facts()),
-                outputs.restamped() == null ? item.entry().outputs() : outputs.restamped()));
+        : adopted(item, reading, current, made.at(), made.millis(), made.facts());
   }
 
-  private Verdict judgeUnrecorded(DueItem item, Reading reading, String main) throws IOException {
+  private Decision judgeUnrecorded(DueItem item, Reading reading, String main) throws IOException {
     List<Output> outputs = main.isEmpty() ? List.of() : destination.readWithSidecars(main);
     String flaw = main.isEmpty() ? null : flaw(main, outputs);
     if (flaw != null) {
       return new Stays(flaw);
     }
     if (imported != null) {
-      return judgeByImport(item, reading, main, outputs, imported);
+      return judgeByImport(item, reading, outputs, imported);
     }
     if (main.isEmpty()) {
       // Without an output, the time is the only sign that an input was never processed.
@@ -98,8 +97,7 @@ public record AdoptionCheck(
           TimeUnit.NANOSECONDS.toMillis(Math.max(reading.stamp().mtime(), reading.stamp().ctime()));
       return lastRan > 0 && arrived > lastRan
           ? new Stays("it has no record, and arrived after the command last ran")
-          : new Adopted(
-              Entry.done(item.key(), made(reading, main, rules.clock().millis(), 0, ""), outputs));
+          : adopted(item, reading, outputs, rules.clock().millis(), 0, "");
     }
     List<Output> byAge =
         outputs.stream()
@@ -111,11 +109,7 @@ public record AdoptionCheck(
     Output oldest = written == reading.stamp().mtime() ? byAge.getLast() : byAge.getFirst();
     return reading.stamp().mtime() > oldest.mtime()
         ? new Stays("it is newer than its output " + oldest.name())
-        : new Adopted(
-            Entry.done(
-                item.key(),
-                made(reading, main, TimeUnit.NANOSECONDS.toMillis(written), 0, ""),
-                outputs));
+        : adopted(item, reading, outputs, TimeUnit.NANOSECONDS.toMillis(written), 0, "");
   }
 
   /** What a failed or interrupted command would have left, or null if there is no sign of that. */
@@ -135,8 +129,8 @@ public record AdoptionCheck(
         .orElse(null);
   }
 
-  private Verdict judgeByImport(
-      DueItem item, Reading reading, String main, List<Output> outputs, ImportedManifest manifest)
+  private Decision judgeByImport(
+      DueItem item, Reading reading, List<Output> outputs, ImportedManifest manifest)
       throws IOException {
     ImportedManifest.ImportedRow row = manifest.find(item.input().path());
     if (row == null) {
@@ -146,15 +140,22 @@ public record AdoptionCheck(
     if (objection != null || !source.lookAgain(item.input()).stamp().sameMtime(reading.stamp())) {
       return new Stays(objection != null ? objection : "it changed while it was read");
     }
-    return new Adopted(
-        Entry.done(
-            item.key(),
-            made(reading, main, row.processedAt().toEpochMilli(), 0, row.facts()),
-            outputs));
+    return adopted(item, reading, outputs, row.processedAt().toEpochMilli(), 0, row.facts());
   }
 
-  private Entry.Made made(Reading reading, String main, long at, long millis, String facts) {
-    return new Entry.Made(
-        check.recipe().id(), reading, main, at, millis, facts, Result.ADOPTED, Dependencies.NONE);
+  private Adopted adopted(
+      DueItem item, Reading reading, List<Output> outputs, long at, long millis, String facts) {
+    String main = destination.mainOutput(item.key());
+    Entry.Made made =
+        new Entry.Made(
+            check.recipe().id(),
+            reading,
+            main,
+            at,
+            millis,
+            facts,
+            Result.ADOPTED,
+            Dependencies.NONE);
+    return new Adopted(Entry.done(item.key(), made, outputs));
   }
 }

@@ -28,7 +28,7 @@ import java.util.function.Consumer;
  * Runs the job's {@code validate} line on outputs that are published already, {@code jobs} at a
  * time.
  */
-public final class PublishedValidator implements Adopter.Validator {
+public final class PublishedValidator {
   private final Settings job;
   private final Templates templates;
   private final Source source;
@@ -50,9 +50,8 @@ public final class PublishedValidator implements Adopter.Validator {
     this.warn = warn;
   }
 
-  @Override
-  public Optional<Failure> validate(Input input, String main)
-      throws IOException, InterruptedException {
+  /** Several threads call it. */
+  Optional<Failure> validate(Input input, String main) throws IOException, InterruptedException {
     if (templates.validate() == null) {
       return Optional.empty();
     }

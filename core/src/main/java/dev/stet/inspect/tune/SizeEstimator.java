@@ -15,12 +15,11 @@ import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.function.Consumer;
 
 /**
  * Estimates the size of a tree that is too large to walk, by Knuth's method. It follows one random
  * path down, and assumes that each folder on the path is typical of its siblings. The mean of many
- * paths is unbiased.
+ * paths is unbiased. The inputs that it meets join the folder's samples.
  */
 final class SizeEstimator {
   private static final int ENTRIES_LOOKED_AT = 64;
@@ -29,25 +28,22 @@ final class SizeEstimator {
   private final MeasuredFolder measured;
   private final FolderSource source;
   private final Readers readers;
-  private final Consumer<Input> found;
+
   private final Map<Path, List<Path>> listings = new HashMap<>();
   private volatile InputTotals mean = InputTotals.NONE;
 
-  private SizeEstimator(MeasuredFolder measured, Readers readers, Consumer<Input> found)
-      throws IOException {
+  private SizeEstimator(MeasuredFolder measured, Readers readers) throws IOException {
     this.measured = measured;
     this.source = measured.source(_ -> {});
     this.readers = readers;
-    this.found = found;
   }
 
   /** Stops at {@code enough} if it has found an input by then, and else at {@code last}. */
-  static InputTotals estimate(
-      MeasuredFolder measured, Deadline enough, Deadline last, Consumer<Input> found)
+  static InputTotals estimate(MeasuredFolder measured, Deadline enough, Deadline last)
       throws IOException, InterruptedException {
-    try (Readers readers = new Readers(measured.volume(), 0)) {
-      SizeEstimator estimator = new SizeEstimator(measured, readers, found);
-      Timing.finishes(last, () -> estimator.repeat(enough));
+    try (Readers readers = new Readers(measured.volume, 0)) {
+      SizeEstimator estimator = new SizeEstimator(measured, readers);
+      Tune.finishes(last, () -> estimator.repeat(enough));
       return estimator.mean;
     }
   }
@@ -69,7 +65,7 @@ final class SizeEstimator {
     List<Path> way = new ArrayList<>(above);
     try {
       Path real = source.locate(folder).toRealPath();
-      if (above.contains(real) || measured.rules().fenced().stream().anyMatch(real::startsWith)) {
+      if (above.contains(real) || measured.rules.fenced().stream().anyMatch(real::startsWith)) {
         return before;
       }
       way.add(real);
@@ -89,7 +85,7 @@ final class SizeEstimator {
         i -> classify(Names.join(folder, Names.last(entries.get(i))), subfolders, inputs));
     InputTotals sum = before;
     for (Input input : inputs) {
-      found.accept(input);
+      measured.offer(input);
       sum = sum.plus(input.stamp().size(), each);
     }
     Collections.shuffle(subfolders);
@@ -100,7 +96,7 @@ final class SizeEstimator {
 
   /** Companions are left out: without a listing each would cost several guesses. */
   private void classify(String path, List<String> subfolders, List<Input> inputs) {
-    Selection selection = measured.rules().selection();
+    Selection selection = measured.rules.selection();
     try {
       Stat stat = Stat.of(source.locate(path));
       if (stat.isFolder() && selection.reaches(path)) {

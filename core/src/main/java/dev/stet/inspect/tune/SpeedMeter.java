@@ -65,12 +65,12 @@ final class SpeedMeter {
 
   private final MeasuredFolder measured;
   private final FolderSource source;
-  private final TimedWalk samples;
+
   private final Deadline end;
   private final Consumer<String> warn;
   private final boolean local;
   private final Duration forReads;
-  private final @Nullable PageCache cache = PageCache.find().orElse(null);
+
   private final AtomicBoolean dropped = new AtomicBoolean();
   private final AtomicBoolean warned = new AtomicBoolean();
   private List<Input> small = List.of();
@@ -78,14 +78,13 @@ final class SpeedMeter {
   private Throughput names = new Throughput(0, 0);
   private boolean outOfTime;
 
-  SpeedMeter(MeasuredFolder measured, TimedWalk samples, Deadline end, Consumer<String> warn)
-      throws IOException {
+  SpeedMeter(MeasuredFolder measured, Deadline end, Consumer<String> warn) throws IOException {
     this.measured = measured;
     this.source = measured.source(_ -> {});
-    this.samples = samples;
+
     this.end = end;
     this.warn = warn;
-    local = measured.volume() == Volume.LOCAL;
+    local = measured.volume == Volume.LOCAL;
     forReads = Duration.ofMillis(local ? 700 : 1200);
   }
 
@@ -125,7 +124,7 @@ final class SpeedMeter {
     if (!local && !end.isOver()) {
       Thread.sleep(STAMPS_CACHED);
     }
-    List<Input> inputs = samples.any.take(local ? 8192 : 64 + 16 * readers);
+    List<Input> inputs = measured.any.take(local ? 8192 : 64 + 16 * readers);
     Throughput stamps =
         measure(
             readers,
@@ -151,24 +150,23 @@ final class SpeedMeter {
 
   /** Reads a fresh sample, which is first put out of the page cache. */
   private Reads cold(int readers) throws IOException, InterruptedException {
-    small = samples.small.take(local ? 2048 : 32 + 8 * readers);
+    small = measured.small.take(local ? 2048 : 32 + 8 * readers);
     large = new ArrayList<>();
-    for (long bytes = 0; bytes < MOST_BYTES && large.size() < samples.large.size(); ) {
-      large.addAll(samples.large.take(1));
+    for (long bytes = 0; bytes < MOST_BYTES && large.size() < measured.large.size(); ) {
+      large.addAll(measured.large.take(1));
       // The cap leaves a file for every reader, however large the files are.
       bytes += Math.min(large.getLast().stamp().size(), MOST_BYTES / readers);
     }
-    PageCache pages = cache;
-    if (pages != null) {
+    if (PageCache.canDrop()) {
       List<Path> files = new ArrayList<>();
       small.forEach(input -> files.addAll(filesOf(input)));
       large.forEach(input -> files.addAll(filesOf(input)));
       Throughput drops =
           measure(
-              measured.volume().readers(),
+              measured.volume.readers(),
               files,
               Duration.ofSeconds(5),
-              file -> pages.drop(file, 2 * MOST_BYTES) ? 1 : 0);
+              file -> PageCache.drop(file, 2 * MOST_BYTES) ? 1 : 0);
       dropped.compareAndSet(false, drops.amount > 0);
     }
     return read(readers);
@@ -237,10 +235,10 @@ final class SpeedMeter {
     AtomicLong amount = new AtomicLong();
     Deadline enough = Deadline.after(time);
     long began = System.nanoTime();
-    try (Readers pool = new Readers(measured.volume(), readers)) {
+    try (Readers pool = new Readers(measured.volume, readers)) {
       outOfTime |=
           end.isOver()
-              || !Timing.finishes(
+              || !Tune.finishes(
                   end,
                   () -> {
                     pool.forEach(
@@ -250,7 +248,7 @@ final class SpeedMeter {
                     return amount;
                   });
     }
-    return new Throughput((double) amount.get(), Timing.secondsSince(began));
+    return new Throughput((double) amount.get(), Tune.secondsSince(began));
   }
 
   private <T> long attempt(TimedCall<T> work, T item) {

@@ -45,7 +45,7 @@ record StampSample(
   /** Stamps some inputs a second time, and their folders. */
   static StampSample take(MeasuredFolder measured, List<Input> sample, Deadline enough)
       throws IOException {
-    Stat top = Stat.of(measured.root());
+    Stat top = Stat.of(measured.root);
     Map<String, Stamp> seen = new HashMap<>(Map.of("", top.stamp()));
     boolean renumbered = false;
     for (Input input : sample.subList(0, Math.min(sample.size(), MOST_INPUTS))) {
@@ -53,8 +53,7 @@ record StampSample(
         break;
       }
       for (String path : List.of(input.path(), Names.folder(input.path()))) {
-        Stat now =
-            seen.containsKey(path) ? null : Stat.orNull(Names.resolve(measured.root(), path));
+        Stat now = seen.containsKey(path) ? null : Stat.orNull(Names.resolve(measured.root, path));
         if (now != null && now.device() == top.device()) {
           seen.put(path, now.stamp());
           renumbered |= path.equals(input.path()) && isRenumbered(input.stamp(), now.stamp());
@@ -62,9 +61,9 @@ record StampSample(
       }
     }
     return new StampSample(
-        typeOf(measured.root()),
-        measured.volume() == Volume.LOCAL,
-        mountPoint(measured.root().toRealPath(), top).stamp().inode(),
+        typeOf(measured.root),
+        measured.volume == Volume.LOCAL,
+        mountPoint(measured.root.toRealPath(), top).stamp().inode(),
         new ArrayList<>(seen.values()),
         renumbered);
   }

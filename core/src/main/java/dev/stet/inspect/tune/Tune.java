@@ -2,8 +2,10 @@ package dev.stet.inspect.tune;
 
 import dev.stet.files.Names;
 import dev.stet.files.PathPattern;
+import dev.stet.files.Readers;
 import dev.stet.fingerprint.Stat;
 import dev.stet.fingerprint.Volume;
+import dev.stet.inspect.tune.MeasuredFolder.TimedWalk;
 import dev.stet.job.Check;
 import dev.stet.job.StetException;
 import dev.stet.process.Deadline;
@@ -24,8 +26,14 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
+import java.util.concurrent.Callable;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.FutureTask;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
 import java.util.function.Consumer;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -68,37 +76,37 @@ public final class Tune {
   }
 
   private Tuning run() throws IOException, InterruptedException {
-    int usual = job.get(Keys.READERS) == 0 ? measured.volume().readers() : job.get(Keys.READERS);
-    TimedWalk timed = TimedWalk.take(measured, usual, FOR_WALK, warn);
+    int usual = job.get(Keys.READERS) == 0 ? measured.volume.readers() : job.get(Keys.READERS);
+    TimedWalk timed = measured.walk(usual, FOR_WALK, warn);
     InputTotals totals = totals(timed);
     double outputEach = secondsForAnOutput(timed.secondsEach(), usual);
     Stamps stamps =
-        StampSample.take(measured, timed.any.all(), Deadline.after(FOR_SMALL_STEP)).assess();
+        StampSample.take(measured, measured.any.all(), Deadline.after(FOR_SMALL_STEP)).assess();
 
-    SpeedMeter meter = new SpeedMeter(measured, timed, end, warn);
-    SpeedMeter.MeasuredSpeeds results = meter.run(readersToTry(measured.volume(), usual));
+    SpeedMeter meter = new SpeedMeter(measured, end, warn);
+    SpeedMeter.MeasuredSpeeds results = meter.run(readersToTry(measured.volume, usual));
     List<Speed> speeds = results.speeds();
     if (speeds.isEmpty()) {
       throw cannotMeasure("could be read in time. Check their permissions, and the mount.");
     }
     Speed walked = speeds.stream().filter(each -> each.readers() <= usual).toList().getLast();
     double inputEach =
-        timed.isWhole() ? timed.secondsEach() : secondsEachInPartialWalk(timed, walked);
-    Forecast forecast =
-        new Forecast(
+        timed.whole() ? timed.secondsEach() : secondsEachInPartialWalk(timed, walked);
+    CostModel costs =
+        new CostModel(
             totals,
             totals.inputs() * (inputEach + outputEach),
             walked,
             results.warmUp(),
             job.get(Keys.AUDIT));
 
-    Advice advice = Advice.of(forecast, speeds, stamps);
+    CostModel.Advice advice = costs.advise(speeds, stamps);
     Speed cold = advice.speed();
     Speed cached = meter.cached(cold);
     return new Tuning(
         Math.round(totals.inputs()),
         Math.round(totals.bytes()),
-        timed.isWhole(),
+        timed.whole(),
         meter.droppedCache(),
         stamps,
         speeds,
@@ -107,10 +115,10 @@ public final class Tune {
                 check ->
                     new Policy(
                         check,
-                        duration(forecast.night(check, cold)),
-                        duration(forecast.cachedNight(check, cold, cached)),
-                        duration(forecast.audit(check, cold)),
-                        Advice.misses(check, stamps)))
+                        duration(costs.night(check, cold)),
+                        duration(costs.cachedNight(check, cold, cached)),
+                        duration(costs.audit(check, cold)),
+                        CostModel.misses(check, stamps)))
             .toList(),
         advice.check(),
         // The usual count stays if time ran out before it was measured.
@@ -130,17 +138,17 @@ public final class Tune {
 
   private InputTotals totals(TimedWalk timed) throws IOException, InterruptedException {
     InputTotals sampled =
-        timed.isWhole()
+        timed.whole()
             ? InputTotals.NONE
             : SizeEstimator.estimate(
-                measured, Deadline.after(FOR_SMALL_STEP), Deadline.after(FOR_WALK), timed::offer);
+                measured, Deadline.after(FOR_SMALL_STEP), Deadline.after(FOR_WALK));
     InputTotals totals =
         Stream.of(timed.totals(), sampled)
             .max(Comparator.comparingDouble(InputTotals::inputs))
             .orElseThrow();
     if (totals.inputs() == 0) {
       throw cannotMeasure(
-          timed.isWhole()
+          timed.whole()
               ? "were found. Check include and exclude, and that its volume is mounted."
               : "were found in time. Try a subfolder of it with --src.");
     }
@@ -149,7 +157,7 @@ public final class Tune {
 
   /** A walk that ran out of time stamped more inputs than it counted, so its time is capped. */
   private static double secondsEachInPartialWalk(TimedWalk timed, Speed walked) {
-    double alone = Forecast.secondsToStamp(walked);
+    double alone = CostModel.secondsToStamp(walked);
     return alone == 0 || timed.secondsEach() == 0
         ? Math.max(alone, timed.secondsEach())
         : Math.min(timed.secondsEach(), 2 * alone);
@@ -163,7 +171,7 @@ public final class Tune {
       return 0;
     }
     Path existing = JobFolders.nearestExisting(out);
-    if (Stat.of(existing).device() == Stat.of(measured.root()).device()) {
+    if (Stat.of(existing).device() == Stat.of(measured.root).device()) {
       // Outputs are not listed, which is about half of a walk.
       return forAnInput / 2;
     }
@@ -173,8 +181,8 @@ public final class Tune {
     Walk.Rules all =
         new Walk.Rules(new Selection(List.of(), List.of(), List.of()), List.of(), Set.of());
     MeasuredFolder outputs = new MeasuredFolder(out, Volume.of(out), Companions.BUILT_IN, all);
-    int pool = outputs.volume() == measured.volume() ? readers : job.get(Keys.READERS);
-    TimedWalk timed = TimedWalk.take(outputs, pool, FOR_SMALL_STEP, _ -> {});
+    int pool = outputs.volume == measured.volume ? readers : job.get(Keys.READERS);
+    TimedWalk timed = outputs.walk(pool, FOR_SMALL_STEP, _ -> {});
     // A few outputs give no useful time for many.
     return timed.totals().inputs() < 100 ? 0 : timed.secondsEach();
   }
@@ -193,10 +201,39 @@ public final class Tune {
   private StetException cannotMeasure(String why) {
     return new StetException(
         StetException.Kind.CANNOT_RUN,
-        "there is nothing to measure: no inputs in " + Names.whole(measured.root()) + " " + why);
+        "there is nothing to measure: no inputs in " + Names.whole(measured.root) + " " + why);
   }
 
   private static Duration duration(double seconds) {
     return Duration.ofMillis(Math.round(seconds * 1000));
+  }
+
+  static double secondsSince(long nanoTime) {
+    return (double) (System.nanoTime() - nanoTime) / 1e9;
+  }
+
+  /**
+   * Runs work on a thread of its own, which is abandoned at the deadline: a call to a share may
+   * never return.
+   *
+   * @return whether it finished
+   */
+  static boolean finishes(Deadline deadline, Callable<?> work)
+      throws IOException, InterruptedException {
+    FutureTask<?> task = new FutureTask<>(work);
+    Thread.ofPlatform().daemon().name("stet-tune").start(task);
+    try {
+      task.get(deadline.nanosLeft(), TimeUnit.NANOSECONDS);
+      return true;
+    } catch (TimeoutException _) {
+      return false;
+    } catch (ExecutionException e) {
+      if (e.getCause() instanceof IOException cause) {
+        throw cause;
+      }
+      throw Readers.unchecked(Objects.requireNonNull(e.getCause()));
+    } finally {
+      task.cancel(true);
+    }
   }
 }

@@ -18,8 +18,8 @@ class AdviceTest {
     return new Speed(readers, 1000, 1000, 100, megabytes * 1e6);
   }
 
-  private static Forecast volume(double gigabytes, Speed usual) {
-    return new Forecast(
+  private static CostModel volume(double gigabytes, Speed usual) {
+    return new CostModel(
         InputTotals.NONE.plus(10_000_000, gigabytes * 100), 1, usual, 0, Duration.ZERO);
   }
 
@@ -40,17 +40,17 @@ class AdviceTest {
   void aNightIsTheWalkAndWhatThePolicyReads(Check check, int days, int faster, double seconds) {
     // Reading takes 10 s for the small inputs, 20 s for the large, and 2 s to warm up.
     InputTotals totals = InputTotals.NONE.plus(100, 1000).plus(10_000_000, 200);
-    Forecast forecast = new Forecast(totals, 4, reading(2, 100), 2, Duration.ofDays(days));
+    CostModel costs = new CostModel(totals, 4, reading(2, 100), 2, Duration.ofDays(days));
     Speed speed = new Speed(8, 1000.0 * faster, 1000.0 * faster, 100, 100e6);
-    assertThat(forecast.night(check, speed)).isCloseTo(seconds, within(1e-6));
+    assertThat(costs.night(check, speed)).isCloseTo(seconds, within(1e-6));
   }
 
   @Test
   void aCachedNightStartsSoonerAndReadsAtTheSpeedOfTheCache() {
     InputTotals totals = InputTotals.NONE.plus(10_000_000, 200);
     Speed cold = reading(2, 100);
-    Forecast forecast = new Forecast(totals, 4, cold, 2, Duration.ZERO);
-    assertThat(forecast.cachedNight(Check.HASH, cold, reading(2, 1000)))
+    CostModel costs = new CostModel(totals, 4, cold, 2, Duration.ZERO);
+    assertThat(costs.cachedNight(Check.HASH, cold, reading(2, 1000)))
         .isCloseTo(0.13 + 4 + 2 + 2, within(1e-6));
   }
 
@@ -65,7 +65,7 @@ class AdviceTest {
   })
   void hashIsChosenUntilItCostsFiveMinutes(int gigabytes, Trust ctimes, Trust inodes, Check check) {
     Speed usual = reading(2, 100);
-    assertThat(Advice.of(volume(gigabytes, usual), List.of(usual), stamps(ctimes, inodes)).check())
+    assertThat(volume(gigabytes, usual).advise(List.of(usual), stamps(ctimes, inodes)).check())
         .isEqualTo(check);
   }
 
@@ -82,8 +82,8 @@ class AdviceTest {
       double gigabytes, int one, int eight, int many, int most, int readers) {
     List<Speed> speeds =
         List.of(reading(1, one), reading(8, eight), reading(32, many), reading(64, most));
-    Advice advice =
-        Advice.of(volume(gigabytes, speeds.get(1)), speeds, stamps(Trust.REAL, Trust.REAL));
+    CostModel.Advice advice =
+        volume(gigabytes, speeds.get(1)).advise(speeds, stamps(Trust.REAL, Trust.REAL));
     assertThat(advice.speed().readers()).isEqualTo(readers);
   }
 
@@ -96,7 +96,7 @@ class AdviceTest {
     "MTIME, REAL,     an edit that keeps size and mtime;a write through a live mapping;bit rot",
   })
   void statIsNoBetterThanMtimeWithoutCtimes(Check check, Trust ctimes, String misses) {
-    assertThat(String.join(";", Advice.misses(check, stamps(ctimes, Trust.REAL))))
+    assertThat(String.join(";", CostModel.misses(check, stamps(ctimes, Trust.REAL))))
         .isEqualTo(misses);
   }
 }

@@ -42,12 +42,10 @@ class TimedWalkTest {
     MeasuredFolder measured = new MeasuredFolder(root, Volume.LOCAL, Companions.BUILT_IN, rules);
     Duration ample = Duration.ofMinutes(1);
 
-    assertThat(TimedWalk.take(measured, 2, ample, _ -> {}).totals())
-        .isEqualTo(new InputTotals(15, 75, 15, 0));
+    assertThat(measured.walk(2, ample, _ -> {}).totals()).isEqualTo(new InputTotals(15, 75, 15, 0));
     // One descent in four ends at the fence. The mean's standard error is 0.14.
     assertThat(
-            SizeEstimator.estimate(measured, Deadline.after(ample), Deadline.after(ample), _ -> {})
-                .inputs())
+            SizeEstimator.estimate(measured, Deadline.after(ample), Deadline.after(ample)).inputs())
         .isBetween(14.0, 16.0);
   }
 
@@ -55,7 +53,7 @@ class TimedWalkTest {
   void workThatNeverEndsIsLeftBehindAtTheDeadline() throws Exception {
     CountDownLatch never = new CountDownLatch(1);
     assertThat(
-            Timing.finishes(
+            Tune.finishes(
                 Deadline.after(Duration.ofMillis(10)), () -> never.await(1, TimeUnit.DAYS)))
         .isFalse();
   }
