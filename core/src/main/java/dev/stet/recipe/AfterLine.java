@@ -18,19 +18,9 @@ import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** The job's {@code after} line, and what it depends on besides the outputs. */
-public final class AfterLine {
+public record AfterLine(Settings job, String line, RecipeFiles files) {
   /** A line may name a huge file that it writes, and an idle night should not read that. */
   private static final long LARGEST_READ = 16 << 20;
-
-  private final Settings job;
-  private final String line;
-  private final RecipeFiles files;
-
-  public AfterLine(Settings job, String line, RecipeFiles files) {
-    this.job = job;
-    this.line = line;
-    this.files = files;
-  }
 
   /** The id of the line and the params that it uses. It is stored, so it must never change. */
   public long id() {

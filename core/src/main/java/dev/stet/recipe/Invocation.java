@@ -94,10 +94,15 @@ public sealed interface Invocation {
     /** Whether a file's name could reach bash's arithmetic through a variable, and run there. */
     public boolean couldRunName(Values values) {
       return evaluates
-          && (BashEvaluation.couldRun(values.in())
-              || BashEvaluation.couldRun(values.out())
-              || BashEvaluation.couldRun(values.path())
-              || values.members().stream().anyMatch(BashEvaluation::couldRun));
+          && (couldRun(values.in())
+              || couldRun(values.out())
+              || couldRun(values.path())
+              || values.members().stream().anyMatch(Script::couldRun));
+    }
+
+    /** Whether bash could run a part of this text, were it to evaluate it. */
+    private static boolean couldRun(String text) {
+      return text.contains("$(") || text.contains("${") || text.contains("`");
     }
 
     @Override

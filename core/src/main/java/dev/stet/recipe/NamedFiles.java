@@ -95,8 +95,7 @@ public final class NamedFiles {
     mentions.add(new Mention(path, mayBeWritten));
     if (Files.isRegularFile(Names.resolve(directory, path))) {
       for (String companion : Formats.likelySidecars(path)) {
-        mentions.add(
-            new Mention(path.substring(0, path.lastIndexOf('/') + 1) + companion, mayBeWritten));
+        mentions.add(new Mention(RecipeFiles.beside(path, companion), mayBeWritten));
       }
     }
   }

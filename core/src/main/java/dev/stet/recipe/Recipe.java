@@ -59,9 +59,11 @@ public record Recipe(long id, SortedMap<String, String> parts) {
     job.get(Keys.PARAMS).forEach((name, value) -> parts.put("param " + name, value));
     job.get(Keys.ENV)
         .forEach((name, value) -> parts.put("env " + name, Environment.digest(name, value)));
-    for (String name : job.get(Keys.DEPENDS_ENV)) {
+    List<String> named = job.get(Keys.DEPENDS_ENV);
+    Map<String, String> variables = named.isEmpty() ? Map.of() : Environment.of(job);
+    for (String name : named) {
       if (!name.startsWith("!")) {
-        parts.put("depends-env " + name, variable(name, Environment.of(job)));
+        parts.put("depends-env " + name, variable(name, variables));
       }
     }
     files.forEach((name, digest) -> parts.put("file " + name, digest.hex()));

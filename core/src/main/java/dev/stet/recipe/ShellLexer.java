@@ -5,6 +5,7 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.stream.IntStream;
 
 /**
@@ -23,6 +24,10 @@ final class ShellLexer {
 
   private static final String IN_ARITHMETIC =
       "where the shell evaluates arithmetic or a variable's name, and could run a file's name as code. Use expr, or [ ] with single brackets.";
+
+  private static final Set<String> COMPARISONS = Set.of("-eq", "-ne", "-lt", "-le", "-gt", "-ge");
+  private static final Set<String> TAKE_NAME = Set.of("[[", "[", "test", "!", "printf");
+  private static final Set<String> DECLARE = Set.of("declare", "typeset", "local");
 
   private record HereDocument(String delimiter, boolean quoted) {}
 
@@ -99,24 +104,45 @@ final class ShellLexer {
 
   private void commands(ShellWords into, int closer) {
     requireShallow(nesting++);
-    Pipelines pipelines = new Pipelines(script);
+    PipeRewriter pipes = new PipeRewriter(script);
     while (peek(0) != END
-        && (peek(0) != closer || (bash && closer == ')' && pipelines.holdsNoCommands()))) {
-      announce(into, pipelines);
+        && (peek(0) != closer || (bash && closer == ')' && pipes.holdsNoCommands()))) {
+      announce(into, pipes);
       if (peek(0) < 0) {
         placeholder(into, "\"", "\"");
       } else if (!expansion(into, false)) {
-        unquoted(into, take(), pipelines);
+        unquoted(into, take(), pipes);
       }
     }
     nesting--;
     into.end();
     take();
     if (bash) {
-      BashEvaluation evaluation = BashEvaluation.in(into.ownWords());
-      evaluates |= evaluation.present();
-      if (evaluation.takesItem()) {
-        throw StetException.invalid(setting, "a placeholder stands " + IN_ARITHMETIC);
+      checkEvaluation(into.ownWords());
+    }
+  }
+
+  /**
+   * Finds the words that bash evaluates as arithmetic or as a variable's name. There it runs a
+   * command substitution in an array subscript, however well the value was quoted.
+   *
+   * @param own the words of one list of commands, without those of its command substitutions
+   */
+  private void checkEvaluation(List<ShellWords.Word> own) {
+    boolean inTest = false;
+    for (int i = 0; i + 1 < own.size(); i++) {
+      String word = own.get(i).written();
+      String before = i == 0 ? "" : own.get(i - 1).written();
+      inTest = word.equals("[[") || (inTest && !word.equals("]]"));
+      boolean compares = inTest && COMPARISONS.contains(word);
+      if (compares
+          || word.equals("let")
+          || (word.equals("-v") && (inTest || TAKE_NAME.contains(before)))
+          || (DECLARE.contains(before) && word.matches("-\\w*[in]\\w*"))) {
+        evaluates = true;
+        if (own.get(i + 1).holdsItem() || (compares && own.get(i - 1).holdsItem())) {
+          throw StetException.invalid(setting, "a placeholder stands " + IN_ARITHMETIC);
+        }
       }
     }
   }
@@ -131,10 +157,10 @@ final class ShellLexer {
     }
   }
 
-  /** Tells {@code pipelines} of a word or a command that starts here. */
-  private void announce(ShellWords into, Pipelines pipelines) {
+  /** Tells {@code pipes} of a word or a command that starts here. */
+  private void announce(ShellWords into, PipeRewriter pipes) {
     if (peek(0) == '(' || peek(0) == '<' || peek(0) == '>') {
-      pipelines.begin();
+      pipes.begin();
     } else if (into.isBetweenWords()
         && !endsWord(peek(0))
         && peek(0) != '#'
@@ -143,7 +169,7 @@ final class ShellLexer {
       for (int ahead = 0; !endsWord(peek(ahead)); ahead++) {
         word.append(peek(ahead) < 0 ? '$' : (char) peek(ahead));
       }
-      pipelines.word(word.toString());
+      pipes.word(word.toString());
     }
   }
 
@@ -151,41 +177,41 @@ final class ShellLexer {
     return code == END || (code >= 0 && " \t\n;&|<>()".indexOf(code) >= 0);
   }
 
-  private void unquoted(ShellWords into, String character, Pipelines pipelines) {
+  private void unquoted(ShellWords into, String character, PipeRewriter pipes) {
     switch (character) {
       case "'" -> singleQuoted(into);
       case "\"" -> expanding(into, '"');
       case " ", "\t" -> into.end();
       case ")" -> {
         into.end();
-        pipelines.closeBrackets(false);
+        pipes.closeBrackets(false);
       }
       case ";" -> {
         endCommand(into);
-        pipelines.endCommand();
+        pipes.endCommand();
         if (peek(0) == ';' || peek(0) == '&') {
-          pipelines.endBranch();
+          pipes.endBranch();
         }
       }
-      case "&", "|" -> operator(into, character.charAt(0), pipelines);
+      case "&", "|" -> operator(into, character.charAt(0), pipes);
       case ">", "<" -> redirection(into, character.charAt(0));
       case "(" -> {
         boolean startsWord = into.isBetweenWords();
         boolean definesFunction = peek(0) == ')';
         if (bash && peek(0) == '(') {
           arithmetic(into, '(', ')');
-        } else if (bash && pipelines.holdsNoCommands()) {
+        } else if (bash && pipes.holdsNoCommands()) {
           // The brackets of a pattern or a test hold no commands.
           into.end();
           return;
         } else {
           commands(into, ')');
         }
-        pipelines.closeBrackets(startsWord || definesFunction);
+        pipes.closeBrackets(startsWord || definesFunction);
       }
       case "\n" -> {
         endCommand(into);
-        pipelines.endCommand();
+        pipes.endCommand();
         hereDocuments(into);
       }
       default -> {
@@ -209,18 +235,18 @@ final class ShellLexer {
     }
   }
 
-  private void operator(ShellWords into, char first, Pipelines pipelines) {
+  private void operator(ShellWords into, char first, PipeRewriter pipes) {
     into.end();
     boolean redirects = peek(-2) == '>' || peek(-2) == '<' || (first == '&' && peek(0) == '>');
     if (peek(0) == first) {
       take();
-      pipelines.endCommand();
+      pipes.endCommand();
     } else if (!redirects) {
       endCommand(into);
       if (bash && first == '|') {
-        pipelines.pipe();
+        pipes.pipe();
       }
-      pipelines.endCommand();
+      pipes.endCommand();
     }
   }
 

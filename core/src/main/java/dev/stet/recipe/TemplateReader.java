@@ -3,13 +3,16 @@ package dev.stet.recipe;
 import dev.stet.files.Names;
 import dev.stet.job.StetException;
 import dev.stet.settings.Keys;
+import dev.stet.settings.Setting;
 import dev.stet.settings.Settings;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
 
 /** Parses and checks the templates of one job, and notes the words in them that may name a file. */
 final class TemplateReader {
@@ -120,6 +123,13 @@ final class TemplateReader {
     }
     note("command", words, mentions);
     return new Invocation.Program(templates);
+  }
+
+  /** The line of this key as a {@link #script}, or null if the job has none. */
+  @Nullable Invocation line(
+      Setting<Optional<String>> key, List<String> allowed, Mentions mentions) {
+    Optional<String> text = job.get(key);
+    return text.isEmpty() ? null : script(key.name(), text.get(), allowed, mentions);
   }
 
   /** As {@link #program}, for a shell line. The target of a redirection is no mention. */

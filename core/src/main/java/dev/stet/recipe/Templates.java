@@ -70,9 +70,8 @@ public record Templates(
     job.get(Keys.GROUP)
         .ifPresent(
             text -> reader.template("group", text, joined(Template.NAME_PARTS, shape.captures())));
-    Template outName =
-        reader.template(
-            "out-name", job.get(Keys.OUT_NAME), joined(Template.NAME_PARTS, shape.names()));
+    List<String> inName = joined(Template.NAME_PARTS, shape.names());
+    Template outName = reader.template("out-name", job.get(Keys.OUT_NAME), inName);
     for (String name : job.get(Keys.EACH).keySet()) {
       if (job.out().isPresent() && !outName.placeholders().contains(name)) {
         throw StetException.invalid(
@@ -84,10 +83,7 @@ public record Templates(
                 + "}/{path}\".");
       }
     }
-    Invocation validate =
-        job.get(Keys.VALIDATE)
-            .map(line -> reader.script("validate", line, perItem, mentions))
-            .orElse(null);
+    Invocation validate = reader.line(Keys.VALIDATE, perItem, mentions);
     // A worker or an action may use any capture.
     boolean usesCaptures =
         !shape.isGrouped()
@@ -107,24 +103,10 @@ public record Templates(
         new Companions(companions),
         command,
         validate,
-        job.get(Keys.UNDO)
-            .map(line -> reader.script("undo", line, inUndo, new Mentions()))
-            .orElse(null),
-        job.get(Keys.AFTER)
-            .map(line -> reader.script("after", line, List.of(), afterMentions))
-            .orElse(null),
-        job.get(Keys.PROBE)
-            .map(line -> reader.script("probe", line, List.of(), probeMentions))
-            .orElse(null),
-        job.get(Keys.COMPARE)
-            .map(
-                line ->
-                    reader.script(
-                        "compare",
-                        line,
-                        joined(List.of("old", "new"), joined(Template.NAME_PARTS, shape.names())),
-                        new Mentions()))
-            .orElse(null),
+        reader.line(Keys.UNDO, inUndo, new Mentions()),
+        reader.line(Keys.AFTER, List.of(), afterMentions),
+        reader.line(Keys.PROBE, List.of(), probeMentions),
+        reader.line(Keys.COMPARE, joined(List.of("old", "new"), inName), new Mentions()),
         mentions,
         afterMentions,
         probeMentions);

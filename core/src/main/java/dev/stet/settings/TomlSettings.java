@@ -12,21 +12,16 @@ import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.TreeMap;
 import java.util.function.ObjIntConsumer;
 import java.util.regex.Pattern;
-import org.tomlj.Toml;
 import org.tomlj.TomlArray;
-import org.tomlj.TomlParseError;
-import org.tomlj.TomlParseOptions;
-import org.tomlj.TomlParseResult;
 import org.tomlj.TomlPosition;
 import org.tomlj.TomlTable;
 import org.tomlj.TomlValue;
 
 /** Reads a job file's keys as texts. It collects every mistake, so that one edit can mend all. */
 final class TomlSettings {
-  private static final int MOST_SYNTAX_ERRORS = 10;
+
   private static final String RECORDS = "records";
   private static final String STEPS = "steps";
   private static final String MOVE_IT = ". Move it above the first [table].";
@@ -45,7 +40,7 @@ final class TomlSettings {
 
   TomlSettings(Path file) {
     text = JobFileText.read(file);
-    readKeys(parse(text), true);
+    readKeys(text.parse(), true);
   }
 
   private TomlSettings(JobFileText text, TomlTable step) {
@@ -102,23 +97,6 @@ final class TomlSettings {
           element -> texts.add(name + "=" + withoutStrayBackslash(Shape.TEXT, scalar(element))));
     }
     return texts;
-  }
-
-  private static TomlTable parse(JobFileText text) {
-    TomlParseResult result = Toml.parse(text.text(), TomlParseOptions.sourceless());
-    if (!result.hasErrors()) {
-      return result;
-    }
-    Map<Integer, String> firstOfLine = new TreeMap<>();
-    for (TomlParseError error : result.errors()) {
-      TomlPosition at = error.position();
-      if (firstOfLine.size() < MOST_SYNTAX_ERRORS && !firstOfLine.containsKey(at.line())) {
-        String complaint = String.valueOf(error.getMessage());
-        String advice = SyntaxAdvice.explain(complaint, text.line(at.line()), at.column());
-        firstOfLine.put(at.line(), text.at(at.line(), advice));
-      }
-    }
-    throw JobFileText.mistake(String.join("\n", firstOfLine.values()));
   }
 
   private static String unknown(String name, String where, SettingTable table, String... others) {

@@ -13,6 +13,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.BiConsumer;
 import org.jspecify.annotations.Nullable;
 
@@ -22,6 +23,12 @@ import org.jspecify.annotations.Nullable;
  */
 public final class WrittenSettings {
   public static final String DEFAULT_FILE = "stet.toml";
+
+  /** These are for the file as a whole, so a step does not take them from the top. */
+  private static final Set<String> OF_FILE = Set.of("state", "jobs");
+
+  private static final Map<String, String> EITHER_OR =
+      Map.of("command", "shell", "shell", "command", "src", "from", "from", "src");
 
   private final Path file;
   private final Path directory;
@@ -113,7 +120,37 @@ public final class WrittenSettings {
           file + " has both [records] and steps. Move its keys under [steps.NAME.records].");
     }
     TomlSettings own = requireNonNull(requireNonNull(toml).steps.get(name));
-    return new WrittenSettings(file, directory, own, StepKeys.merge(values, toml, own));
+    return new WrittenSettings(file, directory, own, valuesOf(own, toml));
+  }
+
+  private Map<String, WrittenValue> valuesOf(TomlSettings step, TomlSettings top) {
+    Map<String, WrittenValue> merged = new LinkedHashMap<>();
+    values.forEach(
+        (key, value) -> {
+          boolean replaced = step.values.containsKey(EITHER_OR.getOrDefault(key, ""));
+          boolean fits =
+              step.hasRecords
+                  ? key.equals("on-failure") || key.equals("max-time")
+                  : !key.equals("only") || !step.values.containsKey("from");
+          if (fits && !OF_FILE.contains(key) && !replaced) {
+            merged.put(key, value);
+          }
+        });
+    step.values.forEach(
+        (key, value) ->
+            merged.merge(key, value, (above, own) -> over(above, own, top.values.get(key))));
+    return merged;
+  }
+
+  /** A table keeps the names that it has at the top. A flag comes last. */
+  private static WrittenValue over(
+      WrittenValue top, WrittenValue own, @Nullable WrittenValue inFile) {
+    if (own.setting().type().shape() != Shape.TABLE) {
+      return top.isOverride() ? top : own;
+    }
+    List<String> texts = new ArrayList<>(top.texts());
+    texts.addAll(inFile == null ? 0 : inFile.texts().size(), own.texts());
+    return own.withTexts(texts);
   }
 
   /** The values of some keys that hold for the file or step as a whole. */
@@ -175,7 +212,9 @@ public final class WrittenSettings {
         Settings.DEFAULTS
             .with(Keys.DIRECTORY, Optional.of(directory))
             .with(Keys.NAME, name())
-            .with(Keys.JOB_FILE, Optional.ofNullable(toml).map(_ -> realFile()));
+            .with(
+                Keys.JOB_FILE,
+                Optional.ofNullable(toml).map(_ -> directory.resolve(file.getFileName())));
     for (WrittenValue value : values.values()) {
       try {
         job = job.withWritten(value.setting(), fromJobFolder(value));
@@ -229,9 +268,10 @@ public final class WrittenSettings {
   /** Adds the file and line to a complaint about a key, if the key came from the file. */
   public StetException locate(StetException fault) {
     String key = (isRecordJob() ? RecordKeys.PREFIX : "") + fault.setting().orElse("");
-    String message = String.valueOf(fault.getMessage());
-    String located = at(key, message);
-    return located.equals(message) ? fault : new StetException(fault.kind(), located, fault);
+    WrittenValue value = values.get(key);
+    return value == null || value.isOverride()
+        ? fault
+        : new StetException(fault.kind(), describe(value, fault), fault);
   }
 
   Map<String, WrittenValue> values() {
@@ -264,10 +304,6 @@ public final class WrittenSettings {
       case LOCATION -> path.matches("(?s)jdbc:.*|\\$.*|\\w+://.*") ? path : way + path;
       default -> text;
     };
-  }
-
-  private Path realFile() {
-    return directory.resolve(file.getFileName());
   }
 
   private List<String> mistakesInFile() {

@@ -12,7 +12,7 @@ import java.util.Set;
  * <p>Each command before a pipe runs in a subshell anyway, and gets traps there that turn that one
  * status into 0. The lexer reports the tokens, and this class finds where such a command starts.
  */
-final class Pipelines {
+final class PipeRewriter {
   /** The second trap is for a builtin such as echo, where the subshell itself gets the signal. */
   private static final String FORGIVE_SIGPIPE =
       " { trap '[ $? != 141 ] || exit 0' EXIT; trap 'exit 0' PIPE; ";
@@ -27,7 +27,7 @@ final class Pipelines {
   private record Compound(String opener, int start) {}
 
   /** What the next word is. */
-  private enum Place {
+  private enum NextWord {
     COMMAND,
     ARGUMENT,
     FUNCTION_NAME,
@@ -38,23 +38,23 @@ final class Pipelines {
 
   private final StringBuilder script;
   private final Deque<Compound> open = new ArrayDeque<>();
-  private Place place = Place.COMMAND;
+  private NextWord next = NextWord.COMMAND;
 
   /** Where the current command starts in the script, or -1 between commands. */
   private int start = -1;
 
-  Pipelines(StringBuilder script) {
+  PipeRewriter(StringBuilder script) {
     this.script = script;
   }
 
   /** Takes a word that is about to be added to the script, as it is written. */
   void word(String word) {
-    switch (place) {
+    switch (next) {
       case COMMAND -> firstWord(word);
-      case FUNCTION_NAME -> place = Place.COMMAND;
-      case CASE_SUBJECT -> place = word.equals("in") ? Place.PATTERN : place;
+      case FUNCTION_NAME -> next = NextWord.COMMAND;
+      case CASE_SUBJECT -> next = word.equals("in") ? NextWord.PATTERN : next;
       case PATTERN, TEST -> {
-        if (word.equals(place == Place.TEST ? "]]" : "esac")) {
+        if (word.equals(next == NextWord.TEST ? "]]" : "esac")) {
           close();
         }
       }
@@ -64,25 +64,25 @@ final class Pipelines {
 
   /** Takes a redirection or a bracket, which may start a command too. */
   void begin() {
-    if (place == Place.COMMAND && start < 0) {
+    if (next == NextWord.COMMAND && start < 0) {
       start = script.length();
     }
   }
 
   /** Takes the end of brackets. A function's body or a reserved word may follow. */
   void closeBrackets(boolean endsCommand) {
-    if (place == Place.PATTERN) {
-      place = Place.COMMAND;
+    if (next == NextWord.PATTERN) {
+      next = NextWord.COMMAND;
       start = -1;
-    } else if (endsCommand && place == Place.ARGUMENT) {
-      place = Place.COMMAND;
+    } else if (endsCommand && next == NextWord.ARGUMENT) {
+      next = NextWord.COMMAND;
     }
   }
 
   /** Takes a line break, a semicolon, or an operator that joins pipelines. */
   void endCommand() {
-    if (place == Place.COMMAND || place == Place.ARGUMENT) {
-      place = Place.COMMAND;
+    if (next == NextWord.COMMAND || next == NextWord.ARGUMENT) {
+      next = NextWord.COMMAND;
       start = -1;
     }
   }
@@ -90,21 +90,21 @@ final class Pipelines {
   /** Takes the two semicolons, or their like, that end a branch of a case. */
   void endBranch() {
     if (!open.isEmpty() && open.element().opener.equals("case")) {
-      place = Place.PATTERN;
+      next = NextWord.PATTERN;
       start = -1;
     }
   }
 
   /** Takes a bar that has just been added to the script. */
   void pipe() {
-    if (start >= 0 && (place == Place.COMMAND || place == Place.ARGUMENT)) {
+    if (start >= 0 && (next == NextWord.COMMAND || next == NextWord.ARGUMENT)) {
       script.insert(script.length() - 1, "; } ").insert(start, FORGIVE_SIGPIPE);
     }
   }
 
   /** Whether this is the pattern of a case, or a test in double square brackets. */
   boolean holdsNoCommands() {
-    return place == Place.PATTERN || place == Place.TEST;
+    return next == NextWord.PATTERN || next == NextWord.TEST;
   }
 
   private void firstWord(String word) {
@@ -120,17 +120,17 @@ final class Pipelines {
       start = -1;
       return;
     }
-    place =
+    next =
         switch (word) {
-          case "case" -> Place.CASE_SUBJECT;
-          case "[[" -> Place.TEST;
-          case "function" -> Place.FUNCTION_NAME;
-          default -> Place.ARGUMENT;
+          case "case" -> NextWord.CASE_SUBJECT;
+          case "[[" -> NextWord.TEST;
+          case "function" -> NextWord.FUNCTION_NAME;
+          default -> NextWord.ARGUMENT;
         };
   }
 
   private void close() {
     start = open.pop().start;
-    place = Place.COMMAND;
+    next = NextWord.COMMAND;
   }
 }
