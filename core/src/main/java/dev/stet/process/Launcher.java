@@ -59,17 +59,18 @@ public final class Launcher implements AutoCloseable {
    */
   public OptionalInt run(Launch launch, Sink output, Sink errors, Deadline deadline)
       throws IOException, InterruptedException {
-    try (Child child = start(launch, false, output, errors)) {
+    try (ChildProcess child = start(launch, false, output, errors)) {
       child.await(deadline, () -> false);
       return child.status();
     }
   }
 
   /** Starts a process. The caller closes it before the launcher. */
-  Child start(Launch launch, boolean takesInput, Sink output, Sink errors) throws IOException {
+  ChildProcess start(Launch launch, boolean takesInput, Sink output, Sink errors)
+      throws IOException {
     Watchdog watchdog = Watchdog.running();
 
-    Child child = new Child(memory, chunk, this, output, errors);
+    ChildProcess child = new ChildProcess(memory, chunk, this, output, errors);
     child.start(launch, takesInput, spawner, watchdog);
     return child;
   }

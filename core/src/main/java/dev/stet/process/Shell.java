@@ -162,7 +162,7 @@ public final class Shell implements AutoCloseable {
     Launch launch = launch(invocation, values, variables, outputFile);
     Deadline deadline = Deadline.after(job.get(Keys.TIMEOUT));
     OptionalInt status;
-    try (Child child = launcher().start(launch, false, log::takeOutput, log::takeErrors)) {
+    try (ChildProcess child = launcher().start(launch, false, log::takeOutput, log::takeErrors)) {
       child.await(deadline, () -> false);
       status = child.status();
       String leftover = status.orElse(-1) == 0 ? child.awaitLeftovers(staged) : null;
@@ -247,6 +247,6 @@ public final class Shell implements AutoCloseable {
     if (status.isEmpty()) {
       return deadline.missed();
     }
-    return status.getAsInt() == 0 ? null : Child.describe(status.getAsInt());
+    return status.getAsInt() == 0 ? null : ChildProcess.describe(status.getAsInt());
   }
 }

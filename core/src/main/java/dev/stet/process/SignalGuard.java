@@ -41,7 +41,7 @@ final class SignalGuard {
   private static final int OPTIONS = 0x2 | 0x4 | 0x8 | 0x40;
 
   /** WEXITED, __WALL and __WNOTHREAD: any event of the processes that this thread follows. */
-  private static final int ANY_EVENT = Child.WEXITED | 0x40000000 | 0x20000000;
+  private static final int ANY_EVENT = ChildProcess.WEXITED | 0x40000000 | 0x20000000;
 
   // The layout of struct user_regs_struct.
   private static final int REGISTERS_BYTES = 216;
@@ -70,7 +70,7 @@ final class SignalGuard {
 
   private final BlockingQueue<AttachRequest> requests = new LinkedBlockingQueue<>();
   private final NativeMemory memory = new NativeMemory(1024);
-  private final long event = memory.reserve(Child.SIGINFO_BYTES);
+  private final long event = memory.reserve(ChildProcess.SIGINFO_BYTES);
   private final long registers = memory.reserve(REGISTERS_BYTES);
   private final WaitTest test;
 
@@ -137,20 +137,20 @@ final class SignalGuard {
   /** Returns true once no process is left to follow, or false if the thread must end first. */
   private boolean follow() {
     while (!ending) {
-      if (Libc.WAITID.call(0, 0, event, ANY_EVENT | Child.WNOWAIT) != 0) {
-        if (Libc.WAITID.call(0, 0, event, ANY_EVENT | Child.WNOWAIT | Libc.WNOHANG) != 0) {
+      if (Libc.WAITID.call(0, 0, event, ANY_EVENT | ChildProcess.WNOWAIT) != 0) {
+        if (Libc.WAITID.call(0, 0, event, ANY_EVENT | ChildProcess.WNOWAIT | Libc.WNOHANG) != 0) {
           return true;
         }
         continue;
       }
-      int pid = memory.getInt(event + Child.SI_PID);
-      if (memory.getInt(event + Child.SI_CODE) == Child.CLD_TRAPPED) {
-        resume(pid, memory.getInt(event + Child.SI_STATUS));
+      int pid = memory.getInt(event + ChildProcess.SI_PID);
+      if (memory.getInt(event + ChildProcess.SI_CODE) == ChildProcess.CLD_TRAPPED) {
+        resume(pid, memory.getInt(event + ChildProcess.SI_STATUS));
       } else if (pid == command) {
         // It was killed before it could be let go. A wait here would take its status from its lane.
         return false;
       } else {
-        Libc.WAITID.call(Child.P_PID, pid, event, ANY_EVENT | Libc.WNOHANG);
+        Libc.WAITID.call(ChildProcess.P_PID, pid, event, ANY_EVENT | Libc.WNOHANG);
       }
     }
     return false;

@@ -40,7 +40,7 @@ final class Worker implements AutoCloseable {
   private final Deque<Answer> unread = new ArrayDeque<>();
   private final LineSplitter output = new LineSplitter(this::takeLine);
   private final @Nullable Pattern failOn;
-  private final Child child;
+  private final ChildProcess child;
   private CommandLog log;
   private long lastId;
   private boolean answeredWithoutId;

@@ -71,7 +71,7 @@ final class WorkerRunner implements ItemRunner {
     if (answer == null) {
       String how =
           worker.status().isPresent()
-              ? Child.describe(worker.status().getAsInt()) + " without an answer"
+              ? ChildProcess.describe(worker.status().getAsInt()) + " without an answer"
               : deadline.missed() + ". It must flush each answer.";
       worker.close();
       return result(worker, Answer.failed("the worker " + how));
@@ -142,7 +142,7 @@ final class WorkerRunner implements ItemRunner {
       if (worker.status().isEmpty()) {
         fail(worker, atEnd + deadline.missed() + ", and was ended. Have it exit, or set timeout.");
       } else if (worker.status().getAsInt() != 0) {
-        fail(worker, atEnd + Child.describe(worker.status().getAsInt()));
+        fail(worker, atEnd + ChildProcess.describe(worker.status().getAsInt()));
       } else if (worker.hasExtraAnswer()) {
         String error = "a worker gave more answers than it had items" + ANSWER_ONCE;
         if (worker.answeredWithoutId()) {

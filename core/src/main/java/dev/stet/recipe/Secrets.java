@@ -58,7 +58,7 @@ public final class Secrets {
   }
 
   /** The wide test, for hiding a value, which costs little if it is no secret. */
-  public static boolean mayBeSecret(String name) {
+  static boolean mayBeSecret(String name) {
     String upper = spelled(name).concat("_");
     for (String part : LIKELY_PARTS) {
       if (upper.contains(part)) {

@@ -19,9 +19,7 @@ final class SettingRules {
   static void check(Settings job) {
     checkRanges(job);
     checkWork(job);
-    checkBucket("src", Optional.of(job.get(Keys.SRC)));
-    checkBucket("out", job.get(Keys.OUT));
-    checkBucket("state", job.get(Keys.STATE));
+
     require(
         !(job.get(Keys.SCRATCH).map(Location::of).orElse(null) instanceof Location.Bucket),
         "scratch",
@@ -55,13 +53,6 @@ final class SettingRules {
     }
   }
 
-  private static void checkBucket(String setting, Optional<Location> given) {
-    require(
-        !(given.orElse(null) instanceof Location.Bucket bucket && bucket.name().isEmpty()),
-        setting,
-        "name a bucket, as in s3://BUCKET/PREFIX");
-  }
-
   private static void checkRanges(Settings job) {
     require(
         job.get(Keys.GUARD) >= 0 && job.get(Keys.GUARD) <= 1,
@@ -72,23 +63,27 @@ final class SettingRules {
         job.get(Keys.READERS) >= 0 && job.get(Keys.READERS) <= MOST_READERS,
         "readers",
         "give 1 to " + MOST_READERS + ", or leave it out");
-    checkDuration("audit", Optional.of(job.get(Keys.AUDIT)));
-    checkDuration("settle", Optional.of(job.get(Keys.SETTLE)));
-    checkDuration("max-time", job.get(Keys.MAX_TIME));
-    checkDuration("timeout", job.get(Keys.TIMEOUT));
+    for (Setting<?> row : Keys.TABLE.rows()) {
+      checkByType(row.name(), job.get(row));
+    }
     require(
         job.get(Keys.TIMEOUT).filter(Duration::isZero).isEmpty(),
         "timeout",
         "no command can finish in no time. Leave it out for no limit.");
   }
 
-  private static void checkDuration(String setting, Optional<Duration> value) {
-    value.ifPresent(
-        time ->
-            require(
-                !time.isNegative() && time.compareTo(LONGEST) <= 0,
-                setting,
-                "give a time from 0s to " + LONGEST.toDays() + "d"));
+  /** These rules hold for every time and every bucket, so a new key needs no line here. */
+  private static void checkByType(String setting, Object value) {
+    if (value instanceof Optional<?> given && given.isPresent()) {
+      checkByType(setting, given.get());
+    } else if (value instanceof Duration time) {
+      require(
+          !time.isNegative() && time.compareTo(LONGEST) <= 0,
+          setting,
+          "give a time from 0s to " + LONGEST.toDays() + "d");
+    } else if (value instanceof Location.Bucket bucket) {
+      require(!bucket.name().isEmpty(), setting, "name a bucket, as in s3://BUCKET/PREFIX");
+    }
   }
 
   private static void checkWork(Settings job) {

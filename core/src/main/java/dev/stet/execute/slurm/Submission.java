@@ -28,19 +28,11 @@ import java.util.regex.Pattern;
  * The record of an array that may be in Slurm's queue. It holds the array's name, which is unique
  * and is synced before {@code sbatch} starts, so no kill can leave tasks that nobody knows of.
  */
-final class Submission {
+record Submission(Settings job, String name) {
   /** Slurm's default KillWait is 30 s. */
   private static final Duration DYING = Duration.ofSeconds(45);
 
   private static final Pattern NAME = Pattern.compile("stet-[0-9a-f]{16}");
-
-  private final Settings job;
-  private final String name;
-
-  private Submission(Settings job, String name) {
-    this.job = job;
-    this.name = name;
-  }
 
   /**
    * Cancels what an earlier run left in the queue, and waits for its end. The caller holds the
@@ -96,10 +88,6 @@ final class Submission {
     Durable.syncFile(file);
     Durable.syncFolder(folder);
     return new Submission(job, name);
-  }
-
-  String name() {
-    return name;
   }
 
   /**

@@ -16,7 +16,7 @@ import org.jspecify.annotations.Nullable;
  * A running command and its pipes. The thread that waits for it also moves its input and output, so
  * a command needs no thread of its own.
  */
-final class Child implements AutoCloseable {
+final class ChildProcess implements AutoCloseable {
   /** The time that a command has between TERM and KILL. */
   private static final Duration GRACE = Duration.ofSeconds(2);
 
@@ -74,7 +74,7 @@ final class Child implements AutoCloseable {
   private OptionalInt status = OptionalInt.empty();
 
   /** Takes its launcher's buffers. If both sinks are one, both streams share a pipe. */
-  Child(NativeMemory memory, byte[] chunk, Launcher launcher, Sink toOutput, Sink toErrors) {
+  ChildProcess(NativeMemory memory, byte[] chunk, Launcher launcher, Sink toOutput, Sink toErrors) {
     this.memory = memory;
     this.chunk = chunk;
     this.launcher = launcher;
