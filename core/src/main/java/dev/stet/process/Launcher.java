@@ -69,7 +69,6 @@ public final class Launcher implements AutoCloseable {
   ChildProcess start(Launch launch, boolean takesInput, Sink output, Sink errors)
       throws IOException {
     Watchdog watchdog = Watchdog.running();
-
     ChildProcess child = new ChildProcess(memory, chunk, this, output, errors);
     child.start(launch, takesInput, spawner, watchdog);
     return child;

@@ -31,7 +31,6 @@ final class Worker implements AutoCloseable {
    * @param error null if the item went well
    */
   record Answer(@Nullable String id, @Nullable String error, String facts, List<String> reads) {
-
     static Answer failed(String error) {
       return new Answer(null, error, "", List.of());
     }

@@ -123,6 +123,7 @@ public final class WrittenSettings {
     return new WrittenSettings(file, directory, own, valuesOf(own, toml));
   }
 
+  /** The keys of a step, with those that it takes from the top of its file and from overrides. */
   private Map<String, WrittenValue> valuesOf(TomlSettings step, TomlSettings top) {
     Map<String, WrittenValue> merged = new LinkedHashMap<>();
     values.forEach(
@@ -212,9 +213,7 @@ public final class WrittenSettings {
         Settings.DEFAULTS
             .with(Keys.DIRECTORY, Optional.of(directory))
             .with(Keys.NAME, name())
-            .with(
-                Keys.JOB_FILE,
-                Optional.ofNullable(toml).map(_ -> directory.resolve(file.getFileName())));
+            .with(Keys.JOB_FILE, Optional.ofNullable(toml).map(_ -> realFile()));
     for (WrittenValue value : values.values()) {
       try {
         job = job.withWritten(value.setting(), fromJobFolder(value));
@@ -304,6 +303,10 @@ public final class WrittenSettings {
       case LOCATION -> path.matches("(?s)jdbc:.*|\\$.*|\\w+://.*") ? path : way + path;
       default -> text;
     };
+  }
+
+  private Path realFile() {
+    return directory.resolve(file.getFileName());
   }
 
   private List<String> mistakesInFile() {
