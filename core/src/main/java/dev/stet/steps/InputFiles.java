@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.stet.files.Names;
 import dev.stet.store.Companions;
 import dev.stet.store.Formats;
+import dev.stet.store.Input;
 import dev.stet.store.ListedFile;
 import dev.stet.store.Listing;
 import java.io.IOException;
@@ -13,7 +14,6 @@ import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.HashSet;
-import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
@@ -73,23 +73,20 @@ final class InputFiles {
   }
 
   /** Takes in changed files, and returns the names of all that were touched. */
-  Set<String> change(StepOutputs.News news, Consumer<String> cameOrWent) {
+  List<String> change(StepOutputs.News news, Consumer<String> cameOrWent) {
     String prefix = requireNonNull(prefixes.get(news.step()));
-    Set<String> touched = new LinkedHashSet<>();
-    for (String name : news.replaced()) {
+    List<String> touched = new ArrayList<>();
+    for (String name : news.removed) {
       touched.add(prefix.concat(name));
       changes.put(prefix.concat(name), Optional.empty());
     }
-    Set<String> went = new HashSet<>(touched);
-    for (ListedFile file : news.files()) {
+    touched.forEach(cameOrWent);
+    news.added.forEach(name -> cameOrWent.accept(prefix.concat(name)));
+    for (ListedFile file : news.files) {
       String name = prefix.concat(file.name());
       changes.put(name, Optional.of(file.named(name)));
       touched.add(name);
-      if (!went.remove(name)) {
-        cameOrWent.accept(name);
-      }
     }
-    went.forEach(cameOrWent);
     return touched;
   }
 
@@ -120,6 +117,18 @@ final class InputFiles {
       }
     }
     return owners;
+  }
+
+  /** A listing of the files of these inputs, which holds as long as no file has come or gone. */
+  Listing updated(List<Input> inputs) {
+    Listing listing = new Listing();
+    for (Input input : inputs) {
+      for (Input.Member member : input.allMembers()) {
+        ListedFile was = requireNonNull(member.listed());
+        listing.add(changes.getOrDefault(was.name(), Optional.empty()).orElse(was));
+      }
+    }
+    return listing.sort();
   }
 
   /** A listing in which a walk finds these inputs whole, or not at all if they are gone. */

@@ -92,6 +92,7 @@ public final class StepInputs implements EarlierSteps {
   private @Nullable Upstream owed;
   private @Nullable Upstream owedToAll;
   private boolean follows;
+  private boolean namesChanged;
   private boolean unforeseen;
 
   public StepInputs(
@@ -283,6 +284,7 @@ public final class StepInputs implements EarlierSteps {
     readNews();
     Set<String> keys = new LinkedHashSet<>();
     Set<String> paths = new HashSet<>();
+    Map<String, Input> seen = new HashMap<>();
     for (String key : woken) {
       List<String> items = forecast.variants().stream().map(key::concat).toList();
       Input known =
@@ -305,7 +307,7 @@ public final class StepInputs implements EarlierSteps {
         paths.addAll(requireNonNullElse(changed.remove(key), Set.of()));
         if (known != null) {
           (known.isGroup() ? known.group() : List.of(known))
-              .forEach(each -> paths.add(each.path()));
+              .forEach(each -> seen.put(each.path(), each));
         }
       }
     }
@@ -317,7 +319,15 @@ public final class StepInputs implements EarlierSteps {
             .toList();
     woken.clear();
     wokenOthers.clear();
-    return new Woken(keys, paths.isEmpty() ? new Listing() : files.around(paths), others);
+    // On most nights files only change, and the long listing need not be made again.
+    boolean sameNames = !namesChanged && seen.keySet().containsAll(paths);
+    paths.addAll(seen.keySet());
+    return new Woken(
+        keys,
+        sameNames || paths.isEmpty()
+            ? files.updated(List.copyOf(seen.values()))
+            : files.around(paths),
+        others);
   }
 
   private void readNews() throws IOException, InterruptedException {
@@ -326,11 +336,11 @@ public final class StepInputs implements EarlierSteps {
     for (StepOutputs.News news : unread) {
       StepOutputs source = news.step();
       if (atWork.contains(source)) {
-        news.begun().forEach(work -> begin(work, requireNonNull(prefixes.get(source))));
-        news.over().forEach(this::end);
+        news.begun.forEach(work -> begin(work, requireNonNull(prefixes.get(source))));
+        news.over.forEach(this::end);
         files.change(news, cameOrWent::add).forEach(this::noteChanged);
       }
-      if (news.isLast()) {
+      if (news.isLast) {
         if (atWork.remove(source)) {
           source.throwFault();
           needs.warnIfGoingOn(source);
@@ -340,6 +350,7 @@ public final class StepInputs implements EarlierSteps {
       }
     }
     unread.clear();
+    namesChanged |= !cameOrWent.isEmpty();
     unforeseen |= declaresCompanions && !cameOrWent.isEmpty();
     files.ownersOf(cameOrWent).forEach(this::noteChanged);
   }

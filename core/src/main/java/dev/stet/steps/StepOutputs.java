@@ -48,22 +48,28 @@ import org.jspecify.annotations.Nullable;
  * them together. Any thread may ask.
  */
 public final class StepOutputs {
-  /**
-   * What a step tells those that follow it.
-   *
-   * @param replaced the names of outputs that are gone, unless they are in {@code files}
-   * @param isLast whether the step has ended
-   */
-  record News(
-      StepOutputs step,
-      List<PendingNames.Work> begun,
-      List<PendingNames.Work> over,
-      List<String> replaced,
-      List<ListedFile> files,
-      boolean isLast) {
-    News(StepOutputs step, boolean isLast) {
-      this(
-          step, new ArrayList<>(), new ArrayList<>(), new ArrayList<>(), new ArrayList<>(), isLast);
+  /** What a step tells those that follow it. It does not change once it has been announced. */
+  final class News {
+    final List<PendingNames.Work> begun = new ArrayList<>();
+    final List<PendingNames.Work> over = new ArrayList<>();
+
+    /** The outputs that are gone, or are about to be. */
+    final List<String> removed = new ArrayList<>();
+
+    /** The outputs that were made, and those of them that later steps did not have before. */
+    final List<ListedFile> files = new ArrayList<>();
+
+    final List<String> added = new ArrayList<>();
+
+    /** Whether the step has ended. */
+    boolean isLast;
+
+    StepOutputs step() {
+      return StepOutputs.this;
+    }
+
+    boolean isEmpty() {
+      return !isLast && begun.size() + over.size() + removed.size() + files.size() == 0;
     }
   }
 
@@ -74,8 +80,13 @@ public final class StepOutputs {
     OTHER_FILES
   }
 
-  /** An item or a forecast, with the main outputs that it may come to have. */
-  private record Expected(PendingNames.Work work, PossibleNames mains) {}
+  /**
+   * An item or a forecast.
+   *
+   * @param mains the main outputs that it may come to have
+   * @param isListed whether later steps have its recorded outputs among their inputs
+   */
+  private record Expected(PendingNames.Work work, PossibleNames mains, boolean isListed) {}
 
   private final Step step;
   private final boolean hasOthers;
@@ -88,7 +99,7 @@ public final class StepOutputs {
   private final NavigableMap<String, Long> writtenAt = new TreeMap<>();
   private final List<Queue<News>> followers = new ArrayList<>();
   private final Set<Queue<News>> awaitingEnd = Collections.newSetFromMap(new IdentityHashMap<>());
-  private News draft = new News(this, false);
+  private News draft = new News();
 
   /** Null until an item has shown what the step's items make. */
   private @Nullable Set<Extra> extras;
@@ -131,27 +142,20 @@ public final class StepOutputs {
   /** Notes an item whose input is gone. Later steps no longer have its outputs as inputs. */
   public void expectPruning(Entry entry) {
     if (hasOthers && gone.add(entry.key())) {
-      entry.outputs().forEach(output -> draft.replaced.add(output.name()));
-      put(
-          entry.key(),
-          causeOf(entry, noteOf(entry, "is gone"), false),
-          namesOf(entry),
-          PossibleNames.NONE);
+      entry.outputs().forEach(output -> draft.removed.add(output.name()));
+      expect(entry, noteOf(entry, "is gone"), false);
     }
   }
 
   /** Notes items that may come to exist, if the work of an earlier step makes their inputs. */
   void foresee(Object forecast, Upstream cause, PossibleNames mains) {
-    put(forecast, cause, List.of(), mains);
+    put(forecast, cause, List.of(), mains, false);
   }
 
   /** Notes that the step could not see all its inputs, so that it may have any further output. */
   public void expectAnything(String problem) {
-    put(
-        this,
-        ofStep("has a fault: " + problem, false),
-        List.of(),
-        new PossibleNames(List.of(), List.of("")));
+    foresee(
+        this, ofStep("has a fault: " + problem, false), new PossibleNames(List.of(), List.of("")));
   }
 
   /** Ends an expectation that has left no new record. */
@@ -165,11 +169,10 @@ public final class StepOutputs {
   /** Notes an item that is current now. {@code before} is its record from before it ran. */
   public void finish(Entry before, Entry now) throws IOException {
     if (hasOthers) {
+      replaceFiles(before, now);
       drop(now.key());
       gone.remove(now.key());
       learnFrom(now);
-      draft.replaced.addAll(namesOf(before));
-      addFiles(now, true, draft.files::add);
     }
   }
 
@@ -223,19 +226,18 @@ public final class StepOutputs {
   /** Tells the other steps of all that was noted. */
   public synchronized void announce() {
     News news = draft;
-    if (!news.isLast
-        && news.begun.size() + news.over.size() + news.replaced.size() + news.files.size() == 0) {
+    if (news.isEmpty()) {
       return;
     }
-    draft = new News(this, false);
+    draft = new News();
     news.begun.forEach(pending::add);
     news.begun.forEach(announced::add);
     news.over.forEach(pending::remove);
     news.over.forEach(announced::remove);
     long now = System.nanoTime();
-    news.replaced.forEach(name -> writtenAt.put(name, now));
+    news.removed.forEach(name -> writtenAt.put(name, now));
     news.files.forEach(file -> writtenAt.put(file.name(), now));
-    if (!news.replaced.isEmpty()) {
+    if (!news.removed.isEmpty()) {
       ofGoneInputs = null;
     }
     followers.forEach(inbox -> inbox.add(news));
@@ -255,13 +257,13 @@ public final class StepOutputs {
       Entry entry = requireNonNullElse(manifest.find(key), Entry.waiting(key));
       DueItem item = blocked.get(key);
       String how = entry.failures() != null ? "failed" : "is left to a later run";
-      expect(
-          entry, item == null ? noteOf(entry, how) : requireNonNull(item.waitsFor()).note(), true);
+
       if (entry.status() != Entry.Status.DONE && !gone.contains(key)) {
         // A step that goes on reads the files that are there, which may be ahead of the record.
-        draft.replaced.addAll(namesOf(entry));
-        addFiles(entry, true, draft.files::add);
+        replaceFiles(entry, entry);
       }
+      expect(
+          entry, item == null ? noteOf(entry, how) : requireNonNull(item.waitsFor()).note(), true);
     }
   }
 
@@ -271,7 +273,7 @@ public final class StepOutputs {
     for (Map.Entry<Object, Expected> each : List.copyOf(expected.entrySet())) {
       PendingNames.Work work = each.getValue().work;
       Upstream cause = new Upstream(work.cause.step(), work.cause.key(), work.cause.note(), true);
-      put(each.getKey(), cause, work.recorded, each.getValue().mains);
+      put(each.getKey(), cause, work.recorded, each.getValue().mains, each.getValue().isListed);
     }
     // A failed after line is the last problem, and leaves the outputs whole.
     boolean afterFailed = counts.after() == AfterStatus.FAILED;
@@ -285,13 +287,13 @@ public final class StepOutputs {
         counts.failed() + counts.deferred() + counts.blocked() + expected.size() > 0;
     boolean owes =
         afterFailed || counts.after() == AfterStatus.WAITING || (hasEffects() && unfinished);
-    draft = new News(this, draft.begun, draft.over, draft.replaced, draft.files, true);
+    draft.isLast = true;
     ended.countDown();
     announce();
     Upstream first = firstCause();
     owedEffects = !owes ? unseen : first != null ? first : ofStep("did not finish", true);
     counted.countDown();
-    awaitingEnd.forEach(inbox -> inbox.add(new News(this, true)));
+    awaitingEnd.forEach(this::tellOfEnd);
   }
 
   Step step() {
@@ -363,7 +365,8 @@ public final class StepOutputs {
 
   /** Has all news go to this inbox, starting with the work that is unfinished now. */
   synchronized void follow(Queue<News> inbox) {
-    News first = new News(this, !isBusy());
+    News first = new News();
+    first.isLast = !isBusy();
     first.begun.addAll(announced);
     inbox.add(first);
     if (!first.isLast) {
@@ -374,7 +377,9 @@ public final class StepOutputs {
   /** Has an empty last news go to this inbox, once the step has ended. */
   synchronized void tellOfEnd(Queue<News> inbox) {
     if (hasEnded()) {
-      inbox.add(new News(this, true));
+      News last = new News();
+      last.isLast = true;
+      inbox.add(last);
     } else {
       awaitingEnd.add(inbox);
     }
@@ -414,6 +419,23 @@ public final class StepOutputs {
     return ofGoneInputs;
   }
 
+  private void replaceFiles(Entry before, Entry now) throws IOException {
+    Expected was = expected.get(now.key());
+    Set<String> listed = new HashSet<>(was != null && was.isListed ? was.work.recorded : List.of());
+    Set<String> removed = new LinkedHashSet<>(namesOf(before));
+    addFiles(
+        now,
+        true,
+        file -> {
+          removed.remove(file.name());
+          draft.files.add(file);
+          if (!listed.contains(file.name())) {
+            draft.added.add(file.name());
+          }
+        });
+    draft.removed.addAll(removed);
+  }
+
   private void addFiles(Entry entry, boolean willBeRead, Consumer<ListedFile> each)
       throws IOException {
     if (entry.made() == null) {
@@ -437,13 +459,19 @@ public final class StepOutputs {
             : requireNonNull(records).destination.mainOutput(entry.key());
     PossibleNames mains =
         main.isEmpty() ? PossibleNames.NONE : new PossibleNames(List.of(main), List.of());
-    put(entry.key(), causeOf(entry, note, isFinal), namesOf(entry), mains);
+    put(
+        entry.key(),
+        causeOf(entry, note, isFinal),
+        namesOf(entry),
+        mains,
+        entry.made() != null && !gone.contains(entry.key()));
   }
 
-  private void put(Object id, Upstream cause, List<String> recorded, PossibleNames mains) {
+  private void put(
+      Object id, Upstream cause, List<String> recorded, PossibleNames mains, boolean isListed) {
     drop(id);
     PendingNames.Work work = new PendingNames.Work(cause, recorded, withExtras(mains, recorded));
-    expected.put(id, new Expected(work, mains));
+    expected.put(id, new Expected(work, mains, isListed));
     draft.begun.add(work);
   }
 
