@@ -39,7 +39,6 @@ public final class SourceCatalog {
         globs(
             globs.stream().filter(glob -> glob.startsWith("!")).map(glob -> glob.substring(1)), "");
     try (Database db = new Database(address, Database.Use.SOURCE)) {
-
       String home = db.schema();
       List<ListedTable> listed = new ArrayList<>();
       for (TableName table : db.tables()) {

@@ -117,7 +117,6 @@ public final class TableLoader {
   private void loadAll(TableStore store, LoadReason reason, boolean marksRejects)
       throws SQLException {
     SourceSchema.prepare(source, mapping, store);
-
     refusesRepeats =
         !store.hasRows() && mapping.cursor() == null && !mapping.accepts(Accepted.REPEATED_KEYS);
     store.commit(); // Or the target's own transaction would count as an open one of the source.

@@ -39,7 +39,6 @@ public final class RowMerger {
     layout = rowTable.layout;
     rows = new TableRows(rowTable, stored);
     tombstones = new TableRows(tombstoneTable, stored);
-
     provisional = new ProvisionalRows(state, layout);
     userTyped =
         IntStream.range(0, layout.columns().size())
@@ -161,7 +160,6 @@ public final class RowMerger {
    * It throws as the database would for a row that breaks a constraint.
    */
   private void readBack(List<KeyChange> changes) throws SQLException {
-
     List<Row> written =
         changes.stream()
             .map(KeyChange::after)
