@@ -54,11 +54,22 @@ public final class Names {
       if (mine != theirs) {
         // UTF-16 and UTF-8 agree on the order of all characters but surrogates.
         return Character.isSurrogate(mine) || Character.isSurrogate(theirs)
-            ? Arrays.compareUnsigned(bytes(one), bytes(other))
+            ? compareBytes(one, other, i)
             : mine - theirs;
       }
     }
     return one.length() - other.length();
+  }
+
+  /** Compares names that first differ at this index, and encodes no more of them than it must. */
+  private static int compareBytes(String one, String other, int index) {
+    int from = index > 0 && Character.isHighSurrogate(one.charAt(index - 1)) ? index - 1 : index;
+    byte[] mine = bytes(Character.toString(one.codePointAt(from)));
+    byte[] theirs = bytes(Character.toString(other.codePointAt(from)));
+    // A byte that is not UTF-8 may be the byte that the other character starts with.
+    return mine[0] != theirs[0]
+        ? Byte.compareUnsigned(mine[0], theirs[0])
+        : Arrays.compareUnsigned(bytes(one.substring(from)), bytes(other.substring(from)));
   }
 
   /** Returns {@link #PATH_ORDER}, or a faster order that sorts these names in the same way. */
