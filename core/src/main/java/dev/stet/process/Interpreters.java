@@ -25,21 +25,21 @@ final class Interpreters {
   private static final int PT_INTERP = 3;
   private static final int OFFSET_AT = 8;
 
-  private record Lookup(Stamp stamp, @Nullable String interpreter) {}
+  private record KnownProgram(Stamp stamp, @Nullable String interpreter) {}
 
-  private final Map<String, Lookup> lookups = new HashMap<>();
+  private final Map<String, KnownProgram> programs = new HashMap<>();
 
   /** Returns an absolute path, or null if the program needs no other. */
   @Nullable String of(String program, Stat stat) {
-    Lookup lookup = lookups.get(program);
-    if (lookup == null || !lookup.stamp.sameStat(stat.stamp())) {
-      if (lookups.size() == MOST_REMEMBERED) {
-        lookups.clear();
+    KnownProgram known = programs.get(program);
+    if (known == null || !known.stamp.sameStat(stat.stamp())) {
+      if (programs.size() == MOST_REMEMBERED) {
+        programs.clear();
       }
-      lookup = new Lookup(stat.stamp(), read(program));
-      lookups.put(program, lookup);
+      known = new KnownProgram(stat.stamp(), read(program));
+      programs.put(program, known);
     }
-    return lookup.interpreter;
+    return known.interpreter;
   }
 
   private static @Nullable String read(String program) {
