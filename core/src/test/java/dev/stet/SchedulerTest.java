@@ -24,6 +24,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.EnumSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
@@ -280,9 +281,9 @@ class SchedulerTest {
   @ValueSource(
       strings = {
         "cat index/genome",
-        "d=index; cat $d/genome",
-        "d=index; cat $d/*",
-        "d=index; cat $d/genome || true"
+        "d=$(echo index); cat $d/genome",
+        "d=$(echo index); cat $d/*",
+        "d=$(echo index); cat $d/genome || true"
       })
   void aForgottenNeedsIsLearned(String reading) throws IOException {
     scratch.write("data/a", "a");
@@ -317,7 +318,7 @@ class SchedulerTest {
   void readingTheOutputOfALaterStepIsPointedOut() throws IOException {
     scratch.write("data/a", "a");
     String text =
-        step("one", "d=two; cat {in} $d/a > {out} || true", "src = 'data'")
+        step("one", "d=$(echo two); cat {in} $d/a > {out} || true", "src = 'data'")
             + step("two", "echo same > {out}", "from = 'one'");
     stet(text).apply();
     assertThat(stet(text).apply().ok()).isTrue();
@@ -332,7 +333,7 @@ class SchedulerTest {
    * ended.
    */
   @ParameterizedTest
-  @ValueSource(strings = {"cat $(dirname {in})/*.csv", "cat side", "f=side; cat $f"})
+  @ValueSource(strings = {"cat $(dirname {in})/*.csv", "cat side", "f=$(echo side); cat $f"})
   void whatAnEarlierStepWritesBesideAnInputCountsInTheSameRun(String reading) throws IOException {
     writeInput("a.txt", "a");
     writeInput("1.csv", "1");
@@ -350,6 +351,128 @@ class SchedulerTest {
     assertThat(stet(text).apply().ok()).isTrue();
     assertThat(scratch.read("two/a.txt")).isEqualTo("12");
     assertIdle(text);
+  }
+
+  /** The first step has only ever made one file an item, so nothing announces the warning. */
+  @ParameterizedTest
+  @ValueSource(strings = {"from = 'one'", "src = 'data'"})
+  void anOutputThatAnItemGainsUnannouncedCountsInTheSameRun(String source) throws IOException {
+    Map.of("a.txt", "a", "b.txt", "b").forEach(this::writeInput);
+    String text =
+        step(
+                "one",
+                "cp {in} {out}; if grep -q W {in}; then sleep 0.3; printf ! > {out}.warn; fi",
+                "src = 'data'")
+            + step(
+                "two",
+                "d=$(echo one); cat {in} > {out}; if [ -f $d/b.txt.warn ]; then cat $d/b.txt.warn >> {out}; fi",
+                source,
+                "include = 'a.txt'");
+    stet(text).apply();
+    writeInput("b.txt", "W");
+
+    assertThat(stet(text).apply().ok()).isTrue();
+    assertThat(scratch.read("two/a.txt")).isEqualTo("a!");
+    assertIdle(text);
+  }
+
+  @Test
+  void anItemThatFailedForWantOfAnUnannouncedFileIsTriedAgain() throws IOException {
+    Map.of("a.txt", "a", "b.txt", "b").forEach(this::writeInput);
+    String text =
+        "jobs = 2\n"
+            + step(
+                "one",
+                "cp {in} {out}; if grep -q b {in}; then sleep 0.5; printf ! > {outdir}/table; fi",
+                "src = 'data'")
+            + step(
+                "two",
+                "cat {in} $(dirname {in})/table > {out}",
+                "from = 'one'",
+                "include = 'a.txt'");
+
+    assertThat(stet(text).apply().ok()).isTrue();
+    assertThat(itemsThatWere(Result.FAILED)).isEmpty();
+    assertThat(scratch.read("two/a.txt")).isEqualTo("a!");
+  }
+
+  @ParameterizedTest
+  @CsvSource({"{stem}.csv,{stem}.log,{s}.{kind}", "{stem}_R1.csv,{stem}_R2.csv,{s}_{kind}.csv"})
+  void aFailedItemBlocksTheGroupsOfItsFurtherOutputs(String main, String other, String match)
+      throws IOException {
+    Map.of("a.txt", "a", "b.txt", "fail").forEach(this::writeInput);
+    String text =
+        "jobs = 2\n"
+            + step(
+                "split",
+                "if grep -q fail {in}; then sleep 0.5; exit 1; fi; cp {in} {out}; cp {in} {outdir}/"
+                    + other,
+                "src = 'data'",
+                "out-name = '" + main + "'")
+            + copy("merged", "from = 'split'", "match = '" + match + "'", "group = '{kind}'");
+    for (int run = 0; run < 2; run++) {
+      assertThat(stet(text).apply().blocked()).isEqualTo(2);
+      assertThat(itemsThatWere(Result.PROCESSED)).noneMatch(item -> item.startsWith("merged"));
+    }
+  }
+
+  @Test
+  void aLogBesideEachOutputBlocksNoOtherGroup() throws IOException {
+    Map.of("a.csv", "fail", "b.csv", "b").forEach(this::writeInput);
+    String text =
+        step("one", "grep -v fail {in} > {out}; touch {outdir}/{stem}_n.log", "src = 'data'")
+            + copy("merged", "from = 'one'", "include = '*.csv'", "group = '{stem}'");
+    stet(text).apply();
+    writeInput("b.csv", "c");
+    stet(text).apply();
+    assertThat(scratch.tree("merged")).isEqualTo(Map.of("b", "c\n"));
+  }
+
+  @Test
+  void aFailureBeyondOnlyStillBlocksItsGroup() throws IOException {
+    Map.of("eu/a", "a", "eu/b", "fail").forEach(this::writeInput);
+    String text = FIRST + copy("merged", "from = 'first'", "group = '{dir}'");
+    stet(text).apply();
+    assertThat(Stet.of(file(text).with("only", "eu/a").pipeline()).apply().blocked()).isOne();
+    assertThat(scratch.at("merged/eu")).doesNotExist();
+  }
+
+  @Test
+  void aFileMayMoveToAnotherArchiveWhileItsOwnFails() throws IOException {
+    Map.of("1", "x y", "2", "z").forEach(this::writeInput);
+    String text =
+        "on-delete = 'delete'\n"
+            + step(
+                "unpack",
+                "mkdir {out}; for n in $(cat {in}); do [ $n != fail ]; echo {name} > {out}/$n; done",
+                "src = 'data'")
+            + copy("flat", "from = 'unpack'", "out-name = '{name}'");
+    stet(text).apply();
+    Map.of("1", "fail", "2", "x z").forEach(this::writeInput);
+    assertThat(stet(text).apply().ok()).isFalse();
+    writeInput("1", "y");
+
+    assertThat(stet(text).apply().ok()).isTrue();
+    assertThat(scratch.tree("flat")).isEqualTo(Map.of("x", "2\n", "y", "1\n", "z", "2\n"));
+  }
+
+  @Test
+  void anEffectThatCameTooEarlyIsPointedOut() throws IOException {
+    writeInput("a", "a");
+    String load =
+        "[steps.load]\nsrc = 'data'\nshell = 'd=$(echo one); cat $d/a >> loaded || true'\n";
+    stet("jobs = 2\n"
+            + step(
+                "one",
+                "until [ -e loaded ]; do sleep 0.02; done; cp {in} {out}",
+                "src = 'data'",
+                "trace = false",
+                "depends = '!loaded'")
+            + load)
+        .apply();
+
+    assertThat(scratch.read("loaded")).isEqualTo("a");
+    assertThat(scratch.warnings).singleElement().asString().contains("step one", "needs");
   }
 
   @ParameterizedTest

@@ -66,12 +66,11 @@ public final class DependencyCheck {
   private final Map<String, List<Change>> listChanges = new ConcurrentHashMap<>();
   private final Map<String, Boolean> readsEnding = new ConcurrentHashMap<>();
   private final Map<Long, Optional<Upstream>> waitsOfSets = new ConcurrentHashMap<>();
-  private final long since;
+
   private volatile boolean sawEditedScript;
 
-  DependencyCheck(JobDependencies job, long since) {
+  DependencyCheck(JobDependencies job) {
     this.job = job;
-    this.since = since;
     files = job.files;
     paths = files.paths;
   }
@@ -130,8 +129,7 @@ public final class DependencyCheck {
     return job.waitsFor(
         job.namedFiles.of(input.key(), paths.inSrc(input.path())).stream()
             .map(file -> Dependency.at(paths.nameOf(file.path()), Dependency.Role.PROJECT))
-            .toList(),
-        since);
+            .toList());
   }
 
   private @Nullable Upstream waitsFor(Dependencies recorded) {
@@ -141,11 +139,10 @@ public final class DependencyCheck {
     Optional<Upstream> ofSet = waitsOfSets.get(recorded.shared());
     if (ofSet == null) {
       ofSet =
-          Optional.ofNullable(
-              job.waitsFor(DependencySet.membersOf(recorded.shared(), job.sets), since));
+          Optional.ofNullable(job.waitsFor(DependencySet.membersOf(recorded.shared(), job.sets)));
       waitsOfSets.put(recorded.shared(), ofSet);
     }
-    return ofSet.isPresent() ? ofSet.get() : job.waitsFor(recorded.own(), since);
+    return ofSet.isPresent() ? ofSet.get() : job.waitsFor(recorded.own());
   }
 
   /**

@@ -27,7 +27,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.function.BiPredicate;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
@@ -51,6 +50,13 @@ public final class DependencyFiles {
   final Listings listings;
   final SearchPath searchPath;
   final @Nullable FetchedNeighbours bucket;
+
+  /**
+   * Whether another step has yet to write a fact. Such a fact is not remembered, since it will
+   * change.
+   */
+  private final Predicate<Dependency> isPending;
+
   private final InstantSource clock;
   private final Check check;
   private final long auditMillis;
@@ -76,8 +82,10 @@ public final class DependencyFiles {
       DependencyPaths paths,
       Listings listings,
       @Nullable FetchedNeighbours bucket,
-      boolean readAll)
+      boolean readAll,
+      Predicate<Dependency> isPending)
       throws IOException {
+    this.isPending = isPending;
     this.paths = paths;
     this.listings = listings;
     this.bucket = bucket;
@@ -95,15 +103,12 @@ public final class DependencyFiles {
     return fact.isSystem() ? !systemIsCertain : fact.role() == Dependency.Role.SCANNED;
   }
 
-  /** Has the facts that pass this test examined anew. It is given the time of each observation. */
-  void forget(BiPredicate<Dependency, Long> isOutdated) {
-    seen.values().removeIf(known -> isOutdated.test(known.fact, known.knownAt));
-  }
-
-  /** Notes the facts of a result that was made while earlier steps were still at work. */
-  public void noteUsed(List<Dependency> facts) {
+  /** Notes the facts of a try that was made while other steps were still at work. */
+  void noteUsed(List<Dependency> facts) {
     for (Dependency fact : facts) {
-      if (!fact.isSystem() && fact.isListing()) {
+      if (!fact.isSystem()
+          && (fact.isListing() || fact.isState())
+          && seen.size() < MOST_REMEMBERED) {
         Observation known = seen.putIfAbsent(keyOf(fact), new Observation(fact, System.nanoTime()));
         if (known != null && !known.fact.agreesWith(fact)) {
           changed.add(paths.path(fact.name()));
@@ -160,7 +165,7 @@ public final class DependencyFiles {
     if (known != null) {
       return known;
     }
-    return seen.size() < MOST_REMEMBERED
+    return seen.size() < MOST_REMEMBERED && !isPending.test(like)
         ? seen.computeIfAbsent(key, _ -> examine(like, check))
         : examine(like, check);
   }
@@ -169,11 +174,12 @@ public final class DependencyFiles {
   Dependency observeAgain(Dependency like) {
     String key = keyOf(like);
     Observation earlier = seen.get(key);
+    boolean remembers = earlier != null || (seen.size() < MOST_REMEMBERED && !isPending.test(like));
     Observation now = earlier == null ? examine(like, check) : examine(earlier.fact, Check.STAT);
     if (earlier != null && !earlier.fact.agreesWith(now.fact) && !like.isSystem()) {
       changed.add(paths.path(like.name()));
     }
-    if (earlier != null || seen.size() < MOST_REMEMBERED) {
+    if (remembers) {
       seen.put(
           key,
           earlier != null && earlier.fact.isSameVersion(now.fact)

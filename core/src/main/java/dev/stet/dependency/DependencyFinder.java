@@ -131,7 +131,7 @@ public final class DependencyFinder {
 
   /** The work of another step that the last command should have waited for, or null. */
   public @Nullable Upstream waitsFor(FoundDependencies found) {
-    return job.waitsFor(found.all(), beganNanos);
+    return job.waitsForUsed(found, beganNanos);
   }
 
   /**

@@ -53,6 +53,7 @@ public final class JobDependencies {
   final CountedVariables variables;
   final HarmlessEndings harmless;
   final Map<Long, DependencySet> sets;
+  private final DependencyPaths paths;
   private final SharedFiles shared;
   private final OtherSteps others;
   private final RecipeFiles finder;
@@ -78,10 +79,17 @@ public final class JobDependencies {
     sets = around.sets;
     shared = around.shared;
     others = around.others;
-    DependencyPaths paths = new DependencyPaths(job, around.folders, finder::isExcluded);
+    paths = new DependencyPaths(job, around.folders, finder::isExcluded);
     own = new OwnWrites(paths, shared, sets);
     Listings listings = new Listings(paths, around.selection, templates.companions(), own);
-    files = new DependencyFiles(job, paths, listings, around.neighbours, around.readAll);
+    files =
+        new DependencyFiles(
+            job,
+            paths,
+            listings,
+            around.neighbours,
+            around.readAll,
+            fact -> waitsFor(List.of(fact)) != null);
     namedFiles = new NamedFiles(job, templates, finder);
     rules = new DependencyRules(files, own, sets, others::isKept);
     recipeFiles = new RecipeDependencies(files, finder, sets, warn);
@@ -115,27 +123,37 @@ public final class JobDependencies {
     return runsCommands() && settings.get(Keys.TRACE) != TraceMode.OFF;
   }
 
-  /** Begins a check, which sees the outputs of other steps as they are from now on. */
   public DependencyCheck check() {
-    long since = System.nanoTime();
-    if (isStep()) {
-      files.forget((fact, knownAt) -> waitsFor(List.of(fact), knownAt) != null);
-    }
-    return new DependencyCheck(this, since);
+    return new DependencyCheck(this);
+  }
+
+  /** The work of another step that may yet change one of these facts, or null. */
+  @Nullable Upstream waitsFor(List<Dependency> facts) {
+    return waitsFor(facts, System.nanoTime());
   }
 
   /**
-   * The work of another step that may yet change one of these facts, or has changed one after this
-   * value of {@link System#nanoTime}. It is null if there is none.
+   * The same for what a try of an item used, which began at this value of {@link System#nanoTime}.
+   * If it need not wait, the facts are noted for {@link #hasAnyChanged}.
    */
-  public @Nullable Upstream waitsFor(List<Dependency> facts, long since) {
+  public @Nullable Upstream waitsForUsed(FoundDependencies found, long began) {
+    Upstream cause = isStep() ? waitsFor(found.all(), began) : null;
+    if (cause == null && others.wereAtWorkAfter(began)) {
+      files.noteUsed(found.all());
+    }
+    return cause;
+  }
+
+  /** Work that has changed a fact after {@code since} counts too. */
+  private @Nullable Upstream waitsFor(List<Dependency> facts, long since) {
     if (!isStep()) {
       return null;
     }
     for (Dependency fact : facts) {
-      OtherSteps.Extent extent = fact.isSystem() ? null : extentOf(fact);
       Upstream cause =
-          extent == null ? null : others.writerOf(files.paths.path(fact.name()), extent, since);
+          fact.isSystem() || !fact.isAboutPath()
+              ? null
+              : others.writerOf(paths.path(fact.name()), extentOf(fact), since);
       if (cause != null) {
         return cause;
       }
@@ -145,7 +163,6 @@ public final class JobDependencies {
 
   /** Whether a file of the recipe or a dependency has changed in a way that nobody announced. */
   public boolean hasAnyChanged() throws IOException {
-    check();
     try {
       recipeFiles.check();
     } catch (RecipeDependencies.Changed _) {
@@ -154,7 +171,10 @@ public final class JobDependencies {
     return files.hasAnyChanged(own::wasWritten);
   }
 
-  /** As {@link #waitsFor}, for all that the {@code after} line names or used when it last ran. */
+  /**
+   * The unfinished work of another step that bears on all that the {@code after} line names or used
+   * when it last ran.
+   */
   public @Nullable Upstream afterWaitsFor(long since) {
     List<Dependency> facts = DependencySet.membersOf(DependencySet.AFTER, sets);
     for (String word : finder.wordsOfAfter()) {
@@ -167,11 +187,12 @@ public final class JobDependencies {
    * The other names beside an input are left out, since nearly every item of a step has that fact.
    * {@link #hasAnyChanged} covers them.
    */
-  private static OtherSteps.@Nullable Extent extentOf(Dependency fact) {
+  private static OtherSteps.Extent extentOf(Dependency fact) {
     return switch (fact.kind()) {
       case FILE, EXECUTABLE, FOLDER, LINK -> OtherSteps.Extent.FILE;
       case ABSENT, NAMES, BUSY_NAMES -> OtherSteps.Extent.TREE;
-      case OTHER_NAMES, SIDECARS, WRITTEN, VARIABLES, PROGRAM, PLACE, TEXT -> null;
+      case OTHER_NAMES, SIDECARS, WRITTEN, VARIABLES, PROGRAM, PLACE, TEXT ->
+          OtherSteps.Extent.NOTHING;
     };
   }
 

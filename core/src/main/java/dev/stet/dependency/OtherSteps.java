@@ -13,7 +13,9 @@ public interface OtherSteps {
     /** The file at the path, which exists. */
     FILE,
     /** All that is or may come to be at the path and below it. */
-    TREE
+    TREE,
+    /** No file. The question only tells that the asker goes by the step that has this path. */
+    NOTHING
   }
 
   /**
@@ -22,6 +24,11 @@ public interface OtherSteps {
    */
   default @Nullable Upstream writerOf(String path, Extent extent, long since) {
     return null;
+  }
+
+  /** Whether a step whose outputs this one uses was at work after this {@link System#nanoTime}. */
+  default boolean wereAtWorkAfter(long time) {
+    return false;
   }
 
   /** Whether a file is an output whose input is gone. */

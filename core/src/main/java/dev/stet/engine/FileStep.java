@@ -6,7 +6,7 @@ import dev.stet.apply.Doubts;
 import dev.stet.apply.PlanJournal;
 import dev.stet.apply.adopt.ImportedManifest;
 import dev.stet.dependency.Coverage;
-import dev.stet.dependency.Dependency;
+import dev.stet.dependency.JobDependencies;
 import dev.stet.execute.Outcome;
 import dev.stet.execute.Slots;
 import dev.stet.execute.slurm.SlurmExecutor;
@@ -57,9 +57,10 @@ final class FileStep extends OpenStep {
   /** So many records are taken as a sign of what the step's items make. */
   private static final int SAMPLE = 20;
 
+  final Settings settings;
   final StepInputs inputs;
   private final CheckedJob checked;
-  private final Settings settings;
+
   private RunOptions options;
   private @Nullable Lock lock;
   private @Nullable Manifest manifest;
@@ -92,7 +93,7 @@ final class FileStep extends OpenStep {
   }
 
   @Override
-  boolean open() throws IOException, InterruptedException {
+  void open() throws IOException, InterruptedException {
     Path state = settings.state();
     if (request.writes()) {
       // The step's own lock keeps out a plain job that has the same state.
@@ -124,7 +125,6 @@ final class FileStep extends OpenStep {
           ImportedManifest.read(
               request.handWritten(), settings.directory(), checked.folders().src());
     }
-    return true;
   }
 
   @Override
@@ -143,11 +143,7 @@ final class FileStep extends OpenStep {
   void awaitEarlierSteps() throws IOException, InterruptedException {
     super.awaitEarlierSteps();
     hasWaited = true;
-    cancellation.interruptibly(
-        () -> {
-          inputs.await(request.purpose() == Request.Purpose.ADOPT);
-          return true;
-        });
+    inputs.await(request.purpose() == Request.Purpose.ADOPT);
     if (job != null && job.dependencies().hasAnyChanged()) {
       closeJob();
     }
@@ -172,16 +168,16 @@ final class FileStep extends OpenStep {
   }
 
   @Override
-  boolean work() throws IOException, InterruptedException {
+  void work() throws IOException, InterruptedException {
     switch (request.purpose()) {
       case APPLY -> {
         try (Staging staging = stores().destination.staging(reporter::warn)) {
-          new Scheduler(this, staging).apply(surveyed().survey());
+          new Scheduler(this, staging).run(surveyed().survey());
         }
       }
       case ADOPT -> {
-        job().adopt(surveyed(), imported).forEach(outputs::drop);
-        leaveUnfinished(Map.of());
+        job().adopt(surveyed(), imported).forEach(outputs::withdraw);
+        announceUnfinished(Map.of());
       }
       case PLAN, VERIFY, REPAIR, TRY -> {
         job().report(surveyed(), afterWasDue).items().forEach(reporter::item);
@@ -193,7 +189,6 @@ final class FileStep extends OpenStep {
     if (request.writes()) {
       compact();
     }
-    return true;
   }
 
   OpenJob job() {
@@ -274,7 +269,7 @@ final class FileStep extends OpenStep {
   }
 
   /** Checks the names of the outputs of items that start before the guard can be asked again. */
-  void checkNames(List<DueItem> due) throws IOException {
+  void checkAndJournal(List<DueItem> due) throws IOException {
     job()
         .journal(
             job().plan(surveyed().survey().withWork(due, List.of(), Survey.Rejection.NONE), false));
@@ -302,20 +297,21 @@ final class FileStep extends OpenStep {
    * what its command read, but a copy and a Slurm task have not.
    *
    * @param since a {@link System#nanoTime} from before the result was begun
-   * @param isEarly whether the steps in {@code from} may yet change what it went by
    */
-  Outcome judge(Outcome.Made made, long since, boolean isEarly) {
-    if (!job().dependencies().isStep()) {
+  Outcome discardIfTooEarly(Outcome.Made made, long since) {
+    JobDependencies dependencies = job().dependencies();
+    if (!dependencies.isStep()) {
       return made;
     }
-    List<Dependency> facts = made.dependencies().all();
-    Upstream cause = inputs.owed(made.dependencies().coverage() == Coverage.FULL);
+    boolean readsAreKnown = made.dependencies().coverage() == Coverage.FULL;
+    Upstream cause = inputs.owed(readsAreKnown);
+    if (cause == null && !readsAreKnown && dependencies.isTraced()) {
+      // It started early on the strength of a trace, which it did not get.
+      cause = inputs.workSince(since);
+    }
     if (cause == null
         && (made.result() == Result.REUSED || settings.get(Keys.RUNNER) == Runner.SLURM)) {
-      cause = job().dependencies().waitsFor(facts, since);
-    }
-    if (isEarly) {
-      job().dependencies().files().noteUsed(facts);
+      cause = dependencies.waitsForUsed(made.dependencies(), since);
     }
     return cause == null ? made : new Outcome.Waiting(made.item(), cause);
   }
@@ -340,9 +336,9 @@ final class FileStep extends OpenStep {
     for (String key : outputs.expectedKeys()) {
       Entry entry = entryOf(key);
       if (entry == null) {
-        outputs.drop(key);
+        outputs.withdraw(key);
       } else if (!undone.contains(key)) {
-        outputs.finish(entry, entry);
+        outputs.keep(entry);
       }
     }
     stopIf(survey(undone).guard());
@@ -350,8 +346,8 @@ final class FileStep extends OpenStep {
     return surveyed().survey();
   }
 
-  void leaveUnfinished(Map<String, DueItem> blocked) throws IOException {
-    outputs.leaveUnfinished(manifest(), blocked);
+  void announceUnfinished(Map<String, DueItem> blocked) throws IOException {
+    outputs.announceUnfinished(manifest(), blocked);
   }
 
   /** Runs the {@code after} line if it is due, once the steps whose outputs it reads have ended. */
@@ -364,7 +360,7 @@ final class FileStep extends OpenStep {
         !hasWorked && cause == null && !afterWasDue && surveyed().survey().counts().recorded() > 0;
     while (cause != null && !cause.isFinal()) {
       Upstream unfinished = cause;
-      reports.untimed(() -> cancellation.interruptibly(() -> needs.await(unfinished)));
+      await(() -> needs.await(unfinished));
       cause = job().dependencies().afterWaitsFor(System.nanoTime());
     }
     job().runAfter(surveyed().survey(), idleAndDone, inputs.unknownItems(), staging);
@@ -403,10 +399,9 @@ final class FileStep extends OpenStep {
     return items;
   }
 
-  boolean tryItems(List<DueItem> items) throws IOException, InterruptedException {
+  void tryItems(List<DueItem> items) throws IOException, InterruptedException {
     int count = request.trial().paths().isEmpty() ? request.trial().count() : items.size();
     job().tryItems(items, count);
-    return true;
   }
 
   Explainer explainer(Explainer.EarlierItems earlierItems)
@@ -501,7 +496,7 @@ final class FileStep extends OpenStep {
       manifest()
           .forEach(
               entry -> {
-                if (entry.made() != null
+                if ((entry.made() != null || entry.failures() != null)
                     && entry.status() != Entry.Status.DONE
                     && stores().scope.selects(entry)) {
                   outputs.expect(entry, null);
@@ -512,7 +507,7 @@ final class FileStep extends OpenStep {
     if (request.purpose() != Request.Purpose.APPLY
         || survey.doubted().isEmpty()
         || !settings.canBeTried()) {
-      outputs.count(!survey.isIdle() || afterWasDue || !inputs.areComplete());
+      outputs.announceAllWork(!survey.isIdle() || afterWasDue || !inputs.areComplete());
     }
   }
 

@@ -225,8 +225,8 @@ final class OpenJob implements AutoCloseable {
     return survey;
   }
 
-  WorkPlan plan(Survey survey, boolean asksGuard) throws IOException {
-    return planner().plan(survey, check(), asksGuard);
+  WorkPlan plan(Survey survey, boolean isWhole) throws IOException {
+    return planner().plan(survey, check(), isWhole);
   }
 
   Plan report(WorkPlan plan, boolean afterDue) {

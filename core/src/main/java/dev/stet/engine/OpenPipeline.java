@@ -23,6 +23,7 @@ import dev.stet.steps.StepGraph;
 import java.io.Closeable;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -81,7 +82,7 @@ final class OpenPipeline implements Closeable {
     return reporter.planned(all);
   }
 
-  /** Does the request. */
+  /** Does the request in all steps at once. A step that cannot go on stops those after it. */
   void work() throws IOException, InterruptedException {
     Optional<String> objection = plan().guard();
     if (request.purpose() == Request.Purpose.TRY) {
@@ -92,7 +93,23 @@ final class OpenPipeline implements Closeable {
     for (OpenStep step : open.values()) {
       step.noteRequest();
     }
-    Scheduler.run(List.copyOf(open.values()), cancellation);
+    if (open.size() == 1) {
+      open.values().iterator().next().run();
+      return;
+    }
+    List<FutureTask<Boolean>> turns = new ArrayList<>();
+    for (OpenStep step : open.values()) {
+      Cancellation.Task turn = step::run;
+      turns.add(new FutureTask<>(turn.withResult()::run));
+    }
+    for (Thread thread :
+        turns.stream().map(Thread.ofPlatform().name("stet-step")::start).toList()) {
+      thread.join();
+    }
+    cancellation.check();
+    for (FutureTask<Boolean> turn : turns) {
+      Readers.await(turn);
+    }
   }
 
   /**
@@ -140,7 +157,7 @@ final class OpenPipeline implements Closeable {
     for (Step step : some) {
       reporter
           .of(step)
-          .timed(() -> fileStep(step.name()).tryItems(requireNonNull(chosen.get(step))));
+          .time(() -> fileStep(step.name()).tryItems(requireNonNull(chosen.get(step))));
     }
   }
 
@@ -250,7 +267,7 @@ final class OpenPipeline implements Closeable {
                   requireNonNull(checked.get(step.name())),
                   options);
       open.put(step.name(), opened);
-      opened.reports.timed(opened::open);
+      opened.reports.time(opened::open);
       plans.put(step.name(), new FutureTask<>(() -> opened.reports.timed(opened::plan)));
     }
   }

@@ -52,7 +52,7 @@ abstract sealed class OpenStep implements Closeable permits FileStep, RecordStep
   }
 
   /** Gets the step ready to be planned. It must be closed even if this fails. */
-  abstract boolean open() throws IOException, InterruptedException;
+  abstract void open() throws IOException, InterruptedException;
 
   /** Whether the step cannot be planned before other steps have done some work. */
   abstract boolean mustWait() throws IOException, InterruptedException;
@@ -65,40 +65,61 @@ abstract sealed class OpenStep implements Closeable permits FileStep, RecordStep
    */
   void noteRequest() throws IOException {}
 
-  /** Does the step's part of the request. */
-  abstract boolean work() throws IOException, InterruptedException;
+  /**
+   * Does the step's part of the request. For {@code apply}, that is the {@link Scheduler}'s work.
+   */
+  abstract void work() throws IOException, InterruptedException;
 
   /** Returns what can be said of the step before any work is done. */
   final Plan plan() throws IOException, InterruptedException {
     planned = !mustWait();
     reporter.mayGainWork(!planned);
-    return planned ? examine() : nothingKnown();
+    return planned
+        ? examine()
+        : new Plan(
+            "",
+            List.of(),
+            List.of(),
+            reporter.summary(),
+            Optional.empty(),
+            false,
+            Optional.empty());
   }
 
-  final Plan nothingKnown() {
-    return new Plan(
-        "", List.of(), List.of(), reporter.summary(), Optional.empty(), false, Optional.empty());
+  /** Does the step's work, closes the step, and tells the other steps however it ends. */
+  final void run() throws IOException, InterruptedException {
+    Throwable stop = null;
+    try (OpenStep _ = this) {
+      if (!planned) {
+        // A step that it needs may change its recipe, so not even its survey could come earlier.
+        Cancellation.Task wait = this::awaitEarlierSteps;
+        cancellation.interruptibly(wait.withResult());
+        reports.time(this::planLate);
+      }
+      reports.time(this::work);
+    } catch (IOException | InterruptedException | RuntimeException | Error e) {
+      stop = e;
+      throw e;
+    } finally {
+      outputs.end(reporter.summary(), stop);
+    }
+    reports.finished();
   }
 
-  final boolean isPlanned() {
-    return planned;
+  /** Waits for other steps in the middle of the work. */
+  final void await(Cancellation.Task wait) throws IOException, InterruptedException {
+    reports.untimed(() -> cancellation.interruptibly(wait.withResult()));
   }
 
   void awaitEarlierSteps() throws IOException, InterruptedException {
-    cancellation.interruptibly(
-        () -> {
-          needs.await();
-          return true;
-        });
+    needs.await();
   }
 
   /** Plans a step that had to wait. Its guard stops it before it changes anything. */
-  Plan planLate() throws IOException, InterruptedException {
+  void planLate() throws IOException, InterruptedException {
     reporter.mayGainWork(false);
-    Plan plan = examine();
-    stopIf(plan.guard());
+    stopIf(examine().guard());
     noteRequest();
-    return plan;
   }
 
   static void stopIf(Optional<String> objection) {

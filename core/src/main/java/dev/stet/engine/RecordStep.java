@@ -71,9 +71,8 @@ final class RecordStep extends OpenStep {
   }
 
   @Override
-  boolean open() {
+  void open() {
     reporter.started(name);
-    return true;
   }
 
   @Override
@@ -83,9 +82,8 @@ final class RecordStep extends OpenStep {
 
   /** A load judges its own plan, so no other is made just before it. */
   @Override
-  Plan planLate() {
+  void planLate() {
     reporter.mayGainWork(false);
-    return nothingKnown();
   }
 
   @Override
@@ -105,12 +103,12 @@ final class RecordStep extends OpenStep {
     reporter.expect(items, guard.isPresent());
     // The plan of a record job does not show all that a run would change, so later steps wait for
     // it.
-    outputs.count(!items.isEmpty() || request.purpose() == Request.Purpose.APPLY);
+    outputs.announceAllWork(!items.isEmpty() || request.purpose() == Request.Purpose.APPLY);
     return new Plan(name, List.of(), items, reporter.summary(), guard, false, Optional.empty());
   }
 
   @Override
-  boolean work() throws IOException, InterruptedException {
+  void work() throws IOException, InterruptedException {
     loaded.clear();
     warns = true;
     switch (request.purpose()) {
@@ -119,7 +117,6 @@ final class RecordStep extends OpenStep {
       case REPAIR -> compare(records::repair);
       case PLAN, ADOPT, TRY -> {}
     }
-    return true;
   }
 
   @Override

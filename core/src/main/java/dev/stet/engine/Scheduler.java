@@ -16,7 +16,6 @@ import dev.stet.plan.DueItem;
 import dev.stet.plan.Finding;
 import dev.stet.plan.Reporter;
 import dev.stet.plan.Survey;
-import dev.stet.process.Cancellation;
 import dev.stet.process.Deadline;
 import dev.stet.report.Progress;
 import dev.stet.report.Reason;
@@ -35,7 +34,6 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.concurrent.FutureTask;
 import java.util.concurrent.TimeUnit;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -47,21 +45,28 @@ import org.jspecify.annotations.Nullable;
  * <ol>
  *   <li>A survey compares a step's inputs with its manifest, and yields the items that are due. The
  *       step announces the outputs that they may write, in its {@link StepOutputs}.
- *   <li>A due item <em>waits</em> while another step has announced a file of its input, a possible
- *       member of its group, or a file that it depends on. Any other due item is <em>ready</em>.
- *   <li>A ready item goes to the step's {@link Executor}, and starts when it gets one of the {@link
- *       Slots} that all steps share. The deepest step comes first, and then the longest item.
- *   <li>Its outcome is published and recorded, and the step announces the new outputs. The items
- *       that waited for them are examined again, and turn out to be fresh, ready or gone.
- *   <li>When its inputs are complete, a step does what needs all of them: its trials, the guard on
- *       lost inputs, and pruning. What still waits in the end is blocked, and {@code after} runs.
+ *   <li>A due item is <em>waiting</em> while another step has announced a file of its input, a
+ *       possible member of its group, or a file that it depends on. Otherwise it is <em>ready</em>.
+ *   <li>A ready item is <em>approved</em> once its output's name is known to be free. If the loss
+ *       of an input could concern it, that must wait until the earlier steps have ended, the guard
+ *       has judged the losses, and the gone inputs are pruned. So must the trials of items in
+ *       doubt.
+ *   <li>An approved item goes to the step's {@link Executor}. It starts when it gets one of the
+ *       {@link Slots} that all steps share, which go to the deepest step and the longest item
+ *       first.
+ *   <li>Its result is published and recorded, and the step announces the new outputs. The items
+ *       that waited for them are examined again, and turn out to be fresh, ready or gone. A result
+ *       that read an announced file too early is discarded, and its item waits.
+ *   <li>When another step that it went by has ended, the step takes a last look at its
+ *       dependencies. If that step changed one without announcing it, this step is surveyed again.
+ *   <li>What still waits in the end is blocked. Then {@code after} runs.
  * </ol>
  *
  * <p>A manifest has one writer, so each step has its own thread and its own instance of this class.
  * No work that is owed is stored apart. After a crash, the next survey finds it again.
  */
 final class Scheduler {
-  /** While its items run, a step looks this often for news of the steps before it. */
+  /** While its items run, a step looks this often for news of the other steps. */
   private static final long LOOK_NANOS = TimeUnit.MILLISECONDS.toNanos(5);
 
   /**
@@ -72,29 +77,31 @@ final class Scheduler {
   private static final long LONGEST_PAUSE_NANOS = TimeUnit.SECONDS.toNanos(10);
 
   private final FileStep step;
-  private final Settings job;
+  private final Settings settings;
   private final StepInputs inputs;
   private final StepOutputs outputs;
   private final Reporter reporter;
-  private final Cancellation cancellation;
   private final Staging staging;
   private final Deadline maxTime;
 
   // An item that is due is in one of these, until it is handed to the executor.
   private final Map<String, DueItem> waiting = new LinkedHashMap<>();
   private final List<DueItem> ready = new ArrayList<>();
-  private final List<DueItem> readyOnceComplete = new ArrayList<>();
+  private final List<DueItem> readyAfterPruning = new ArrayList<>();
   private final List<DueItem> approved = new ArrayList<>();
 
   private final Map<String, Entry> gone = new LinkedHashMap<>();
   private final List<Finding.Fresh> doubted = new ArrayList<>();
 
-  /** The keys of the items that were ready while the inputs were incomplete. */
-  private final Set<String> readyEarly = new HashSet<>();
+  /**
+   * The items that failed while other steps were at work. The last look may give them another try.
+   */
+  private final List<Outcome.Failed> failedEarly = new ArrayList<>();
 
-  /** Whether the step has yet to see the steps in its {@code from} end. */
-  private boolean isEarly;
+  /** The keys of the items that were found not to wait, while the inputs were incomplete. */
+  private final Set<String> settledEarly = new HashSet<>();
 
+  /** Whether items may start before the steps in {@code from} have ended. */
   private boolean mayStartEarly;
 
   /** The commands that are under way, or null if there are none. */
@@ -105,85 +112,43 @@ final class Scheduler {
   private boolean hasWorked;
   private boolean recipeChanged;
 
-  /** Does the request in every step. A step that cannot go on stops those after it. */
-  static void run(List<OpenStep> steps, Cancellation cancellation)
-      throws IOException, InterruptedException {
-    if (steps.size() == 1) {
-      run(steps.getFirst());
-      return;
-    }
-    List<FutureTask<Boolean>> turns =
-        steps.stream().map(step -> new FutureTask<>(() -> run(step))).toList();
-    for (Thread thread :
-        turns.stream().map(Thread.ofPlatform().name("stet-step")::start).toList()) {
-      thread.join();
-    }
-    cancellation.check();
-    for (FutureTask<Boolean> turn : turns) {
-      Readers.await(turn);
-    }
-  }
-
-  private static boolean run(OpenStep step) throws IOException, InterruptedException {
-    Throwable stop = null;
-    try (step) {
-      if (!step.isPlanned()) {
-        // A step that it needs may change its recipe, so not even its survey could come earlier.
-        step.awaitEarlierSteps();
-        step.reports.timed(step::planLate);
-      }
-      step.reports.timed(step::work);
-    } catch (IOException | InterruptedException | RuntimeException | Error e) {
-      stop = e;
-      throw e;
-    } finally {
-      step.outputs.end(step.reporter.summary(), stop);
-    }
-    step.reports.finished();
-    return true;
-  }
-
   Scheduler(FileStep step, Staging staging) {
     this.step = step;
     this.staging = staging;
-    job = step.step.settings();
+    settings = step.settings;
     inputs = step.inputs;
     outputs = step.outputs;
     reporter = step.reporter;
-    cancellation = step.cancellation;
-    maxTime = Deadline.after(job.get(Keys.MAX_TIME).map(time -> time.minus(reporter.elapsed())));
-    isEarly = !inputs.areComplete();
-    mayStartEarly = step.canStartEarly();
+    maxTime =
+        Deadline.after(settings.get(Keys.MAX_TIME).map(time -> time.minus(reporter.elapsed())));
+    mayStartEarly = !inputs.areComplete() && step.canStartEarly();
   }
 
   /** Takes the items of one step from its survey to their records, and runs {@code after}. */
-  void apply(Survey survey) throws IOException, InterruptedException {
-    begin(survey);
+  void run(Survey survey) throws IOException, InterruptedException {
+    admitAll(survey);
     try {
       while (advance()) {
-        if (attempts != null) {
-          long patience = inputs.expectsNews() ? LOOK_NANOS : Long.MAX_VALUE;
-          record(cancellation.interruptibly(() -> requireNonNull(attempts).take(patience)));
+        if (attempts == null) {
+          step.await(() -> inputs.awaitNews(nextLook));
         } else {
-          step.reports.untimed(() -> cancellation.interruptibly(() -> inputs.awaitNews(nextLook)));
+          long patience = inputs.expectsNews() ? LOOK_NANOS : Long.MAX_VALUE;
+          takeOutcomes(
+              step.cancellation.interruptibly(() -> requireNonNull(attempts).take(patience)));
         }
       }
     } catch (InterruptedException | StetException e) {
-      stopItems(true);
+      // The results that are there already are kept.
+      while (attempts != null) {
+        publish(stopAndTake());
+      }
       throw e;
     } finally {
-      stopItems(false);
+      while (attempts != null) {
+        stopAndTake();
+      }
     }
     finish();
-  }
-
-  private void begin(Survey survey) {
-    survey.gone().forEach(entry -> gone.put(entry.key(), entry));
-    survey.due().forEach(this::admit);
-    doubted.addAll(job.canBeTried() ? survey.doubted() : List.of());
-    if (!survey.isIdle() || isEarly) {
-      reporter.meter().begin(Progress.Phase.WORKING, 0, 0);
-    }
   }
 
   /** Moves items on as far as that is possible now. Returns false when nothing more can happen. */
@@ -191,14 +156,15 @@ final class Scheduler {
     long began = System.nanoTime();
     boolean looks = inputs.hasNews() && (nextLook - began <= 0 || inputs.hasLastNews());
     if (looks) {
-      examineAgain();
+      examineWokenItems();
     }
     if (inputs.areComplete() && attempts == null && approved.isEmpty()) {
+      takeLastLook();
       approveTheRest();
-    } else if (isEarly && mayStartEarly && !inputs.awaitAfterLine()) {
+    } else if (mayStartEarly && !inputs.haveAfterLineToRun()) {
       approveEarly();
     }
-    runApproved();
+    startApproved();
     outputs.announce();
     if (looks) {
       long now = System.nanoTime();
@@ -207,26 +173,46 @@ final class Scheduler {
     return attempts != null || inputs.expectsNews();
   }
 
-  /** An item that is due either waits or is ready. */
+  private void admitAll(Survey survey) {
+    survey.gone().forEach(entry -> gone.put(entry.key(), entry));
+    admitItems(survey);
+    if (!survey.isIdle() || !inputs.areComplete()) {
+      reporter.meter().begin(Progress.Phase.WORKING, 0, 0);
+    }
+  }
+
+  private void admitItems(Survey survey) {
+    survey.due().forEach(this::admit);
+    if (settings.canBeTried()) {
+      doubted.addAll(survey.doubted());
+      survey.doubted().forEach(item -> noteSettled(item.entry().key()));
+    }
+  }
+
+  /** An item that is due is either waiting or ready. */
   private void admit(DueItem item) {
     outputs.expect(item.entry(), item.waitsFor());
     if (item.waitsFor() != null) {
       waiting.put(item.key(), item);
-      readyEarly.remove(item.key());
-      inputs.watch(item);
+      settledEarly.remove(item.key());
+      inputs.wakeLater(item);
     } else {
       ready.add(item);
-      if (isEarly) {
-        readyEarly.add(item.key());
-      }
+      noteSettled(item.key());
+    }
+  }
+
+  private void noteSettled(String key) {
+    if (!inputs.areComplete()) {
+      settledEarly.add(key);
     }
   }
 
   /**
    * Examines the items for which the work of another step is over, and the new ones that it made.
    */
-  private void examineAgain() throws IOException, InterruptedException {
-    StepInputs.Woken woken = inputs.wake(waiting, this::wasTakenAsSettled);
+  private void examineWokenItems() throws IOException, InterruptedException {
+    StepInputs.Woken woken = inputs.wake(waiting, this::needsWholeSurvey);
     Map<String, Input> found = step.inputsOf(woken);
     Set<String> keys = new LinkedHashSet<>(woken.keys());
     keys.addAll(found.keySet());
@@ -236,59 +222,60 @@ final class Scheduler {
     Survey survey = step.examine(List.copyOf(found.values()));
     Set<String> unfinished = new HashSet<>();
     survey.due().forEach(item -> unfinished.add(item.key()));
-    for (Finding.Fresh item : job.canBeTried() ? survey.doubted() : List.<Finding.Fresh>of()) {
-      unfinished.add(item.entry().key());
-      doubted.add(item);
+    if (settings.canBeTried()) {
+      survey.doubted().forEach(item -> unfinished.add(item.entry().key()));
     }
     for (String key : keys) {
-      update(key, found.containsKey(key), unfinished.contains(key));
+      Entry entry = step.entryOf(key);
+      boolean wasGone = forgetVerdict(key, entry);
+      if (entry == null) {
+        outputs.withdraw(key);
+      } else if (!found.containsKey(key)) {
+        gone.put(key, entry);
+        outputs.expectPruning(entry);
+        reporter.countWork(Reason.GONE, 1);
+      } else if (wasGone || !unfinished.contains(key)) {
+        outputs.keep(entry);
+      }
     }
-    reporter.countInputs(0, survey.doubted().size());
+    reporter.countInputs(found.size(), survey.doubted().size());
     survey.due().forEach(item -> reporter.countWork(item.reason(), 1));
-    survey.due().forEach(this::admit);
+    admitItems(survey);
   }
 
-  /** Takes back what was thought of an item before it was examined again. */
-  private void update(String key, boolean exists, boolean unfinished) throws IOException {
+  /** Takes back what was found of an item before. Returns whether it was thought to be gone. */
+  private boolean forgetVerdict(String key, @Nullable Entry entry) {
     DueItem was = waiting.remove(key);
-    if (was != null) {
-      reporter.countWork(was.reason(), -1);
-    }
     boolean wasGone = gone.remove(key) != null;
-    Entry entry = step.entryOf(key);
-    boolean isGone = !exists && entry != null;
-    boolean existed = was != null || (entry != null && !wasGone);
-    reporter.countInputs((exists ? 1 : 0) - (existed ? 1 : 0), 0);
-    reporter.countWork(Reason.GONE, (isGone ? 1 : 0) - (wasGone ? 1 : 0));
-    if (entry == null) {
-      outputs.drop(key);
-    } else if (isGone) {
-      gone.put(key, entry);
-      outputs.expectPruning(entry);
-    } else if (!unfinished || wasGone) {
-      outputs.finish(entry, entry);
+    if (was != null || wasGone) {
+      reporter.countWork(was != null ? was.reason() : Reason.GONE, -1);
     }
+    if (was != null || (entry != null && !wasGone)) {
+      reporter.countInputs(-1, 0);
+    }
+    return wasGone;
   }
 
   /**
-   * Whether it is too late to examine an item by itself. It may be running, or it is a group that
-   * was fresh, whose members are not held in memory.
+   * Whether a change to this item's input, which nothing announced, calls for a second survey of
+   * the step. The item may be running already, or be a fresh group, whose members are not in
+   * memory.
    */
-  private boolean wasTakenAsSettled(String key) {
-    return readyEarly.contains(key)
-        || (job.get(Keys.GROUP).isPresent()
+  private boolean needsWholeSurvey(String key) {
+    return settledEarly.contains(key)
+        || (settings.get(Keys.GROUP).isPresent()
             && !waiting.containsKey(key)
             && !gone.containsKey(key)
             && step.entryOf(key) != null);
   }
 
-  /** Approves the ready items that no loss of an input can concern, while inputs are incomplete. */
+  /** Approves the ready items that no loss of an input can concern. */
   private void approveEarly() throws IOException, InterruptedException {
     List<DueItem> items = new ArrayList<>();
-    ready.forEach(item -> (mayConcernLoss(item) ? readyOnceComplete : items).add(item));
+    ready.forEach(item -> (mayConcernLoss(item) ? readyAfterPruning : items).add(item));
     ready.clear();
     if (!items.isEmpty()) {
-      step.checkNames(items);
+      step.checkAndJournal(items);
       approve(items, List.of(), List.of());
     }
   }
@@ -302,46 +289,45 @@ final class Scheduler {
         || (!step.keepsItsOutput(item) && (!gone.isEmpty() || step.hasOutput(item)));
   }
 
-  /** Does all that needs the inputs to be complete, and approves every item that is ready. */
-  private void approveTheRest() throws IOException, InterruptedException {
-    if (isEarly) {
-      isEarly = false;
-      if (recipeChanged
-          || inputs.sawUnforeseenChange()
-          || step.job().dependencies().hasAnyChanged()) {
-        surveyAgain();
-      }
-      step.noteCompleteInputs();
+  /** Surveys the step again, if another step has ended that changed something unannounced. */
+  private void takeLastLook() throws IOException, InterruptedException {
+    mayStartEarly = false;
+    if (!inputs.owesLastLook()) {
+      return;
     }
-    Doubts.Settled trials = settleDoubts();
-    List<DueItem> items =
-        Stream.concat(ready.stream(), readyOnceComplete.stream())
-            .sorted(DueItem::inOrderOfWork)
-            .toList();
-    List<Entry> lost = List.copyOf(gone.values());
-    Stream.of(ready, readyOnceComplete).forEach(List::clear);
-    gone.clear();
-    boolean hasWork = !recipeChanged && items.size() + lost.size() > 0;
-    if (hasWork) {
-      step.askGuard(
-          Stream.concat(items.stream(), waiting.values().stream()).toList(), lost, trials);
+    if (inputs.takeLastLook() || recipeChanged || step.job().dependencies().hasAnyChanged()) {
+      Stream.of(waiting, gone).forEach(Map::clear);
+      Stream.of(ready, readyAfterPruning, doubted, failedEarly).forEach(List::clear);
+      recipeChanged = false;
+      admitAll(step.surveyAgain());
     }
-    // Later steps could not be surveyed while it was open what the trials would find.
-    outputs.count(true);
-    if (hasWork) {
-      approve(items, lost, trials.tried());
+    step.noteCompleteInputs();
+    if (!inputs.expectsNews()) {
+      takeOutcomes(List.copyOf(failedEarly));
+      failedEarly.clear();
     }
   }
 
-  /**
-   * An earlier step has changed something that it did not announce, such as a file beside its
-   * outputs.
-   */
-  private void surveyAgain() throws IOException, InterruptedException {
-    Stream.of(waiting, gone).forEach(Map::clear);
-    Stream.of(ready, readyOnceComplete, doubted).forEach(List::clear);
-    recipeChanged = false;
-    begin(step.surveyAgain());
+  /** Does all that needs the inputs to be complete, and approves every item that is ready. */
+  private void approveTheRest() throws IOException, InterruptedException {
+    Doubts.Settled trials = settleDoubts();
+    List<DueItem> items =
+        Stream.concat(ready.stream(), readyAfterPruning.stream())
+            .sorted(DueItem::inOrderOfWork)
+            .toList();
+    List<Entry> toPrune = List.copyOf(gone.values());
+    Stream.of(ready, readyAfterPruning).forEach(List::clear);
+    gone.clear();
+    boolean hasWork = !recipeChanged && items.size() + toPrune.size() > 0;
+    if (hasWork) {
+      step.askGuard(
+          Stream.concat(items.stream(), waiting.values().stream()).toList(), toPrune, trials);
+    }
+    // Later steps could not be surveyed while it was open what the trials would find.
+    outputs.announceAllWork(true);
+    if (hasWork) {
+      approve(items, toPrune, trials.tried());
+    }
   }
 
   /** Tries a few of the items in doubt. All of them are then either fresh or ready. */
@@ -352,7 +338,7 @@ final class Scheduler {
     hasWorked = true;
     Doubts.Settled trials = step.job().settle(doubted, staging, maxTime);
     reporter.meter().begin(Progress.Phase.WORKING, 0, 0);
-    doubted.forEach(item -> outputs.drop(item.entry().key()));
+    doubted.forEach(item -> outputs.withdraw(item.entry().key()));
     doubted.clear();
     for (DueItem item : trials.due()) {
       reporter.countWork(item.reason(), 1);
@@ -362,41 +348,39 @@ final class Scheduler {
   }
 
   /**
-   * Prunes the lost inputs, and records the items that need no command. The others are approved.
-   * {@code tried} are the outcomes of items that a trial has run already.
+   * Prunes, and records the items that need no command. The others are approved.
+   *
+   * @param tried the outcomes of items that a trial has run already
    */
-  private void approve(List<DueItem> items, List<Entry> lost, List<Outcome.OfItem> tried)
+  private void approve(List<DueItem> items, List<Entry> toPrune, List<Outcome.OfItem> tried)
       throws IOException, InterruptedException {
     hasWorked = true;
-    reporter
-        .meter()
-        .expect(
-            (long) items.size() + lost.size(),
-            items.stream().mapToLong(item -> item.input().stamp().size()).sum());
+    long bytes = items.stream().mapToLong(item -> item.input().stamp().size()).sum();
+    reporter.meter().expect((long) items.size() + toPrune.size(), bytes);
     Map<String, DueItem> toRun = new LinkedHashMap<>();
     items.forEach(item -> toRun.put(item.key(), item));
-    List<Outcome.OfItem> known = new ArrayList<>(tried);
-    known.addAll(Outcome.withoutCommand(items));
-    known.forEach(outcome -> toRun.remove(outcome.item().key()));
+    List<Outcome.OfItem> withoutCommand = new ArrayList<>(tried);
+    withoutCommand.addAll(Outcome.withoutCommand(items));
+    withoutCommand.forEach(outcome -> toRun.remove(outcome.item().key()));
+    attemptsBegan = attempts == null ? System.nanoTime() : attemptsBegan;
     // Copies are staged before pruning, which may delete the outputs that they are copied from.
     for (Outcome.Made copy :
         step.job().stageCopies(List.copyOf(toRun.values()), staging, maxTime)) {
       toRun.remove(copy.item().key());
-      known.add(copy);
+      withoutCommand.add(copy);
     }
-    step.job().prune(lost, maxTime);
-    for (Entry entry : lost) {
+    step.job().prune(toPrune, maxTime);
+    for (Entry entry : toPrune) {
       if (step.entryOf(entry.key()) == null) {
-        outputs.drop(entry.key());
+        outputs.withdraw(entry.key());
       }
     }
-    attemptsBegan = attempts == null ? System.nanoTime() : attemptsBegan;
-    record(known);
+    takeOutcomes(withoutCommand);
     approved.addAll(toRun.values());
   }
 
   /** Hands the approved items to the executor. If it takes no more for now, they stay approved. */
-  private void runApproved() throws IOException {
+  private void startApproved() throws IOException {
     if (approved.isEmpty()) {
       return;
     }
@@ -410,9 +394,13 @@ final class Scheduler {
   }
 
   /** Records outcomes, and stops the step if one of them says that it cannot go on. */
-  private void record(List<? extends Outcome> batch) throws IOException, InterruptedException {
+  private void takeOutcomes(List<? extends Outcome> batch)
+      throws IOException, InterruptedException {
     if (batch.isEmpty()) {
       return;
+    }
+    if (batch.getLast() instanceof Outcome.End) {
+      attempts = null;
     }
     Throwable stop = publish(batch);
     if (stop instanceof RecipeDependencies.Changed) {
@@ -430,27 +418,29 @@ final class Scheduler {
    * has stopped the attempts, or null.
    */
   private @Nullable Throwable publish(List<? extends Outcome> batch) throws IOException {
-    if (batch.getLast() instanceof Outcome.End) {
-      attempts = null;
-    }
     List<Outcome> results = new ArrayList<>();
     Throwable stop = null;
+    boolean isEarly = inputs.expectsNews() || inputs.owesLastLook();
     for (Outcome outcome : batch) {
       Outcome judged =
-          outcome instanceof Outcome.Made made ? step.judge(made, attemptsBegan, isEarly) : outcome;
+          outcome instanceof Outcome.Made made
+              ? step.discardIfTooEarly(made, attemptsBegan)
+              : outcome;
       if (judged instanceof Outcome.Waiting(DueItem item, Upstream cause)) {
         putBack(item, cause);
       } else if (judged instanceof Outcome.Stopped(Throwable cause)) {
         stop = requireNonNullElse(stop, cause);
+      } else if (isEarly && judged instanceof Outcome.Failed failed && failed.mayPass()) {
+        failedEarly.add(failed);
       } else {
         results.add(judged);
       }
     }
     Recorder recorder = step.job().record(results);
     // A worker may fail at its end, and its items are then due again.
-    if (attempts == null || !job.get(Keys.WORKER)) {
+    if (attempts == null || !settings.get(Keys.WORKER)) {
       for (Recorder.Finished item : recorder.takeFinished()) {
-        outputs.finish(item.before(), item.now());
+        outputs.replace(item.before(), item.now());
       }
       outputs.announce();
     }
@@ -460,6 +450,12 @@ final class Scheduler {
   /** The command read a file that another step has yet to make. Those after it would do so too. */
   private void putBack(DueItem item, Upstream cause) {
     mayStartEarly = false;
+    if (!settings.canBeTried()) {
+      reporter.warn(
+          "a command with effects ran before the step "
+              + cause.step()
+              + " had made a file that it reads, so it runs again. Name that step in needs.");
+    }
     List<DueItem> items = new ArrayList<>(List.of(item));
     if (attempts != null && !cause.isFinal()) {
       items.addAll(attempts.withdraw());
@@ -470,7 +466,9 @@ final class Scheduler {
     }
   }
 
-  /** An earlier step may have written a file of the recipe, and the step then starts anew. */
+  /**
+   * Another step may have written that file of the recipe. The last look then starts this one anew.
+   */
   private void giveUpRecipe(Throwable change) {
     recipeChanged = true;
     mayStartEarly = false;
@@ -478,22 +476,16 @@ final class Scheduler {
     if (attempts != null) {
       attempts.stop();
     }
-    if (!isEarly) {
+    if (!inputs.expectsNews() && !inputs.owesLastLook()) {
       reporter.problem(String.valueOf(change.getMessage()));
     }
   }
 
-  /** Ends the commands in flight. With {@code recording}, the results that are there are kept. */
-  private void stopItems(boolean recording) throws IOException, InterruptedException {
-    while (attempts != null) {
-      attempts.stop();
-      List<Outcome> batch = attempts.take(Long.MAX_VALUE);
-      if (recording) {
-        publish(batch);
-      } else if (batch.getLast() instanceof Outcome.End) {
-        attempts = null;
-      }
-    }
+  private List<Outcome> stopAndTake() throws InterruptedException {
+    requireNonNull(attempts).stop();
+    List<Outcome> batch = attempts.take(Long.MAX_VALUE);
+    attempts = batch.getLast() instanceof Outcome.End ? null : attempts;
+    return batch;
   }
 
   private void finish() throws IOException, InterruptedException {
@@ -505,7 +497,7 @@ final class Scheduler {
       }
       step.job().storeOwnWrites(!recipeChanged);
     }
-    step.leaveUnfinished(waiting);
+    step.announceUnfinished(waiting);
     if (!recipeChanged) {
       step.runAfter(staging, hasWorked || !waiting.isEmpty());
     }
@@ -515,7 +507,7 @@ final class Scheduler {
     return new StetException(
         StetException.Kind.CANNOT_RUN,
         "a disk is full (No space left on device): items failed while writing for "
-            + Names.whole(job.out().orElse(job.directory()).normalize())
+            + Names.whole(settings.out().orElse(settings.directory()).normalize())
             + ". Their last good outputs are kept. Make room, and run again.");
   }
 }

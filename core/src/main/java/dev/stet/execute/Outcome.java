@@ -93,6 +93,11 @@ public sealed interface Outcome {
       this(item, failure, millis, diskFull, null);
     }
 
+    /** Whether another try in this run is safe, and may fare better. */
+    public boolean mayPass() {
+      return rewritten == null && !diskFull;
+    }
+
     /** A failure that no command has a part in. */
     public static Failed because(DueItem item, String why) {
       return new Failed(item, new Failure(why, "", ""), 0, false);

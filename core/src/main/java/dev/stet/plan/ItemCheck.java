@@ -85,9 +85,12 @@ public final class ItemCheck {
                 && earlier.followsWork(input));
     Reason reason = Verdicts.withoutReading(entry, input, recipe, forced);
     Upstream ofInput = earlier.writerOf(input);
-    Upstream cause = ofInput != null ? ofInput : otherCause(input, entry);
-    if (cause != null) {
-      return waiting(input, entry, reason, ofInput != null).waitingFor(cause);
+    Upstream ofOthers = otherCause(input, entry);
+    if (ofInput != null || ofOthers != null) {
+      Reason certain =
+          ofInput != null && reason != null && Verdicts.isOfInput(reason) ? null : reason;
+      return waiting(input, entry, certain, ofOthers == null)
+          .waitingFor(requireNonNullElse(ofInput, ofOthers));
     }
     if (reason == null) {
       return compare(input, entry, mustRead(input, entry), known, false);
@@ -155,13 +158,13 @@ public final class ItemCheck {
   }
 
   /** The input is not read, since it may yet change. The reasons that hold in any case are kept. */
-  private DueItem waiting(Input input, Entry entry, @Nullable Reason reason, boolean mayChange) {
-    if (reason != null && !(mayChange && Verdicts.isOfInput(reason))) {
-      return due(input, entry, reason, null, null);
+  private DueItem waiting(Input input, Entry entry, @Nullable Reason certain, boolean canCompare) {
+    if (certain == null
+        && canCompare
+        && compare(input, entry, false, null, true) instanceof DueItem due) {
+      return due;
     }
-    return compare(input, entry, false, null, true) instanceof DueItem due
-        ? due
-        : due(input, entry, Reason.UPSTREAM, null, null);
+    return due(input, entry, requireNonNullElse(certain, Reason.UPSTREAM), null, null);
   }
 
   /**

@@ -6,7 +6,6 @@ import dev.stet.files.Names;
 import dev.stet.job.StetException;
 import dev.stet.manifest.Entry;
 import dev.stet.manifest.Manifest;
-import dev.stet.report.Reason;
 import dev.stet.store.Destination;
 import dev.stet.store.ItemKey;
 import dev.stet.store.Output;
@@ -25,6 +24,7 @@ import org.jspecify.annotations.Nullable;
 public final class OutputNames {
   private final Map<String, String> inputs = new HashMap<>();
   private final Set<String> contested = new HashSet<>();
+  private final Set<String> waiting = new HashSet<>();
 
   /** The folders above the main outputs, each with an input whose output lies below it. */
   private final Map<String, String> folders = new HashMap<>();
@@ -42,17 +42,26 @@ public final class OutputNames {
   /**
    * Adds the work of a survey. {@code isCurrent} tells whether an entry with a good run will keep
    * its main output's name.
+   *
+   * @param isWhole whether the survey has all the work that is left
    */
-  void add(Destination destination, Manifest manifest, Survey survey, Predicate<Entry> isCurrent)
+  void add(
+      Destination destination,
+      Manifest manifest,
+      Survey survey,
+      boolean isWhole,
+      Predicate<Entry> isCurrent)
       throws IOException {
-    // An item that only waits for an earlier step may turn out to be fresh, or gone.
-    List<DueItem> items =
-        survey.due().stream().filter(item -> item.reason() != Reason.UPSTREAM).toList();
+    // An item that waits for another step may turn out to be fresh, or gone.
+    List<DueItem> items = survey.due().stream().filter(item -> item.waitsFor() == null).toList();
+    if (isWhole) {
+      waiting.clear();
+      survey.due().stream()
+          .filter(item -> item.waitsFor() != null)
+          .forEach(item -> waiting.add(item.key()));
+    }
     if (!destination.hasOutputs() || items.isEmpty()) {
       return;
-    }
-    for (Entry entry : survey.gone()) {
-      inputs.remove(entry.made() == null ? "" : entry.made().output(), entry.key());
     }
     for (DueItem item : items) {
       add(destination, item.key());
@@ -69,6 +78,7 @@ public final class OutputNames {
           if (made != null
               && inputs.containsKey(made.output())
               && !changing.contains(entry.key())
+              && !waiting.contains(entry.key())
               && isCurrent.test(entry)) {
             refuseIfTaken(made.output(), entry.key());
           }

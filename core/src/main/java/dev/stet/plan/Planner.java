@@ -47,13 +47,17 @@ public final class Planner {
     hadManifest = manifest.exists();
   }
 
-  /** Plans a survey, or further work that was found since. {@code check} is what found it. */
-  public WorkPlan plan(Survey survey, ItemCheck check, boolean asksGuard) throws IOException {
+  /**
+   * Plans a survey, or further work that was found since. {@code check} is what found it.
+   *
+   * @param isWhole whether it has all the work that is left. Only then is the guard asked.
+   */
+  public WorkPlan plan(Survey survey, ItemCheck check, boolean isWhole) throws IOException {
     RunOptions options = check.policy().options();
-    names.add(destination, manifest, survey, entry -> isCurrent(entry, check.recipe()));
+    names.add(destination, manifest, survey, isWhole, entry -> isCurrent(entry, check.recipe()));
     boolean accepted = options.yes() || options.force() || isFirstRun(survey);
     Optional<String> objection =
-        guard != null && asksGuard && !survey.isIdle()
+        guard != null && isWhole && !survey.isIdle()
             ? guard.judge(manifest, hadManifest, survey, accepted, options.allowDeletes())
             : Optional.empty();
     return new WorkPlan(survey, names, check.dependencies(), options, accepted, objection);

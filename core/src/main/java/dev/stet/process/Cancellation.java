@@ -16,6 +16,19 @@ public final class Cancellation {
     T run() throws IOException, InterruptedException;
   }
 
+  /** The same, for work without a result. */
+  @FunctionalInterface
+  public interface Task {
+    void run() throws IOException, InterruptedException;
+
+    default Interruptible<Boolean> withResult() {
+      return () -> {
+        run();
+        return true;
+      };
+    }
+  }
+
   private final List<Cancellation> children = new ArrayList<>();
   private boolean cancelled;
   private @Nullable Thread interruptible;

@@ -12,6 +12,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.function.UnaryOperator;
+import java.util.stream.Stream;
 
 /**
  * Works out which items and outputs may follow from inputs that do not exist yet, and of whose
@@ -21,7 +22,13 @@ public final class NameForecast {
   /** Stands for any text. No path holds a NUL, and no key holds two in a row. */
   private static final String ANY = "\0\0";
 
-  /** Some names. Each of {@code starts} stands for all names that start so. */
+  /** What may follow the stem of a file in the name of a file that belongs to it. */
+  public static final String SIDECAR_MARKS = ".-_";
+
+  /**
+   * Some names. Each of {@code starts} stands for all names that start so. One that ends in one of
+   * the {@link #SIDECAR_MARKS} stands only for names in its own folder.
+   */
   public record PossibleNames(List<String> whole, List<String> starts) {
     public static final PossibleNames NONE = new PossibleNames(List.of(), List.of());
 
@@ -70,12 +77,20 @@ public final class NameForecast {
     for (String start : files.starts) {
       String folder = start.substring(0, Math.max(0, start.lastIndexOf('/')));
       String wholeFolder = selection.wholeFolderAt(folder);
-      // What is named after an input and a dot is its sidecar, or has the same captures.
-      boolean besideInput =
-          start.endsWith(".") && inputs.stream().anyMatch(input -> input.startsWith(start));
+      String input =
+          inputs.stream()
+              .filter(each -> start.endsWith(".") && each.startsWith(start))
+              .findFirst()
+              .orElse(null);
       if (wholeFolder != null) {
         keys.add(keyOf(wholeFolder));
-      } else if (selection.reaches(folder) && !besideInput) {
+      } else if (input != null && shape.isGrouped()) {
+        // The pattern fits this input, so it tells what it would take of the input's sidecars.
+        PathPattern match = shape.match();
+        Stream.of(start + ANY, start + ANY + "." + Names.extension(input))
+            .filter(sidecar -> match == null || match.matches(sidecar))
+            .forEach(sidecar -> keys.add(keyOf(sidecar)));
+      } else if (selection.reaches(folder)) {
         for (UnaryOperator<String> values : valuesOf(start, true, Map.of())) {
           Template group = shape.group();
           keys.add(group == null ? start + ANY : shape.groupKey(group.fill(values), values));
@@ -89,18 +104,31 @@ public final class NameForecast {
   public PossibleNames outputsOf(PossibleNames keys) {
     Set<String> outputs = new LinkedHashSet<>();
     for (String variant : variants) {
-      keys.whole.forEach(key -> outputs.add(fill(templates.values(key + variant, "", ""))));
+      keys.whole.forEach(key -> outputs.add(fill(templates.values(key + variant, "", ""), true)));
       for (String start : keys.starts) {
         valuesOf(ItemKey.path(start), !shape.isGrouped(), ItemKey.each(variant))
-            .forEach(values -> outputs.add(fill(values)));
+            .forEach(values -> outputs.add(fill(values, endsInMark(start) && !shape.isGrouped())));
       }
     }
     return split(outputs);
   }
 
-  private String fill(UnaryOperator<String> values) {
+  /** {@code inOneFolder} says that no value that is unknown has a slash. */
+  private String fill(UnaryOperator<String> values, boolean inOneFolder) {
     String name = templates.outName().fill(values);
-    return Names.normalize(name.contains(ANY) ? name.substring(0, name.indexOf(ANY)) + ANY : name);
+    int unknown = name.indexOf(ANY);
+    if (unknown < 0) {
+      return Names.normalize(name);
+    }
+    String start = name.substring(0, unknown);
+    while (endsInMark(start) && (!inOneFolder || name.indexOf('/', unknown) >= 0)) {
+      start = start.substring(0, start.length() - 1);
+    }
+    return Names.normalize(start + ANY);
+  }
+
+  private static boolean endsInMark(String start) {
+    return !start.isEmpty() && SIDECAR_MARKS.indexOf(start.charAt(start.length() - 1)) >= 0;
   }
 
   /**
@@ -125,8 +153,15 @@ public final class NameForecast {
     Map<String, String> direct = new HashMap<>(deeper);
     direct.put("dir", folder.isEmpty() ? "." : folder);
     direct.put("name", name + ANY);
-    direct.put("stem", name.split("[.]", -1)[0] + ANY);
-    return List.of(key -> direct.getOrDefault(key, ANY), key -> deeper.getOrDefault(key, ANY));
+    direct.put("stem", name + ANY);
+    // The rest of the name may be all of its extension.
+    Map<String, String> stemKnown = new HashMap<>(direct);
+    stemKnown.put(
+        "stem", name.contains(".") ? name.substring(0, name.lastIndexOf('.')) : name + ANY);
+    boolean mayGoDeeper = !isInput || !endsInMark(start);
+    return (mayGoDeeper ? Stream.of(direct, stemKnown, deeper) : Stream.of(direct, stemKnown))
+        .<UnaryOperator<String>>map(values -> key -> values.getOrDefault(key, ANY))
+        .toList();
   }
 
   private static PossibleNames split(Set<String> names) {

@@ -3,6 +3,7 @@ package dev.stet.steps;
 import static java.util.Objects.requireNonNull;
 
 import dev.stet.files.Names;
+import dev.stet.recipe.NameForecast;
 import dev.stet.store.Companions;
 import dev.stet.store.Formats;
 import dev.stet.store.Input;
@@ -141,7 +142,8 @@ final class InputFiles {
     for (String path : inputs) {
       String stem = stemOf(path);
       names.add(stem);
-      starts.addAll(List.of(path + "/", stem + ".", stem + "-", stem + "_"));
+      starts.add(path + "/");
+      NameForecast.SIDECAR_MARKS.chars().forEach(mark -> starts.add(stem + (char) mark));
       names.addAll(declaresCompanions ? companionsOf(path, companions) : List.of());
     }
     Listing listing = new Listing();

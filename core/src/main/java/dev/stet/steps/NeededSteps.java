@@ -14,9 +14,13 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Queue;
 import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.function.Consumer;
 import java.util.function.Function;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -30,6 +34,12 @@ public final class NeededSteps implements OtherSteps {
 
   /** The files of the recipe that are, or may come to be, outputs of other steps. */
   private final List<PipelineState.Place> inRecipe = new ArrayList<>();
+
+  /** The steps whose outputs an item has used, or looked for, while they were at work. */
+  private final Set<StepOutputs> readAtWork = ConcurrentHashMap.newKeySet();
+
+  /** Those of them whose end the step does not follow yet. */
+  final Queue<StepOutputs> newlyRead = new ConcurrentLinkedQueue<>();
 
   public NeededSteps(Step step, PipelineState pipeline, Consumer<String> warn) {
     this.step = step;
@@ -79,9 +89,8 @@ public final class NeededSteps implements OtherSteps {
   }
 
   /** Waits for the one step that a cause names. */
-  public boolean await(Upstream cause) throws IOException, InterruptedException {
+  public void await(Upstream cause) throws IOException, InterruptedException {
     pipeline.of(cause.step()).await(true);
-    return true;
   }
 
   /** Unfinished work that an item waits for, unless a trace shows what the item reads. */
@@ -116,14 +125,25 @@ public final class NeededSteps implements OtherSteps {
       return null;
     }
     try {
-      return counting(
-          pipeline.planned(place.step().step().name()).writerOf(place.name(), extent, since));
+      StepOutputs other = pipeline.planned(place.step().step().name());
+      if (other.wasBusyAfter(since) && readAtWork.add(other)) {
+        newlyRead.add(other);
+      }
+      return extent == Extent.NOTHING
+          ? null
+          : counting(other.writerOf(place.name(), extent, since));
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     } catch (InterruptedException _) {
       Thread.currentThread().interrupt();
       throw new UncheckedIOException(new InterruptedIOException());
     }
+  }
+
+  @Override
+  public boolean wereAtWorkAfter(long time) {
+    return Stream.concat(step.from().stream().map(pipeline::of), readAtWork.stream())
+        .anyMatch(other -> other.wasBusyAfter(time));
   }
 
   @Override

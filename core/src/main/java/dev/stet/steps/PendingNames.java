@@ -1,5 +1,6 @@
 package dev.stet.steps;
 
+import dev.stet.recipe.NameForecast;
 import dev.stet.recipe.NameForecast.PossibleNames;
 import dev.stet.store.Companions;
 import dev.stet.store.Upstream;
@@ -16,7 +17,7 @@ import org.jspecify.annotations.Nullable;
 /** The names that unfinished work may still write, indexed by name. It is not thread-safe. */
 final class PendingNames {
   /** One piece of unfinished work. Two are the same only if they are one object. */
-  static final class Work {
+  static final class Writer {
     final Upstream cause;
 
     /** The outputs that it has on record. */
@@ -25,40 +26,40 @@ final class PendingNames {
     /** The outputs that it may gain. */
     final PossibleNames coming;
 
-    Work(Upstream cause, List<String> recorded, PossibleNames coming) {
+    Writer(Upstream cause, List<String> recorded, PossibleNames coming) {
       this.cause = cause;
       this.recorded = recorded;
       this.coming = coming;
     }
   }
 
-  private final NavigableMap<String, Set<Work>> byName = new TreeMap<>();
-  private final NavigableMap<String, Set<Work>> byStart = new TreeMap<>();
+  private final NavigableMap<String, Set<Writer>> byName = new TreeMap<>();
+  private final NavigableMap<String, Set<Writer>> byStart = new TreeMap<>();
 
   boolean isEmpty() {
     return byName.isEmpty() && byStart.isEmpty();
   }
 
-  void add(Work work) {
+  void add(Writer work) {
     work.recorded.forEach(name -> add(byName, name, work));
     work.coming.whole().forEach(name -> add(byName, name, work));
     work.coming.starts().forEach(start -> add(byStart, start, work));
   }
 
-  void remove(Work work) {
+  void remove(Writer work) {
     work.recorded.forEach(name -> remove(byName, name, work));
     work.coming.whole().forEach(name -> remove(byName, name, work));
     work.coming.starts().forEach(start -> remove(byStart, start, work));
   }
 
   /** The work that is known to write this name. Only its own item writes a file that exists. */
-  @Nullable Work at(String name) {
+  @Nullable Writer at(String name) {
     return first(byName.get(name));
   }
 
   /** The work that may write this name, though nothing has it yet. */
-  @Nullable Work mayMake(String name) {
-    Work work = at(name);
+  @Nullable Writer mayMake(String name) {
+    Writer work = at(name);
     // Each step back drops the part of the name that the nearest start does not share.
     for (String rest = name; work == null && rest != null; ) {
       String start = byStart.floorKey(rest);
@@ -71,7 +72,7 @@ final class PendingNames {
   }
 
   /** The work that may write this name, or anything below it. The empty name is the top. */
-  @Nullable Work inTree(String name) {
+  @Nullable Writer inTree(String name) {
     String folder = name.isEmpty() ? "" : name + "/";
     return Stream.of(
             at(name), mayMake(folder), firstFrom(byName, folder), firstFrom(byStart, folder))
@@ -81,9 +82,14 @@ final class PendingNames {
   }
 
   /** The work that may write one of the companions of a file. */
-  @Nullable Work besides(String file, Companions companions, boolean areDeclared) {
+  @Nullable Writer besides(String file, Companions companions, boolean areDeclared) {
     String stem = InputFiles.stemOf(file);
-    Work work = first(byStart.get(stem.concat(".")));
+    Writer work = null;
+    for (int i = 0;
+        work == null && !byStart.isEmpty() && i < NameForecast.SIDECAR_MARKS.length();
+        i++) {
+      work = first(byStart.get(stem + NameForecast.SIDECAR_MARKS.charAt(i)));
+    }
     if (work != null || (!areDeclared && firstFrom(byName, stem) == null)) {
       return work;
     }
@@ -94,12 +100,12 @@ final class PendingNames {
         .orElse(null);
   }
 
-  private static @Nullable Work firstFrom(NavigableMap<String, Set<Work>> index, String start) {
-    Map.Entry<String, Set<Work>> next = index.ceilingEntry(start);
+  private static @Nullable Writer firstFrom(NavigableMap<String, Set<Writer>> index, String start) {
+    Map.Entry<String, Set<Writer>> next = index.ceilingEntry(start);
     return next != null && next.getKey().startsWith(start) ? first(next.getValue()) : null;
   }
 
-  private static @Nullable Work first(@Nullable Set<Work> works) {
+  private static @Nullable Writer first(@Nullable Set<Writer> works) {
     return works == null ? null : works.iterator().next();
   }
 
@@ -113,19 +119,19 @@ final class PendingNames {
   }
 
   /** Nearly every name has one writer, and a set of one takes little memory. */
-  private static void add(Map<String, Set<Work>> index, String name, Work work) {
+  private static void add(Map<String, Set<Writer>> index, String name, Writer work) {
     index.merge(
         name,
         Set.of(work),
         (known, _) -> {
-          Set<Work> all = known instanceof LinkedHashSet ? known : new LinkedHashSet<>(known);
+          Set<Writer> all = known instanceof LinkedHashSet ? known : new LinkedHashSet<>(known);
           all.add(work);
           return all;
         });
   }
 
-  private static void remove(Map<String, Set<Work>> index, String name, Work work) {
-    Set<Work> known = index.getOrDefault(name, Set.of());
+  private static void remove(Map<String, Set<Writer>> index, String name, Writer work) {
+    Set<Writer> known = index.getOrDefault(name, Set.of());
     if (known.size() > 1) {
       known.remove(work);
     } else if (known.contains(work)) {

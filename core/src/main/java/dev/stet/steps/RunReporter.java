@@ -238,10 +238,14 @@ public final class RunReporter implements Progress {
       }
     }
 
+    public void time(Cancellation.Task work) throws IOException, InterruptedException {
+      timed(work.withResult());
+    }
+
     /** Waits for other steps, in the middle of timed work. That time does not count. */
-    public <T> T untimed(Cancellation.Interruptible<T> wait)
+    public void untimed(Cancellation.Interruptible<?> wait)
         throws IOException, InterruptedException {
-      return measured(false, wait);
+      measured(false, wait);
     }
 
     private <T> T measured(boolean counts, Cancellation.Interruptible<T> part)

@@ -49,17 +49,17 @@ public final class StepInputs implements EarlierSteps {
 
   /** Items that may come to exist or gain members, and for how many pieces of work that holds. */
   private static final class Forecast {
-    final PendingNames.Work keys;
+    final PendingNames.Writer keys;
     int count;
 
-    Forecast(PendingNames.Work keys) {
+    Forecast(PendingNames.Writer keys) {
       this.keys = keys;
     }
   }
 
   private record ForecastId(PossibleNames keys, boolean isFinal) {}
 
-  private record Followed(PendingNames.Work names, ForecastId forecast) {}
+  private record Followed(PendingNames.Writer names, ForecastId forecast) {}
 
   private final Step step;
   private final PipelineState pipeline;
@@ -74,13 +74,14 @@ public final class StepInputs implements EarlierSteps {
   private final BlockingQueue<StepOutputs.News> inbox = new LinkedBlockingQueue<>();
   private final List<StepOutputs.News> unread = new ArrayList<>();
   private final Set<StepOutputs> atWork = new HashSet<>();
-  private final Map<PendingNames.Work, Followed> followed = new HashMap<>();
+  private final Map<PendingNames.Writer, Followed> followed = new HashMap<>();
   private final Map<ForecastId, Forecast> forecasts = new LinkedHashMap<>();
   private final PendingNames pendingFiles = new PendingNames();
   private final PendingNames pendingKeys = new PendingNames();
 
-  /** The keys to look at again when a piece of work, or else a whole step, is over. */
-  private final Map<Object, Set<String>> watching = new HashMap<>();
+  // The keys to look at again when a piece of work, or a whole step, is over.
+  private final Map<PendingNames.Writer, Set<String>> watching = new HashMap<>();
+  private final Map<StepOutputs, Set<String>> watchingSteps = new HashMap<>();
 
   private final Set<StepOutputs> readFrom = new HashSet<>();
 
@@ -92,6 +93,7 @@ public final class StepInputs implements EarlierSteps {
   private @Nullable Upstream owed;
   private @Nullable Upstream owedToAll;
   private boolean follows;
+  private boolean owesLastLook;
   private boolean namesChanged;
   private boolean unforeseen;
 
@@ -150,13 +152,14 @@ public final class StepInputs implements EarlierSteps {
       prefixes.keySet().forEach(source -> source.follow(inbox));
       readNews();
       forgetItems();
+      owesLastLook = false;
     }
   }
 
   /** Drops all that concerns single items, since a whole survey follows. */
   public void forgetItems() {
-    Stream.of(watching, changed).forEach(Map::clear);
-    Stream.of(woken, wokenOthers, readFrom).forEach(Set::clear);
+    Stream.of(watching, watchingSteps, changed).forEach(Map::clear);
+    Stream.of(woken, wokenOthers).forEach(Set::clear);
     owed = needs.owed();
     owedToAll = needs.owedToAll();
     unforeseen = false;
@@ -174,16 +177,36 @@ public final class StepInputs implements EarlierSteps {
   }
 
   /** Whether an earlier step will yet run an {@code after} line, whose result an item may read. */
-  public boolean awaitAfterLine() {
+  public boolean haveAfterLineToRun() {
     return atWork.stream().anyMatch(source -> source.step().settings().get(Keys.AFTER).isPresent());
   }
 
-  /** Whether a file changed that was not announced, so that only a whole survey is safe. */
-  public boolean sawUnforeseenChange() {
+  /** Whether a step that this one went by has ended since the last look. */
+  public boolean owesLastLook() {
+    return owesLastLook;
+  }
+
+  /** Returns whether an input has changed that was not announced, so that only a survey is safe. */
+  public boolean takeLastLook() {
+    owesLastLook = false;
     return unforeseen;
   }
 
+  /** Work of a step in {@code from} that went on after this {@link System#nanoTime}, or null. */
+  public @Nullable Upstream workSince(long time) {
+    return prefixes.keySet().stream()
+        .filter(source -> source.wasBusyAfter(time))
+        .map(StepOutputs::asCause)
+        .findFirst()
+        .orElse(null);
+  }
+
   public boolean expectsNews() {
+    for (StepOutputs other = needs.newlyRead.poll();
+        other != null;
+        other = needs.newlyRead.poll()) {
+      followEnd(other);
+    }
     return !atWork.isEmpty() || !readFrom.isEmpty();
   }
 
@@ -200,7 +223,7 @@ public final class StepInputs implements EarlierSteps {
    * Waits for news, and then until this value of {@link System#nanoTime} unless the news is the
    * last.
    */
-  public boolean awaitNews(long notBefore) throws InterruptedException {
+  public void awaitNews(long notBefore) throws InterruptedException {
     if (!hasNews()) {
       unread.add(inbox.take());
     }
@@ -209,12 +232,11 @@ public final class StepInputs implements EarlierSteps {
         left = notBefore - System.nanoTime()) {
       Optional.ofNullable(inbox.poll(left, TimeUnit.NANOSECONDS)).ifPresent(unread::add);
     }
-    return true;
   }
 
   @Override
   public @Nullable Upstream writerOf(Input input) {
-    PendingNames.Work work = workFor(input);
+    PendingNames.Writer work = workFor(input);
     return work == null ? null : work.cause;
   }
 
@@ -259,17 +281,15 @@ public final class StepInputs implements EarlierSteps {
   }
 
   /** Has an item woken when the work that it waits for is over. */
-  public void watch(DueItem item) {
+  public void wakeLater(DueItem item) {
     Upstream cause = requireNonNull(item.waitsFor());
-    PendingNames.Work work = workFor(item.input());
+    PendingNames.Writer work = workFor(item.input());
     if (work != null) {
       watch(work, ItemKey.withoutEach(item.key()));
     } else if (!cause.isFinal()) {
       StepOutputs other = pipeline.of(cause.step());
-      watch(other, item.key());
-      if (readFrom.add(other) && !atWork.contains(other)) {
-        other.tellOfEnd(inbox);
-      }
+      watchingSteps.computeIfAbsent(other, _ -> new LinkedHashSet<>()).add(item.key());
+      followEnd(other);
     }
   }
 
@@ -294,7 +314,7 @@ public final class StepInputs implements EarlierSteps {
               .map(DueItem::input)
               .findFirst()
               .orElse(null);
-      PendingNames.Work work =
+      PendingNames.Writer work =
           known != null
               ? workFor(known)
               : templates.shape().isGrouped() ? pendingKeys.mayMake(key) : null;
@@ -346,7 +366,8 @@ public final class StepInputs implements EarlierSteps {
           needs.warnIfGoingOn(source);
         }
         readFrom.remove(source);
-        wokenOthers.addAll(requireNonNullElse(watching.remove(source), Set.of()));
+        owesLastLook = true;
+        wokenOthers.addAll(requireNonNullElse(watchingSteps.remove(source), Set.of()));
       }
     }
     unread.clear();
@@ -364,14 +385,14 @@ public final class StepInputs implements EarlierSteps {
     }
   }
 
-  private void begin(PendingNames.Work work, String prefix) {
+  private void begin(PendingNames.Writer work, String prefix) {
     if (needs.counting(work.cause) == null) {
       return;
     }
-    PendingNames.Work names =
+    PendingNames.Writer names =
         prefix.isEmpty()
             ? work
-            : new PendingNames.Work(
+            : new PendingNames.Writer(
                 work.cause,
                 work.recorded.stream().map(prefix::concat).toList(),
                 work.coming.within(prefix));
@@ -381,18 +402,17 @@ public final class StepInputs implements EarlierSteps {
     if (!id.keys.isEmpty()) {
       Forecast items =
           forecasts.computeIfAbsent(
-              id, _ -> new Forecast(new PendingNames.Work(work.cause, List.of(), id.keys)));
+              id, _ -> new Forecast(new PendingNames.Writer(work.cause, List.of(), id.keys)));
       if (items.count++ == 0) {
         pendingKeys.add(items.keys);
         outputs.foresee(
-            items,
-            work.cause,
+            items.keys,
             step.settings().out().isEmpty() ? PossibleNames.NONE : forecast.outputsOf(id.keys));
       }
     }
   }
 
-  private void end(PendingNames.Work work) {
+  private void end(PendingNames.Writer work) {
     Followed was = followed.remove(work);
     if (was == null) {
       return;
@@ -403,29 +423,35 @@ public final class StepInputs implements EarlierSteps {
     if (items != null && --items.count == 0) {
       forecasts.remove(was.forecast);
       pendingKeys.remove(items.keys);
-      outputs.drop(items);
+      outputs.withdraw(items.keys);
       woken.addAll(requireNonNullElse(watching.remove(items.keys), Set.of()));
     }
   }
 
-  private void watch(Object workOrStep, String key) {
-    watching.computeIfAbsent(workOrStep, _ -> new LinkedHashSet<>()).add(key);
+  private void followEnd(StepOutputs other) {
+    if (!atWork.contains(other) && readFrom.add(other)) {
+      other.tellOfEnd(inbox);
+    }
+  }
+
+  private void watch(PendingNames.Writer work, String key) {
+    watching.computeIfAbsent(work, _ -> new LinkedHashSet<>()).add(key);
   }
 
   /** The unfinished work that may write a file of an input, or add a member to its group. */
-  private PendingNames.@Nullable Work workFor(Input input) {
+  private PendingNames.@Nullable Writer workFor(Input input) {
     if (pendingFiles.isEmpty()) {
       return null;
     }
     if (input.isGroup()) {
-      PendingNames.Work work = pendingKeys.mayMake(ItemKey.withoutEach(input.key()));
+      PendingNames.Writer work = pendingKeys.mayMake(ItemKey.withoutEach(input.key()));
       for (int i = 0; work == null && i < input.group().size(); i++) {
         work = workFor(input.group().get(i));
       }
       return work;
     }
     String path = input.path();
-    PendingNames.Work work =
+    PendingNames.Writer work =
         input instanceof Input.WholeFolder ? pendingFiles.inTree(path) : pendingFiles.at(path);
     if (work == null && input.problem() != null) {
       // The part that it lacks may come from any work that may write beside it.

@@ -12,6 +12,7 @@ import dev.stet.manifest.Entry;
 import dev.stet.manifest.Manifest;
 import dev.stet.plan.DueItem;
 import dev.stet.plan.InputScope;
+import dev.stet.recipe.NameForecast;
 import dev.stet.recipe.NameForecast.PossibleNames;
 import dev.stet.report.AfterStatus;
 import dev.stet.report.Summary;
@@ -27,7 +28,6 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Collections;
-import java.util.EnumSet;
 import java.util.HashSet;
 import java.util.IdentityHashMap;
 import java.util.LinkedHashSet;
@@ -37,6 +37,7 @@ import java.util.NavigableMap;
 import java.util.Queue;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.TreeSet;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CountDownLatch;
 import java.util.function.Consumer;
@@ -50,8 +51,8 @@ import org.jspecify.annotations.Nullable;
 public final class StepOutputs {
   /** What a step tells those that follow it. It does not change once it has been announced. */
   final class News {
-    final List<PendingNames.Work> begun = new ArrayList<>();
-    final List<PendingNames.Work> over = new ArrayList<>();
+    final List<PendingNames.Writer> begun = new ArrayList<>();
+    final List<PendingNames.Writer> over = new ArrayList<>();
 
     /** The outputs that are gone, or are about to be. */
     final List<String> removed = new ArrayList<>();
@@ -73,12 +74,8 @@ public final class StepOutputs {
     }
   }
 
-  /** What an item has made apart from one file with the name of its main output. */
-  private enum Extra {
-    FILES_BELOW,
-    SIDECARS,
-    OTHER_FILES
-  }
+  /** Stands among {@link #extras} for files that are not named after the main output. */
+  private static final String ANY_NAME = "";
 
   /**
    * An item or a forecast.
@@ -86,27 +83,35 @@ public final class StepOutputs {
    * @param mains the main outputs that it may come to have
    * @param isListed whether later steps have its recorded outputs among their inputs
    */
-  private record Expected(PendingNames.Work work, PossibleNames mains, boolean isListed) {}
+  private record Expected(PendingNames.Writer work, PossibleNames mains, boolean isListed) {}
 
   private final Step step;
   private final boolean hasOthers;
   private final CountDownLatch counted = new CountDownLatch(1);
   private final CountDownLatch ended = new CountDownLatch(1);
+
+  /** Items are here by their keys, and forecasts by their work. */
   private final Map<Object, Expected> expected = new ConcurrentHashMap<>();
+
   private final Set<String> gone = ConcurrentHashMap.newKeySet();
   private final PendingNames pending = new PendingNames();
-  private final Set<PendingNames.Work> announced = new LinkedHashSet<>();
+  private final Set<PendingNames.Writer> announced = new LinkedHashSet<>();
   private final NavigableMap<String, Long> writtenAt = new TreeMap<>();
   private final List<Queue<News>> followers = new ArrayList<>();
   private final Set<Queue<News>> awaitingEnd = Collections.newSetFromMap(new IdentityHashMap<>());
   private News draft = new News();
 
-  /** Null until an item has shown what the step's items make. */
-  private @Nullable Set<Extra> extras;
+  /**
+   * What items have made apart from one file with the name of their main output: "/" for files
+   * below it, or the character that follows its stem in the name of a file beside it. It is null
+   * until an item has shown that.
+   */
+  private @Nullable Set<String> extras;
 
   private @Nullable Set<String> ofGoneInputs;
   private volatile @Nullable Records records;
   private volatile boolean busy = true;
+  private volatile long endedAt;
   private volatile @Nullable Upstream owedEffects;
 
   private volatile @Nullable Throwable fault;
@@ -140,26 +145,42 @@ public final class StepOutputs {
   }
 
   /** Notes an item whose input is gone. Later steps no longer have its outputs as inputs. */
-  public void expectPruning(Entry entry) {
+  public synchronized void expectPruning(Entry entry) {
     if (hasOthers && gone.add(entry.key())) {
+      if (ofGoneInputs != null) {
+        ofGoneInputs.addAll(namesOf(entry));
+      }
       entry.outputs().forEach(output -> draft.removed.add(output.name()));
       expect(entry, noteOf(entry, "is gone"), false);
     }
   }
 
-  /** Notes items that may come to exist, if the work of an earlier step makes their inputs. */
-  void foresee(Object forecast, Upstream cause, PossibleNames mains) {
-    put(forecast, cause, List.of(), mains, false);
+  /** Notes items that may come to exist, if this work of an earlier step makes their inputs. */
+  void foresee(PendingNames.Writer forecast, PossibleNames mains) {
+    put(forecast, forecast.cause, List.of(), mains, false);
+  }
+
+  void withdraw(PendingNames.Writer forecast) {
+    drop(forecast);
   }
 
   /** Notes that the step could not see all its inputs, so that it may have any further output. */
   public void expectAnything(String problem) {
-    foresee(
-        this, ofStep("has a fault: " + problem, false), new PossibleNames(List.of(), List.of("")));
+    PossibleNames any = new PossibleNames(List.of(), List.of(""));
+    foresee(new PendingNames.Writer(ofStep("has a fault: " + problem, false), List.of(), any), any);
   }
 
-  /** Ends an expectation that has left no new record. */
-  public void drop(Object itemOrForecast) {
+  /** Notes that an item will write nothing after all. */
+  public void withdraw(String key) {
+    drop(key);
+  }
+
+  /** Notes that an item has turned out to be current as it is recorded. */
+  public void keep(Entry entry) throws IOException {
+    replace(entry, entry);
+  }
+
+  private void drop(Object itemOrForecast) {
     Expected was = expected.remove(itemOrForecast);
     if (was != null) {
       draft.over.add(was.work);
@@ -167,7 +188,7 @@ public final class StepOutputs {
   }
 
   /** Notes an item that is current now. {@code before} is its record from before it ran. */
-  public void finish(Entry before, Entry now) throws IOException {
+  public void replace(Entry before, Entry now) throws IOException {
     if (hasOthers) {
       replaceFiles(before, now);
       drop(now.key());
@@ -191,16 +212,41 @@ public final class StepOutputs {
       return;
     }
     String main = entry.made().output();
-    extras = extras == null ? EnumSet.noneOf(Extra.class) : extras;
+    String stem = InputFiles.stemOf(main);
+    Set<String> known = new TreeSet<>(requireNonNullElse(extras, Set.of()));
     for (Output output : entry.outputs()) {
-      if (output.isFolder() || !output.name().equals(main)) {
-        extras.add(
-            Names.isWithin(output.name(), main)
-                ? Extra.FILES_BELOW
-                : output.name().startsWith(sidecarStart(main))
-                    ? Extra.SIDECARS
-                    : Extra.OTHER_FILES);
+      String name = output.name();
+      if (!Names.isWithin(name, main)) {
+        boolean namedAfter =
+            name.length() > stem.length()
+                && name.startsWith(stem)
+                && NameForecast.SIDECAR_MARKS.indexOf(name.charAt(stem.length())) >= 0
+                && name.indexOf('/', stem.length()) < 0;
+        known.add(namedAfter ? name.substring(stem.length(), stem.length() + 1) : ANY_NAME);
+      } else if (output.isFolder() || !name.equals(main)) {
+        known.add("/");
       }
+    }
+    if (!known.equals(extras)) {
+      extras = known;
+      expectAgain(false);
+    }
+  }
+
+  /**
+   * Works out anew what all that is expected may write. With {@code isFinal}, this run will not do
+   * so.
+   */
+  private void expectAgain(boolean isFinal) {
+    for (Map.Entry<Object, Expected> each : List.copyOf(expected.entrySet())) {
+      Expected was = each.getValue();
+      Upstream cause = was.work.cause;
+      put(
+          each.getKey(),
+          new Upstream(cause.step(), cause.key(), cause.note(), isFinal || cause.isFinal()),
+          was.work.recorded,
+          was.mains,
+          was.isListed);
     }
   }
 
@@ -209,16 +255,13 @@ public final class StepOutputs {
    *
    * @param hasWork whether the step has work of any kind
    */
-  public void count(boolean hasWork) {
+  public void announceAllWork(boolean hasWork) {
     if (isCounted()) {
       return;
     }
     busy = hasWork || !expected.isEmpty();
     Settings job = step.settings();
-    owedEffects =
-        busy && (hasEffects() || job.get(Keys.AFTER).isPresent())
-            ? ofStep("has work to do", false)
-            : null;
+    owedEffects = busy && (hasEffects() || job.get(Keys.AFTER).isPresent()) ? asCause() : null;
     announce();
     counted.countDown();
   }
@@ -237,8 +280,10 @@ public final class StepOutputs {
     long now = System.nanoTime();
     news.removed.forEach(name -> writtenAt.put(name, now));
     news.files.forEach(file -> writtenAt.put(file.name(), now));
-    if (!news.removed.isEmpty()) {
-      ofGoneInputs = null;
+    if (ofGoneInputs != null) {
+      for (ListedFile file : news.files) {
+        ofGoneInputs.remove(file.name());
+      }
     }
     followers.forEach(inbox -> inbox.add(news));
   }
@@ -248,7 +293,8 @@ public final class StepOutputs {
    *
    * @param blocked what the items that never ran were waiting for
    */
-  public void leaveUnfinished(Manifest manifest, Map<String, DueItem> blocked) throws IOException {
+  public void announceUnfinished(Manifest manifest, Map<String, DueItem> blocked)
+      throws IOException {
     if (!hasOthers || expected.isEmpty()) {
       return;
     }
@@ -270,11 +316,8 @@ public final class StepOutputs {
   /** Says that the step has ended. {@code stop} is the fault that ended it early, or null. */
   public synchronized void end(Summary counts, @Nullable Throwable stop) {
     fault = stop;
-    for (Map.Entry<Object, Expected> each : List.copyOf(expected.entrySet())) {
-      PendingNames.Work work = each.getValue().work;
-      Upstream cause = new Upstream(work.cause.step(), work.cause.key(), work.cause.note(), true);
-      put(each.getKey(), cause, work.recorded, each.getValue().mains, each.getValue().isListed);
-    }
+    endedAt = System.nanoTime();
+    expectAgain(true);
     // A failed after line is the last problem, and leaves the outputs whole.
     boolean afterFailed = counts.after() == AfterStatus.FAILED;
     Upstream unseen = null;
@@ -313,6 +356,15 @@ public final class StepOutputs {
     return busy && !hasEnded();
   }
 
+  boolean wasBusyAfter(long time) {
+    return busy && (!hasEnded() || endedAt - time > 0);
+  }
+
+  /** The whole step, as something to wait for. */
+  Upstream asCause() {
+    return ofStep("has work to do", false);
+  }
+
   /** Waits until the step has ended, or else only until its work is counted. */
   void await(boolean untilEnd) throws IOException, InterruptedException {
     (untilEnd ? ended : counted).await();
@@ -332,7 +384,7 @@ public final class StepOutputs {
 
   /** Work whose result is no file in a local {@code out}, so that no trace shows who uses it. */
   synchronized @Nullable Upstream owedEffects() {
-    return isCounted() ? owedEffects : ofStep("has work to do", false);
+    return isCounted() ? owedEffects : asCause();
   }
 
   /** As {@link OtherSteps#writerOf}, for a name in this step's {@code out}. */
@@ -341,7 +393,7 @@ public final class StepOutputs {
       return owedEffects();
     }
     boolean tree = extent == OtherSteps.Extent.TREE;
-    PendingNames.Work work = tree ? pending.inTree(name) : pending.at(name);
+    PendingNames.Writer work = tree ? pending.inTree(name) : pending.at(name);
     if (work != null) {
       boolean isOwn = work.cause.step().equals(step.name());
       return new Upstream(
@@ -352,11 +404,12 @@ public final class StepOutputs {
     boolean written =
         writtenAt.getOrDefault(name, since) - since > 0
             || (tree && below.values().stream().anyMatch(time -> time - since > 0));
-    return written ? ofStep("has work to do", false) : null;
+    return written ? asCause() : null;
   }
 
   boolean hasFile(String name) {
-    return Files.isRegularFile(requireNonNull(records).destination.locate(name));
+    Records where = records;
+    return where != null && Files.isRegularFile(where.destination.locate(name));
   }
 
   synchronized boolean hasWritten(String name) {
@@ -405,7 +458,7 @@ public final class StepOutputs {
   /** The names of the outputs whose inputs are gone, whether they were kept or deleted. */
   synchronized Set<String> ofGoneInputs() throws IOException {
     if (ofGoneInputs == null) {
-      Set<String> names = new HashSet<>();
+      Set<String> names = ConcurrentHashMap.newKeySet();
       try (Manifest manifest = requireNonNull(records).open()) {
         manifest.forEach(
             entry -> {
@@ -470,29 +523,30 @@ public final class StepOutputs {
   private void put(
       Object id, Upstream cause, List<String> recorded, PossibleNames mains, boolean isListed) {
     drop(id);
-    PendingNames.Work work = new PendingNames.Work(cause, recorded, withExtras(mains, recorded));
+    PendingNames.Writer work =
+        new PendingNames.Writer(cause, recorded, withExtras(mains, recorded));
     expected.put(id, new Expected(work, mains, isListed));
     draft.begun.add(work);
   }
 
   /** All that may be made with these main outputs, less what is on record. */
   private PossibleNames withExtras(PossibleNames mains, List<String> recorded) {
-    Set<Extra> possible = extras == null ? EnumSet.of(Extra.FILES_BELOW, Extra.SIDECARS) : extras;
+    Set<String> possible = requireNonNullElse(extras, Set.of(ANY_NAME));
     List<String> whole = new ArrayList<>();
     Set<String> starts = new LinkedHashSet<>();
     for (String start : mains.starts()) {
-      starts.add(possible.contains(Extra.OTHER_FILES) ? folderStart(start) : start);
+      starts.add(possible.contains(ANY_NAME) ? folderStart(start) : start);
     }
     for (String main : mains.whole()) {
       if (recorded.stream().noneMatch(name -> Names.isWithin(name, main))) {
         whole.add(main);
       }
-      for (Extra extra : possible) {
+      for (String extra : possible) {
         starts.add(
             switch (extra) {
-              case FILES_BELOW -> main + "/";
-              case SIDECARS -> sidecarStart(main);
-              case OTHER_FILES -> folderStart(main);
+              case ANY_NAME -> folderStart(main);
+              case "/" -> main + "/";
+              default -> InputFiles.stemOf(main) + extra;
             });
       }
     }
@@ -522,10 +576,6 @@ public final class StepOutputs {
 
   private static List<String> namesOf(Entry entry) {
     return entry.outputs().stream().map(Output::name).toList();
-  }
-
-  private static String sidecarStart(String main) {
-    return InputFiles.stemOf(main) + ".";
   }
 
   private static String folderStart(String name) {
