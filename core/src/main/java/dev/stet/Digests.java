@@ -1,9 +1,9 @@
 package dev.stet;
 
+import dev.stet.files.Trees;
 import dev.stet.fingerprint.Fingerprinter;
 import dev.stet.fingerprint.Stat;
 import dev.stet.fingerprint.Volume;
-import dev.stet.store.FolderDigest;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.InterruptedIOException;
@@ -66,7 +66,7 @@ public final class Digests {
 
   private static String ofFolder(Path folder) throws IOException {
     try {
-      return FolderDigest.digest(folder).hex();
+      return Trees.digest(folder).hex();
     } catch (InterruptedException e) {
       Thread.currentThread().interrupt();
       throw new InterruptedIOException("the read of " + folder + " was interrupted");

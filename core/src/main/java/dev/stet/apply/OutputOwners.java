@@ -3,7 +3,6 @@ package dev.stet.apply;
 import static java.util.Objects.requireNonNull;
 
 import dev.stet.files.Names;
-import dev.stet.manifest.DamagedManifest;
 import dev.stet.manifest.Entries;
 import dev.stet.manifest.Entry;
 import dev.stet.manifest.Manifest;
@@ -137,7 +136,7 @@ public final class OutputOwners implements Publisher.Owners {
     if (ofOtherJobs == null) {
       Set<String> all = new HashSet<>();
       for (Path state : folders.otherStates()) {
-        try (Manifest other = DamagedManifest.readOrEmpty(state)) {
+        try (Manifest other = Manifest.readOrEmpty(state)) {
           other.forEach(entry -> entry.outputs().forEach(output -> all.add(output.name())));
         }
       }

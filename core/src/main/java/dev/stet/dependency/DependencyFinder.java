@@ -238,7 +238,7 @@ public final class DependencyFinder {
         file.device() == newFile.device()
             ? newFile.stamp().mtime()
             : TimeUnit.MILLISECONDS.toNanos(millis);
-    return !FileClock.isOver(file.stamp(), now - elapsed);
+    return !file.stamp().isTickOverAt(now - elapsed);
   }
 
   /** Adds what the worker used earlier. What it looked for beside one input bears on no other. */

@@ -50,6 +50,8 @@ public final class DependencyPaths {
   private static final List<String> NOT_SYSTEM =
       List.of("/usr/local", "/run/media", "/run/user", "/run/secrets", "/run/shm");
 
+  private static final String JVM_COUNTERS = "/tmp/hsperfdata_";
+
   private final Path directory;
   private final String job;
   private final String src;
@@ -222,6 +224,27 @@ public final class DependencyPaths {
     return Names.isWithin(path, "/proc")
         || Names.isWithin(path, "/sys")
         || (Names.isWithin(path, "/dev") && !Names.isWithin(path, "/dev/shm"));
+  }
+
+  /** Whether this has the name of Python's cache of a module, which may be outside __pycache__. */
+  public static boolean isBytecode(String path) {
+    return path.endsWith(".pyc")
+        && (Names.name(path).contains(".cpython-") || Names.name(path).contains(".pypy"));
+  }
+
+  /** The name of the source that Python looks at before it uses this bytecode, or null. */
+  static @Nullable String sourceOfBytecode(String path) {
+    // Python writes bytecode under a name that ends in a number, and then renames it.
+    String name = Names.name(path);
+    return isBytecode(name) || isBytecode(Names.stem(name))
+        ? name.substring(0, name.indexOf('.')).concat(".py")
+        : null;
+  }
+
+  /** Every JVM has a file of counters here, and looks at those of the others. */
+  static boolean isJvmCounters(String path) {
+    return path.startsWith(JVM_COUNTERS)
+        && path.substring(JVM_COUNTERS.length()).matches("[^/]+(/\\d+)?");
   }
 
   Dependency.Role roleOf(String path) {

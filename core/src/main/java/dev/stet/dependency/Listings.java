@@ -58,7 +58,7 @@ final class Listings {
       return known.names;
     }
     boolean settled =
-        FileClock.isOver(stat.stamp(), TimeUnit.MILLISECONDS.toNanos(System.currentTimeMillis()));
+        stat.stamp().isTickOverAt(TimeUnit.MILLISECONDS.toNanos(System.currentTimeMillis()));
     List<String> names = list(folder);
     names = known != null && known.names.equals(names) ? known.names : names;
     remember(listed, folder, new Listed(stat.stamp(), settled, names));

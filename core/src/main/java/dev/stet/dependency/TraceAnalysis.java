@@ -11,6 +11,7 @@ import java.nio.file.Files;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.EnumSet;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.IdentityHashMap;
 import java.util.LinkedHashMap;
@@ -20,6 +21,7 @@ import java.util.Objects;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.function.Predicate;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** Works out from one trace what the command depends on. docs/dependencies.md lists the rules. */
@@ -52,6 +54,8 @@ final class TraceAnalysis {
   private final Set<String> overwritten = new HashSet<>();
   private final Set<String> scanned = new HashSet<>();
   private final Set<String> sourcesSeen = new HashSet<>();
+
+  /** The files that the command depends on, apart from the operating system's. */
   private final List<Access> filesRead = new ArrayList<>();
 
   /**
@@ -81,7 +85,7 @@ final class TraceAnalysis {
     List<Access> listings = sort();
     listings.stream().filter(this::isScan).forEach(listing -> scanned.add(listing.real()));
     byFile.forEach(this::addFile);
-    new ListingAnalysis(files, trace, filesRead, written, holdsInput).addAll(listings, this::add);
+    addListings(listings);
   }
 
   /** Whether the command wrote this absolute path. */
@@ -123,7 +127,7 @@ final class TraceAnalysis {
       } else if (access.use() == Access.Use.LIST && access.seen() == null) {
         // In a bucket, the listing of the input's folder goes by the name of the input.
         listings.add(access);
-      } else if (isOwn.test(access.spelled()) || HelperFiles.isJvmCounters(access.real())) {
+      } else if (isOwn.test(access.spelled()) || DependencyPaths.isJvmCounters(access.real())) {
         continue;
       } else if (access.use() == Access.Use.LIST) {
         listings.add(access);
@@ -210,7 +214,7 @@ final class TraceAnalysis {
 
   /** Python checks its bytecode against the source, which counts in its place. */
   private boolean isCache(Access access) {
-    String source = HelperFiles.sourceOf(access.real());
+    String source = DependencyPaths.sourceOfBytecode(access.real());
     return source != null
         ? sourcesSeen.contains(source)
         : access.real().endsWith("/__pycache__")
@@ -455,6 +459,90 @@ final class TraceAnalysis {
       }
     }
     return false;
+  }
+
+  /** Decides how the names in each folder that the command listed count. */
+  private void addListings(List<Access> listings) {
+    if (listings.isEmpty()) {
+      return;
+    }
+    Map<String, List<Access>> readIn = new HashMap<>();
+    filesRead.forEach(
+        file ->
+            readIn.computeIfAbsent(Names.folder(file.real()), _ -> new ArrayList<>()).add(file));
+    Set<String> writtenIn = written.stream().map(Names::folder).collect(Collectors.toSet());
+    for (Access listing : listings) {
+      String folder = listing.real();
+      addListing(listing, readIn.getOrDefault(folder, List.of()), writtenIn.contains(folder));
+    }
+  }
+
+  private void addListing(Access listing, List<Access> readThere, boolean wroteThere) {
+    String folder = listing.real();
+    Dependency like =
+        Dependency.of(paths.name(listing), Dependency.Kind.NAMES, paths.roleOf(folder));
+    Dependency seen = listing.seen();
+    if (seen == null) {
+      // In a bucket this is a folder that was fetched whole, or the input whose neighbours were.
+      boolean isFolder =
+          files.current(Dependency.at(like.name(), like.role())).kind() == Dependency.Kind.FOLDER;
+      add(
+          files.current(
+              isFolder ? like : like.with(Dependency.Kind.SIDECARS, Dependency.NO_VALUE)));
+      return;
+    }
+    Dependency.Kind kind = kindOfListing(listing, readThere, wroteThere);
+    boolean isGone = files.stat(folder) == null;
+    if (kind == null || (isGone && files.listings.wasMadeByCommands(folder))) {
+      return;
+    }
+    add(files.listings.fact(like.with(kind, Dependency.NO_VALUE), requireNonNull(seen.texts())));
+    if (kind != Dependency.Kind.NAMES && usedGdal()) {
+      for (Access file : readThere) {
+        if (Formats.isDataset(file.real())) {
+          add(
+              files.current(
+                  Dependency.of(paths.name(file), Dependency.Kind.SIDECARS, like.role())));
+        }
+      }
+    }
+  }
+
+  /** Returns null for a folder of the step's outputs, if the item read none of the others. */
+  private Dependency.@Nullable Kind kindOfListing(
+      Access listing, List<Access> readThere, boolean wroteThere) {
+    String folder = listing.real();
+    if (paths.isInOut(folder)) {
+      return readAny(paths::isInOut) ? Dependency.Kind.BUSY_NAMES : null;
+    }
+    if (holdsInput.test(folder) && paths.inputPath(folder) != null) {
+      return readAny(files.listings::isInput)
+          ? Dependency.Kind.BUSY_NAMES
+          : Dependency.Kind.OTHER_NAMES;
+    }
+    return paths.isBusy(folder)
+            || wroteThere
+            || files.listings.wasMadeByCommands(folder)
+            || isSearchForSidecars(listing, readThere)
+        ? Dependency.Kind.BUSY_NAMES
+        : Dependency.Kind.NAMES;
+  }
+
+  /** GDAL lists the folder of each dataset that it opens. */
+  private boolean isSearchForSidecars(Access listing, List<Access> readThere) {
+    Access dataset =
+        readThere.stream().filter(file -> Formats.isDataset(file.real())).findFirst().orElse(null);
+    return dataset != null
+        && usedGdal()
+        && trace.accesses().indexOf(dataset) < trace.accesses().indexOf(listing);
+  }
+
+  private boolean usedGdal() {
+    return trace.accesses().stream().anyMatch(access -> access.path().contains("/libgdal"));
+  }
+
+  private boolean readAny(Predicate<String> place) {
+    return filesRead.stream().anyMatch(file -> place.test(file.real()));
   }
 
   private boolean isSystem(String path) {

@@ -14,7 +14,6 @@ import dev.stet.files.Causes;
 import dev.stet.inspect.Explainer;
 import dev.stet.inspect.Repair;
 import dev.stet.job.Runner;
-import dev.stet.manifest.DamagedManifest;
 import dev.stet.manifest.Entries;
 import dev.stet.manifest.Entry;
 import dev.stet.manifest.Lock;
@@ -104,11 +103,11 @@ final class FileStep extends OpenStep {
       SlurmExecutor.cancelLeftovers(settings, cancellation, reporter::warn);
       manifest =
           request.salvages()
-              ? DamagedManifest.salvage(state, settings.clock().millis(), reporter::warn)
+              ? Manifest.salvage(state, settings.clock().millis(), reporter::warn)
               : Manifest.write(state);
       manifest.copyTo(shared.operation().stateCopy());
     } else {
-      manifest = request.salvages() ? DamagedManifest.readOrEmpty(state) : Manifest.read(state);
+      manifest = request.salvages() ? Manifest.readOrEmpty(state) : Manifest.read(state);
     }
     stores = new Stores(checked, inputs::list, shared.operation().buckets(), reporter);
     outputs.open(

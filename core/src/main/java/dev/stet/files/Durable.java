@@ -1,5 +1,6 @@
 package dev.stet.files;
 
+import static java.nio.file.LinkOption.NOFOLLOW_LINKS;
 import static java.nio.file.StandardOpenOption.READ;
 
 import java.io.IOException;
@@ -22,7 +23,7 @@ public final class Durable {
       channel.force(true);
     } catch (IOException e) {
       // Some shares cannot sync a folder, because their server does so at each change.
-      if (!Errno.isAny(e, Errno.INVALID, Errno.NOT_SUPPORTED, Errno.NOT_IMPLEMENTED)) {
+      if (!Causes.isUnsupported(e)) {
         throw e;
       }
     }
@@ -35,6 +36,16 @@ public final class Durable {
         above = above.getParent()) {
       syncFolder(above);
     }
+  }
+
+  /** Makes the names in a folder, and in all folders below it, survive a loss of power. */
+  public static void syncFolders(Path folder) throws IOException {
+    for (Path child : Trees.list(folder)) {
+      if (Files.isDirectory(child, NOFOLLOW_LINKS)) {
+        syncFolders(child);
+      }
+    }
+    syncFolder(folder);
   }
 
   /** Creates a folder and those above it. */

@@ -1,9 +1,12 @@
 package dev.stet.files;
 
 import dev.stet.job.StetException;
+import java.util.ArrayDeque;
 import java.util.ArrayList;
+import java.util.Deque;
 import java.util.List;
 import java.util.Locale;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -13,6 +16,8 @@ import org.jspecify.annotations.Nullable;
 public final class Glob {
   private static final String ANY_DEPTH = "**";
   private static final int MOST_PARTS = 60;
+  private static final int MOST_ALTERNATIVES = 1024;
+  private static final int DEEPEST_BRACES = 100;
 
   private final List<String> parts = new ArrayList<>();
   private final boolean foldersOnly;
@@ -61,11 +66,62 @@ public final class Glob {
     List<Glob> globs = new ArrayList<>();
     for (String text : texts) {
       boolean lowerCase = text.equals(text.toLowerCase(Locale.ROOT));
-      for (String each : Braces.expand(setting, text)) {
+      for (String each : expandBraces(setting, text)) {
         globs.add(new Glob(setting, each, lowerCase, skipsDotNames));
       }
     }
     return globs;
+  }
+
+  /** Spells out the alternatives of a glob such as {@code *.{tif,jp2}}. */
+  private static List<String> expandBraces(String setting, String glob) {
+    List<String> done = new ArrayList<>();
+    Deque<String> open = new ArrayDeque<>(List.of(glob));
+    while (!open.isEmpty()) {
+      String next = open.pop();
+      List<String> alternatives = expandFirstBraces(setting, next);
+      if (alternatives.isEmpty()) {
+        done.add(next);
+      }
+      open.addAll(alternatives);
+      if (done.size() + open.size() > MOST_ALTERNATIVES) {
+        throw StetException.invalid(
+            setting,
+            glob + " has more than " + MOST_ALTERNATIVES + " alternatives. Use a wildcard.");
+      }
+    }
+    return done;
+  }
+
+  /** Expands the first pair of braces to close that holds a comma. Empty if there is none. */
+  private static List<String> expandFirstBraces(String setting, String glob) {
+    Deque<List<Integer>> groups = new ArrayDeque<>();
+    for (int i = 0; i < glob.length(); i += glob.charAt(i) == '\\' ? 2 : 1) {
+      char each = glob.charAt(i);
+      if (each == '{') {
+        groups.push(new ArrayList<>(List.of(i)));
+        if (groups.size() > DEEPEST_BRACES) {
+          throw StetException.invalid(
+              setting,
+              "its braces are nested more than " + DEEPEST_BRACES + " deep. List several globs.");
+        }
+      } else if (each == ',' && !groups.isEmpty()) {
+        groups.getFirst().add(i);
+      } else if (each == '}' && !groups.isEmpty()) {
+        List<Integer> cuts = groups.pop();
+        cuts.add(i);
+        if (cuts.size() > 2) {
+          return IntStream.range(1, cuts.size())
+              .mapToObj(
+                  n ->
+                      glob.substring(0, cuts.getFirst())
+                          + glob.substring(cuts.get(n - 1) + 1, cuts.get(n))
+                          + glob.substring(cuts.getLast() + 1))
+              .toList();
+        }
+      }
+    }
+    return List.of();
   }
 
   /** Whether any of the globs matches the file, or a folder above it. */
@@ -140,7 +196,7 @@ public final class Glob {
       }
       if (part.equals(ANY_DEPTH)) {
         next |= 3L << n;
-      } else if (Wildcard.matches(part, name) || part.equals(name)) {
+      } else if (matchesName(part, name) || part.equals(name)) {
         next |= 2L << n;
       }
     }
@@ -156,5 +212,69 @@ public final class Glob {
       }
     }
     return all;
+  }
+
+  /**
+   * Matches one name against {@code *}, {@code ?}, {@code [a-z]} and backslash escapes, in O(n m).
+   */
+  private static boolean matchesName(String pattern, String name) {
+    int at = 0;
+    int in = 0;
+    int afterStar = -1;
+    int starEnd = 0;
+    while (in < name.length()) {
+      if (at < pattern.length() && pattern.charAt(at) == '*') {
+        afterStar = ++at;
+        starEnd = in;
+        continue;
+      }
+      int point = name.codePointAt(in);
+      int next = at < pattern.length() ? afterElement(pattern, at, point) : -1;
+      if (next >= 0) {
+        at = next;
+        in += Character.charCount(point);
+      } else if (afterStar >= 0) {
+        starEnd += Character.charCount(name.codePointAt(starEnd));
+        at = afterStar;
+        in = starEnd;
+      } else {
+        return false;
+      }
+    }
+    while (at < pattern.length() && pattern.charAt(at) == '*') {
+      at++;
+    }
+    return at == pattern.length();
+  }
+
+  /** Where the pattern goes on if its element at {@code at} matches the character; else -1. */
+  private static int afterElement(String pattern, int at, int point) {
+    char first = pattern.charAt(at);
+    if (first == '?') {
+      return at + 1;
+    }
+    if (first == '[') {
+      boolean negated = pattern.startsWith("!", at + 1) || pattern.startsWith("^", at + 1);
+      int start = at + (negated ? 2 : 1);
+      int end = pattern.indexOf(']', start + 1);
+      if (end > 0) {
+        return inClass(pattern.substring(start, end), point) != negated ? end + 1 : -1;
+      }
+    }
+    int literal = first == '\\' && at + 1 < pattern.length() ? at + 1 : at;
+    return pattern.codePointAt(literal) == point ? literal + Character.charCount(point) : -1;
+  }
+
+  private static boolean inClass(String members, int point) {
+    int[] points = members.codePoints().toArray();
+    int i = 0;
+    while (i < points.length) {
+      boolean range = i + 2 < points.length && points[i + 1] == '-';
+      if (point >= points[i] && point <= points[range ? i + 2 : i]) {
+        return true;
+      }
+      i += range ? 3 : 1;
+    }
+    return false;
   }
 }

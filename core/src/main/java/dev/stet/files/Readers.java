@@ -126,6 +126,16 @@ public final class Readers implements AutoCloseable {
     }
   }
 
+  /** As {@link #await}. An interrupt is a failure too, and stays set. */
+  public static <T> T awaitOrFail(Future<T> task) throws IOException {
+    try {
+      return await(task);
+    } catch (InterruptedException _) {
+      Thread.currentThread().interrupt();
+      throw new InterruptedIOException();
+    }
+  }
+
   /** Throws a fault that another thread met, unless it is null. */
   public static void rethrow(@Nullable Throwable fault) throws IOException, InterruptedException {
     if (fault instanceof IOException e) {

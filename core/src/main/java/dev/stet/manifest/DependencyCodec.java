@@ -8,7 +8,6 @@ import dev.stet.dependency.FoundDependencies;
 import dev.stet.fingerprint.Digest;
 import dev.stet.fingerprint.Stamp;
 import dev.stet.store.Reading;
-import java.util.ArrayList;
 import java.util.List;
 
 /** The bytes of dependencies, as the manifest stores them and as Slurm's nodes send them. */
@@ -49,10 +48,7 @@ public final class DependencyCodec {
     write(to, found.named());
     write(to, found.others());
     to.count(COVERAGES.indexOf(found.coverage()));
-    for (List<String> names : List.of(found.written(), found.maybeEdited(), found.scratch())) {
-      to.count(names.size());
-      names.forEach(to::text);
-    }
+    to.names(found.written()).names(found.maybeEdited()).names(found.scratch());
   }
 
   public static FoundDependencies found(Unpacker from) {
@@ -60,17 +56,9 @@ public final class DependencyCodec {
         list(from),
         list(from),
         COVERAGES.get(from.smallCount()),
-        names(from),
-        names(from),
-        names(from));
-  }
-
-  private static List<String> names(Unpacker from) {
-    List<String> names = new ArrayList<>();
-    for (int left = from.smallCount(); left > 0; left--) {
-      names.add(from.text());
-    }
-    return names;
+        from.names(),
+        from.names(),
+        from.names());
   }
 
   private static void write(Packer to, List<Dependency> all) {

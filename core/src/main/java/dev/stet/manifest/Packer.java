@@ -67,6 +67,14 @@ public final class Packer {
     return word(recipe.id()).texts(recipe.parts());
   }
 
+  public Packer names(List<String> names) {
+    count(names.size());
+    for (String name : names) {
+      text(name);
+    }
+    return this;
+  }
+
   public Packer texts(Map<String, String> texts) {
     count(texts.size());
     texts.forEach((name, value) -> text(name).text(value));

@@ -20,7 +20,6 @@ import java.util.NavigableMap;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
-import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -161,17 +160,12 @@ final class Snapshot implements Closeable {
 
   /** Starts a pass over the entries, in the byte order of their paths. */
   Entries entries() {
-    return new BlockPass(this, indexAt, this::decode);
+    return new BlockPass(this, indexAt, frame -> decode(frame, null));
   }
 
   /** As {@link #entries}, but it may leave out those whose inputs have other sizes. */
   Entries entriesOfSizes(Set<Long> sizes) {
-    return new BlockPass(this, indexAt, frame -> decodeOfSizes(frame, sizes));
-  }
-
-  private List<Entry> decodeOfSizes(byte[] frame, Set<Long> sizes) {
-    PlainEntry plain = new PlainEntry();
-    return decode(frame, block -> plain.skipsUnlessSizeIn(block, sizes));
+    return new BlockPass(this, indexAt, frame -> decode(frame, sizes));
   }
 
   /** The position of each block by its first path. It is decoded when it is first needed. */
@@ -194,22 +188,19 @@ final class Snapshot implements Closeable {
     }
     if (block.getValue() != cachedAt) {
       Map<String, Entry> entries = new HashMap<>();
-      decode(frame(block.getValue())).forEach(entry -> entries.put(entry.key(), entry));
+      decode(frame(block.getValue()), null).forEach(entry -> entries.put(entry.key(), entry));
       cached = entries;
       cachedAt = block.getValue();
     }
     return cached.get(path);
   }
 
-  private List<Entry> decode(byte[] frame) {
-    return decode(frame, _ -> false);
-  }
-
-  /** {@code skips} may move past the block's next entry, and says whether it has. */
-  private List<Entry> decode(byte[] frame, Predicate<Unpacker> skips) {
+  /** With {@code sizes}, it leaves out the plain entries whose inputs have other sizes. */
+  private List<Entry> decode(byte[] frame, @Nullable Set<Long> sizes) {
+    PlainEntry plain = new PlainEntry();
     List<Entry> entries = new ArrayList<>();
     for (Unpacker block = new Unpacker(Lz4.decompress(frame)); block.hasMore(); ) {
-      if (!skips.test(block)) {
+      if (sizes == null || !plain.skipsUnlessSizeIn(block, sizes)) {
         entries.add(nextEntry(block));
       }
     }

@@ -124,11 +124,7 @@ record StoredRun(long lastSuccess, Run run, List<Item> items) {
         .end(trials);
     for (StepSummary step : summary.steps()) {
       int field = to.begin(STEP);
-      to.text(step.name());
-      for (List<String> names : List.of(step.from(), step.needs())) {
-        to.count(names.size());
-        names.forEach(to::text);
-      }
+      to.text(step.name()).names(step.from()).names(step.needs());
       to.count(step.records().size());
       step.records().forEach((name, count) -> to.text(name).count(count));
       writeCounts(to, step.summary());
@@ -176,8 +172,8 @@ record StoredRun(long lastSuccess, Run run, List<Item> items) {
 
   private static StepSummary step(Unpacker from, int end) {
     String name = from.text();
-    List<String> sources = list(from, from::text);
-    List<String> needs = list(from, from::text);
+    List<String> sources = from.names();
+    List<String> needs = from.names();
     Map<String, Long> records = new LinkedHashMap<>();
     for (int left = from.smallCount(); left > 0; left--) {
       records.put(from.text(), from.count());
@@ -190,10 +186,7 @@ record StoredRun(long lastSuccess, Run run, List<Item> items) {
     to.count(items.size());
     for (Item item : items) {
       to.text(item.path()).text(item.reason().name()).text(item.result().name()).count(item.size());
-      List<String> outputs =
-          item.outputs().subList(0, Math.min(MOST_OUTPUTS, item.outputs().size()));
-      to.count(outputs.size());
-      outputs.forEach(to::text);
+      to.names(item.outputs().subList(0, Math.min(MOST_OUTPUTS, item.outputs().size())));
       to.count(item.time().toMillis())
           .text(item.note().orElse(""))
           .text(item.failure().map(Failure::error).orElse(""));
@@ -209,7 +202,7 @@ record StoredRun(long lastSuccess, Run run, List<Item> items) {
                 Reason.valueOf(from.text()),
                 Result.valueOf(from.text()),
                 from.count(),
-                list(from, from::text),
+                from.names(),
                 Duration.ofMillis(from.count()),
                 unlessEmpty(from.text()),
                 unlessEmpty(from.text()).map(error -> new Failure(error, "", "")),

@@ -6,6 +6,7 @@ import dev.stet.fingerprint.Stamp;
 import dev.stet.recipe.Recipe;
 import dev.stet.store.Output;
 import dev.stet.store.Reading;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.SortedMap;
@@ -79,6 +80,14 @@ public final class Unpacker {
 
   public Recipe recipe() {
     return new Recipe(word(), texts());
+  }
+
+  public List<String> names() {
+    List<String> names = new ArrayList<>();
+    for (int left = smallCount(); left > 0; left--) {
+      names.add(text());
+    }
+    return names;
   }
 
   public SortedMap<String, String> texts() {

@@ -2,7 +2,7 @@ package dev.stet.process;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.stet.dependency.HelperFiles;
+import dev.stet.dependency.DependencyPaths;
 import dev.stet.files.Names;
 import dev.stet.fingerprint.Stat;
 import java.nio.file.Files;
@@ -31,7 +31,7 @@ final class PythonBytecode {
       }
       sources.put(Names.stem(path), path);
     }
-    if (!HelperFiles.isBytecode(path)) {
+    if (!DependencyPaths.isBytecode(path)) {
       return false;
     }
     String module = Names.name(path).substring(0, Names.name(path).indexOf('.'));

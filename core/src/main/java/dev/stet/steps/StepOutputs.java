@@ -6,7 +6,6 @@ import static java.util.Objects.requireNonNullElse;
 import dev.stet.dependency.OtherSteps;
 import dev.stet.files.Names;
 import dev.stet.files.Readers;
-import dev.stet.manifest.DamagedManifest;
 import dev.stet.manifest.Entries;
 import dev.stet.manifest.Entry;
 import dev.stet.manifest.Manifest;
@@ -123,7 +122,7 @@ public final class StepOutputs {
    */
   public record Records(Path state, boolean salvage, InputScope scope, Destination destination) {
     Manifest open() throws IOException {
-      return salvage ? DamagedManifest.readOrEmpty(state) : Manifest.read(state);
+      return salvage ? Manifest.readOrEmpty(state) : Manifest.read(state);
     }
   }
 

@@ -1,10 +1,13 @@
 package dev.stet.store;
 
+import dev.stet.files.Causes;
 import dev.stet.files.Names;
 import dev.stet.files.OpenFolder;
 import dev.stet.fingerprint.Volume;
 import java.io.IOException;
+import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
@@ -64,10 +67,38 @@ public interface Destination {
   @Nullable String objection(String folder) throws IOException;
 
   /**
-   * Compares outputs with their records. Without {@code readAll}, only one with a new stamp is
-   * read.
+   * Returns an output as it is now, or null if its content differs from the record. Without {@code
+   * readAll}, only one with a new stamp is read.
+   *
+   * @throws NoSuchFileException if it is missing
    */
-  OutputCheck check(List<Output> outputs, boolean readAll);
+  @Nullable Output ifSame(Output recorded, boolean readAll) throws IOException;
+
+  /** Compares outputs with their records by {@link #ifSame}, up to the first that has a fault. */
+  default OutputCheck check(List<Output> outputs, boolean readAll) {
+    List<Output> restamped = null;
+    for (int i = 0; i < outputs.size(); i++) {
+      Output recorded = outputs.get(i);
+      Output found;
+      try {
+        found = ifSame(recorded, readAll);
+      } catch (NoSuchFileException _) {
+        return OutputCheck.faulty(recorded, "is missing");
+      } catch (IOException e) {
+        return OutputCheck.faulty(recorded, "cannot be read: " + Causes.of(e));
+      }
+      if (found == null) {
+        return OutputCheck.faulty(recorded, "was altered");
+      }
+      if (found.mtime() != recorded.mtime()
+          || found.link() != recorded.link()
+          || !found.tag().equals(recorded.tag())) {
+        restamped = restamped == null ? new ArrayList<>(outputs) : restamped;
+        restamped.set(i, found);
+      }
+    }
+    return restamped == null ? OutputCheck.INTACT : new OutputCheck(null, restamped);
+  }
 
   /**
    * Whether a file that stet may not delete has the name of this recorded output: one that differs

@@ -4,13 +4,13 @@ import static java.util.Objects.requireNonNull;
 
 import dev.stet.files.Names;
 import dev.stet.files.Readers;
+import dev.stet.files.Trees;
 import dev.stet.fingerprint.Digest;
 import dev.stet.fingerprint.Fingerprinter;
 import dev.stet.fingerprint.Stamp;
 import dev.stet.fingerprint.Stat;
 import dev.stet.fingerprint.Volume;
 import java.io.IOException;
-import java.io.InterruptedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.FileTime;
@@ -65,14 +65,9 @@ public final class Fetcher implements AutoCloseable {
 
   LocalInput take(Input input, Transfer transfer) throws IOException {
     Started early = started.remove(input.key());
-    try {
-      return early != null && early.stamp.sameStat(input.stamp())
-          ? Readers.await(early.result)
-          : fetch(input, transfer);
-    } catch (InterruptedException _) {
-      Thread.currentThread().interrupt();
-      throw new InterruptedIOException();
-    }
+    return early != null && early.stamp.sameStat(input.stamp())
+        ? Readers.awaitOrFail(early.result)
+        : fetch(input, transfer);
   }
 
   private LocalInput fetch(Input input, Transfer transfer) throws IOException {
@@ -97,7 +92,7 @@ public final class Fetcher implements AutoCloseable {
               });
       return new LocalInput(List.of(Names.resolve(folder, input.path())), reading, List.of(folder));
     } catch (IOException e) {
-      OutputTrees.delete(folder);
+      Trees.delete(folder);
       throw e;
     }
   }

@@ -7,6 +7,7 @@ import dev.stet.files.Durable;
 import dev.stet.files.Folder;
 import dev.stet.files.Names;
 import dev.stet.files.OpenFolder;
+import dev.stet.files.Trees;
 import dev.stet.fingerprint.Fingerprinter;
 import dev.stet.fingerprint.Stat;
 import dev.stet.fingerprint.Volume;
@@ -109,11 +110,6 @@ public final class FolderDestination implements Destination {
   }
 
   @Override
-  public OutputCheck check(List<Output> outputs, boolean readAll) {
-    return OutputCheck.of(outputs, recorded -> ifSame(recorded, readAll));
-  }
-
-  @Override
   public boolean isAnothers(Output recorded) {
     Stat stat = stat(recorded.name(), NOFOLLOW_LINKS);
     return isInInnerOut(recorded.name())
@@ -130,12 +126,13 @@ public final class FolderDestination implements Destination {
     return out == null ? null : out.open(folder, outputs);
   }
 
-  private @Nullable Output ifSame(Output recorded, boolean read) throws IOException {
+  @Override
+  public @Nullable Output ifSame(Output recorded, boolean readAll) throws IOException {
     Stat stat = requireNonNull(out).stat(recorded.name(), NOFOLLOW_LINKS);
     if (!recorded.fits(stat)) {
       return null;
     }
-    if (!read && stat.stamp().mtime() == recorded.mtime() && stat.isLink() == recorded.link()) {
+    if (!readAll && stat.stamp().mtime() == recorded.mtime() && stat.isLink() == recorded.link()) {
       return recorded;
     }
     Output found = Output.read(recorded.name(), locate(recorded.name()), stat, fingerprinter);
@@ -144,18 +141,18 @@ public final class FolderDestination implements Destination {
 
   /** The names of the files and links at or below a name. */
   Set<String> filesIn(String name) throws IOException {
-    SortedMap<String, Stat> leaves = OutputTrees.leaves(locate(name), name);
+    SortedMap<String, Stat> leaves = Trees.leaves(locate(name), name);
     leaves.values().removeIf(Stat::isFolder);
     return leaves.keySet();
   }
 
   @Override
   public List<Output> readWithSidecars(String main) throws IOException {
-    Map<String, Stat> leaves = OutputTrees.leaves(locate(main), main);
+    Map<String, Stat> leaves = Trees.leaves(locate(main), main);
     for (String companion : Companions.BUILT_IN.lastingOf(main)) {
       String name = Names.join(Names.folder(main), companion);
       if (Files.isRegularFile(locate(name))) {
-        leaves.putAll(OutputTrees.leaves(locate(name), name));
+        leaves.putAll(Trees.leaves(locate(name), name));
       }
     }
     List<Output> outputs = new ArrayList<>();
@@ -176,7 +173,7 @@ public final class FolderDestination implements Destination {
 
   @Override
   public List<StagedFile> readStaged(Path folder, String main) throws IOException {
-    SortedMap<String, Stat> leaves = OutputTrees.stagedLeaves(folder);
+    SortedMap<String, Stat> leaves = Trees.stagedLeaves(folder);
     if (!leaves.containsKey(Names.name(main))
         && !Files.exists(Names.resolve(folder, Names.name(main)), NOFOLLOW_LINKS)) {
       throw new FileSystemException(
@@ -186,7 +183,12 @@ public final class FolderDestination implements Destination {
     for (Map.Entry<String, Stat> leaf : leaves.entrySet()) {
       Path path = Names.resolve(folder, leaf.getKey());
       if (leaf.getValue().isLink()) {
-        relocateLink(folder, leaf.getKey(), main);
+        Path realFolder = folder.toRealPath();
+        Path finalFolder = JobFolders.real(locate(Names.folder(main)));
+        relocateLink(realFolder, leaf.getKey(), finalFolder);
+        if (leaf.getKey().equals(Names.name(main))) {
+          requireTarget(realFolder, leaf.getKey(), finalFolder);
+        }
       } else if (leaf.getValue().isFile()) {
         Durable.syncFile(path);
       }
@@ -200,12 +202,45 @@ public final class FolderDestination implements Destination {
     return staged;
   }
 
-  private void relocateLink(Path folder, String name, String main) throws IOException {
-    StagedLinks links =
-        new StagedLinks(folder, locate(Names.folder(main)), locate(JobFolders.OWN_FOLDER));
-    links.relocate(name);
-    if (name.equals(Names.name(main))) {
-      links.requireTarget(name);
+  /**
+   * Makes a staged link lead to the same place once it is published. Some links only work from the
+   * private folder, as {@code ln -sr} makes them. A link that was written for its final place stays
+   * as it is.
+   *
+   * @param folder the real path of the item's private folder
+   * @param published the real path of the folder in {@code out} that its content goes to
+   */
+  private void relocateLink(Path folder, String name, Path published) throws IOException {
+    Path ownFolder = JobFolders.real(locate(JobFolders.OWN_FOLDER));
+    Path link = Names.resolve(folder, name);
+    Path text = Files.readSymbolicLink(link);
+    Path target = link.resolveSibling(text).normalize();
+    Path finalFolder = requireNonNull(Names.resolve(published, name).getParent());
+    Path wanted = target.startsWith(folder) ? published.resolve(folder.relativize(target)) : target;
+    boolean worksFromStaging =
+        target.startsWith(folder) || (Files.exists(link) && !target.startsWith(ownFolder));
+    if (worksFromStaging && !finalFolder.resolve(text).normalize().equals(wanted)) {
+      Trees.makeWritable(requireNonNull(link.getParent()));
+      Files.delete(link);
+      Files.createSymbolicLink(
+          link, finalFolder.equals(wanted) ? Path.of(".") : finalFolder.relativize(wanted));
+    }
+  }
+
+  /** Refuses a main output that is a link and would lead nowhere. */
+  private static void requireTarget(Path folder, String name, Path published) throws IOException {
+    Path link = Names.resolve(folder, name);
+    Path text = Files.readSymbolicLink(link);
+    Path target = published.resolve(text).normalize();
+    boolean staged =
+        target.startsWith(published) && Files.exists(folder.resolve(published.relativize(target)));
+    if (!staged && !Files.exists(target) && !Files.exists(published.resolve(text))) {
+      throw new FileSystemException(
+          name,
+          null,
+          "it is a link to "
+              + text
+              + ", which does not exist. Have the command link to {in}, or make a copy.");
     }
   }
 
@@ -236,16 +271,16 @@ public final class FolderDestination implements Destination {
 
   @Override
   public Staging staging(Consumer<String> warn) throws IOException {
-    return new Staging(this, folders.state(), new SetAside(this), warn);
+    return Staging.ofJob(this, folders.state(), warn);
   }
 
   @Override
   public Staging stagingWithin(Path root, Consumer<String> warn) throws IOException {
-    return new Staging(this, root, warn);
+    return Staging.ofTask(this, root, warn);
   }
 
   @Override
   public Publisher publisher() {
-    return new FolderPublisher(this, new SetAside(this));
+    return new FolderPublisher(this);
   }
 }

@@ -9,6 +9,7 @@ import dev.stet.files.Durable;
 import dev.stet.files.Folder;
 import dev.stet.files.Ids;
 import dev.stet.files.Names;
+import dev.stet.files.Trees;
 import dev.stet.fingerprint.Stat;
 import java.io.IOException;
 import java.nio.file.AccessDeniedException;
@@ -28,6 +29,7 @@ import java.util.Set;
 import java.util.TreeSet;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
+import java.util.function.Predicate;
 
 /** Changes the outputs in a folder, and remembers which folders then need a sync. */
 final class FolderPublisher implements Publisher {
@@ -42,9 +44,14 @@ final class FolderPublisher implements Publisher {
   private final Set<String> changed = new HashSet<>();
   private final Map<String, LongerNames> listed = new HashMap<>();
 
-  FolderPublisher(FolderDestination destination, SetAside aside) {
+  FolderPublisher(FolderDestination destination) {
     this.destination = destination;
-    this.aside = aside;
+    aside = new SetAside(destination);
+  }
+
+  @Override
+  public Destination destination() {
+    return destination;
   }
 
   @Override
@@ -63,7 +70,7 @@ final class FolderPublisher implements Publisher {
     Set<String> foreign =
         differs && isFolder && destination.exists(main) ? foreignFiles(change) : new HashSet<>();
     if (change.altersAnything()) {
-      setViewerFilesAside(change, isFolder, foreign, warn);
+      setAllViewerFilesAside(change, isFolder, foreign, warn);
     }
     boolean whole = differs && isFolder && foreign.isEmpty();
     for (Output output : obsolete) {
@@ -103,7 +110,7 @@ final class FolderPublisher implements Publisher {
   /**
    * This comes before any rename, so that no crash leaves a new output beside an old viewer's file.
    */
-  private void setViewerFilesAside(
+  private void setAllViewerFilesAside(
       Change change, boolean isFolder, Set<String> foreign, Consumer<String> warn)
       throws IOException {
     String main = change.main();
@@ -112,17 +119,10 @@ final class FolderPublisher implements Publisher {
     change.files().forEach(file -> own.add(file.output().name()));
     for (String dataset : own) {
       boolean inFolder = isFolder && !dataset.equals(main) && Names.isWithin(dataset, main);
-      for (String name :
-          ViewerFiles.of(
-              dataset,
-              replaces && !inFolder ? extending(dataset) : List.of(),
-              each ->
-                  !own.contains(each) && (!inFolder || foreign.contains(each)) && hasContent(each),
-              change.owners())) {
-        warn.accept(
-            ViewerFiles.movedAside(destination.describe(name), dataset, setAside(name, main)));
-        foreign.remove(name);
-      }
+      Set<String> longerNames = replaces && !inFolder ? extending(dataset) : Set.of();
+      Predicate<String> exists =
+          name -> !own.contains(name) && (!inFolder || foreign.contains(name)) && hasContent(name);
+      foreign.removeAll(setViewerFilesAside(change, dataset, longerNames, exists, warn));
     }
   }
 
@@ -130,10 +130,7 @@ final class FolderPublisher implements Publisher {
   public void checkName(String name) throws IOException {
     String folder = Destination.folderOf(name);
     if (!allowed.contains(folder)) {
-      String objection = destination.objection(folder);
-      if (objection != null) {
-        throw new FileSystemException(name, null, objection);
-      }
+      Publisher.super.checkName(name);
       allowed.add(folder);
     }
   }
@@ -303,13 +300,13 @@ final class FolderPublisher implements Publisher {
             file.path(), FileTime.from(file.output().mtime(), TimeUnit.NANOSECONDS));
       }
     }
-    OutputTrees.makeWritable(staged);
-    OutputTrees.syncFolders(staged);
+    Trees.makeWritable(staged);
+    Durable.syncFolders(staged);
     boolean existed = Files.exists(target, NOFOLLOW_LINKS);
     try {
       if (existed) {
         if (Files.isDirectory(target, NOFOLLOW_LINKS)) {
-          OutputTrees.makeWritable(target);
+          Trees.makeWritable(target);
         }
         Files.move(target, old, ATOMIC_MOVE);
       }
@@ -325,7 +322,7 @@ final class FolderPublisher implements Publisher {
     }
     prepared.remove(name);
     prepared.subSet(name + '/', name + (char) ('/' + 1)).clear();
-    OutputTrees.delete(old);
+    Trees.delete(old);
     return true;
   }
 
@@ -343,7 +340,7 @@ final class FolderPublisher implements Publisher {
     try {
       Files.move(staged, target, ATOMIC_MOVE);
     } catch (AccessDeniedException _) {
-      OutputTrees.makeWritable(requireNonNull(staged.getParent()));
+      Trees.makeWritable(requireNonNull(staged.getParent()));
       Files.move(staged, target, ATOMIC_MOVE);
     }
   }
@@ -356,7 +353,7 @@ final class FolderPublisher implements Publisher {
     if (folder.length() > Names.folder(main).length()) {
       makeOwnFoldersWritable(folder, main);
       if (Files.isDirectory(destination.locate(folder), NOFOLLOW_LINKS)) {
-        OutputTrees.makeWritable(destination.locate(folder));
+        Trees.makeWritable(destination.locate(folder));
       }
     }
   }

@@ -30,8 +30,6 @@ import org.jspecify.annotations.Nullable;
 
 /** Inputs in a local folder. */
 public final class FolderSource implements Source {
-  private static final long FINE_TICK_MILLIS = 20;
-  private static final long COARSE_TICK_MILLIS = 2100;
 
   final Folder root;
   final Volume volume;
@@ -172,10 +170,7 @@ public final class FolderSource implements Source {
 
   /** Whether no name has come or gone in a folder since before any listing of this source. */
   private boolean isUnchanged(Stat folder) {
-    long changed = Math.max(folder.stamp().ctime(), folder.stamp().mtime());
-    return isLocal(folder)
-        && TimeUnit.NANOSECONDS.toMillis(changed)
-            < createdAt - (changed % 10_000_000 == 0 ? COARSE_TICK_MILLIS : FINE_TICK_MILLIS);
+    return isLocal(folder) && folder.stamp().isTickOverAt(TimeUnit.MILLISECONDS.toNanos(createdAt));
   }
 
   /** Stamps a file and its companions. */

@@ -1,5 +1,6 @@
 package dev.stet.store;
 
+import dev.stet.files.Trees;
 import java.io.Closeable;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -22,7 +23,7 @@ public record LocalInput(List<Path> paths, @Nullable Reading reading, List<Path>
   @Override
   public void close() throws IOException {
     for (Path folder : fetched) {
-      OutputTrees.delete(folder);
+      Trees.delete(folder);
     }
   }
 }

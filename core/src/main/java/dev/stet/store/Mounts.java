@@ -4,16 +4,21 @@ import dev.stet.files.Names;
 import dev.stet.files.Readers;
 import dev.stet.files.Trees;
 import dev.stet.fingerprint.Stat;
+import dev.stet.fingerprint.Volume;
 import java.io.IOException;
+import java.nio.file.FileSystems;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
+import java.util.NavigableSet;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.TreeSet;
 import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
 
@@ -25,10 +30,18 @@ import org.jspecify.annotations.Nullable;
  * "north/./..". The record also holds one absolute path, which is where the source was.
  */
 public final class Mounts {
+  // The fields of a line in Linux's table of mounts.
+  private static final int ROOT_FIELD = 3;
+  private static final int POINT_FIELD = 4;
+
   private final Path root;
   private final List<Path> fenced;
-  private final MountTable table;
   private final Set<String> found = ConcurrentHashMap.newKeySet();
+
+  /** The real, absolute paths of all mount points. */
+  private final NavigableSet<String> points = new TreeSet<>();
+
+  private long[] fileInodes = {};
 
   /** The missing mounts, by the path in the source that each one served. */
   private final NavigableMap<String, String> missing = new TreeMap<>();
@@ -52,12 +65,12 @@ public final class Mounts {
     if (!mounts.isEmpty()) {
       readers.forEach(realPaths.length, readers.grain(), i -> realPaths[i] = enter(mounts.get(i)));
     }
-    table = new MountTable(root);
+    readTable();
     String place = Names.whole(root);
     boolean moved = recorded.size() > mounts.size() && !recorded.contains(place);
     for (int i = 0; i < realPaths.length; i++) {
       String mount = mounts.get(i);
-      if (table.points().contains(realPaths[i]) || isOnAnotherDevice(mount)) {
+      if (points.contains(realPaths[i]) || isOnAnotherDevice(mount)) {
         found.add(mount);
       } else if (!moved || !hasContent(pathOf(mount))) {
         // A copy of a project has the files of its mounts in ordinary folders, which is no fault.
@@ -97,7 +110,7 @@ public final class Mounts {
     addPointsUnder(path, Names.whole(real));
     StringBuilder way = new StringBuilder(path).append("/.");
     for (Path above = real; above != null && !root.startsWith(above); above = above.getParent()) {
-      if (table.points().contains(Names.whole(above))) {
+      if (points.contains(Names.whole(above))) {
         found.add(way.toString());
         found.remove(path);
         return;
@@ -109,13 +122,13 @@ public final class Mounts {
   /** Notes the members of an input that are links to a mounted file. */
   void seeFiles(Input input) throws IOException {
     if (input.members().isEmpty()) {
-      if (table.mayBeMountedFile(input.stamp().inode())) {
+      if (mayBeMountedFile(input.stamp().inode())) {
         seeFile(input.path());
       }
       return;
     }
     for (Input.Member member : input.members()) {
-      if (table.mayBeMountedFile(member.stamp().inode())) {
+      if (mayBeMountedFile(member.stamp().inode())) {
         seeFile(Names.normalize(input.pathOf(member)));
       }
     }
@@ -123,7 +136,7 @@ public final class Mounts {
 
   /** Whether a plain file with this inode has nothing to do with any mount, present or missing. */
   boolean ignores(long inode) {
-    return missing.isEmpty() && !table.mayBeMountedFile(inode);
+    return missing.isEmpty() && !mayBeMountedFile(inode);
   }
 
   /** The missing mount that served this folder, or null. */
@@ -156,14 +169,14 @@ public final class Mounts {
   }
 
   private void seeFile(String path) throws IOException {
-    if (table.points().contains(Names.whole(Names.resolve(root, path).toRealPath()))) {
+    if (points.contains(Names.whole(Names.resolve(root, path).toRealPath()))) {
       found.add(path);
     }
   }
 
   private void addPointsUnder(String path, String real) {
     String prefix = real.endsWith("/") ? real : real.concat("/");
-    for (String point : table.points().tailSet(prefix, false)) {
+    for (String point : points.tailSet(prefix, false)) {
       if (!point.startsWith(prefix)) {
         return;
       }
@@ -206,5 +219,64 @@ public final class Mounts {
     } catch (IOException _) {
       return false;
     }
+  }
+
+  /**
+   * Reads Linux's list of mount points. A bind mount from the same file system has its parent's
+   * device number, so only this list shows it. On other systems the list is empty.
+   */
+  private void readTable() {
+    if (!root.getFileSystem().equals(FileSystems.getDefault())) {
+      return;
+    }
+    try {
+      byte[] text = Files.readAllBytes(Path.of("/proc/self/mountinfo"));
+      for (String line : Names.decode(text, 0, text.length).split("\n", -1)) {
+        if (!line.isEmpty()) {
+          addTableLine(line);
+        }
+      }
+    } catch (IOException _) {
+      // Without /proc, device numbers still show the mounts of other file systems.
+    }
+  }
+
+  private void addTableLine(String line) {
+    String[] fields = line.split(" ", -1);
+    String point = unescape(fields[POINT_FIELD]);
+    points.add(point);
+    // Only a bind mount can be a file. A share is not asked, because it may never answer.
+    String type = fields[Arrays.asList(fields).indexOf("-") + 1];
+    if (fields[ROOT_FIELD].equals("/") || Volume.ofType(type) != Volume.LOCAL) {
+      return;
+    }
+    try {
+      Stat stat = Stat.of(Names.resolve(root, point));
+      if (stat.isFile()) {
+        fileInodes = Arrays.copyOf(fileInodes, fileInodes.length + 1);
+        fileInodes[fileInodes.length - 1] = stat.stamp().inode();
+      }
+    } catch (IOException _) {
+      // A file that this user cannot reach is not an input.
+    }
+  }
+
+  /** The kernel writes these four characters in octal. The backslash has to come last. */
+  private static String unescape(String field) {
+    return field
+        .replace("\\040", " ")
+        .replace("\\011", "\t")
+        .replace("\\012", "\n")
+        .replace("\\134", "\\");
+  }
+
+  /** Whether a file with this inode may be a mount point. It spares most files a system call. */
+  private boolean mayBeMountedFile(long inode) {
+    for (long each : fileInodes) {
+      if (each == inode) {
+        return true;
+      }
+    }
+    return false;
   }
 }

@@ -4,8 +4,12 @@ import dev.stet.files.Names;
 import java.io.IOException;
 import java.nio.file.FileSystemException;
 import java.nio.file.Path;
+import java.util.Collection;
+import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Set;
 import java.util.function.Consumer;
+import java.util.function.Predicate;
 
 /** The only code that changes what is in {@code out}. One thread uses it. */
 public interface Publisher {
@@ -64,8 +68,15 @@ public interface Publisher {
     List<Output> await() throws IOException;
   }
 
+  Destination destination();
+
   /** Refuses a name that is not really in {@code out}. */
-  void checkName(String name) throws IOException;
+  default void checkName(String name) throws IOException {
+    String objection = destination().objection(Destination.folderOf(name));
+    if (objection != null) {
+      throw new FileSystemException(name, null, objection);
+    }
+  }
 
   /** Marks a file as changed if the identical output that it was compared with has gone since. */
   StagedFile compareAgain(StagedFile file) throws IOException;
@@ -81,6 +92,45 @@ public interface Publisher {
 
   /** Moves a file of the item with this main output out of the way, and says where it now is. */
   String setAside(String name, String main) throws IOException;
+
+  /**
+   * Sets aside the files that viewers and other readers have left beside a dataset, and that no
+   * current item owns. Readers trust them over the dataset itself, so an old one makes a new
+   * dataset show old data.
+   *
+   * @param extending the names beside the dataset that start with its own and a dot, as that of an
+   *     index does
+   * @return the names of the files that were moved
+   */
+  default Set<String> setViewerFilesAside(
+      Change change,
+      String dataset,
+      Collection<String> extending,
+      Predicate<String> exists,
+      Consumer<String> warn)
+      throws IOException {
+    Set<String> found = new LinkedHashSet<>();
+    for (String name : Formats.leftByViewers(dataset, exists)) {
+      if (!change.owners.isOwned(name)) {
+        found.add(name);
+      }
+    }
+    for (String name : extending) {
+      if (exists.test(name) && !change.owners.isRecorded(name)) {
+        found.add(name);
+      }
+    }
+    for (String name : found) {
+      String place = setAside(name, change.main);
+      warn.accept(
+          destination().describe(name)
+              + " belongs to an older "
+              + Names.name(dataset)
+              + ", and would make readers see old data. stet did not make it, so it was moved to "
+              + place);
+    }
+    return found;
+  }
 
   /** Makes every change so far survive a loss of power. */
   void sync() throws IOException;

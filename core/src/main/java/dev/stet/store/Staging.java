@@ -48,36 +48,43 @@ public final class Staging implements Closeable {
   private @Nullable FileStore store;
   private Closeable afterwards = () -> {};
 
-  Staging(Destination destination, Path stateFolder, SetAside aside, Consumer<String> warn)
-      throws IOException {
+  private Staging(
+      Destination destination,
+      Path root,
+      Path ofItems,
+      boolean borrowsFolder,
+      Consumer<String> warn) {
     this.destination = destination;
-    this.aside = aside;
+    this.root = root;
+    this.ofItems = ofItems;
+    this.borrowsFolder = borrowsFolder;
     this.warn = warn;
+    aside = new SetAside(destination);
+  }
+
+  static Staging ofJob(Destination destination, Path stateFolder, Consumer<String> warn)
+      throws IOException {
     Path state = JobFolders.real(stateFolder);
     Path own =
         destination.hasOutputs()
             ? JobFolders.real(destination.locate(JobFolders.OWN_FOLDER))
             : state;
-    borrowsFolder = !state.startsWith(own);
+    boolean borrowsFolder = !state.startsWith(own);
     // Jobs may share an out, so each needs a staging folder that only it sweeps.
-    root =
+    Path root =
         borrowsFolder
             ? own.resolve(
                 "staging-" + Ids.hex(Ids.of(List.of(own.relativize(state).toString()))) + ".tmp")
             : state.resolve("staging.tmp");
-    ofItems = root;
-    sweep();
+    Staging staging = new Staging(destination, root, root, borrowsFolder, warn);
+    staging.sweep();
+    return staging;
   }
 
-  Staging(Destination destination, Path runRoot, Consumer<String> warn) throws IOException {
-    this.destination = destination;
-    this.warn = warn;
-    aside = new SetAside(destination);
-    borrowsFolder = false;
-    ofItems = runRoot;
-    root =
-        Files.createDirectory(
-            runRoot.resolve(TASK + Ids.hex(ThreadLocalRandom.current().nextLong())));
+  static Staging ofTask(Destination destination, Path runRoot, Consumer<String> warn)
+      throws IOException {
+    Path root = runRoot.resolve(TASK + Ids.hex(ThreadLocalRandom.current().nextLong()));
+    return new Staging(destination, Files.createDirectory(root), runRoot, false, warn);
   }
 
   /** Has {@link #close} also remove what was staged elsewhere. */
@@ -154,7 +161,7 @@ public final class Staging implements Closeable {
     if (Stat.ifReachable(staged, NOFOLLOW_LINKS) != null) {
       return true;
     }
-    OutputTrees.makeWritable(requireNonNull(staged.getParent()));
+    Trees.makeWritable(requireNonNull(staged.getParent()));
     return Files.exists(staged, NOFOLLOW_LINKS);
   }
 
@@ -174,13 +181,13 @@ public final class Staging implements Closeable {
    */
   public static void discard(Path folder) throws IOException {
     try (OpenFolder _ = new Folder(folder).hold()) {
-      OutputTrees.delete(folder);
+      Trees.delete(folder);
     }
   }
 
   /** Keeps a private folder for good, and returns where. */
   public Path rescue(Path folder) throws IOException {
-    OutputTrees.makeWritable(folder);
+    Trees.makeWritable(folder);
     return Files.move(
         folder,
         destination.locate(JobFolders.OWN_FOLDER).resolve("rescued-" + UUID.randomUUID()),
@@ -217,13 +224,13 @@ public final class Staging implements Closeable {
       if (destination.hasOutputs()) {
         setStraysAside(root);
       }
-      OutputTrees.delete(root);
+      Trees.delete(root);
     }
   }
 
   /** Keeps and names the files that commands wrote to <code>{outdir}/..</code>. */
   private void setStraysAside(Path folder) throws IOException {
-    OutputTrees.makeWritable(folder);
+    Trees.makeWritable(folder);
     List<Path> moved = new ArrayList<>();
     for (Path child : Trees.list(folder)) {
       String name = Names.last(child);

@@ -126,8 +126,7 @@ class ManifestTest {
     put(false, "a");
     giveTheJournalFormat(3);
     assertThat(refusal()).isEqualTo(StetException.Kind.NEWER_STATE);
-    assertThatThrownBy(() -> DamagedManifest.salvage(state, 0, _ -> {}))
-        .hasMessageContaining("format 3");
+    assertThatThrownBy(() -> Manifest.salvage(state, 0, _ -> {})).hasMessageContaining("format 3");
   }
 
   @Test
@@ -135,7 +134,7 @@ class ManifestTest {
     put(false, "a");
     giveTheJournalFormat(0);
     assertThat(refusal()).isEqualTo(StetException.Kind.CANNOT_RUN);
-    assertThatThrownBy(() -> DamagedManifest.salvage(state, 0, _ -> {}))
+    assertThatThrownBy(() -> Manifest.salvage(state, 0, _ -> {}))
         .hasMessageContaining("format 0, which is older");
   }
 

@@ -11,6 +11,7 @@ import dev.stet.fingerprint.Stat;
 import dev.stet.fingerprint.Volume;
 import dev.stet.manifest.Lock;
 import dev.stet.manifest.StateCopy;
+import dev.stet.manifest.bucket.StateIndex.Piece;
 import dev.stet.report.RunInProgress;
 import dev.stet.store.Staging;
 import dev.stet.store.bucket.BucketFolder;
@@ -122,11 +123,10 @@ public final class BucketState implements StateCopy, Closeable {
   @Override
   public synchronized void append(Path file) throws IOException {
     String name = Names.under(local, file);
-    Map<String, List<StateIndex.Piece>> files =
-        new TreeMap<>(requireNonNull(lease).index().files());
-    List<StateIndex.Piece> pieces = new ArrayList<>(files.getOrDefault(name, List.of()));
+    Map<String, List<Piece>> files = new TreeMap<>(requireNonNull(lease).index().files());
+    List<Piece> pieces = new ArrayList<>(files.getOrDefault(name, List.of()));
     Stamp stamp = Stat.of(file).stamp();
-    long from = pieces.stream().mapToLong(StateIndex.Piece::length).sum();
+    long from = pieces.stream().mapToLong(Piece::length).sum();
     while (!pieces.isEmpty() && pieces.getLast().length() < 2 * (stamp.size() - from)) {
       from -= pieces.removeLast().length();
     }
@@ -160,19 +160,17 @@ public final class BucketState implements StateCopy, Closeable {
     }
   }
 
-  private void fetch(String name, List<StateIndex.Piece> pieces) throws IOException {
+  private void fetch(String name, List<Piece> pieces) throws IOException {
     Path file = Names.resolve(local, name);
     Files.createDirectories(requireNonNull(file.getParent()));
     try (FileChannel channel =
         FileChannel.open(file, StandardOpenOption.CREATE_NEW, StandardOpenOption.WRITE)) {
-      for (StateIndex.Piece piece : pieces) {
+      for (Piece piece : pieces) {
         long from = channel.size();
-        folder
-            .store()
-            .read(
-                folder.key(piece.name()),
-                piece.tag(),
-                content -> content.transferTo(Channels.newOutputStream(channel.position(from))));
+        folder.read(
+            piece.name(),
+            piece.tag(),
+            content -> content.transferTo(Channels.newOutputStream(channel.position(from))));
       }
     }
     fetched.put(name, Stat.of(file).stamp());
@@ -182,10 +180,10 @@ public final class BucketState implements StateCopy, Closeable {
    * Sends the files that have changed, and returns the table of contents with them. {@code covers}
    * says which names the folder has.
    */
-  private Map<String, List<StateIndex.Piece>> sendChanges(
+  private Map<String, List<Piece>> sendChanges(
       Path subfolder, boolean deep, Predicate<String> covers) throws IOException {
-    Map<String, List<StateIndex.Piece>> before = requireNonNull(lease).index().files();
-    Map<String, List<StateIndex.Piece>> files = new TreeMap<>(before);
+    Map<String, List<Piece>> before = requireNonNull(lease).index().files();
+    Map<String, List<Piece>> files = new TreeMap<>(before);
     files.keySet().removeIf(covers);
     for (String below : Trees.files(subfolder, each -> deep && !each.endsWith(".tmp"))) {
       Path file = Names.resolve(subfolder, below);
@@ -202,17 +200,14 @@ public final class BucketState implements StateCopy, Closeable {
     return files;
   }
 
-  private StateIndex.Piece send(Path file, long from, long to) throws IOException {
+  private Piece send(Path file, long from, long to) throws IOException {
     String name = PIECES + UUID.randomUUID();
-    return new StateIndex.Piece(
-        name,
-        folder.store().write(folder.key(name), new ObjectStore.Slice(file, from, to - from)),
-        to - from);
+    return new Piece(name, folder.write(name, file, from, to - from), to - from);
   }
 
-  private void commit(Map<String, List<StateIndex.Piece>> files, boolean last) throws IOException {
+  private void commit(Map<String, List<Piece>> files, boolean last) throws IOException {
     Lease held = requireNonNull(lease);
-    Map<String, List<StateIndex.Piece>> before = held.index().files();
+    Map<String, List<Piece>> before = held.index().files();
     Set<String> unused = new HashSet<>(held.index().pieceNames());
     if (last) {
       held.release(files);
@@ -227,16 +222,16 @@ public final class BucketState implements StateCopy, Closeable {
         });
     unused.removeAll(held.index().pieceNames());
     for (String name : unused) {
-      folder.store().delete(folder.key(name));
+      folder.delete(name);
     }
   }
 
   private void removeUncommitted(StateIndex index) throws IOException {
-    Set<String> keys = new HashSet<>();
-    folder.store().list(folder.key(PIECES), piece -> keys.add(piece.name()));
-    index.pieceNames().forEach(name -> keys.remove(folder.key(name)));
-    for (String key : keys) {
-      folder.store().delete(key);
+    Set<String> uncommitted = new HashSet<>();
+    folder.forEach(PIECES, piece -> uncommitted.add(piece.name()));
+    uncommitted.removeAll(index.pieceNames());
+    for (String name : uncommitted) {
+      folder.delete(name);
     }
   }
 }

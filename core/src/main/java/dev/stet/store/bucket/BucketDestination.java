@@ -15,7 +15,6 @@ import dev.stet.store.FolderDestination;
 import dev.stet.store.JobFolders;
 import dev.stet.store.ListedFile;
 import dev.stet.store.Output;
-import dev.stet.store.OutputCheck;
 import dev.stet.store.Publisher;
 import dev.stet.store.StagedFile;
 import dev.stet.store.Staging;
@@ -122,17 +121,13 @@ public final class BucketDestination implements Destination {
   }
 
   @Override
-  public OutputCheck check(List<Output> outputs, boolean readAll) {
-    return OutputCheck.of(outputs, recorded -> ifSame(recorded, readAll));
-  }
-
-  @Override
   public boolean isAnothers(Output recorded) {
     return innerOuts.stream().anyMatch(inner -> Names.isWithin(recorded.name(), inner))
         || (published.find(recorded.name()) != null && !matches(recorded));
   }
 
-  private @Nullable Output ifSame(Output recorded, boolean readAll) throws IOException {
+  @Override
+  public @Nullable Output ifSame(Output recorded, boolean readAll) throws IOException {
     ListedFile found = published.find(recorded.name());
     if (found == null) {
       throw new NoSuchFileException(recorded.name());

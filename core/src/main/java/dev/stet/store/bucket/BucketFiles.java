@@ -75,16 +75,13 @@ public final class BucketFiles implements StoredFiles {
   @Override
   public List<ListedFile> examine(String name) throws IOException {
     List<ListedFile> found = new ArrayList<>();
-    folder
-        .store()
-        .list(
-            folder.key(name),
-            object -> {
-              ListedFile file = object.named(object.name().substring(folder.prefix().length()));
-              if (Names.isWithin(file.name(), name) && !file.name().endsWith("/")) {
-                found.add(file);
-              }
-            });
+    folder.forEach(
+        name,
+        file -> {
+          if (Names.isWithin(file.name(), name) && !file.name().endsWith("/")) {
+            found.add(file);
+          }
+        });
     List<ListedFile> read = new ArrayList<>();
     for (ListedFile file : found) {
       read.add(ListedFile.of(output(file)));
@@ -132,7 +129,7 @@ public final class BucketFiles implements StoredFiles {
 
   private <T> T read(ListedFile file, ObjectStore.Receiver<T> receiver) throws IOException {
     try {
-      return folder.store().read(folder.key(file.name()), file.tag(), receiver);
+      return folder.read(file.name(), file.tag(), receiver);
     } catch (ChangedWhileReadException e) {
       outdated.add(file.name());
       throw e;

@@ -3,9 +3,12 @@ package dev.stet.store.bucket;
 import dev.stet.files.Causes;
 import dev.stet.files.Names;
 import dev.stet.job.StetException;
+import dev.stet.store.ListedFile;
 import dev.stet.store.Listing;
 import java.io.IOException;
+import java.nio.file.Path;
 import java.util.List;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -29,6 +32,25 @@ public record BucketFolder(ObjectStore store, String bucket, String prefix) {
         : null;
   }
 
+  /** Passes on every object whose name starts so, in any order. */
+  public void forEach(String start, Consumer<ListedFile> each) throws IOException {
+    store.list(
+        key(start), object -> each.accept(object.named(object.name().substring(prefix.length()))));
+  }
+
+  public <T> T read(String name, String tag, ObjectStore.Receiver<T> receiver) throws IOException {
+    return store.read(key(name), tag, receiver);
+  }
+
+  /** Makes an object of a stretch of a local file, and returns its tag. */
+  public String write(String name, Path file, long from, long length) throws IOException {
+    return store.write(key(name), new ObjectStore.Slice(file, from, length));
+  }
+
+  public void delete(String name) throws IOException {
+    store.delete(key(name));
+  }
+
   /**
    * Lists all objects but those in the folders with these names. The markers that some tools write
    * for folders are no objects.
@@ -36,13 +58,14 @@ public record BucketFolder(ObjectStore store, String bucket, String prefix) {
   public Listing list(List<String> fenced) {
     Listing listing = new Listing();
     try {
-      store.list(
-          prefix,
-          object -> {
-            String name = object.name().substring(prefix.length());
-            if (!object.name().endsWith("/")
+      forEach(
+          "",
+          file -> {
+            String name = file.name();
+            if (!name.isEmpty()
+                && !name.endsWith("/")
                 && fenced.stream().noneMatch(folder -> Names.isWithin(name, folder))) {
-              listing.add(object.named(name));
+              listing.add(file);
             }
           });
     } catch (IOException e) {

@@ -8,15 +8,13 @@ import dev.stet.store.JobFolders;
 import dev.stet.store.Output;
 import dev.stet.store.Publisher;
 import dev.stet.store.StagedFile;
-import dev.stet.store.ViewerFiles;
 import java.io.IOException;
-import java.io.InterruptedIOException;
-import java.nio.file.FileSystemException;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.FutureTask;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.function.Consumer;
+import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -32,37 +30,22 @@ record BucketPublisher(
   private static final int FILES_AT_ONCE = 8;
 
   @Override
-  public void checkName(String name) throws IOException {
-    String objection = destination.objection(Destination.folderOf(name));
-    if (objection != null) {
-      throw new FileSystemException(name, null, objection);
-    }
-  }
-
-  @Override
   public StagedFile compareAgain(StagedFile file) {
     return file;
   }
 
   @Override
   public Published replace(Change change, Consumer<String> warn) throws IOException {
-    setViewerFilesAside(change, warn);
+    setAllViewerFilesAside(change, warn);
     FutureTask<List<Output>> sending = new FutureTask<>(() -> send(change));
     Thread.ofPlatform().daemon().name("stet-publish").start(sending);
-    return () -> {
-      try {
-        return Readers.await(sending);
-      } catch (InterruptedException _) {
-        Thread.currentThread().interrupt();
-        throw new InterruptedIOException();
-      }
-    };
+    return () -> Readers.awaitOrFail(sending);
   }
 
   @Override
   public void delete(Output output, String main) throws IOException {
     permit.check();
-    folder.store().delete(folder.key(output.name()));
+    folder.delete(output.name());
     published.remove(output.name());
   }
 
@@ -76,7 +59,7 @@ record BucketPublisher(
             + name;
     permit.check();
     folder.store().copy(folder.key(name), folder.key(place));
-    folder.store().delete(folder.key(name));
+    folder.delete(name);
     published.remove(name);
     return folder.address(place);
   }
@@ -107,37 +90,26 @@ record BucketPublisher(
   private Output put(StagedFile file) throws IOException {
     permit.check();
     Output staged = file.output();
-    Output output =
-        staged.stamped(
-            staged.mtime(),
-            file.upload().isEmpty()
-                ? folder
-                    .store()
-                    .write(
-                        folder.key(staged.name()),
-                        new ObjectStore.Slice(file.path(), 0, staged.size()))
-                : uploads.complete(staged.name(), file.upload()));
+    String tag =
+        file.upload().isEmpty()
+            ? folder.write(staged.name(), file.path(), 0, staged.size())
+            : uploads.complete(staged.name(), file.upload());
+    Output output = staged.stamped(staged.mtime(), tag);
     published.put(output);
     return output;
   }
 
-  private void setViewerFilesAside(Change change, Consumer<String> warn) throws IOException {
+  private void setAllViewerFilesAside(Change change, Consumer<String> warn) throws IOException {
     Set<String> own =
         Stream.concat(change.previous().stream(), change.files().stream().map(StagedFile::output))
             .map(Output::name)
             .collect(Collectors.toSet());
     boolean replaces = !change.previous().isEmpty() || destination.exists(change.main());
-    for (StagedFile dataset : change.files()) {
-      for (String name :
-          ViewerFiles.of(
-              dataset.output().name(),
-              replaces ? published.extending(dataset.output().name()) : List.of(),
-              each -> !own.contains(each) && published.find(each) != null,
-              change.owners())) {
-        warn.accept(
-            ViewerFiles.movedAside(
-                folder.address(name), dataset.output().name(), setAside(name, change.main())));
-      }
+    Predicate<String> exists = name -> !own.contains(name) && published.find(name) != null;
+    for (StagedFile file : change.files()) {
+      String dataset = file.output().name();
+      List<String> longerNames = replaces ? published.extending(dataset) : List.of();
+      setViewerFilesAside(change, dataset, longerNames, exists, warn);
     }
   }
 }

@@ -6,7 +6,6 @@ import dev.stet.store.ListedFile;
 import dev.stet.store.Listing;
 import dev.stet.store.Output;
 import java.io.IOException;
-import java.io.InterruptedIOException;
 import java.io.UncheckedIOException;
 import java.util.List;
 import java.util.NavigableMap;
@@ -64,12 +63,9 @@ final class PublishedObjects {
   private Listing listed() {
     listing.run();
     try {
-      return Readers.await(listing);
+      return Readers.awaitOrFail(listing);
     } catch (IOException e) {
       throw new UncheckedIOException(e);
-    } catch (InterruptedException _) {
-      Thread.currentThread().interrupt();
-      throw new UncheckedIOException(new InterruptedIOException());
     }
   }
 }

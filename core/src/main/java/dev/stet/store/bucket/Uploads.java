@@ -56,7 +56,7 @@ final class Uploads {
           "an object can have at most 5 TiB. Have the command split it.");
     }
     String key = folder.key(output.name());
-    folder.store().write(markerOf(output.name()), new ObjectStore.Slice(file, 0, 0));
+    folder.write(markerOf(output.name()), file, 0, 0);
     String upload = folder.store().beginUpload(key);
     long partBytes = Math.max(PART_BYTES, Math.ceilDiv(output.size(), MOST_PARTS));
     String[] tags = new String[(int) Math.max(1, Math.ceilDiv(output.size(), partBytes))];
@@ -64,18 +64,12 @@ final class Uploads {
       senders.forEachOrFail(
           tags.length,
           1,
-          i ->
-              tags[i] =
-                  folder
-                      .store()
-                      .uploadPart(
-                          key,
-                          upload,
-                          i + 1,
-                          new ObjectStore.Slice(
-                              file,
-                              i * partBytes,
-                              Math.min(partBytes, output.size() - i * partBytes))));
+          i -> {
+            long from = i * partBytes;
+            ObjectStore.Slice part =
+                new ObjectStore.Slice(file, from, Math.min(partBytes, output.size() - from));
+            tags[i] = folder.store().uploadPart(key, upload, i + 1, part);
+          });
     }
     return upload + "\n" + String.join("\n", tags);
   }
@@ -94,9 +88,8 @@ final class Uploads {
   /** Aborts what is open, and removes the markers. */
   void sweep(Buckets.Permit permit) throws IOException {
     List<String> names = new ArrayList<>();
-    folder
-        .store()
-        .list(markerOf(""), marker -> names.add(marker.name().substring(markerOf("").length())));
+    folder.forEach(
+        markerOf(""), marker -> names.add(marker.name().substring(markerOf("").length())));
     try (Readers sweepers = new Readers(Volume.SHARE, 0)) {
       sweepers.forEachOrFail(
           names.size(),
@@ -104,12 +97,12 @@ final class Uploads {
           i -> {
             permit.check();
             folder.store().abortUploads(folder.key(names.get(i)));
-            folder.store().delete(markerOf(names.get(i)));
+            folder.delete(markerOf(names.get(i)));
           });
     }
   }
 
   private String markerOf(String name) {
-    return folder.key(markers + "/" + name);
+    return markers + "/" + name;
   }
 }
