@@ -89,7 +89,7 @@ public record After(
     manifest.put(before.withAfter(0, 0));
     manifest.sync();
     Optional<Failure> failure;
-    DependencyFinder.Finding finding;
+    DependencyFinder.FoundInTry finding;
     try (Shell shell = new Shell(job, reporter::warn, tracing)) {
       Map<String, String> lists = listOutputs(manifest, staging);
       failure =

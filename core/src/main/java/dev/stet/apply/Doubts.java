@@ -4,8 +4,8 @@ import static java.util.Objects.requireNonNull;
 
 import dev.stet.dependency.Change;
 import dev.stet.dependency.Coverage;
+import dev.stet.dependency.DependencyInference;
 import dev.stet.dependency.FoundDependencies;
-import dev.stet.dependency.Renewal;
 import dev.stet.dependency.SetSharing;
 import dev.stet.execute.Outcome;
 import dev.stet.manifest.Entry;
@@ -34,7 +34,8 @@ import java.util.stream.Collectors;
  * Settles what is in doubt. It tries a few items. If all are the same it records the change as
  * accepted, and otherwise every item in doubt is due.
  */
-public record Doubts(Trials trials, Renewal renewal, Manifest manifest, Reporter reporter) {
+public record Doubts(
+    Trials trials, DependencyInference inference, Manifest manifest, Reporter reporter) {
   private static final int MOST_TRIED = 5;
 
   /**
@@ -60,7 +61,7 @@ public record Doubts(Trials trials, Renewal renewal, Manifest manifest, Reporter
             maxTime,
             made -> {
               String opened =
-                  renewal.openedNewName(
+                  inference.openedNewName(
                       made.dependencies(), requireNonNull(doubtsOf.get(made.item().key())));
               return opened == null ? null : "it used " + opened + ", which is new";
             });
@@ -155,11 +156,11 @@ public record Doubts(Trials trials, Renewal renewal, Manifest manifest, Reporter
       String what)
       throws IOException {
     Map<String, FoundDependencies> seen = new HashMap<>();
-    List<Renewal.Lesson> lessons = new ArrayList<>();
+    List<DependencyInference.TrialFacts> trialFacts = new ArrayList<>();
     for (Trials.Tried one : tried) {
       Outcome.Made made = (Outcome.Made) one.outcome();
-      lessons.add(
-          renewal.lessonOf(
+      trialFacts.add(
+          inference.factsOfTrial(
               made.item().input().path(), made.item().entry().dependencies(), made.dependencies()));
       if (made.dependencies().coverage() == Coverage.FULL) {
         seen.put(made.item().key(), made.dependencies());
@@ -180,22 +181,22 @@ public record Doubts(Trials trials, Renewal renewal, Manifest manifest, Reporter
       found =
           found != null
               ? found
-              : renewal.learn(
+              : inference.learn(
                   item.input().path(),
                   requireNonNull(entry.made()).at(),
                   entry.dependencies(),
                   item.doubts(),
-                  lessons,
+                  trialFacts,
                   !seen.isEmpty());
       Entry renewed = entry.with(sharing.share(found));
       manifest.put(renewed);
-      String newer = renewal.newerThanRecord(found);
+      String newer = inference.newerThanRecord(found);
       if (newer != null) {
         due.add(new DueItem(item.input(), renewed, Reason.DEPENDENCY, null, newer, false));
       }
     }
     List<Change> accepted = chosen.stream().flatMap(item -> item.doubts().stream()).toList();
-    manifest.put(renewal.noteHarmless(accepted));
+    manifest.put(inference.noteHarmless(accepted));
     if (!accepted.stream().allMatch(Change::isUnlearned)) {
       reporter.notice(
           what

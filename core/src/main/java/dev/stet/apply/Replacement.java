@@ -55,7 +55,7 @@ public record Replacement(
     }
     Publisher.Published published =
         publisher.replace(
-            new Publisher.Change(
+            new Publisher.OutputChange(
                 main,
                 oldMain,
                 requireNonNull(made.folder()),

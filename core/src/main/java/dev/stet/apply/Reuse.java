@@ -2,8 +2,8 @@ package dev.stet.apply;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.stet.dependency.DependencyInference;
 import dev.stet.dependency.FoundDependencies;
-import dev.stet.dependency.Renewal;
 import dev.stet.execute.Outcome;
 import dev.stet.files.Names;
 import dev.stet.files.Readers;
@@ -45,7 +45,7 @@ public record Reuse(
     Source source,
     Destination destination,
     CurrentRecipe recipe,
-    Renewal dependencies,
+    DependencyInference dependencies,
     InputRules rules,
     Readers readers) {
   /**

@@ -30,7 +30,7 @@ public final class DependencyFinder {
   }
 
   /** The dependencies of one try, and why its result is void, if it is. */
-  public record Finding(FoundDependencies found, @Nullable String objection) {}
+  public record FoundInTry(FoundDependencies found, @Nullable String objection) {}
 
   /** A named file, as it was before the command. */
   private record Named(String name, boolean mayBeWritten, @Nullable Stat before) {}
@@ -82,13 +82,13 @@ public final class DependencyFinder {
   /**
    * Call it once the command has ended, even if it failed, since a worker keeps what it has read.
    */
-  public Finding end(Input input, String mainOutput, Trace trace, List<String> reported)
+  public FoundInTry end(Input input, String mainOutput, Trace trace, List<String> reported)
       throws IOException {
     if (named.stream().allMatch(file -> file.before == null && files.stat(file.name) == null)
         && trace.coverage() == Coverage.OFF
         && reported.isEmpty()
         && carried.isEmpty()) {
-      return new Finding(job.withVariables(FoundDependencies.NONE), null);
+      return new FoundInTry(job.withVariables(FoundDependencies.NONE), null);
     }
     OwnPaths own = new OwnPaths(paths, input, mainOutput);
     OwnPaths before = previous;
@@ -117,7 +117,7 @@ public final class DependencyFinder {
       }
     }
     Coverage coverage = worker ? carry(input, own, analysis, trace.coverage()) : trace.coverage();
-    return new Finding(
+    return new FoundInTry(
         job.withVariables(
             new FoundDependencies(
                 namedFacts,
@@ -137,14 +137,14 @@ public final class DependencyFinder {
   /**
    * Finds what the {@code after} line used. The outputs are left out, since their list covers them.
    */
-  public static Finding ofAfter(JobDependencies job, Trace trace) {
+  public static FoundInTry ofAfter(JobDependencies job, Trace trace) {
     TraceAnalysis analysis =
         new TraceAnalysis(
             job, trace, new OwnPaths(job.files.paths.inOut("")), _ -> false, true, true);
     List<Dependency> facts = new ArrayList<>(analysis.found.values());
     CountedVariables variables = job.variablesOfAfter();
     facts.add(variables.fact(variables.namedIn(facts)));
-    return new Finding(
+    return new FoundInTry(
         new FoundDependencies(List.of(), facts, trace.coverage()), analysis.objection);
   }
 

@@ -29,16 +29,16 @@ final class Listings {
   private static final int MOST_REMEMBERED = 1000;
 
   /** {@code settled} says that any later change must change the stamp. */
-  private record Listed(Stamp stamp, boolean settled, List<String> names) {}
+  private record StampedNames(Stamp stamp, boolean settled, List<String> names) {}
 
-  private record Worked(List<String> names, Dependency fact) {}
+  private record FactForNames(List<String> names, Dependency fact) {}
 
   private final DependencyPaths paths;
   private final Selection selection;
   private final Companions companions;
   private final OwnWrites own;
-  private final Map<String, Listed> listed = new ConcurrentHashMap<>();
-  private final Map<String, Worked> worked = new ConcurrentHashMap<>();
+  private final Map<String, StampedNames> listed = new ConcurrentHashMap<>();
+  private final Map<String, FactForNames> worked = new ConcurrentHashMap<>();
 
   Listings(DependencyPaths paths, Selection selection, Companions companions, OwnWrites own) {
     this.paths = paths;
@@ -53,7 +53,7 @@ final class Listings {
     if (stat == null) {
       return List.of();
     }
-    Listed known = listed.get(folder);
+    StampedNames known = listed.get(folder);
     if (known != null && known.settled && known.stamp.sameStat(stat.stamp())) {
       return known.names;
     }
@@ -61,7 +61,7 @@ final class Listings {
         stat.stamp().isTickOverAt(TimeUnit.MILLISECONDS.toNanos(System.currentTimeMillis()));
     List<String> names = list(folder);
     names = known != null && known.names.equals(names) ? known.names : names;
-    remember(listed, folder, new Listed(stat.stamp(), settled, names));
+    remember(listed, folder, new StampedNames(stat.stamp(), settled, names));
     return names;
   }
 
@@ -70,7 +70,7 @@ final class Listings {
    * system's folders are many and long, and an idle night should not list them.
    */
   private Dependency stamped(Dependency fact, List<String> names) {
-    Listed known = listed.get(paths.path(fact.name()));
+    StampedNames known = listed.get(paths.path(fact.name()));
     return known == null || !known.settled || !known.names.equals(names)
         ? fact
         : new Dependency(
@@ -86,10 +86,10 @@ final class Listings {
   @SuppressWarnings("ReferenceEquality") // One list stands for all readings that found its names.
   Dependency fact(Dependency like, List<String> names) {
     String folder = paths.path(like.name());
-    Worked known = worked.get(like.key());
+    FactForNames known = worked.get(like.key());
     if (known == null || known.names != names) {
       Dependency fact = like.with(withoutOwn(like, names));
-      known = new Worked(names, like.isSystem() ? stamped(fact, names) : fact);
+      known = new FactForNames(names, like.isSystem() ? stamped(fact, names) : fact);
       remember(worked, like.key(), known);
     }
     Set<String> made = own.namesMadeIn(folder);

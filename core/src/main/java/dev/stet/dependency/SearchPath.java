@@ -26,13 +26,13 @@ public final class SearchPath {
   private static final String DEFAULT = "/usr/local/bin:/usr/bin:/bin";
 
   /** {@code place} counts the folders of PATH that lack the program. */
-  private record Found(Dependency fact, int place) {}
+  private record ProgramOnPath(Dependency fact, int place) {}
 
   private final Settings job;
   private final DependencyPaths paths;
   private final List<String> folders = new ArrayList<>();
 
-  private final Map<String, Found> known = new ConcurrentHashMap<>();
+  private final Map<String, ProgramOnPath> known = new ConcurrentHashMap<>();
 
   SearchPath(Settings job, DependencyPaths paths) {
     this.job = job;
@@ -75,7 +75,7 @@ public final class SearchPath {
               .with(Dependency.Kind.PROGRAM, Ids.digestOf(List.of(paths.name(identity, ""))));
       place = Math.max(0, folders.indexOf(Names.folder(DependencyPaths.tidy(paths.path(found)))));
     }
-    known.put(name, new Found(fact, place));
+    known.put(name, new ProgramOnPath(fact, place));
     return fact;
   }
 
@@ -133,7 +133,7 @@ public final class SearchPath {
     return where.containsAll(folders.subList(0, Math.min(place + 1, folders.size())));
   }
 
-  private Found found(String name) {
+  private ProgramOnPath found(String name) {
     if (!known.containsKey(name)) {
       fact(name);
     }

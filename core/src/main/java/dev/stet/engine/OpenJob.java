@@ -16,9 +16,9 @@ import dev.stet.apply.adopt.Adopter;
 import dev.stet.apply.adopt.AdoptionCheck;
 import dev.stet.apply.adopt.ImportedManifest;
 import dev.stet.apply.adopt.PublishedValidator;
+import dev.stet.dependency.DependencyInference;
 import dev.stet.dependency.JobDependencies;
 import dev.stet.dependency.OtherSteps;
-import dev.stet.dependency.Renewal;
 import dev.stet.dependency.SharedFiles;
 import dev.stet.execute.Executor;
 import dev.stet.execute.HeldPaths;
@@ -254,14 +254,14 @@ final class OpenJob implements AutoCloseable {
   Doubts.Settled settle(List<Finding.Fresh> doubted, Staging staging, Deadline maxTime)
       throws IOException, InterruptedException {
     manifest.put(recipe());
-    return new Doubts(trials(), renewal(), manifest, reporter)
+    return new Doubts(trials(), inference(), manifest, reporter)
         .settle(doubted, durations, staging, maxTime);
   }
 
   /** Stages a copy of existing outputs for those of the items that can have one. */
   List<Outcome.Made> stageCopies(List<DueItem> items, Staging staging, Deadline maxTime)
       throws IOException, InterruptedException {
-    Reuse reuse = new Reuse(manifest, source, destination, recipe, renewal(), rules, readers);
+    Reuse reuse = new Reuse(manifest, source, destination, recipe, inference(), rules, readers);
     return job.get(Keys.REUSE)
         ? cancellation.interruptibly(() -> reuse.stage(items, staging, maxTime))
         : List.of();
@@ -360,7 +360,7 @@ final class OpenJob implements AutoCloseable {
                 new PublishedValidator(job, templates, source, destination, reporter::warn),
                 owners,
                 dependencies.recipeFiles().mtimes(),
-                renewal(),
+                inference(),
                 reporter)
             .adopt(plan, readers, cancellation);
     if (firstRecords && after.line() != null) {
@@ -429,8 +429,8 @@ final class OpenJob implements AutoCloseable {
     return replacement;
   }
 
-  private Renewal renewal() {
-    return new Renewal(dependencies, check().dependencies());
+  private DependencyInference inference() {
+    return new DependencyInference(dependencies, check().dependencies());
   }
 
   private ItemCheck check() {

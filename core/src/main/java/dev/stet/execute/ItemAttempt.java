@@ -77,7 +77,7 @@ public record ItemAttempt(
       long millis,
       boolean diskFull,
       Trace trace,
-      DependencyFinder.Finding finding) {}
+      DependencyFinder.FoundInTry finding) {}
 
   /** Tries the item once. */
   Outcome run(DueItem item, Lane lane, int slot) throws InterruptedException {
@@ -236,7 +236,7 @@ public record ItemAttempt(
             : judge(call, result, lane);
     long millis = Math.max(1, TimeUnit.NANOSECONDS.toMillis(System.nanoTime() - began));
     Trace trace = lane.commands.takeTrace(ItemKey.show(item.key()));
-    DependencyFinder.Finding found =
+    DependencyFinder.FoundInTry found =
         lane.finder.end(input, destination.mainOutput(item.key()), trace, result.reads());
     return new Ran(result, failure, millis, full, trace, found);
   }

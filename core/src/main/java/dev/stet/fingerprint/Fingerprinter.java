@@ -85,12 +85,12 @@ public final class Fingerprinter {
   }
 
   public static Digest ofBytes(byte[] content) {
-    return new Root().add(laneDigests(content, content.length)).finish(content.length);
+    return new RootHash().add(laneDigests(content, content.length)).finish(content.length);
   }
 
   /** The digest of all that is left in a stream, which stays open. */
   public static Digest ofStream(InputStream in) throws IOException {
-    Root root = new Root();
+    RootHash root = new RootHash();
     // The first chunk is only as long as it needs to be, since most streams are short.
     byte[] chunk = in.readNBytes(CHUNK_BYTES);
     long length = 0;

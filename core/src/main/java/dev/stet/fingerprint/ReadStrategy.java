@@ -58,7 +58,7 @@ record ReadStrategy(ReadPath path, int windowChunks, int threads) {
    */
   Digest digest(FileChannel file, long size, Supplier<Kernel> kernels, LongConsumer bytesRead)
       throws IOException {
-    Root root = new Root();
+    RootHash root = new RootHash();
     Queue<FutureTask<byte[]>> inFlight = new ArrayDeque<>(threads);
     long started = 0;
     try {

@@ -19,7 +19,7 @@ import org.jspecify.annotations.Nullable;
 public final class SettledEntries {
   /** A block's bytes, and where each of its records starts. */
   @SuppressWarnings("ArrayRecordComponent") // It is never compared.
-  private record Block(int number, byte[] bytes, int[] starts, boolean[] marks) {}
+  private record DecodedBlock(int number, byte[] bytes, int[] starts, boolean[] marks) {}
 
   private final Snapshot snapshot;
   private final Changes changes;
@@ -29,7 +29,7 @@ public final class SettledEntries {
   private final Object[] locks = new Object[16];
 
   /** Only the marks are kept for sure, so memory does not follow the size of the snapshot. */
-  private final AtomicReferenceArray<@Nullable WeakReference<Block>> recent;
+  private final AtomicReferenceArray<@Nullable WeakReference<DecodedBlock>> recent;
 
   private final AtomicReferenceArray<boolean @Nullable []> marks;
 
@@ -59,7 +59,7 @@ public final class SettledEntries {
   public Entries rest() throws IOException {
     return changes.over(
         new Entries() {
-          private @Nullable Block block;
+          private @Nullable DecodedBlock block;
           private int number;
           private int index;
 
@@ -85,15 +85,15 @@ public final class SettledEntries {
   }
 
   /** Threads that need the same block wait for the first, since all would take as long. */
-  private Block load(int number) throws IOException {
+  private DecodedBlock load(int number) throws IOException {
     synchronized (locks[number % locks.length]) {
       return loadOnce(number);
     }
   }
 
-  private Block loadOnce(int number) throws IOException {
-    WeakReference<Block> known = recent.get(number);
-    Block block = known == null ? null : known.get();
+  private DecodedBlock loadOnce(int number) throws IOException {
+    WeakReference<DecodedBlock> known = recent.get(number);
+    DecodedBlock block = known == null ? null : known.get();
     if (block == null) {
       byte[] bytes = Lz4.decompress(snapshot.frame(positions[number]));
       int[] starts = new int[Byte.MAX_VALUE];
@@ -105,7 +105,8 @@ public final class SettledEntries {
       }
       marks.compareAndSet(number, null, new boolean[count]);
       block =
-          new Block(number, bytes, Arrays.copyOf(starts, count), requireNonNull(marks.get(number)));
+          new DecodedBlock(
+              number, bytes, Arrays.copyOf(starts, count), requireNonNull(marks.get(number)));
       recent.set(number, new WeakReference<>(block));
     }
     return block;
@@ -114,7 +115,7 @@ public final class SettledEntries {
   /** Finds entries for one thread. It is quickest for keys in order. */
   public final class Cursor {
     private final PlainEntry entry = new PlainEntry();
-    private Block block = new Block(-1, new byte[0], new int[0], new boolean[0]);
+    private DecodedBlock block = new DecodedBlock(-1, new byte[0], new int[0], new boolean[0]);
     private Unpacker from = new Unpacker(new byte[0]);
     private int index;
     private int recordEnd;

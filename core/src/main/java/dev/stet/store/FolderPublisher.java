@@ -55,7 +55,7 @@ final class FolderPublisher implements Publisher {
   }
 
   @Override
-  public Published replace(Change change, Consumer<String> warn) throws IOException {
+  public Published replace(OutputChange change, Consumer<String> warn) throws IOException {
     String main = change.main();
     List<Output> obsolete = change.obsolete();
     List<StagedFile> mainFiles =
@@ -101,7 +101,7 @@ final class FolderPublisher implements Publisher {
   }
 
   /** The files in a published folder that stet did not put there. */
-  private Set<String> foreignFiles(Change change) throws IOException {
+  private Set<String> foreignFiles(OutputChange change) throws IOException {
     Set<String> files = destination.filesIn(change.main());
     change.previous().forEach(output -> files.remove(output.name()));
     return files;
@@ -111,7 +111,7 @@ final class FolderPublisher implements Publisher {
    * This comes before any rename, so that no crash leaves a new output beside an old viewer's file.
    */
   private void setAllViewerFilesAside(
-      Change change, boolean isFolder, Set<String> foreign, Consumer<String> warn)
+      OutputChange change, boolean isFolder, Set<String> foreign, Consumer<String> warn)
       throws IOException {
     String main = change.main();
     boolean replaces = !change.previous().isEmpty() || destination.exists(main);

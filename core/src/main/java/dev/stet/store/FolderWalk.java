@@ -52,7 +52,7 @@ final class FolderWalk implements Walk {
   private final Mounts mounts;
   private final Readers readers;
   private final UnusedCompanions unusedCompanions;
-  private final Deque<Level> levels = new ArrayDeque<>();
+  private final Deque<ListedFolder> levels = new ArrayDeque<>();
 
   /** Lists the top folder, and fails if that cannot be done. */
   FolderWalk(FolderSource source, Rules rules, Readers readers, Consumer<String> warn)
@@ -65,13 +65,13 @@ final class FolderWalk implements Walk {
     Subfolder top = new Subfolder("", root.toRealPath(), Stat.of(root).device(), null);
     mounts = new Mounts(top.real(), rules.fenced(), rules.mounts(), readers);
     unusedCompanions = new UnusedCompanions(source.companions, rules.selection(), warn);
-    levels.push(new Level(list(top)));
+    levels.push(new ListedFolder(list(top)));
   }
 
   @Override
   public @Nullable Found next() throws InterruptedException {
     while (!levels.isEmpty()) {
-      Level level = levels.getFirst();
+      ListedFolder level = levels.getFirst();
       if (!level.rest.hasNext()) {
         levels.pop();
         continue;
@@ -81,7 +81,7 @@ final class FolderWalk implements Walk {
         return unusedCompanions.see(found);
       }
       try {
-        levels.push(new Level(level.nextListing()));
+        levels.push(new ListedFolder(level.nextListing()));
       } catch (IOException e) {
         return new UnreadableFolder(folder.path(), UnreadableFolder.Kind.UNLISTABLE, Causes.of(e));
       }
@@ -238,12 +238,12 @@ final class FolderWalk implements Walk {
   }
 
   /** One listed folder, with the listings of its next subfolders under way. */
-  private final class Level {
+  private final class ListedFolder {
     private final Iterator<Found> rest;
     private final Deque<Subfolder> unlisted = new ArrayDeque<>();
     private final Deque<Future<List<Found>>> listings = new ArrayDeque<>();
 
-    Level(List<Found> found) {
+    ListedFolder(List<Found> found) {
       rest = found.iterator();
       for (Found each : found) {
         if (each instanceof Subfolder folder) {

@@ -42,7 +42,7 @@ public interface Publisher {
    * @param previous the outputs that the item has on record
    * @param obsolete those of them that it no longer makes
    */
-  record Change(
+  record OutputChange(
       String main,
       String oldMain,
       Path folder,
@@ -85,7 +85,7 @@ public interface Publisher {
    * Old sidecars go first and the main output comes last, so that it never lacks its new sidecars.
    * Each file appears whole.
    */
-  Published replace(Change change, Consumer<String> warn) throws IOException;
+  Published replace(OutputChange change, Consumer<String> warn) throws IOException;
 
   /** Deletes a recorded output of the item that has this main output. */
   void delete(Output output, String main) throws IOException;
@@ -103,7 +103,7 @@ public interface Publisher {
    * @return the names of the files that were moved
    */
   default Set<String> setViewerFilesAside(
-      Change change,
+      OutputChange change,
       String dataset,
       Collection<String> extending,
       Predicate<String> exists,

@@ -10,8 +10,8 @@ import dev.stet.apply.adopt.AdoptionCheck.Stays;
 import dev.stet.dependency.Change;
 import dev.stet.dependency.Dependencies;
 import dev.stet.dependency.DependencyCheck;
+import dev.stet.dependency.DependencyInference;
 import dev.stet.dependency.DependencySet;
-import dev.stet.dependency.Renewal;
 import dev.stet.dependency.SetSharing;
 import dev.stet.files.Causes;
 import dev.stet.files.Names;
@@ -51,7 +51,7 @@ public final class Adopter {
   private final OutputOwners owners;
   private final Reporter reporter;
   private final Map.@Nullable Entry<String, Long> newestRecipeFile;
-  private final Renewal renewal;
+  private final DependencyInference inference;
   private final Set<String> accepted = new LinkedHashSet<>();
   private final SetSharing sharing;
   private final Set<String> finished = new HashSet<>();
@@ -66,9 +66,9 @@ public final class Adopter {
       PublishedValidator validator,
       OutputOwners owners,
       Map<String, Long> recipeFiles,
-      Renewal renewal,
+      DependencyInference inference,
       Reporter reporter) {
-    this.renewal = renewal;
+    this.inference = inference;
     sharing = new SetSharing(manifest.dependencySets(), manifest::put);
     this.manifest = manifest;
     this.check = check;
@@ -193,14 +193,14 @@ public final class Adopter {
                 item.input(), recorded, forRecipe ? requireNonNull(before).at() : Long.MIN_VALUE);
     List<Change> changes =
         verdict.changes().stream()
-            .filter(change -> !forRecipe || renewal.isOfRecipe(change))
+            .filter(change -> !forRecipe || inference.isOfRecipe(change))
             .toList();
     manifest.put(recipe.recipe());
     manifest.put(
         entry.with(
             sharing.share(
-                renewal.adopt(requireNonNullElse(verdict.refreshed(), recorded), changes))));
-    DependencySet harmless = renewal.noteHarmless(changes);
+                inference.adopt(requireNonNullElse(verdict.refreshed(), recorded), changes))));
+    DependencySet harmless = inference.noteHarmless(changes);
     if (harmless != null) {
       manifest.put(harmless);
     }

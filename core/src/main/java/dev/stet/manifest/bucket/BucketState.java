@@ -11,7 +11,7 @@ import dev.stet.fingerprint.Stat;
 import dev.stet.fingerprint.Volume;
 import dev.stet.manifest.Lock;
 import dev.stet.manifest.StateCopy;
-import dev.stet.manifest.bucket.StateIndex.Piece;
+import dev.stet.manifest.bucket.StateIndex.FilePiece;
 import dev.stet.report.RunInProgress;
 import dev.stet.store.Staging;
 import dev.stet.store.bucket.BucketFolder;
@@ -123,10 +123,10 @@ public final class BucketState implements StateCopy, Closeable {
   @Override
   public synchronized void append(Path file) throws IOException {
     String name = Names.under(local, file);
-    Map<String, List<Piece>> files = new TreeMap<>(requireNonNull(lease).index().files());
-    List<Piece> pieces = new ArrayList<>(files.getOrDefault(name, List.of()));
+    Map<String, List<FilePiece>> files = new TreeMap<>(requireNonNull(lease).index().files());
+    List<FilePiece> pieces = new ArrayList<>(files.getOrDefault(name, List.of()));
     Stamp stamp = Stat.of(file).stamp();
-    long from = pieces.stream().mapToLong(Piece::length).sum();
+    long from = pieces.stream().mapToLong(FilePiece::length).sum();
     while (!pieces.isEmpty() && pieces.getLast().length() < 2 * (stamp.size() - from)) {
       from -= pieces.removeLast().length();
     }
@@ -160,12 +160,12 @@ public final class BucketState implements StateCopy, Closeable {
     }
   }
 
-  private void fetch(String name, List<Piece> pieces) throws IOException {
+  private void fetch(String name, List<FilePiece> pieces) throws IOException {
     Path file = Names.resolve(local, name);
     Files.createDirectories(requireNonNull(file.getParent()));
     try (FileChannel channel =
         FileChannel.open(file, StandardOpenOption.CREATE_NEW, StandardOpenOption.WRITE)) {
-      for (Piece piece : pieces) {
+      for (FilePiece piece : pieces) {
         long from = channel.size();
         folder.read(
             piece.name(),
@@ -180,10 +180,10 @@ public final class BucketState implements StateCopy, Closeable {
    * Sends the files that have changed, and returns the table of contents with them. {@code covers}
    * says which names the folder has.
    */
-  private Map<String, List<Piece>> sendChanges(
+  private Map<String, List<FilePiece>> sendChanges(
       Path subfolder, boolean deep, Predicate<String> covers) throws IOException {
-    Map<String, List<Piece>> before = requireNonNull(lease).index().files();
-    Map<String, List<Piece>> files = new TreeMap<>(before);
+    Map<String, List<FilePiece>> before = requireNonNull(lease).index().files();
+    Map<String, List<FilePiece>> files = new TreeMap<>(before);
     files.keySet().removeIf(covers);
     for (String below : Trees.files(subfolder, each -> deep && !each.endsWith(".tmp"))) {
       Path file = Names.resolve(subfolder, below);
@@ -200,14 +200,14 @@ public final class BucketState implements StateCopy, Closeable {
     return files;
   }
 
-  private Piece send(Path file, long from, long to) throws IOException {
+  private FilePiece send(Path file, long from, long to) throws IOException {
     String name = PIECES + UUID.randomUUID();
-    return new Piece(name, folder.write(name, file, from, to - from), to - from);
+    return new FilePiece(name, folder.write(name, file, from, to - from), to - from);
   }
 
-  private void commit(Map<String, List<Piece>> files, boolean last) throws IOException {
+  private void commit(Map<String, List<FilePiece>> files, boolean last) throws IOException {
     Lease held = requireNonNull(lease);
-    Map<String, List<Piece>> before = held.index().files();
+    Map<String, List<FilePiece>> before = held.index().files();
     Set<String> unused = new HashSet<>(held.index().pieceNames());
     if (last) {
       held.release(files);

@@ -2,7 +2,7 @@ package dev.stet.manifest.bucket;
 
 import dev.stet.job.StetException;
 import dev.stet.manifest.Lock;
-import dev.stet.manifest.bucket.StateIndex.Piece;
+import dev.stet.manifest.bucket.StateIndex.FilePiece;
 import dev.stet.report.RunInProgress;
 import dev.stet.store.bucket.BucketFolder;
 import dev.stet.store.bucket.ObjectStore;
@@ -80,12 +80,12 @@ final class Lease {
     }
   }
 
-  synchronized void commit(Map<String, List<Piece>> files) throws IOException {
+  synchronized void commit(Map<String, List<FilePiece>> files) throws IOException {
     write(self, files);
   }
 
   /** Commits for the last time. If that fails, the lease runs out by itself. */
-  synchronized void release(Map<String, List<Piece>> files) throws IOException {
+  synchronized void release(Map<String, List<FilePiece>> files) throws IOException {
     try {
       write(null, files);
     } finally {
@@ -126,7 +126,7 @@ final class Lease {
     throw locked("it is just starting. Wait for it, or end it.");
   }
 
-  private void write(@Nullable RunInProgress holder, Map<String, List<Piece>> files)
+  private void write(@Nullable RunInProgress holder, Map<String, List<FilePiece>> files)
       throws IOException {
     for (int races = 0; !ended && races < MOST_RACES; races++) {
       if (tryWrite(holder, files)) {
@@ -152,7 +152,7 @@ final class Lease {
             + " s. It publishes nothing more. The other run, or the next, does the rest.");
   }
 
-  private boolean tryWrite(@Nullable RunInProgress holder, Map<String, List<Piece>> files)
+  private boolean tryWrite(@Nullable RunInProgress holder, Map<String, List<FilePiece>> files)
       throws IOException {
     Instant began = clock.instant();
     StateIndex next = new StateIndex(run, index.writes() + 1, holder, files);

@@ -30,13 +30,13 @@ import org.jspecify.annotations.Nullable;
  * @param files the pieces of each file in order, by its path in the state folder
  */
 record StateIndex(
-    String run, long writes, @Nullable RunInProgress holder, Map<String, List<Piece>> files) {
+    String run, long writes, @Nullable RunInProgress holder, Map<String, List<FilePiece>> files) {
   static final String NAME = "index.stet";
   static final StateIndex EMPTY = new StateIndex("", 0, null, Map.of());
   private static final String FORMAT = "stet state 1";
 
   /** An object that is never changed, and holds a stretch of one file. */
-  record Piece(String name, String tag, long length) {}
+  record FilePiece(String name, String tag, long length) {}
 
   static StateIndex decode(byte[] bytes, String address) {
     try {
@@ -53,12 +53,12 @@ record StateIndex(
       long writes = from.count();
       RunInProgress holder =
           from.truth() ? new RunInProgress(from.text(), Instant.ofEpochMilli(from.word())) : null;
-      Map<String, List<Piece>> files = new TreeMap<>();
+      Map<String, List<FilePiece>> files = new TreeMap<>();
       for (int left = from.smallCount(); left > 0; left--) {
-        List<Piece> pieces = new ArrayList<>();
+        List<FilePiece> pieces = new ArrayList<>();
         String name = from.text();
         for (int more = from.smallCount(); more > 0; more--) {
-          pieces.add(new Piece(from.text(), from.text(), from.count()));
+          pieces.add(new FilePiece(from.text(), from.text(), from.count()));
         }
         if (!Names.normalize(name).equals(name) || Names.isWithin(name, "..")) {
           throw damaged(address);
@@ -88,7 +88,7 @@ record StateIndex(
   Set<String> pieceNames() {
     return files.values().stream()
         .flatMap(List::stream)
-        .map(Piece::name)
+        .map(FilePiece::name)
         .collect(Collectors.toSet());
   }
 

@@ -35,7 +35,7 @@ record BucketPublisher(
   }
 
   @Override
-  public Published replace(Change change, Consumer<String> warn) throws IOException {
+  public Published replace(OutputChange change, Consumer<String> warn) throws IOException {
     setAllViewerFilesAside(change, warn);
     FutureTask<List<Output>> sending = new FutureTask<>(() -> send(change));
     Thread.ofPlatform().daemon().name("stet-publish").start(sending);
@@ -68,7 +68,7 @@ record BucketPublisher(
   @Override
   public void sync() {}
 
-  private List<Output> send(Change change) throws IOException {
+  private List<Output> send(OutputChange change) throws IOException {
     for (Output output : change.obsolete()) {
       delete(output, change.oldMain());
     }
@@ -99,7 +99,8 @@ record BucketPublisher(
     return output;
   }
 
-  private void setAllViewerFilesAside(Change change, Consumer<String> warn) throws IOException {
+  private void setAllViewerFilesAside(OutputChange change, Consumer<String> warn)
+      throws IOException {
     Set<String> own =
         Stream.concat(change.previous().stream(), change.files().stream().map(StagedFile::output))
             .map(Output::name)

@@ -22,16 +22,16 @@ import org.jspecify.annotations.Nullable;
  * Works out the dependencies of an item whose command does not run: a copy, an adopted output, or
  * one that a trial has cleared.
  */
-public final class Renewal {
+public final class DependencyInference {
   /** What a trial of one item used, beyond what that item had on record. */
-  public record Lesson(String item, List<Dependency> facts) {}
+  public record TrialFacts(String item, List<Dependency> facts) {}
 
   private final JobDependencies job;
   private final DependencyCheck check;
   private final DependencyFiles files;
   private final DependencyPaths paths;
 
-  public Renewal(JobDependencies job, DependencyCheck check) {
+  public DependencyInference(JobDependencies job, DependencyCheck check) {
     this.job = job;
     this.check = check;
     files = job.files;
@@ -100,11 +100,11 @@ public final class Renewal {
     return null;
   }
 
-  public Lesson lessonOf(String item, Dependencies recorded, FoundDependencies tried) {
+  public TrialFacts factsOfTrial(String item, Dependencies recorded, FoundDependencies tried) {
     Map<String, Dependency> facts = byKey(tried.others());
     recorded.all(job.sets).forEach(known -> facts.remove(known.key()));
     facts.values().removeIf(fact -> fact.kind() == Dependency.Kind.VARIABLES);
-    return new Lesson(item, List.copyOf(facts.values()));
+    return new TrialFacts(item, List.copyOf(facts.values()));
   }
 
   /**
@@ -118,15 +118,15 @@ public final class Renewal {
       long madeAt,
       Dependencies recorded,
       List<Change> doubts,
-      List<Lesson> lessons,
+      List<TrialFacts> trialFacts,
       boolean traced) {
     FoundDependencies accepted = accept(recorded, doubts);
     boolean unlearned = doubts.contains(Change.UNLEARNED);
     Map<String, Dependency> named = byKey(accepted.named());
     Map<String, Dependency> others = byKey(accepted.others());
-    for (Lesson lesson : lessons) {
-      for (Dependency fact : lesson.facts) {
-        for (Dependency each : forOtherItem(fact, lesson.item, item)) {
+    for (TrialFacts trial : trialFacts) {
+      for (Dependency fact : trial.facts) {
+        for (Dependency each : forOtherItem(fact, trial.item, item)) {
           if (!named.containsKey(each.key())) {
             others.putIfAbsent(
                 each.key(),

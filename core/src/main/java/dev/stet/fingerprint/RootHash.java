@@ -1,10 +1,10 @@
 package dev.stet.fingerprint;
 
 /** The last step of the content digest: all lane digests in order, and then the length. */
-final class Root {
+final class RootHash {
   private final Blake2b hash = new Blake2b(Digest.BYTES, "stet.root.1");
 
-  Root add(byte[] laneDigests) {
+  RootHash add(byte[] laneDigests) {
     hash.update(laneDigests);
     return this;
   }
