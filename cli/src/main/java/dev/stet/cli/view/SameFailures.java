@@ -80,7 +80,12 @@ final class SameFailures {
    */
   private static String withoutPath(String text, String path) {
     String name = path.substring(path.lastIndexOf('/') + 1);
-    String stem = Pattern.quote(name.replaceFirst("(?<=.)\\.[^.]*$", ""));
+    String bare = name.replaceFirst("(?<=.)\\.[^.]*$", "");
+    // The patterns are slow on a long log, and each mention holds the stem.
+    if (!text.contains(bare) && !text.contains("/staging")) {
+      return text;
+    }
+    String stem = Pattern.quote(bare);
     String mention =
         String.join(
             "|", Pattern.quote(path), Pattern.quote(name), "(?<=/)" + stem, stem + "(?=\\.\\p{L})");
