@@ -142,6 +142,9 @@ final class Scheduler {
       while (attempts != null) {
         publish(stopAndTake());
       }
+      if (!failedEarly.isEmpty()) {
+        step.job().record(failedEarly);
+      }
       throw e;
     } finally {
       while (attempts != null) {
