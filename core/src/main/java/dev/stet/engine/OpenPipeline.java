@@ -258,7 +258,7 @@ final class OpenPipeline implements Closeable {
               : request.options();
       OpenStep opened =
           step.isRecordJob()
-              ? new RecordStep(step, shared, reporter.of(step), own)
+              ? RecordStep.of(step, shared, reporter.of(step), own)
               : new FileStep(
                   step,
                   shared,

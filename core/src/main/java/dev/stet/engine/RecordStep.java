@@ -49,7 +49,14 @@ final class RecordStep extends OpenStep {
 
   private final List<Item> loaded = new ArrayList<>();
 
-  RecordStep(Step step, Shared shared, RunReporter.OfStep reports, Slots.OfStep slots) {
+  /**
+   * Returns the general type, since the JVM would load this class to verify a caller that names it.
+   */
+  static OpenStep of(Step step, Shared shared, RunReporter.OfStep reports, Slots.OfStep slots) {
+    return new RecordStep(step, shared, reports, slots);
+  }
+
+  private RecordStep(Step step, Shared shared, RunReporter.OfStep reports, Slots.OfStep slots) {
     super(step, shared, reports, slots);
     name = step.name();
     records =

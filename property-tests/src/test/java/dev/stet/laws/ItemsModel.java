@@ -7,6 +7,7 @@ import dev.stet.report.Reason;
 import dev.stet.report.Result;
 import java.util.HashMap;
 import java.util.HashSet;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
@@ -17,6 +18,7 @@ final class ItemsModel {
   private record Made(String content, ModelRecipe recipe) {}
 
   private final Project project;
+  boolean hasUndo;
 
   /** What each recorded input last made, while those files are known to be as it left them. */
   private final Map<String, Made> published = new HashMap<>();
@@ -52,6 +54,7 @@ final class ItemsModel {
   void noteFault() {
     Edit.ALL_INPUTS.stream().filter(project.globs::selects).forEach(this::doubt);
     checkUnselected(project.outputs());
+    unselectedAndGone().forEach(this::doubt);
   }
 
   void check(Heard run, Step.Flags flags) {
@@ -68,6 +71,31 @@ final class ItemsModel {
       }
     }
     checkUnselected(outputs);
+    if (flags != Step.Flags.ONLY_SUBFOLDER) {
+      unselectedAndGone().forEach(this::forget);
+    }
+  }
+
+  private List<String> unselectedAndGone() {
+    return Edit.ALL_INPUTS.stream()
+        .filter(input -> !project.globs.selects(input) && !project.inputs().containsKey(input))
+        .toList();
+  }
+
+  /** Its record is dropped. A job that deletes or undoes still owes that, if the globs widen. */
+  private void forget(String input) {
+    if (project.world.isMirror() || hasUndo) {
+      if (published.containsKey(input)) {
+        due.add(input);
+      }
+      return;
+    }
+    Made last = published.remove(input);
+    due.remove(input);
+    if (project.world.keepsOutputs() && last != null) {
+      kept.put(input, last);
+      withUnknownFiles.add(input);
+    }
   }
 
   /** The files that are known to be outputs of inputs which exist, whether selected or not. */

@@ -40,6 +40,7 @@ final class Model {
     shell = callback;
     after = new AfterModel(project);
     undo = project.world.kind() == World.Kind.REUSING ? null : new UndoModel(project);
+    items.hasUndo = undo != null;
     // A process that was killed would have started no line.
     shell.handleWith(
         (line, argument) ->

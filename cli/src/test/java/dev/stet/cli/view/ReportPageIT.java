@@ -106,10 +106,12 @@ class ReportPageIT {
       command = "cp {in} {out}"
       steps.first = { src = "data", out = "first" }
       steps.good = { from = "first", out = "good" }
-      steps.bad = { from = "first", out = "bad", command = "false" }
+      steps.bad = { from = "first", out = "bad", shell = "grep a {in} > {out}" }
       steps.last = { from = ["good", "bad"], out = "last" }
       """);
     Stet stet = Stet.of(JobFile.read(job).pipeline());
+    stet.apply();
+    Files.writeString(folder.resolve("data/a"), "other");
     stet.apply();
     assertThat(open(ReportPage.of(stet.report(), "steps", Instant.EPOCH) + STEP_PROBE, 1, 1280))
         .isEqualTo(
