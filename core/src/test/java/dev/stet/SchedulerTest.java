@@ -377,6 +377,26 @@ class SchedulerTest {
   }
 
   @Test
+  void aStepThatOnlyLookedAtAnothersOutputsPassesOnWhatItsLastLookFinds() throws IOException {
+    Map.of("a.txt", "a", "b.txt", "b").forEach(this::writeInput);
+    String text =
+        step(
+                "one",
+                "cp {in} {out}; if grep -q W {in}; then sleep 0.5; printf ! > {out}.warn; fi",
+                "src = 'data'")
+            + step(
+                "two",
+                "cat {in} $(echo one)/b.txt.warn > {out} || true",
+                "src = 'data'",
+                "include = 'a.txt'")
+            + copy("three", "from = 'two'");
+    stet(text).apply();
+    writeInput("b.txt", "W");
+    stet(text).apply();
+    assertThat(scratch.read("three/a.txt")).isEqualTo("a!");
+  }
+
+  @Test
   void anItemThatFailedForWantOfAnUnannouncedFileIsTriedAgain() throws IOException {
     Map.of("a.txt", "a", "b.txt", "b").forEach(this::writeInput);
     String text =

@@ -38,7 +38,7 @@ final class CleanCommand extends JobCommand {
 
   @Override
   Exit run(JobFile file, Arguments arguments, Console console) {
-    Stet stet = Target.of(file, arguments).stet().listening(warningsTo(console));
+    Stet stet = ChosenJob.of(file, arguments).stet().listening(warningsTo(console));
     List<KeptOutput> outputs = arguments.has(YES) ? stet.clean(Option.YES) : stet.clean();
     CleanView.errors(outputs, console);
     if (arguments.has(JSON)) {

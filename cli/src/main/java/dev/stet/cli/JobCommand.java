@@ -67,7 +67,7 @@ abstract class JobCommand implements Command {
       Arguments arguments,
       Console console,
       Function<Stet, Summary> call) {
-    Stet stet = Target.of(file, arguments).stet();
+    Stet stet = ChosenJob.of(file, arguments).stet();
     Detail detail =
         arguments.has(QUIET)
             ? Detail.QUIET

@@ -41,7 +41,7 @@ final class LineageCommand extends JobCommand {
     if (arguments.has(CSV) && arguments.has(AS_JSON)) {
       throw new UsageException("give --csv or --json, not both");
     }
-    Target job = Target.forState(file, arguments);
+    ChosenJob job = ChosenJob.forState(file, arguments);
     if (!Files.isDirectory(job.state())) {
       console.warn(
           "there is no state in " + job.state() + ". If the job has run, check out and state.");

@@ -59,7 +59,7 @@ final class PlanCommand extends JobCommand {
   @Override
   Exit run(JobFile file, Arguments arguments, Console console) {
     if (arguments.has(GRAPH)) {
-      console.print(Target.pipeline(file, arguments).graph());
+      console.print(ChosenJob.pipeline(file, arguments).graph());
       return Exit.DONE;
     }
     show(RunKind.PLAN, file, arguments, console, stet -> stet.plan(options(arguments)).summary());

@@ -53,7 +53,7 @@ final class ReportCommand extends JobCommand {
 
   @Override
   Exit run(JobFile file, Arguments arguments, Console console) {
-    Target job = Target.forState(file, arguments);
+    ChosenJob job = ChosenJob.forState(file, arguments);
     Report report = job.stet().report();
     boolean saved =
         save(

@@ -23,7 +23,7 @@ final class Signals extends Thread {
 
   private static final int INPUTS_NAMED = 5;
 
-  private static volatile @Nullable Target job;
+  private static volatile @Nullable ChosenJob job;
   private static volatile @Nullable RunView view;
 
   private final Thread main = Thread.currentThread();
@@ -40,7 +40,7 @@ final class Signals extends Thread {
   }
 
   /** Names the job whose folders a slow stop may be waiting for. */
-  static void waitsOn(Target current) {
+  static void waitsOn(ChosenJob current) {
     job = current;
   }
 
@@ -69,7 +69,7 @@ final class Signals extends Thread {
   }
 
   private static String awaited() {
-    Target current = job;
+    ChosenJob current = job;
     if (current == null) {
       return "a file or a database to answer";
     }

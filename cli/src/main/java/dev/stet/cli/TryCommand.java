@@ -47,7 +47,7 @@ final class TryCommand extends JobCommand {
     if (!count.matches("[1-9][0-9]{0,8}")) {
       throw new UsageException("-n: give a whole number from 1 on, such as 20.");
     }
-    Target job = Target.of(file, arguments);
+    ChosenJob job = ChosenJob.of(file, arguments);
     Path[] paths =
         arguments.operands().stream()
             .map(name -> job.locate(FileNames.path(name)))

@@ -32,7 +32,7 @@ final class TuneCommand extends JobCommand {
 
   @Override
   Exit run(JobFile file, Arguments arguments, Console console) {
-    Tuning tuning = Target.of(file, arguments).stet().listening(warningsTo(console)).tune();
+    Tuning tuning = ChosenJob.of(file, arguments).stet().listening(warningsTo(console)).tune();
     if (arguments.has(JSON)) {
       TuneView.json(tuning, console);
     } else {

@@ -35,7 +35,7 @@ final class WhyCommand extends JobCommand {
     if (arguments.operands().isEmpty()) {
       throw new UsageException("name an input or an output, as in: stet why data/roads.gpkg");
     }
-    Target job = Target.of(file, arguments);
+    ChosenJob job = ChosenJob.of(file, arguments);
     String gap = "";
     for (String name : arguments.operands()) {
       Explanation why = job.stet().why(job.locate(FileNames.path(name)));

@@ -506,7 +506,7 @@ final class FileStep extends OpenStep {
     if (request.purpose() != Request.Purpose.APPLY
         || survey.doubted().isEmpty()
         || !settings.canBeTried()) {
-      outputs.announceAllWork(!survey.isIdle() || afterWasDue || !inputs.areComplete());
+      outputs.announceAllWork(!survey.isIdle() || afterWasDue || inputs.expectsNews());
     }
   }
 

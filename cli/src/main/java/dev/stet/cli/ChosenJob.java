@@ -18,17 +18,17 @@ import java.util.stream.Stream;
  * @param jobs its file jobs
  * @param state the folder of its history
  */
-record Target(Stet stet, List<Job> jobs, Path state) {
+record ChosenJob(Stet stet, List<Job> jobs, Path state) {
   /** If there is neither a file nor {@code --src}, it says how to start. */
-  static Target of(JobFile file, Arguments arguments) {
-    Target target;
+  static ChosenJob of(JobFile file, Arguments arguments) {
+    ChosenJob target;
     if (file.isPipeline() || arguments.has(JobFlags.STEP)) {
       Pipeline pipeline = pipeline(file, arguments);
       target =
-          new Target(Stet.of(pipeline), List.copyOf(pipeline.jobs().values()), pipeline.state());
+          new ChosenJob(Stet.of(pipeline), List.copyOf(pipeline.jobs().values()), pipeline.state());
     } else if (file.has("src") || Files.exists(file.path())) {
       Job job = file.job();
-      target = new Target(Stet.of(job), List.of(job), job.state());
+      target = new ChosenJob(Stet.of(job), List.of(job), job.state());
     } else {
       throw new UsageException(
           Files.exists(Path.of("stet.toml.txt"))
@@ -41,7 +41,7 @@ record Target(Stet stet, List<Job> jobs, Path state) {
   }
 
   /** For a command that only needs to find the state, so that src may be missing. */
-  static Target forState(JobFile file, Arguments arguments) {
+  static ChosenJob forState(JobFile file, Arguments arguments) {
     boolean located = file.has("out") || file.has("state") || Files.isDirectory(Path.of(".stet"));
     return of(
         located && !file.has("src") && !file.isPipeline() ? file.with("src", ".") : file,
