@@ -233,8 +233,7 @@ public final class OutputOwners implements Publisher.Owners {
   }
 
   private static boolean isNamedAfter(String name, String main) {
-    return Names.isWithin(name, main)
-        || name.startsWith(Names.join(Names.folder(main), Names.stem(main)) + ".");
+    return Names.isWithin(name, main) || name.startsWith(Names.withoutExtension(main) + ".");
   }
 
   private NavigableMap<String, Holding> index() throws IOException {

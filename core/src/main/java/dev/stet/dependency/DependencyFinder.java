@@ -243,7 +243,7 @@ public final class DependencyFinder {
 
   /** Adds what the worker used earlier. What it looked for beside one input bears on no other. */
   private Coverage carry(Input input, OwnPaths own, TraceAnalysis analysis, Coverage coverage) {
-    String beside = paths.inSrc(Names.join(Names.folder(input.path()), Names.stem(input.path())));
+    String beside = paths.inSrc(Names.withoutExtension(input.path()));
     analysis.found.forEach(
         (key, fact) -> {
           if (fact.isFile() || !paths.path(fact.name()).startsWith(beside)) {

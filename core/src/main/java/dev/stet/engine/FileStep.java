@@ -176,7 +176,7 @@ final class FileStep extends OpenStep {
       }
       case ADOPT -> {
         job().adopt(surveyed(), imported).forEach(outputs::withdraw);
-        announceUnfinished(Map.of());
+        noteUnfinished(Map.of());
       }
       case PLAN, VERIFY, REPAIR, TRY -> {
         job().report(surveyed(), afterWasDue).items().forEach(reporter::item);
@@ -200,8 +200,7 @@ final class FileStep extends OpenStep {
    * bucket, and files that only a template names, cannot be told from the work of those steps.
    */
   boolean canStartEarly() {
-    return !step.from().isEmpty()
-        && settings.canBeTried()
+    return settings.canBeTried()
         && settings.get(Keys.RUNNER) == Runner.LOCAL
         && !settings.get(Keys.WORKER)
         && (job().dependencies().isTraced()
@@ -340,13 +339,14 @@ final class FileStep extends OpenStep {
         outputs.keep(entry);
       }
     }
+    openJob(reporter::warn);
     stopIf(survey(undone).guard());
     noteRequest();
     return surveyed().survey();
   }
 
-  void announceUnfinished(Map<String, DueItem> blocked) throws IOException {
-    outputs.announceUnfinished(manifest(), blocked);
+  void noteUnfinished(Map<String, DueItem> blocked) throws IOException {
+    outputs.noteUnfinished(manifest(), blocked);
   }
 
   /** Runs the {@code after} line if it is due, once the steps whose outputs it reads have ended. */
@@ -468,9 +468,6 @@ final class FileStep extends OpenStep {
 
   /** Compares all inputs with the manifest, and tells the other steps what may change. */
   private Plan survey(Set<String> undone) throws IOException, InterruptedException {
-    if (job == null) {
-      openJob(reporter::warn);
-    }
     Instant waitedSince = hasWaited || !inputs.areComplete() ? shared.began() : null;
     Survey survey =
         cancellation

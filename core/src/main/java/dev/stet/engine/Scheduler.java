@@ -423,7 +423,7 @@ final class Scheduler {
   private @Nullable Throwable publish(List<? extends Outcome> batch) throws IOException {
     List<Outcome> results = new ArrayList<>();
     Throwable stop = null;
-    boolean isEarly = inputs.expectsNews() || inputs.owesLastLook();
+    boolean isEarly = isBeforeLastLook();
     for (Outcome outcome : batch) {
       Outcome judged =
           outcome instanceof Outcome.Made made
@@ -479,9 +479,13 @@ final class Scheduler {
     if (attempts != null) {
       attempts.stop();
     }
-    if (!inputs.expectsNews() && !inputs.owesLastLook()) {
+    if (!isBeforeLastLook()) {
       reporter.problem(String.valueOf(change.getMessage()));
     }
+  }
+
+  private boolean isBeforeLastLook() {
+    return inputs.expectsNews() || inputs.owesLastLook();
   }
 
   private List<Outcome> stopAndTake() throws InterruptedException {
@@ -492,7 +496,8 @@ final class Scheduler {
   }
 
   private void finish() throws IOException, InterruptedException {
-    if (hasWorked || !waiting.isEmpty()) {
+    boolean hadWork = hasWorked || !waiting.isEmpty();
+    if (hadWork) {
       Recorder recorder = step.job().recorder();
       recorder.blocked(waiting.values().stream().sorted(DueItem::inOrderOfWork).toList());
       if (recorder.sawFullDisk()) {
@@ -500,9 +505,9 @@ final class Scheduler {
       }
       step.job().storeOwnWrites(!recipeChanged);
     }
-    step.announceUnfinished(waiting);
+    step.noteUnfinished(waiting);
     if (!recipeChanged) {
-      step.runAfter(staging, hasWorked || !waiting.isEmpty());
+      step.runAfter(staging, hadWork);
     }
   }
 

@@ -289,4 +289,9 @@ public final class Names {
     }
     return false;
   }
+
+  /** A path without the extension of its last part. The names of its sidecars start so. */
+  public static String withoutExtension(String path) {
+    return join(folder(path), stem(path));
+  }
 }

@@ -107,7 +107,7 @@ final class InputFiles {
       List<ListedFile> namesakes = new ArrayList<>(startingWith(stem + "."));
       find(stem).ifPresent(namesakes::add);
       for (ListedFile file : namesakes) {
-        String start = stemOf(file.name());
+        String start = Names.withoutExtension(file.name());
         boolean mayHaveOne =
             names.subSet(start, start + Character.MAX_VALUE).stream()
                 .anyMatch(name -> !name.equals(file.name()));
@@ -140,7 +140,7 @@ final class InputFiles {
     Set<String> starts = new HashSet<>();
     Set<String> names = new HashSet<>(inputs);
     for (String path : inputs) {
-      String stem = stemOf(path);
+      String stem = Names.withoutExtension(path);
       names.add(stem);
       starts.add(path + "/");
       NameForecast.SIDECAR_MARKS.chars().forEach(mark -> starts.add(stem + (char) mark));
@@ -162,11 +162,6 @@ final class InputFiles {
         .flatMap(name -> Formats.spellings(name).stream())
         .map(name -> Names.normalize(Names.join(Names.folder(file), name)))
         .toList();
-  }
-
-  /** The path of a file without its extension. */
-  static String stemOf(String file) {
-    return Names.join(Names.folder(file), Names.stem(file));
   }
 
   private Optional<ListedFile> find(String name) throws IOException {

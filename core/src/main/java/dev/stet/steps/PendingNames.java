@@ -1,5 +1,6 @@
 package dev.stet.steps;
 
+import dev.stet.files.Names;
 import dev.stet.recipe.NameForecast;
 import dev.stet.recipe.NameForecast.PossibleNames;
 import dev.stet.store.Companions;
@@ -83,7 +84,7 @@ final class PendingNames {
 
   /** The work that may write one of the companions of a file. */
   @Nullable Writer besides(String file, Companions companions, boolean areDeclared) {
-    String stem = InputFiles.stemOf(file);
+    String stem = Names.withoutExtension(file);
     Writer work = null;
     for (int i = 0;
         work == null && !byStart.isEmpty() && i < NameForecast.SIDECAR_MARKS.length();

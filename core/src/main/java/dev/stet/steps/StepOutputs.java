@@ -139,7 +139,7 @@ public final class StepOutputs {
   public void expect(Entry entry, @Nullable Upstream waitsFor) {
     if (hasOthers && !expected.containsKey(entry.key())) {
       learnFrom(entry);
-      expect(entry, waitsFor == null ? noteOf(entry, "needs work") : waitsFor.note(), false);
+      put(entry, waitsFor == null ? noteOf(entry, "needs work") : waitsFor.note());
     }
   }
 
@@ -150,7 +150,7 @@ public final class StepOutputs {
         ofGoneInputs.addAll(namesOf(entry));
       }
       entry.outputs().forEach(output -> draft.removed.add(output.name()));
-      expect(entry, noteOf(entry, "is gone"), false);
+      put(entry, noteOf(entry, "is gone"));
     }
   }
 
@@ -211,7 +211,7 @@ public final class StepOutputs {
       return;
     }
     String main = entry.made().output();
-    String stem = InputFiles.stemOf(main);
+    String stem = Names.withoutExtension(main);
     Set<String> known = new TreeSet<>(requireNonNullElse(extras, Set.of()));
     for (Output output : entry.outputs()) {
       String name = output.name();
@@ -288,12 +288,11 @@ public final class StepOutputs {
   }
 
   /**
-   * Gives what is still expected its last cause, since this run will not finish it.
+   * Notes why this run has not finished what is still expected. {@link #end} announces that.
    *
    * @param blocked what the items that never ran were waiting for
    */
-  public void announceUnfinished(Manifest manifest, Map<String, DueItem> blocked)
-      throws IOException {
+  public void noteUnfinished(Manifest manifest, Map<String, DueItem> blocked) throws IOException {
     if (!hasOthers || expected.isEmpty()) {
       return;
     }
@@ -307,8 +306,7 @@ public final class StepOutputs {
         // A step that goes on reads the files that are there, which may be ahead of the record.
         replaceFiles(entry, entry);
       }
-      expect(
-          entry, item == null ? noteOf(entry, how) : requireNonNull(item.waitsFor()).note(), true);
+      put(entry, item == null ? noteOf(entry, how) : requireNonNull(item.waitsFor()).note());
     }
   }
 
@@ -504,7 +502,7 @@ public final class StepOutputs {
     }
   }
 
-  private void expect(Entry entry, String note, boolean isFinal) {
+  private void put(Entry entry, String note) {
     String main =
         gone.contains(entry.key())
             ? ""
@@ -513,7 +511,7 @@ public final class StepOutputs {
         main.isEmpty() ? PossibleNames.NONE : new PossibleNames(List.of(main), List.of());
     put(
         entry.key(),
-        causeOf(entry, note, isFinal),
+        new Upstream(step.name(), entry.key(), note, false),
         namesOf(entry),
         mains,
         entry.made() != null && !gone.contains(entry.key()));
@@ -545,7 +543,7 @@ public final class StepOutputs {
             switch (extra) {
               case ANY_NAME -> folderStart(main);
               case "/" -> main + "/";
-              default -> InputFiles.stemOf(main) + extra;
+              default -> Names.withoutExtension(main) + extra;
             });
       }
     }
@@ -559,10 +557,6 @@ public final class StepOutputs {
 
   private @Nullable Upstream firstCause() {
     return announced.isEmpty() ? null : announced.iterator().next().cause;
-  }
-
-  private Upstream causeOf(Entry entry, String note, boolean isFinal) {
-    return new Upstream(step.name(), entry.key(), note, isFinal);
   }
 
   private Upstream ofStep(String what, boolean isFinal) {

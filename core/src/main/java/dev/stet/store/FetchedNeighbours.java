@@ -64,7 +64,7 @@ public final class FetchedNeighbours {
 
   /** The other objects whose names start with the stem of this one and a dot. */
   public List<String> namedAfter(String name) {
-    return listing().startingWith(Names.join(Names.folder(name), Names.stem(name)) + ".").stream()
+    return listing().startingWith(Names.withoutExtension(name) + ".").stream()
         .map(ListedFile::name)
         .filter(other -> !other.equals(name) && Names.folder(other).equals(Names.folder(name)))
         .map(Names::name)
