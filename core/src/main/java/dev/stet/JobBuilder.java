@@ -270,6 +270,41 @@ public final class JobBuilder {
     return set(Keys.JOBS, value);
   }
 
+  /** How many of {@link #jobs} one item takes, at most all. By default one. */
+  public JobBuilder cpus(int value) {
+    return set(Keys.CPUS, Optional.of(value));
+  }
+
+  /** The bytes of memory that one item needs. By default its last peak, or else its step's. */
+  public JobBuilder memory(long bytes) {
+    return set(Keys.MEMORY, Optional.of(bytes));
+  }
+
+  /** The bytes that all running items may take together. By default nine tenths of the memory. */
+  public JobBuilder maxMemory(long bytes) {
+    return set(Keys.MAX_MEMORY, Optional.of(bytes));
+  }
+
+  /** Further tries of an item that fails, within the run. By default none. */
+  public JobBuilder retries(int value) {
+    return set(Keys.RETRIES, value);
+  }
+
+  /** The pause before an item's first retry, which then doubles. By default five seconds. */
+  public JobBuilder retryDelay(Duration value) {
+    return set(Keys.RETRY_DELAY, value);
+  }
+
+  /** Gives up to this many inputs to one command or action. Each still has its own record. */
+  public JobBuilder batch(int value) {
+    return set(Keys.BATCH, Optional.of(value));
+  }
+
+  /** In a step: removes its outputs once every later item that uses them is recorded. */
+  public JobBuilder temporary(boolean value) {
+    return set(Keys.TEMPORARY, value);
+  }
+
   /** Files being listed, examined or read at once. The default, 0, chooses by the file system. */
   public JobBuilder readers(int value) {
     return set(Keys.READERS, value);

@@ -7,6 +7,7 @@ import dev.stet.fingerprint.Stamp;
 import dev.stet.manifest.Entry;
 import dev.stet.manifest.Manifest;
 import dev.stet.report.Result;
+import dev.stet.report.Usage;
 import dev.stet.store.Output;
 import dev.stet.store.Reading;
 import java.io.IOException;
@@ -96,7 +97,8 @@ public class ManifestBenchmark extends Profiled {
             content, new Stamp(4096L + n, nanos, nanos, n, 0), millis, true, true, List.of());
     return Entry.done(
         path,
-        new Entry.Made(1, reading, path, millis, 800, "", Result.PROCESSED, Dependencies.NONE),
+        new Entry.Made(
+            1, reading, path, millis, 800, Usage.NONE, "", Result.PROCESSED, Dependencies.NONE),
         List.of(new Output(path, 2048L + n, nanos, digest(~n))));
   }
 

@@ -42,6 +42,7 @@ final class ApplyCommand extends JobCommand {
         PlanCommand.YES,
         PlanCommand.FORCE,
         PlanCommand.ALLOW_DELETES,
+        PlanCommand.KEEP_TEMPORARY,
         JobFlags.SINCE,
         JSON,
         QUIET,

@@ -17,6 +17,8 @@ final class PlanCommand extends JobCommand {
       Flags.plain("Accepts a plan in which most inputs need work.", "--yes", "-y");
   static final OptionSpec.Builder FORCE =
       Flags.plain("Redoes everything, fresh or not.", "--force");
+  static final OptionSpec.Builder KEEP_TEMPORARY =
+      Flags.plain("Removes no output of a temporary step.", "--keep-temporary");
   static final OptionSpec.Builder ALLOW_DELETES =
       Flags.plain("Accepts that most inputs, or a mount, are gone for good.", "--allow-deletes");
 
@@ -76,6 +78,9 @@ final class PlanCommand extends JobCommand {
     }
     if (arguments.has(ALLOW_DELETES)) {
       options.add(Option.ALLOW_DELETES);
+    }
+    if (arguments.has(KEEP_TEMPORARY)) {
+      options.add(Option.KEEP_TEMPORARY);
     }
     return options.toArray(new Option[0]);
   }

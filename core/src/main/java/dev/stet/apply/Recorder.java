@@ -277,6 +277,7 @@ public final class Recorder {
                 main,
                 clock.millis(),
                 made.millis(),
+                made.effort().usage(),
                 made.facts(),
                 made.result(),
                 sharing.share(made.dependencies())),
@@ -291,6 +292,7 @@ public final class Recorder {
                 made.result(),
                 entry.outputNames(),
                 made.result() == Result.REUSED ? 0 : made.millis(),
+                made.effort(),
                 made.item().note(),
                 null));
   }
@@ -319,7 +321,15 @@ public final class Recorder {
         failed.failure(),
         rewritten == null ? null : new Entry.Rewrite(recipe, rewritten));
     unannounced.add(
-        failed.item().report(Result.FAILED, List.of(), failed.millis(), null, failed.failure()));
+        failed
+            .item()
+            .report(
+                Result.FAILED,
+                List.of(),
+                failed.millis(),
+                failed.effort(),
+                null,
+                failed.failure()));
   }
 
   private void noteFailure(Entry entry, Failure failure, Entry.@Nullable Rewrite rewrite)

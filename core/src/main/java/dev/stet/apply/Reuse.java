@@ -14,6 +14,7 @@ import dev.stet.plan.CurrentRecipe;
 import dev.stet.plan.DueItem;
 import dev.stet.plan.InputRules;
 import dev.stet.process.Deadline;
+import dev.stet.process.Effort;
 import dev.stet.report.Reason;
 import dev.stet.report.Result;
 import dev.stet.store.Destination;
@@ -197,7 +198,15 @@ public record Reuse(
     if (files.stream()
         .allMatch(file -> file.output().digest().equals(expected.get(file.output().name())))) {
       return new Outcome.Made(
-          item, reading, folder, files, original.millis(), original.facts(), Result.REUSED, found);
+          item,
+          reading,
+          folder,
+          files,
+          original.millis(),
+          new Effort(original.usage(), 0, false, false),
+          original.facts(),
+          Result.REUSED,
+          found);
     }
     Staging.discard(folder);
     return null;

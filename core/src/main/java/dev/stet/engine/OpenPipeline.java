@@ -244,7 +244,7 @@ final class OpenPipeline implements Closeable {
       int depth =
           step.before().stream().mapToInt(name -> depths.getOrDefault(name, 0) + 1).max().orElse(0);
       depths.put(step.name(), depth);
-      Slots.OfStep own = slots.ofStep(job.get(Keys.JOBS) + job.get(Keys.SHARED_SLOTS), depth);
+      Slots.OfStep own = slots.ofStep(job, depth);
       // After a step that --only limits, --force is for what comes from the inputs within that
       // limit.
       boolean followsLimit =

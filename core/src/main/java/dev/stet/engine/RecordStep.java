@@ -17,6 +17,7 @@ import dev.stet.report.Item;
 import dev.stet.report.Plan;
 import dev.stet.report.Reason;
 import dev.stet.report.Result;
+import dev.stet.report.Usage;
 import dev.stet.settings.Keys;
 import dev.stet.steps.RunReporter;
 import dev.stet.steps.Step;
@@ -202,6 +203,7 @@ final class RecordStep extends OpenStep {
                   case YES -> given.yes();
                   case FORCE -> given.force();
                   case ALLOW_DELETES -> given.allowDeletes();
+                  case KEEP_TEMPORARY -> false;
                 })
         .toArray(Option[]::new);
   }
@@ -215,6 +217,9 @@ final class RecordStep extends OpenStep {
         0,
         List.of(),
         Duration.ZERO,
+        Usage.NONE,
+        0,
+        false,
         Optional.of(note),
         Optional.empty(),
         "",
@@ -233,6 +238,9 @@ final class RecordStep extends OpenStep {
         0,
         List.of(),
         Duration.ZERO,
+        Usage.NONE,
+        0,
+        false,
         Optional.empty(),
         item.error().map(error -> new Failure(error, "", "")),
         "",

@@ -7,7 +7,6 @@ import dev.stet.execute.slurm.NodeWork;
 import dev.stet.manifest.Manifest;
 import dev.stet.plan.Reporter;
 import dev.stet.process.Cancellation;
-import dev.stet.settings.Keys;
 import dev.stet.store.Listing;
 import dev.stet.store.bucket.Buckets;
 import dev.stet.store.s3.Connections;
@@ -35,7 +34,7 @@ final class SlurmTask {
                       stores,
                       new SharedFiles(),
                       OtherSteps.NONE,
-                      new Slots().ofStep(settings.get(Keys.JOBS), 0),
+                      new Slots().ofStep(settings, 0),
                       new Cancellation(),
                       false);
               OpenJob job =

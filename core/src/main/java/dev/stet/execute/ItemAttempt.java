@@ -12,6 +12,8 @@ import dev.stet.plan.DueItem;
 import dev.stet.plan.InputRules;
 import dev.stet.process.Call;
 import dev.stet.process.CallResult;
+import dev.stet.process.Effort;
+import dev.stet.process.Seat;
 import dev.stet.recipe.Invocation;
 import dev.stet.recipe.Templates;
 import dev.stet.report.Failure;
@@ -50,6 +52,9 @@ public record ItemAttempt(
     HeldPaths heldPaths,
     Consumer<String> warn,
     Set<String> rewritten) {
+  /** No command takes more items, whatever {@code batch} says. */
+  static final int LARGEST_BATCH = 10_000;
+
   static final String KEPT_CHANGING =
       "it, or a file of the recipe, was written to during each of two tries. If it is still arriving, set settle.";
 
@@ -75,12 +80,27 @@ public record ItemAttempt(
       CallResult result,
       @Nullable Failure failure,
       long millis,
+      Effort effort,
       boolean diskFull,
       Trace trace,
       DependencyFinder.FoundInTry finding) {}
 
-  /** Tries the item once. */
-  Outcome run(DueItem item, Lane lane, int slot) throws InterruptedException {
+  /**
+   * Returns how many items from the start of a queue the next command takes, at least one. It may
+   * reorder the queue.
+   *
+   * @param lanes how many commands can run at once
+   */
+  int nextCommand(List<DueItem> queue, int lanes) {
+    return 1;
+  }
+
+  /** Tries the items of one command once, and returns their outcomes in the same order. */
+  List<Outcome> run(List<DueItem> items, Lane lane, Seat seat) throws InterruptedException {
+    return List.of(run(items.getFirst(), lane, seat));
+  }
+
+  private Outcome run(DueItem item, Lane lane, Seat seat) throws InterruptedException {
     if (rewritten.contains(item.input().path())) {
       return Outcome.Failed.byRewriting(item, null);
     }
@@ -90,7 +110,7 @@ public record ItemAttempt(
             source,
             lane.staging,
             command == null || command.namesInput() || job.get(Keys.WORKER),
-            inputs -> rehearse(item, inputs, lane, slot));
+            inputs -> rehearse(item, inputs, lane, seat));
     try {
       Input input = source.lookAgain(item.input());
       if (input.problem() == null && rules.isSettling(input)) {
@@ -99,7 +119,7 @@ public record ItemAttempt(
       String refusal = rules.refusal(input);
       return refusal != null
           ? Outcome.Failed.because(item, refusal)
-          : open(item, input, lane, slot, rewrites);
+          : open(item, input, lane, seat, rewrites);
     } catch (IOException e) {
       if (Thread.currentThread().isInterrupted()) {
         throw new InterruptedException();
@@ -125,7 +145,7 @@ public record ItemAttempt(
     }
   }
 
-  private Outcome open(DueItem item, Input input, Lane lane, int slot, Rewrites rewrites)
+  private Outcome open(DueItem item, Input input, Lane lane, Seat seat, Rewrites rewrites)
       throws IOException, InterruptedException {
     try (LocalInput local = source.open(input)) {
       // The digest comes first. One taken afterwards could record an edit that the command never
@@ -140,19 +160,19 @@ public record ItemAttempt(
                   : source.read(input, item.lastReading());
       return item.unconfirmed() && before.sameContent(requireNonNull(item.entry().made()).reading())
           ? new Outcome.Unchanged(item, before)
-          : runCommand(item, new Opened(input, local, before), lane, slot, rewrites);
+          : runCommand(item, new Opened(input, local, before), lane, seat, rewrites);
     } catch (ChangedWhileReadException _) {
       return new Outcome.Voided(item, KEPT_CHANGING);
     }
   }
 
-  private Outcome runCommand(DueItem item, Opened opened, Lane lane, int slot, Rewrites rewrites)
+  private Outcome runCommand(DueItem item, Opened opened, Lane lane, Seat seat, Rewrites rewrites)
       throws IOException, InterruptedException {
     Path reserved = lane.staging.reserveFor(item.key());
     Path folder = createFolder(item, lane, reserved);
     boolean keep = false;
     Ran ran;
-    try (Call call = prepare(item, opened.local.paths(), folder, reserved, slot)) {
+    try (Call call = prepare(item, opened.local.paths(), folder, reserved, seat)) {
       lane.beforeCommand.await(item);
       ran = call(item, opened.input, call, lane);
       // A fetched copy is this item's own, so nothing else can have changed it.
@@ -177,10 +197,11 @@ public record ItemAttempt(
                 folder,
                 List.of(),
                 ran.millis,
+                ran.effort,
                 ran.result.facts(),
                 Result.PROCESSED,
                 ran.finding.found())
-            : new Outcome.Failed(item, ran.failure, ran.millis, ran.diskFull);
+            : new Outcome.Failed(item, ran.failure, ran.millis, ran.effort, ran.diskFull, null);
       }
     } finally {
       if (!keep && folder != null) {
@@ -193,14 +214,14 @@ public record ItemAttempt(
     }
     rewritten.add(opened.input.path());
     return new Outcome.Failed(
-        item, ran.result.failure(DueItem.REWROTE_INPUT), ran.millis, false, content);
+        item, ran.result.failure(DueItem.REWROTE_INPUT), ran.millis, ran.effort, false, content);
   }
 
-  private void rehearse(DueItem item, List<Path> inputs, Lane lane, int slot)
+  private void rehearse(DueItem item, List<Path> inputs, Lane lane, Seat seat)
       throws IOException, InterruptedException {
     Path reserved = lane.staging.reserveFor(item.key());
     Path folder = createFolder(item, lane, reserved);
-    try (Call call = prepare(item, inputs, folder, reserved, slot)) {
+    try (Call call = prepare(item, inputs, folder, reserved, seat)) {
       call(item, item.input(), call, lane);
     } finally {
       if (folder != null) {
@@ -215,13 +236,13 @@ public record ItemAttempt(
   }
 
   private Call prepare(
-      DueItem item, List<Path> inputs, @Nullable Path folder, Path reserved, int slot)
+      DueItem item, List<Path> inputs, @Nullable Path folder, Path reserved, Seat seat)
       throws IOException {
     Path out =
         folder == null
             ? null
             : Names.resolve(folder, Names.name(destination.mainOutput(item.key())));
-    return Call.prepare(templates, item.key(), inputs, out, reserved, slot);
+    return Call.prepare(templates, item.key(), inputs, out, reserved, seat);
   }
 
   private Ran call(DueItem item, Input input, Call call, Lane lane)
@@ -238,7 +259,7 @@ public record ItemAttempt(
     Trace trace = lane.commands.takeTrace(ItemKey.show(item.key()));
     DependencyFinder.FoundInTry found =
         lane.finder.end(input, destination.mainOutput(item.key()), trace, result.reads());
-    return new Ran(result, failure, millis, full, trace, found);
+    return new Ran(result, failure, millis, lane.commands.takeEffort(call), full, trace, found);
   }
 
   /** A command such as mv may have left the only copy of its input in the private folder. */

@@ -3,6 +3,7 @@ package dev.stet.execute;
 import dev.stet.dependency.Trace;
 import dev.stet.process.Call;
 import dev.stet.process.CallResult;
+import dev.stet.process.Effort;
 import dev.stet.process.ItemRunner;
 import dev.stet.process.Shell;
 import dev.stet.process.TraceSupport;
@@ -51,6 +52,10 @@ public final class ItemCommands implements AutoCloseable {
   /** What the command and {@code validate} have used since the last call. */
   Trace takeTrace(String item) {
     return shell.takeTrace(item);
+  }
+
+  Effort takeEffort(Call call) {
+    return shell.takeEffort(call.seat().attempt());
   }
 
   boolean isWorker() {

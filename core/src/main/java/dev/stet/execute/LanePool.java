@@ -1,7 +1,8 @@
 package dev.stet.execute;
 
 import dev.stet.plan.DueItem;
-import dev.stet.store.ItemKey;
+import dev.stet.process.Seat;
+import dev.stet.settings.Keys;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -42,8 +43,8 @@ final class LanePool {
    */
   record Delivery(Outcome outcome, @Nullable DueItem item, long began) {}
 
-  /** An item that a lane runs, and one whose input is fetched in the meantime. */
-  private record Turn(DueItem item, @Nullable DueItem later) {}
+  /** The items of a lane's next command, and one whose input is fetched in the meantime. */
+  private record Turn(List<DueItem> items, @Nullable DueItem later) {}
 
   private final LocalExecutor executor;
   private final Executor.Workload work;
@@ -79,8 +80,12 @@ final class LanePool {
     room =
         new Semaphore(
             count
+                    * Math.min(
+                        executor.attempt().job().get(Keys.BATCH).orElse(1),
+                        ItemAttempt.LARGEST_BATCH)
+                    * (remote ? 3 : 1)
                 + (remote
-                    ? 2 * count
+                    ? 0
                     : Math.max(BACKLOG, executor.dependencies().recipeFiles().digests().size())));
     outputReaders =
         Executors.newScheduledThreadPool(
@@ -127,7 +132,11 @@ final class LanePool {
       return null;
     }
     int later = next + activeLanes;
-    return new Turn(queue.get(next++), later < queue.size() ? queue.get(later) : null);
+    List<DueItem> rest = queue.subList(next, queue.size());
+    List<DueItem> items =
+        List.copyOf(rest.subList(0, executor.attempt().nextCommand(rest, executor.jobs())));
+    next += items.size();
+    return new Turn(items, later < queue.size() ? queue.get(later) : null);
   }
 
   /** Waits this long at most for a delivery, and then adds all that have come to the list. */
@@ -168,9 +177,8 @@ final class LanePool {
               lastTry);
       List<DueItem> answered = new ArrayList<>();
       for (Turn turn = nextTurn(); turn != null; turn = nextTurn()) {
-        DueItem item = turn.item;
-        long millis = work.durations().millisFor(item);
-        boolean hasRoom = room.tryAcquire();
+        long millis = turn.items.stream().mapToLong(work.durations()::millisFor).sum();
+        boolean hasRoom = room.tryAcquire(turn.items.size());
         // A worker lives on with the slot that it started with.
         if (slot >= 0 && !commands.isWorker()) {
           if (!hasRoom) {
@@ -179,16 +187,20 @@ final class LanePool {
           slot = hasRoom && executor.slots().keeps(slot, millis) ? slot : -1;
         }
         if (!hasRoom) {
-          room.acquire();
+          room.acquire(turn.items.size());
         }
         slot = slot >= 0 ? slot : executor.slots().take(millis);
         long began = System.nanoTime();
-        Outcome outcome =
-            work.maxTime().isOver() ? Outcome.Deferred.byMaxTime(item) : run(turn, lane, slot);
-        if (commands.isWorker() && outcome instanceof Outcome.Made) {
-          answered.add(item);
+        List<? extends Outcome> outcomes =
+            work.maxTime().isOver()
+                ? turn.items.stream().map(Outcome.Deferred::byMaxTime).toList()
+                : run(turn, lane, slot);
+        for (int i = 0; i < outcomes.size(); i++) {
+          if (commands.isWorker() && outcomes.get(i) instanceof Outcome.Made) {
+            answered.add(turn.items.get(i));
+          }
+          deliver(outcomes.get(i), turn.items.get(i), began);
         }
-        deliver(outcome, item, began);
       }
       commands
           .finish()
@@ -205,19 +217,19 @@ final class LanePool {
     }
   }
 
-  private Outcome run(Turn turn, ItemAttempt.Lane lane, int slot) throws InterruptedException {
-    DueItem item = turn.item;
+  private List<Outcome> run(Turn turn, ItemAttempt.Lane lane, int slot)
+      throws InterruptedException {
     if (turn.later != null) {
       executor.attempt().source().prefetch(turn.later.input());
     }
     Lock besideOthers = executor.dependencies().turn(lastTry);
     besideOthers.lockInterruptibly();
     try {
-      executor.meter().start(ItemKey.show(item.key()));
-      return executor.attempt().run(item, lane, slot);
+      turn.items.forEach(item -> executor.meter().start(item.key()));
+      return executor.attempt().run(turn.items, lane, new Seat(slot, 1));
     } finally {
       besideOthers.unlock();
-      executor.meter().stop(ItemKey.show(item.key()));
+      turn.items.forEach(item -> executor.meter().stop(item.key()));
     }
   }
 

@@ -7,6 +7,7 @@ import dev.stet.files.Causes;
 import dev.stet.fingerprint.Digest;
 import dev.stet.plan.DueItem;
 import dev.stet.plan.InputRules;
+import dev.stet.process.Effort;
 import dev.stet.report.Failure;
 import dev.stet.report.Result;
 import dev.stet.store.Output;
@@ -63,16 +64,17 @@ public sealed interface Outcome {
       @Nullable Path folder,
       List<StagedFile> files,
       long millis,
+      Effort effort,
       String facts,
       Result result,
       FoundDependencies dependencies)
       implements OfItem {
     public Made with(List<StagedFile> staged) {
-      return new Made(item, reading, folder, staged, millis, facts, result, dependencies);
+      return new Made(item, reading, folder, staged, millis, effort, facts, result, dependencies);
     }
 
     Made with(FoundDependencies found) {
-      return new Made(item, reading, folder, files, millis, facts, result, found);
+      return new Made(item, reading, folder, files, millis, effort, facts, result, found);
     }
 
     public List<Output> outputs() {
@@ -87,10 +89,15 @@ public sealed interface Outcome {
    *     command must not run again.
    */
   record Failed(
-      DueItem item, Failure failure, long millis, boolean diskFull, @Nullable Digest rewritten)
+      DueItem item,
+      Failure failure,
+      long millis,
+      Effort effort,
+      boolean diskFull,
+      @Nullable Digest rewritten)
       implements OfItem {
     public Failed(DueItem item, Failure failure, long millis, boolean diskFull) {
-      this(item, failure, millis, diskFull, null);
+      this(item, failure, millis, Effort.NONE, diskFull, null);
     }
 
     /** Whether another try in this run is safe, and may fare better. */
@@ -105,7 +112,8 @@ public sealed interface Outcome {
 
     /** {@code content} is null if another item of the same input rewrote it. */
     public static Failed byRewriting(DueItem item, @Nullable Digest content) {
-      return new Failed(item, new Failure(DueItem.REWROTE_INPUT, "", ""), 0, false, content);
+      return new Failed(
+          item, new Failure(DueItem.REWROTE_INPUT, "", ""), 0, Effort.NONE, false, content);
     }
 
     public static Failed by(DueItem item, String doing, IOException error) {

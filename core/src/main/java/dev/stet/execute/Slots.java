@@ -1,6 +1,8 @@
 package dev.stet.execute;
 
 import dev.stet.process.Cancellation;
+import dev.stet.settings.Keys;
+import dev.stet.settings.Settings;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.BitSet;
@@ -71,12 +73,12 @@ public final class Slots {
   private final List<Request> waiting = new ArrayList<>();
 
   /**
-   * The view of a step that uses the slots below {@code limit}.
+   * The view of one step.
    *
    * @param depth how many steps lie before it on the longest way
    */
-  public OfStep ofStep(int limit, int depth) {
-    return new OfStep(limit, depth);
+  public OfStep ofStep(Settings job, int depth) {
+    return new OfStep(job.get(Keys.JOBS) + job.get(Keys.SHARED_SLOTS), depth);
   }
 
   private synchronized int await(Request request) throws InterruptedException {

@@ -52,5 +52,15 @@ public interface Action {
      * folder, the names in it count. A relative path starts at the job's folder.
      */
     default void reads(Path file) {}
+
+    /** How many cores the item may keep busy. */
+    default int cpus() {
+      return 1;
+    }
+
+    /** Which try of the item this is in the run, counted from 1. */
+    default int attempt() {
+      return 1;
+    }
   }
 }

@@ -7,5 +7,7 @@ public enum Option {
   /** Redoes everything. Damaged state is set aside. */
   FORCE,
   /** Accepts that most inputs, or a mount point, are gone for good. */
-  ALLOW_DELETES
+  ALLOW_DELETES,
+  /** Removes no output of a {@code temporary} step. */
+  KEEP_TEMPORARY
 }

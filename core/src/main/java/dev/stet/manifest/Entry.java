@@ -6,6 +6,7 @@ import dev.stet.dependency.Dependencies;
 import dev.stet.files.Names;
 import dev.stet.fingerprint.Digest;
 import dev.stet.report.Result;
+import dev.stet.report.Usage;
 import dev.stet.store.ItemKey;
 import dev.stet.store.Output;
 import dev.stet.store.Reading;
@@ -63,9 +64,14 @@ public record Entry(
       String output,
       long at,
       long millis,
+      Usage usage,
       String facts,
       Result result,
-      Dependencies dependencies) {}
+      Dependencies dependencies) {
+    Made with(Usage measured) {
+      return new Made(recipe, reading, output, at, millis, measured, facts, result, dependencies);
+    }
+  }
 
   /**
    * The tries that failed since the last good one, with the error of the latest.
@@ -134,7 +140,16 @@ public record Entry(
   private Entry with(long recipe, Reading reading, Dependencies found) {
     Made was = requireNonNull(made);
     Made changed =
-        new Made(recipe, reading, was.output, was.at, was.millis, was.facts, was.result, found);
+        new Made(
+            recipe,
+            reading,
+            was.output,
+            was.at,
+            was.millis,
+            was.usage,
+            was.facts,
+            was.result,
+            found);
     return new Entry(key, status, changed, outputs, forced, accepted, failures);
   }
 
@@ -165,6 +180,10 @@ public record Entry(
 
   public Dependencies dependencies() {
     return made == null ? Dependencies.NONE : made.dependencies;
+  }
+
+  public Usage usage() {
+    return made == null ? Usage.NONE : made.usage;
   }
 
   public long millis() {

@@ -9,9 +9,11 @@ import dev.stet.fingerprint.Digest;
 import dev.stet.fingerprint.Stamp;
 import dev.stet.recipe.Recipe;
 import dev.stet.report.Result;
+import dev.stet.report.Usage;
 import dev.stet.store.Output;
 import dev.stet.store.Reading;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
@@ -54,6 +56,7 @@ final class Format2 {
   private static final int OUTPUT_DETAILS = 8;
   private static final int SUCCESSORS = OPTIONAL;
   private static final int REWRITE = OPTIONAL + 1;
+  static final int USAGE = OPTIONAL + 2;
 
   // A recipe is all key, and has no fields yet.
 
@@ -132,6 +135,11 @@ final class Format2 {
       int field = to.begin(REWRITE);
       to.word(rewrite.recipe()).digest(rewrite.content()).end(field);
     }
+    Usage usage = entry.usage();
+    if (!usage.equals(Usage.NONE)) {
+      int field = to.begin(USAGE);
+      to.count(usage.peakBytes()).count(usage.cpu().toMillis()).end(field);
+    }
     to.end(record);
   }
 
@@ -168,6 +176,9 @@ final class Format2 {
         case SUCCESSORS -> outputs = withSuccessors(from, outputs);
         case FAILURES ->
             failures = new Entry.Failures(from.word(), from.smallCount(), from.text(), null);
+        case USAGE ->
+            made =
+                requireNonNull(made).with(new Usage(from.count(), Duration.ofMillis(from.count())));
         case REWRITE -> failures = withRewrite(from, requireNonNull(failures));
         default -> checkOptional(file, tag);
       }
@@ -220,7 +231,15 @@ final class Format2 {
             (flags & PARTS_UNKNOWN) != 0 ? OldRecords.UNKNOWN_PARTS : parts);
     String output = (flags & OUTPUT_IS_PATH) != 0 ? path : from.text();
     return new Entry.Made(
-        recipe, reading, output, from.word(), from.count(), from.text(), result, dependencies);
+        recipe,
+        reading,
+        output,
+        from.word(),
+        from.count(),
+        Usage.NONE,
+        from.text(),
+        result,
+        dependencies);
   }
 
   /** The main output's name is stored as an empty text, since MADE already holds it. */

@@ -5,6 +5,7 @@ import dev.stet.fingerprint.Digest;
 import dev.stet.fingerprint.Stamp;
 import dev.stet.recipe.Recipe;
 import dev.stet.report.Result;
+import dev.stet.report.Usage;
 import dev.stet.store.Output;
 import dev.stet.store.Reading;
 import java.io.IOException;
@@ -148,7 +149,7 @@ public final class OldRecords {
     // Only an adopted item was recorded without a duration.
     Result result = millis == 0 ? Result.ADOPTED : Result.PROCESSED;
     return new Entry.Made(
-        recipe, reading, output, at, millis, from.text(), result, Dependencies.NONE);
+        recipe, reading, output, at, millis, Usage.NONE, from.text(), result, Dependencies.NONE);
   }
 
   private static Recipe recipe(Unpacker from) {

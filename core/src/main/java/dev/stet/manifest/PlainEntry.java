@@ -21,6 +21,7 @@ public final class PlainEntry {
   private Stamp stamp = Stamp.NONE;
   private long readAt;
   private long millis;
+  private long peakBytes;
   private byte[] dependencies = NO_BYTES;
   private byte[] output = NO_BYTES;
   private long outputSize;
@@ -49,6 +50,10 @@ public final class PlainEntry {
 
   public long readAt() {
     return readAt;
+  }
+
+  public long peakBytes() {
+    return peakBytes;
   }
 
   public long millis() {
@@ -97,6 +102,7 @@ public final class PlainEntry {
     }
     dependencies = NO_BYTES;
     output = NO_BYTES;
+    peakBytes = 0;
     byte[] main = null;
     while (from.isBefore(recordEnd)) {
       int tag = from.smallCount();
@@ -105,6 +111,8 @@ public final class PlainEntry {
         main = readMade(from, key);
       } else if (tag == Format2.DEPENDENCIES) {
         dependencies = from.bytesUpTo(end);
+      } else if (tag == Format2.USAGE) {
+        peakBytes = from.count();
       } else if (tag != Format2.OUTPUTS || main == null || !readOutput(from, main)) {
         return false;
       }

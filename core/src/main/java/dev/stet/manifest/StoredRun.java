@@ -9,6 +9,7 @@ import dev.stet.report.Run;
 import dev.stet.report.StepSummary;
 import dev.stet.report.Summary;
 import dev.stet.report.Summary.Count;
+import dev.stet.report.Usage;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -159,6 +160,9 @@ record StoredRun(long lastSuccess, Run run, List<Item> items) {
                         item.size(),
                         item.outputs(),
                         item.time(),
+                        item.usage(),
+                        item.tries(),
+                        item.wroteErrors(),
                         item.note(),
                         item.failure(),
                         from.text(),
@@ -204,6 +208,9 @@ record StoredRun(long lastSuccess, Run run, List<Item> items) {
                 from.count(),
                 from.names(),
                 Duration.ofMillis(from.count()),
+                Usage.NONE,
+                0,
+                false,
                 unlessEmpty(from.text()),
                 unlessEmpty(from.text()).map(error -> new Failure(error, "", "")),
                 "",

@@ -3,10 +3,12 @@ package dev.stet.plan;
 import dev.stet.dependency.Change;
 import dev.stet.files.Names;
 import dev.stet.manifest.Entry;
+import dev.stet.process.Effort;
 import dev.stet.report.Failure;
 import dev.stet.report.Item;
 import dev.stet.report.Reason;
 import dev.stet.report.Result;
+import dev.stet.report.Usage;
 import dev.stet.store.GroupChanges;
 import dev.stet.store.Input;
 import dev.stet.store.ItemKey;
@@ -91,13 +93,14 @@ public record DueItem(
 
   /** What the listener is told of an item for which no command ran. */
   public Item report(Result result, List<String> outputs, @Nullable String detail) {
-    return report(result, outputs, 0, detail, null);
+    return report(result, outputs, 0, Effort.NONE, detail, null);
   }
 
   public Item report(
       Result result,
       List<String> outputs,
       long millis,
+      Effort effort,
       @Nullable String detail,
       @Nullable Failure failure) {
     return new Item(
@@ -107,6 +110,9 @@ public record DueItem(
         input.stamp().size(),
         outputs,
         Duration.ofMillis(millis),
+        effort.usage(),
+        effort.tries(),
+        effort.wroteErrors(),
         Optional.ofNullable(detail),
         Optional.ofNullable(failure),
         "",
@@ -123,6 +129,9 @@ public record DueItem(
         entry.size(),
         entry.outputNames(),
         Duration.ZERO,
+        Usage.NONE,
+        0,
+        false,
         Optional.ofNullable(detail),
         Optional.ofNullable(failure),
         "",

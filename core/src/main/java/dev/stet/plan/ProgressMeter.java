@@ -3,6 +3,7 @@ package dev.stet.plan;
 import dev.stet.report.Progress;
 import dev.stet.report.Progress.Moment;
 import dev.stet.report.Progress.Phase;
+import dev.stet.store.ItemKey;
 import java.time.Duration;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -45,12 +46,12 @@ public final class ProgressMeter implements Progress {
     bytes += doneBytes;
   }
 
-  public synchronized void start(String input) {
-    running.add(input);
+  public synchronized void start(String key) {
+    running.add(ItemKey.show(key));
   }
 
-  public synchronized void stop(String input) {
-    running.remove(input);
+  public synchronized void stop(String key) {
+    running.remove(ItemKey.show(key));
   }
 
   long bytesRead() {

@@ -9,7 +9,12 @@ import java.util.List;
  * @param readAll whether every input and output is read, whatever {@code check} says
  */
 public record RunOptions(
-    boolean readAll, Doubts doubts, boolean yes, Force forced, boolean allowDeletes) {
+    boolean readAll,
+    Doubts doubts,
+    boolean yes,
+    Force forced,
+    boolean allowDeletes,
+    boolean keepTemporary) {
   /** Which items are redone whatever their state. */
   public enum Force {
     NOTHING,
@@ -27,11 +32,11 @@ public record RunOptions(
 
   public static final RunOptions NONE = of();
   public static final RunOptions ADOPT =
-      new RunOptions(false, Doubts.ADOPTED, false, Force.NOTHING, false);
+      new RunOptions(false, Doubts.ADOPTED, false, Force.NOTHING, false, false);
   public static final RunOptions TRY =
-      new RunOptions(false, Doubts.TRIED_ON_REQUEST, false, Force.NOTHING, false);
+      new RunOptions(false, Doubts.TRIED_ON_REQUEST, false, Force.NOTHING, false, false);
   public static final RunOptions VERIFY =
-      new RunOptions(true, Doubts.LEFT_TO_TRIALS, false, Force.NOTHING, false);
+      new RunOptions(true, Doubts.LEFT_TO_TRIALS, false, Force.NOTHING, false, false);
 
   public static RunOptions of(Option... options) {
     List<Option> given = List.of(options);
@@ -40,7 +45,8 @@ public record RunOptions(
         Doubts.LEFT_TO_TRIALS,
         given.contains(Option.YES),
         given.contains(Option.FORCE) ? Force.EVERYTHING : Force.NOTHING,
-        given.contains(Option.ALLOW_DELETES));
+        given.contains(Option.ALLOW_DELETES),
+        given.contains(Option.KEEP_TEMPORARY));
   }
 
   public boolean force() {
@@ -51,6 +57,6 @@ public record RunOptions(
   public RunOptions forcing(Force less) {
     return forced == Force.NOTHING
         ? this
-        : new RunOptions(readAll, doubts, true, less, allowDeletes);
+        : new RunOptions(readAll, doubts, true, less, allowDeletes, keepTemporary);
   }
 }

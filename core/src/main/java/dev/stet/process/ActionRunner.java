@@ -32,6 +32,7 @@ record ActionRunner(Settings job, Action action) implements ItemRunner {
     CallTask task =
         new CallTask(
             call,
+            job.cpus(),
             call.values().params(),
             new ConcurrentSkipListMap<>(),
             ConcurrentHashMap.newKeySet());
@@ -76,7 +77,7 @@ record ActionRunner(Settings job, Action action) implements ItemRunner {
   }
 
   private record CallTask(
-      Call call, Map<String, String> params, Map<String, Object> facts, Set<Path> read)
+      Call call, int cpus, Map<String, String> params, Map<String, Object> facts, Set<Path> read)
       implements Action.Task {
     @Override
     public String path() {
@@ -112,6 +113,11 @@ record ActionRunner(Settings job, Action action) implements ItemRunner {
     @Override
     public void reads(Path file) {
       read.add(file);
+    }
+
+    @Override
+    public int attempt() {
+      return call.seat().attempt();
     }
   }
 }

@@ -20,21 +20,23 @@ import org.jspecify.annotations.Nullable;
  * @param inputs its input, or the members of its group
  * @param out its staged output; null for a job without one
  * @param own a private path. The files that the call needs are named after it.
- * @param slot the value of STET_SLOT
+ * @param keys the items that it is for
  */
-public record Call(Values values, List<Path> inputs, @Nullable Path out, Path own, int slot)
+public record Call(
+    List<String> keys, Values values, List<Path> inputs, @Nullable Path out, Path own, Seat seat)
     implements Closeable {
   /** Makes the call for the item with this key, and lists the members if it is a group. */
   public static Call prepare(
-      Templates templates, String key, List<Path> inputs, @Nullable Path out, Path own, int slot)
+      Templates templates, String key, List<Path> inputs, @Nullable Path out, Path own, Seat seat)
       throws IOException {
     Call call =
         new Call(
+            List.of(key),
             templates.values(key, inputs, out == null ? "" : Names.whole(out)),
             inputs,
             out,
             own,
-            slot);
+            seat);
     if (call.isGroup()) {
       call.list(".inputs0", '\0');
     }
@@ -53,7 +55,9 @@ public record Call(Values values, List<Path> inputs, @Nullable Path out, Path ow
                 "STET_OUT",
                 values.out(),
                 "STET_SLOT",
-                Integer.toString(slot),
+                Integer.toString(seat.slot()),
+                "STET_ATTEMPT",
+                Integer.toString(seat.attempt()),
                 "STET_FACTS",
                 Names.whole(factsFile()),
                 "STET_READS",

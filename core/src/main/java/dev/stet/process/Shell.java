@@ -15,6 +15,7 @@ import dev.stet.recipe.Invocation;
 import dev.stet.recipe.Secrets;
 import dev.stet.recipe.Values;
 import dev.stet.report.Failure;
+import dev.stet.report.Usage;
 import dev.stet.settings.Keys;
 import dev.stet.settings.Settings;
 import java.io.IOException;
@@ -75,6 +76,11 @@ public final class Shell implements AutoCloseable {
       secrets = new Secrets(job);
     }
     return secrets;
+  }
+
+  /** What its commands have taken since the last call, which were an item's try of this number. */
+  public Effort takeEffort(int tries) {
+    return new Effort(Usage.NONE, tries, false, false);
   }
 
   /** What was seen since the last call. {@code what} names the command in a warning. */

@@ -52,7 +52,7 @@ final class WorkerRunner implements ItemRunner {
     if (current != null && !current.isReady()) {
       end(current);
     }
-    Worker worker = current != null ? current : start(call.slot());
+    Worker worker = current != null ? current : start(call.seat().slot());
     current = null;
     Deadline deadline = Deadline.after(job.get(Keys.TIMEOUT));
     Answer answer;

@@ -3,6 +3,7 @@ package dev.stet.settings;
 import static dev.stet.settings.SettingType.BOOLEAN;
 import static dev.stet.settings.SettingType.COUNT;
 import static dev.stet.settings.SettingType.SHARE;
+import static dev.stet.settings.SettingType.SIZE;
 import static dev.stet.settings.SettingType.TIME;
 import static dev.stet.settings.SettingType.TIME_OR_ZERO;
 import static dev.stet.settings.SettingType.choice;
@@ -195,6 +196,34 @@ public final class Keys {
           .keptAtDefault()
           .notOnNodes()
           .help("Commands at once. By default one for each core.");
+  public static final Setting<Optional<Integer>> CPUS =
+      row("cpus", COUNT.optional()).help("How many of jobs one item takes. It is {cpus}.");
+
+  public static final Setting<Optional<Long>> MEMORY =
+      row("memory", SIZE.optional())
+          .help("What one item needs, such as 8G. By default its last peak.");
+
+  public static final Setting<Optional<Long>> MAX_MEMORY =
+      row("max-memory", SIZE.optional())
+          .notOnNodes()
+          .help("What all items may take at once. By default 90% of the memory.");
+
+  public static final Setting<Integer> RETRIES =
+      row("retries", COUNT, 0).help("Further tries of an item that fails, within the run.");
+
+  public static final Setting<Duration> RETRY_DELAY =
+      row("retry-delay", TIME_OR_ZERO, Duration.ofSeconds(5))
+          .help("The pause before the first retry (5s). It then doubles.");
+
+  public static final Setting<Optional<Integer>> BATCH =
+      row("batch", COUNT.optional()).help("Gives up to this many inputs to one command.");
+
+  public static final Setting<Boolean> TEMPORARY =
+      row("temporary", BOOLEAN, false)
+          .withFlags()
+          .notOnNodes()
+          .help("In a step: removes its outputs once the later steps have used them.");
+
   public static final Setting<Integer> READERS =
       row("readers", COUNT.or("auto"::equals, 0), 0)
           .help("Files read at once. By default the file system decides.");

@@ -59,6 +59,12 @@ final class SettingRules {
         "guard",
         "give a share from 0 to 1, such as 0.5");
     require(job.get(Keys.JOBS) >= 1, "jobs", "give 1 or more");
+    require(job.get(Keys.CPUS).orElse(1) >= 1, "cpus", "give 1 or more");
+    require(job.get(Keys.BATCH).orElse(1) >= 1, "batch", "give 1 or more");
+    require(job.get(Keys.RETRIES) >= 0, "retries", "give 0 or more");
+    require(job.get(Keys.MEMORY).orElse(1L) >= 1, "memory", "give a size above 0, such as 8G");
+    require(
+        job.get(Keys.MAX_MEMORY).orElse(1L) >= 1, "max-memory", "give a size above 0, such as 8G");
     require(
         job.get(Keys.READERS) >= 0 && job.get(Keys.READERS) <= MOST_READERS,
         "readers",

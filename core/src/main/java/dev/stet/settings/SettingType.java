@@ -56,6 +56,8 @@ public final class SettingType<T> {
       single(Shape.NUMBER, "N", ValueParser::count, String::valueOf);
   static final SettingType<Double> SHARE =
       single(Shape.NUMBER, "SHARE", ValueParser::share, String::valueOf);
+  static final SettingType<Long> SIZE =
+      single(Shape.TEXT, "SIZE", ValueParser::size, bytes -> bytes + "B");
   static final SettingType<Duration> TIME =
       single(Shape.TEXT, "TIME", ValueParser::duration, ValueParser::durationText);
   static final SettingType<Duration> TIME_OR_ZERO = TIME.or(ValueParser::isOff, Duration.ZERO);

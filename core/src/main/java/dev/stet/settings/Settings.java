@@ -3,6 +3,7 @@ package dev.stet.settings;
 import static java.util.Objects.requireNonNull;
 
 import dev.stet.files.Names;
+import dev.stet.job.Runner;
 import java.nio.file.Path;
 import java.time.InstantSource;
 import java.util.ArrayList;
@@ -132,6 +133,12 @@ public final class Settings {
   /** Whether the inputs are whatever lies in a local folder, and not in a bucket or from a step. */
   public boolean readsFolder() {
     return get(Keys.FROM).isEmpty() && get(Keys.SRC) instanceof Location.Folder;
+  }
+
+  /** How many of {@code jobs} one item takes. On Slurm, {@code jobs} counts tasks and is no cap. */
+  public int cpus() {
+    int asked = get(Keys.CPUS).orElse(1);
+    return get(Keys.RUNNER) == Runner.SLURM ? asked : Math.min(asked, get(Keys.JOBS));
   }
 
   public Optional<Work> work() {

@@ -117,6 +117,18 @@ final class ValueParser {
     };
   }
 
+  /** Reads a size such as 8G or "1.5 GiB". Each unit is 1,024 of the one before, as in Slurm. */
+  static long size(String text) {
+    Matcher size =
+        Pattern.compile("([0-9]+(?:\\.[0-9]+)?) *(?:([kmgt])(?:i?b)?|b)").matcher(plain(text));
+    if (!size.matches()) {
+      throw new BadValueException(
+          quoted(text) + " is not a size with its unit, such as \"500M\" or \"8G\"");
+    }
+    int power = size.group(2) == null ? 0 : 1 + "kmgt".indexOf(size.group(2));
+    return (long) Math.ceil(Math.scalb(Double.parseDouble(size.group(1)), 10 * power));
+  }
+
   static ZoneId zone(String name) {
     try {
       return ZoneId.of(name.strip()).normalized();

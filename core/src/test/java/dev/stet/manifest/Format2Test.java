@@ -10,6 +10,7 @@ import dev.stet.fingerprint.Stamp;
 import dev.stet.job.StetException;
 import dev.stet.recipe.Recipe;
 import dev.stet.report.Result;
+import dev.stet.report.Usage;
 import dev.stet.store.Output;
 import dev.stet.store.Reading;
 import dev.stet.store.Reading.Part;
@@ -41,7 +42,15 @@ class Format2Test {
     return Entry.done(
         path,
         new Entry.Made(
-            RECIPE.id(), reading, path + ".out", 11, 12, "{\"rows\":1}", result, Dependencies.NONE),
+            RECIPE.id(),
+            reading,
+            path + ".out",
+            11,
+            12,
+            Usage.NONE,
+            "{\"rows\":1}",
+            result,
+            Dependencies.NONE),
         List.of(new Output(path + ".out", 13, 14, DIGEST), new Output("folder", -1, 0, DIGEST)));
   }
 

@@ -11,6 +11,7 @@ import dev.stet.report.Reason;
 import dev.stet.report.Result;
 import dev.stet.report.Run;
 import dev.stet.report.Summary;
+import dev.stet.report.Usage;
 import java.io.IOException;
 import java.math.BigInteger;
 import java.nio.ByteBuffer;
@@ -159,6 +160,9 @@ class ManifestTest {
                   0,
                   List.of(),
                   Duration.ZERO,
+                  Usage.NONE,
+                  0,
+                  false,
                   Optional.empty(),
                   Optional.empty(),
                   "",

@@ -122,7 +122,7 @@ class WorkerRunnerTest {
                     List.of(folder.resolve(name)),
                     null,
                     folder.resolve("own"),
-                    0)));
+                    Seat.ALONE)));
       }
       return runner.finish();
     }

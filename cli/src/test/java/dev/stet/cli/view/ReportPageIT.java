@@ -16,6 +16,7 @@ import dev.stet.report.Result;
 import dev.stet.report.Run;
 import dev.stet.report.Summary;
 import dev.stet.report.Summary.Count;
+import dev.stet.report.Usage;
 import java.net.URLDecoder;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -206,6 +207,9 @@ class ReportPageIT {
                         9,
                         List.of(),
                         Duration.ZERO,
+                        Usage.NONE,
+                        0,
+                        false,
                         Optional.empty(),
                         Optional.empty(),
                         "",

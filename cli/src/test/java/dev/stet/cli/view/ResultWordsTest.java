@@ -18,6 +18,7 @@ import dev.stet.report.RunInProgress;
 import dev.stet.report.Summary;
 import dev.stet.report.Summary.Count;
 import dev.stet.report.Tracing;
+import dev.stet.report.Usage;
 import java.io.ByteArrayOutputStream;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -59,6 +60,9 @@ class ResultWordsTest {
         1,
         List.of(),
         Duration.ZERO,
+        Usage.NONE,
+        0,
+        false,
         Optional.of(note),
         Optional.empty(),
         "",

@@ -11,6 +11,7 @@ import dev.stet.plan.DueItem;
 import dev.stet.plan.InputRules;
 import dev.stet.plan.ItemCheck;
 import dev.stet.report.Result;
+import dev.stet.report.Usage;
 import dev.stet.store.Destination;
 import dev.stet.store.Output;
 import dev.stet.store.OutputCheck;
@@ -153,6 +154,7 @@ public record AdoptionCheck(
             main,
             at,
             millis,
+            Usage.NONE,
             facts,
             Result.ADOPTED,
             Dependencies.NONE);

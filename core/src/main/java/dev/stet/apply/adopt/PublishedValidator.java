@@ -6,9 +6,9 @@ import dev.stet.execute.ItemCommands;
 import dev.stet.execute.Slots;
 import dev.stet.files.Names;
 import dev.stet.process.Call;
+import dev.stet.process.Seat;
 import dev.stet.recipe.Templates;
 import dev.stet.report.Failure;
-import dev.stet.settings.Keys;
 import dev.stet.settings.Settings;
 import dev.stet.store.Destination;
 import dev.stet.store.Input;
@@ -43,7 +43,7 @@ public final class PublishedValidator {
       Destination destination,
       Consumer<String> warn) {
     this.job = job;
-    slots = new Slots().ofStep(job.get(Keys.JOBS), 0);
+    slots = new Slots().ofStep(job, 0);
     this.templates = templates;
     this.source = source;
     this.destination = destination;
@@ -66,7 +66,7 @@ public final class PublishedValidator {
                 local.paths(),
                 main.isEmpty() ? null : local(main, folder.resolve("out")),
                 folder.resolve("item"),
-                slot)) {
+                new Seat(slot, 1))) {
       return commands.validate(call);
     } finally {
       slots.release(slot);

@@ -12,12 +12,12 @@ import dev.stet.manifest.Unpacker;
 import dev.stet.plan.DueItem;
 import dev.stet.process.Cancellation;
 import dev.stet.process.Deadline;
+import dev.stet.process.Effort;
 import dev.stet.report.Failure;
 import dev.stet.report.Result;
 import dev.stet.settings.Keys;
 import dev.stet.settings.Settings;
 import dev.stet.store.Input;
-import dev.stet.store.ItemKey;
 import dev.stet.store.Reading;
 import dev.stet.store.StagedFile;
 import java.io.IOException;
@@ -211,7 +211,7 @@ final class SlurmAttempts implements Executor.Attempts, JobArray.TaskListener<Sl
         arrivals.add(new Arrival(sent, made, Deadline.after(Spool.LAG)));
       }
       case NodeResult.NotMade(Failure failure, long millis, boolean diskFull, Digest rewritten) ->
-          settle(new Outcome.Failed(sent.item, failure, millis, diskFull, rewritten));
+          settle(new Outcome.Failed(sent.item, failure, millis, Effort.NONE, diskFull, rewritten));
       case NodeResult.Postponed(String why) -> settle(new Outcome.Deferred(sent.item, why));
       case NodeResult.InputDiffers _ -> inputDiffers(sent.item);
     }
@@ -233,9 +233,9 @@ final class SlurmAttempts implements Executor.Attempts, JobArray.TaskListener<Sl
   @Override
   public void running(Sent sent, boolean now) {
     if (now) {
-      executor.reporter().meter().start(ItemKey.show(sent.item.key()));
+      executor.reporter().meter().start(sent.item.key());
     } else {
-      executor.reporter().meter().stop(ItemKey.show(sent.item.key()));
+      executor.reporter().meter().stop(sent.item.key());
     }
   }
 
@@ -288,6 +288,7 @@ final class SlurmAttempts implements Executor.Attempts, JobArray.TaskListener<Sl
                 made.folder(),
                 made.files(),
                 made.millis(),
+                Effort.NONE,
                 made.facts(),
                 Result.PROCESSED,
                 found));

@@ -1,0 +1,12 @@
+package dev.stet.process;
+
+/**
+ * What a lane tells a command of its place in the run.
+ *
+ * @param slot the value of STET_SLOT
+ * @param attempt the value of STET_ATTEMPT, which counts from 1
+ */
+public record Seat(int slot, int attempt) {
+  /** For a command that runs once and by itself. */
+  public static final Seat ALONE = new Seat(0, 1);
+}
