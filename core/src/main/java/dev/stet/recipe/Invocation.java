@@ -53,12 +53,18 @@ public sealed interface Invocation {
   /**
    * A shell line, whose script finds each placeholder's value in a variable.
    *
+   * @param ofRun the values of the placeholders that the run's settings give
    * @param strict whether bash runs it, and stops at the first command that fails
    * @param severalCommands whether {@code sh} would pass over the failure of one of its commands
    * @param evaluates whether bash evaluates any value in it as arithmetic or as a variable's name
    */
   record Script(
-      Template line, String script, boolean strict, boolean severalCommands, boolean evaluates)
+      Template line,
+      Map<String, String> ofRun,
+      String script,
+      boolean strict,
+      boolean severalCommands,
+      boolean evaluates)
       implements Invocation {
     /**
      * With -p bash takes no code or options from the environment, such as BASH_ENV, SHELLOPTS and
@@ -109,7 +115,7 @@ public sealed interface Invocation {
     public Map<String, String> variables(Values values) {
       Map<String, String> variables = new HashMap<>();
       for (String placeholder : line.placeholders()) {
-        variables.put(ShellLexer.variable(variables.size()), values.apply(placeholder));
+        variables.put(ShellLexer.variable(variables.size()), valueOf(placeholder, values));
       }
       return variables;
     }
@@ -120,7 +126,12 @@ public sealed interface Invocation {
           placeholder ->
               placeholder.equals("in") && !values.members().isEmpty()
                   ? Quoting.quote(values.abridged().members())
-                  : Quoting.quote(values.apply(placeholder)));
+                  : Quoting.quote(valueOf(placeholder, values)));
+    }
+
+    private String valueOf(String placeholder, Values values) {
+      String value = ofRun.get(placeholder);
+      return value != null ? value : values.apply(placeholder);
     }
   }
 }

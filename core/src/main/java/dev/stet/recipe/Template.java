@@ -62,6 +62,23 @@ public final class Template {
     return new Template(rest);
   }
 
+  /** The same template with these texts in the place of their placeholders. */
+  Template with(Map<String, String> texts) {
+    List<Piece> filled = new ArrayList<>();
+    StringBuilder literal = new StringBuilder();
+    for (Piece piece : pieces) {
+      if (piece.placeholder && !texts.containsKey(piece.text)) {
+        filled.add(new Piece(literal.toString(), false));
+        filled.add(piece);
+        literal.setLength(0);
+      } else {
+        literal.append(piece.placeholder ? texts.get(piece.text) : piece.text);
+      }
+    }
+    filled.add(new Piece(literal.toString(), false));
+    return new Template(filled);
+  }
+
   static boolean isWord(String name) {
     return wordEnd(name + "}", 0) == name.length();
   }

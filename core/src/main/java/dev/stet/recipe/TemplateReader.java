@@ -6,6 +6,7 @@ import dev.stet.settings.Keys;
 import dev.stet.settings.Setting;
 import dev.stet.settings.Settings;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
@@ -17,6 +18,8 @@ import org.jspecify.annotations.Nullable;
 /** Parses and checks the templates of one job, and notes the words in them that may name a file. */
 final class TemplateReader {
   private static final Set<String> SHELLS = Set.of("sh", "bash", "dash", "ash", "ksh", "zsh");
+
+  private static final String CPUS = "cpus";
 
   private final Settings job;
   private final ItemShape shape;
@@ -44,15 +47,31 @@ final class TemplateReader {
     job.get(Keys.ENV).values().forEach(value -> refuseNul("env", value));
   }
 
+  /** The value of <code>{cpus}</code>, unless the line has none or the job uses that name. */
+  private Map<String, String> ofRun(String setting) {
+    return List.of("command", "shell", "validate").contains(setting)
+            && !job.get(Keys.PARAMS).containsKey(CPUS)
+            && !job.get(Keys.EACH).containsKey(CPUS)
+            && !shape.captures().contains(CPUS)
+        ? Map.of(CPUS, Integer.toString(job.cpus()))
+        : Map.of();
+  }
+
+  /** Stands for {@link #ofRun} in a word that may name a file, since that is not in the recipe. */
+  private Map<String, String> asWritten(String setting) {
+    return ofRun(setting).isEmpty() ? Map.of() : Map.of(CPUS, "{" + CPUS + "}");
+  }
+
   Template template(String setting, String text, List<String> allowed) {
     refuseNul(setting, text);
     Template template = Template.parse(text);
     for (String name : template.placeholders()) {
       used.add(name);
-      if (job.get(Keys.PARAMS).containsKey(name)) {
+      if (job.get(Keys.PARAMS).containsKey(name) || ofRun(setting).containsKey(name)) {
         continue;
       }
       List<String> known = new ArrayList<>(allowed);
+      known.addAll(ofRun(setting).keySet());
       known.addAll(job.get(Keys.PARAMS).keySet());
       String choice =
           known.isEmpty()
@@ -69,6 +88,7 @@ final class TemplateReader {
                 + "} differs between the members of a group. Use it in group too, or leave it out here.");
       }
       if (!Template.PER_ITEM.contains(name)
+          && !name.equals(CPUS)
           && !allowed.contains(name)
           && !shape.names().contains(name)
           && !shape.captures().contains(name)) {
@@ -104,7 +124,8 @@ final class TemplateReader {
     List<Template> templates = new ArrayList<>();
     List<ShellWords.Word> words = new ArrayList<>();
     for (String text : texts) {
-      Template template = template("command", text.equals("{}") ? "{in}" : text, allowed);
+      Template parsed = template("command", text.equals("{}") ? "{in}" : text, allowed);
+      Template template = parsed.with(asWritten("command"));
       String value = template.constant(job.get(Keys.PARAMS)).orElse(null);
       if (shape.isGrouped() && template.placeholders().contains("in") && !template.isOnlyInput()) {
         throw StetException.invalid(
@@ -112,7 +133,7 @@ final class TemplateReader {
             "{in} stands for all members of a group, so it must be an argument of its own, and not a part of "
                 + text);
       }
-      templates.add(template);
+      templates.add(parsed.with(ofRun("command")));
       words.add(
           new ShellWords.Word(
               value == null ? text : value,
@@ -136,9 +157,10 @@ final class TemplateReader {
   Invocation script(String setting, String text, List<String> allowed, Mentions mentions) {
     Template line = template(setting, text, allowed);
     boolean strict = job.get(Keys.STRICT);
+    Map<String, String> constants = new HashMap<>(job.get(Keys.PARAMS));
+    constants.putAll(asWritten(setting));
     ShellLexer lexer =
-        new ShellLexer(
-            setting, line, job.get(Keys.PARAMS), Environment.of(job), strict, shape.isGrouped());
+        new ShellLexer(setting, line, constants, Environment.of(job), strict, shape.isGrouped());
     if (shape.isGrouped()
         && !strict
         && line.placeholders().contains("in")
@@ -149,7 +171,12 @@ final class TemplateReader {
     }
     note(setting, lexer.words(), mentions);
     return new Invocation.Script(
-        line, lexer.script(), strict, lexer.hasSeveralCommands(), lexer.evaluates());
+        line,
+        ofRun(setting),
+        lexer.script(),
+        strict,
+        lexer.hasSeveralCommands(),
+        lexer.evaluates());
   }
 
   private void note(String setting, List<ShellWords.Word> words, Mentions mentions) {

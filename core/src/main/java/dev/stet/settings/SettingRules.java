@@ -112,6 +112,10 @@ final class SettingRules {
         job.get(Keys.COMPARE).isEmpty() || hasOut,
         "compare",
         "there are no outputs to compare. Set out.");
+    require(
+        !job.get(Keys.TEMPORARY) || hasOut,
+        "temporary",
+        "there are no outputs to remove. Set out.");
     require(!job.get(Keys.REUSE) || hasOut, "reuse", "there are no outputs to copy. Set out.");
     require(
         !job.get(Keys.REUSE) || job.get(Keys.UNDO).isEmpty(),
