@@ -12,7 +12,8 @@ import org.jspecify.annotations.Nullable;
  * Runs attempts at items, and returns their outcomes. Every implementation guarantees this:
  *
  * <ul>
- *   <li>Each item gets one final outcome, unless the attempts are stopped first.
+ *   <li>Each item gets one final outcome, after the further tries that {@link Retries} gives it. If
+ *       the attempts are stopped first, it gets its last failure or nothing.
  *   <li>A {@link Outcome.Made} was made from the input that it names, with the run's recipe and the
  *       dependencies that it lists, and its files are synced and visible on this machine.
  *   <li>If the job asks for intents, no command starts before its {@link Outcome.Intent} is
@@ -49,7 +50,7 @@ public interface Executor {
       return false;
     }
 
-    /** Takes back the items that have yet to start, as far as it can. They get no outcome. */
+    /** Takes back the items that have yet to be tried, as far as it can. They get no outcome. */
     default List<DueItem> withdraw() {
       return List.of();
     }

@@ -1,14 +1,16 @@
 package dev.stet.execute;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.stet.plan.DueItem;
 import dev.stet.process.Seat;
 import dev.stet.settings.Keys;
 import java.nio.file.Path;
+import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Queue;
 import java.util.concurrent.BlockingQueue;
-import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
@@ -18,6 +20,7 @@ import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.Lock;
 import java.util.concurrent.locks.LockSupport;
+import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -40,22 +43,30 @@ final class LanePool {
    *
    * @param item the item whose command ran for it, or null if it is not the result of a command
    * @param began the {@link System#nanoTime} before that command
+   * @param besideOthers whether any other command ran while that one did
    */
-  record Delivery(Outcome outcome, @Nullable DueItem item, long began) {}
+  record Delivery(Outcome outcome, @Nullable DueItem item, long began, boolean besideOthers) {
+    Delivery with(Outcome other) {
+      return new Delivery(other, item, began, besideOthers);
+    }
+  }
 
   /** The items of a lane's next command, and one whose input is fetched in the meantime. */
-  private record Turn(List<DueItem> items, @Nullable DueItem later) {}
+  private record Turn(List<DueItem> items, Retries.Terms terms, @Nullable DueItem later) {}
 
   private final LocalExecutor executor;
   private final Executor.Workload work;
+  private final Retries.Terms first;
   private final List<DueItem> queue = new ArrayList<>();
+
+  /** The further tries that are due. They come before the queue, and each has a turn of its own. */
+  private final Queue<Retries.Again> again = new ArrayDeque<>();
+
   private final BlockingQueue<Delivery> deliveries = new LinkedBlockingQueue<>();
-  private final Queue<Outcome> failedWorkers = new ConcurrentLinkedQueue<>();
   private final Semaphore room;
   private final List<Thread> lanes = new ArrayList<>();
   private final ScheduledExecutorService outputReaders;
 
-  private final boolean lastTry;
   private volatile boolean groupsSyncs;
   private volatile boolean stopped;
 
@@ -64,14 +75,14 @@ final class LanePool {
 
   private int activeLanes;
 
-  /** The lanes, and the outputs that are being read. Once there is none, the pool has ended. */
+  /** The lanes, and the outputs that are being read. Once there is none, the pool is idle. */
   private int unfinished;
 
-  LanePool(LocalExecutor executor, Executor.Workload work, List<DueItem> items, boolean lastTry) {
+  LanePool(LocalExecutor executor, Executor.Workload work, Retries.Terms first) {
     this.executor = executor;
-    this.lastTry = lastTry;
+    this.first = first;
     this.work = work;
-    int count = executor.jobs();
+    int count = executor.lanes();
     boolean remote = executor.attempt().destination().isRemote();
 
     // Outputs for a bucket wait in scratch space, which must follow jobs.
@@ -91,15 +102,6 @@ final class LanePool {
         Executors.newScheduledThreadPool(
             count + (remote ? 2 * count : BACKLOG),
             Thread.ofPlatform().daemon().name("stet-sync").factory());
-    enqueue(items);
-  }
-
-  /** Adds items to the queue, unless the pool has ended. */
-  synchronized boolean offer(List<DueItem> items) {
-    if (unfinished > 0) {
-      enqueue(items);
-    }
-    return unfinished > 0;
   }
 
   synchronized List<DueItem> withdraw() {
@@ -109,42 +111,60 @@ final class LanePool {
     return unstarted;
   }
 
-  private synchronized void enqueue(List<DueItem> items) {
+  synchronized void add(List<DueItem> items) {
     queue.subList(0, next).clear();
     next = 0;
     queue.addAll(items);
-    if (executor.jobs() > 1) {
+    if (executor.lanes() > 1) {
       queue.sort(work.durations().longestFirst());
     }
     groupsSyncs = !executor.attempt().destination().isRemote() && queue.size() > 4 * BACKLOG;
+    startLanes(items.size());
+  }
+
+  synchronized void addAgain(List<Retries.Again> due) {
+    again.addAll(due);
+    startLanes(due.size());
+  }
+
+  private synchronized void startLanes(int most) {
     lanes.removeIf(lane -> !lane.isAlive());
-    for (int more = Math.min(executor.jobs() - activeLanes, items.size()); more > 0; more--) {
+    for (int more = Math.min(executor.lanes() - activeLanes, most); more > 0; more--) {
       activeLanes++;
       unfinished++;
       lanes.add(Thread.ofPlatform().daemon().name("stet-job").start(this::runLane));
     }
   }
 
-  /** Returns the item that a lane runs next, or null if that lane is to end. */
+  /** Returns what a lane runs next, or null if that lane is to end. */
   private synchronized @Nullable Turn nextTurn() {
-    if (stopped || next == queue.size()) {
+    if (stopped || (next == queue.size() && again.isEmpty())) {
       activeLanes--;
       return null;
     }
+    if (!again.isEmpty()) {
+      Retries.Again one = again.remove();
+      return new Turn(List.of(one.item()), one.terms(), null);
+    }
     int later = next + activeLanes;
     List<DueItem> rest = queue.subList(next, queue.size());
-    List<DueItem> items =
-        List.copyOf(rest.subList(0, executor.attempt().nextCommand(rest, executor.jobs())));
-    next += items.size();
-    return new Turn(items, later < queue.size() ? queue.get(later) : null);
+    int count = first.number() > 1 ? 1 : executor.attempt().nextCommand(rest, executor.lanes());
+    next += count;
+    return new Turn(
+        List.copyOf(rest.subList(0, count)), first, later < queue.size() ? queue.get(later) : null);
+  }
+
+  /** Whether every item that was added has been delivered and taken, so that nothing will come. */
+  synchronized boolean isIdle() {
+    return unfinished == 0 && deliveries.isEmpty();
   }
 
   /** Waits this long at most for a delivery, and then adds all that have come to the list. */
   void drainTo(List<Delivery> into, long nanos) throws InterruptedException {
-    Delivery first = deliveries.poll(nanos, TimeUnit.NANOSECONDS);
-    if (first != null) {
-      into.add(first);
-      if (groupsSyncs && first.outcome instanceof Outcome.Made made && made.folder() != null) {
+    Delivery one = deliveries.poll(nanos, TimeUnit.NANOSECONDS);
+    if (one != null) {
+      into.add(one);
+      if (groupsSyncs && one.outcome instanceof Outcome.Made made && made.folder() != null) {
         LockSupport.parkNanos(SYNC_INTERVAL_NANOS / 4);
       }
       deliveries.drainTo(into);
@@ -163,8 +183,32 @@ final class LanePool {
     }
   }
 
+  /** Ends the threads of a pool that is idle. */
+  void close() {
+    outputReaders.shutdown();
+  }
+
   private void runLane() {
-    int slot = -1;
+    try {
+      for (Turn turn = nextTurn(); turn != null; ) {
+        turn = runFrom(turn);
+      }
+    } catch (InterruptedException _) {
+      // The run is stopping, and the item in flight stays as it was recorded.
+    } catch (RuntimeException | Error e) {
+      send(new Outcome.Stopped(e));
+    } finally {
+      finishOne();
+    }
+  }
+
+  /**
+   * Runs turns with one set of commands, and so with one worker if the job has workers. Returns the
+   * first turn that needs a new set, or null at the end of the queue.
+   */
+  private @Nullable Turn runFrom(Turn opening) throws InterruptedException {
+    Slots.Claim claim = null;
+    boolean lastTry = opening.terms.afterVoid();
     try (ItemCommands commands = executor.commands().get()) {
       ItemAttempt.Lane lane =
           new ItemAttempt.Lane(
@@ -176,44 +220,59 @@ final class LanePool {
               this::awaitIntent,
               lastTry);
       List<DueItem> answered = new ArrayList<>();
-      for (Turn turn = nextTurn(); turn != null; turn = nextTurn()) {
-        long millis = turn.items.stream().mapToLong(work.durations()::millisFor).sum();
-        boolean hasRoom = room.tryAcquire(turn.items.size());
-        // A worker lives on with the slot that it started with.
-        if (slot >= 0 && !commands.isWorker()) {
-          if (!hasRoom) {
-            executor.slots().release(slot);
-          }
-          slot = hasRoom && executor.slots().keeps(slot, millis) ? slot : -1;
+      Turn turn = opening;
+      for (; turn != null && areAlike(turn.terms, opening.terms); turn = nextTurn()) {
+        LongSupplier need =
+            turn.terms.alone()
+                ? () -> Slots.ALL_MEMORY
+                : executor.slots().needs.of(turn.items, work.durations());
+        // A worker lives on with the slots that it started with, for as long as it fits in memory.
+        boolean stays = claim != null && commands.isWorker();
+        if (stays && !requireNonNull(claim).extend(need)) {
+          break;
         }
-        if (!hasRoom) {
+        if (!room.tryAcquire(turn.items.size())) {
+          if (claim != null && !stays) {
+            claim.release();
+          }
           room.acquire(turn.items.size());
         }
-        slot = slot >= 0 ? slot : executor.slots().take(millis);
-        long began = System.nanoTime();
-        List<? extends Outcome> outcomes =
-            work.maxTime().isOver()
-                ? turn.items.stream().map(Outcome.Deferred::byMaxTime).toList()
-                : run(turn, lane, slot);
-        for (int i = 0; i < outcomes.size(); i++) {
-          if (commands.isWorker() && outcomes.get(i) instanceof Outcome.Made) {
-            answered.add(turn.items.get(i));
-          }
-          deliver(outcomes.get(i), turn.items.get(i), began);
+        if (claim == null || !stays) {
+          long millis = turn.items.stream().mapToLong(work.durations()::millisFor).sum();
+          claim = executor.slots().claim(claim, millis, need, () -> 0, commands.isWorker());
         }
+        runAndDeliver(turn, lane, claim, answered);
       }
-      commands
-          .finish()
-          .ifPresent(failure -> failedWorkers.add(new Outcome.WorkerFailed(answered, failure)));
-    } catch (InterruptedException _) {
-      // The run is stopping, and the item in flight stays as it was recorded.
-    } catch (RuntimeException | Error e) {
-      send(new Outcome.Stopped(e));
+      commands.finish().ifPresent(failure -> send(new Outcome.WorkerFailed(answered, failure)));
+      return turn;
     } finally {
-      if (slot >= 0) {
-        executor.slots().release(slot);
+      if (claim != null) {
+        claim.release();
       }
-      finishOne();
+    }
+  }
+
+  /** A try after a void result needs a new worker, since the old one may hold what has changed. */
+  private static boolean areAlike(Retries.Terms one, Retries.Terms other) {
+    return one.afterVoid() == other.afterVoid() && one.alone() == other.alone();
+  }
+
+  /** Adds the items that a worker has answered for to {@code answered}. */
+  private void runAndDeliver(
+      Turn turn, ItemAttempt.Lane lane, Slots.Claim claim, List<DueItem> answered)
+      throws InterruptedException {
+    long began = System.nanoTime();
+    List<? extends Outcome> outcomes =
+        work.maxTime().isOver()
+            ? turn.items.stream().map(Outcome.Deferred::byMaxTime).toList()
+            : run(turn, lane, claim.slot());
+    boolean besideOthers = claim.wasBesideOthers();
+    for (int i = 0; i < outcomes.size(); i++) {
+      if (lane.commands().isWorker() && outcomes.get(i) instanceof Outcome.Made) {
+        answered.add(turn.items.get(i));
+      }
+      executor.slots().needs.note(outcomes.get(i), besideOthers);
+      deliver(new Delivery(outcomes.get(i), turn.items.get(i), began, besideOthers));
     }
   }
 
@@ -222,11 +281,11 @@ final class LanePool {
     if (turn.later != null) {
       executor.attempt().source().prefetch(turn.later.input());
     }
-    Lock besideOthers = executor.dependencies().turn(lastTry);
+    Lock besideOthers = executor.dependencies().turn(turn.terms.afterVoid());
     besideOthers.lockInterruptibly();
     try {
       turn.items.forEach(item -> executor.meter().start(item.key()));
-      return executor.attempt().run(turn.items, lane, new Seat(slot, 1));
+      return executor.attempt().run(turn.items, lane, new Seat(slot, turn.terms.number()));
     } finally {
       besideOthers.unlock();
       turn.items.forEach(item -> executor.meter().stop(item.key()));
@@ -241,9 +300,9 @@ final class LanePool {
     }
   }
 
-  private void deliver(Outcome outcome, DueItem item, long began) {
-    if (!(outcome instanceof Outcome.Made made) || made.folder() == null) {
-      deliveries.add(new Delivery(outcome, item, began));
+  private void deliver(Delivery delivery) {
+    if (!(delivery.outcome instanceof Outcome.Made made) || made.folder() == null) {
+      deliveries.add(delivery);
       return;
     }
     Path folder = made.folder();
@@ -258,8 +317,7 @@ final class LanePool {
         outputReaders.schedule(
             () -> {
               try {
-                deliveries.add(
-                    new Delivery(executor.attempt().readStaged(made, folder), item, began));
+                deliveries.add(delivery.with(executor.attempt().readStaged(made, folder)));
               } catch (RuntimeException | Error e) {
                 send(new Outcome.Stopped(e));
               } finally {
@@ -272,13 +330,12 @@ final class LanePool {
 
   private synchronized void finishOne() {
     if (--unfinished == 0) {
-      outputReaders.shutdown();
-      failedWorkers.forEach(this::send);
+      // This wakes the thread that waits for deliveries.
       send(new Outcome.End());
     }
   }
 
   private void send(Outcome outcome) {
-    deliveries.add(new Delivery(outcome, null, 0));
+    deliveries.add(new Delivery(outcome, null, 0, false));
   }
 }

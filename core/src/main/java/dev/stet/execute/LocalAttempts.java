@@ -11,7 +11,8 @@ import java.util.List;
 
 /**
  * Holds the results of the lanes back until their dependencies and the recipe's files are known to
- * have stayed the same. One look at those files serves a whole batch of items.
+ * have stayed the same. One look at those files serves a whole batch of items. An item that is to
+ * be tried again goes back to the lanes when {@link Retries} says so.
  */
 final class LocalAttempts implements Executor.Attempts {
   /**
@@ -21,25 +22,24 @@ final class LocalAttempts implements Executor.Attempts {
   private static final long PAUSE_NANOS_PER_FILE = 50_000;
 
   private final LocalExecutor executor;
-  private final Executor.Workload work;
   private final RecipeDependencies recipeFiles;
   private final List<LanePool.Delivery> arrived = new ArrayList<>();
   private final List<LanePool.Delivery> unconfirmed = new ArrayList<>();
   private final List<Outcome> ready = new ArrayList<>();
   private final List<Outcome> failedWorkers = new ArrayList<>();
-  private final List<DueItem> again = new ArrayList<>();
-  private LanePool lanes;
+  private final Retries retries;
+  private final LanePool lanes;
   private long nextCheck = System.nanoTime();
-  private boolean secondTry;
-  private boolean lanesEnded;
+  private boolean ended;
   private boolean stopped;
   private boolean recipeLost;
 
-  LocalAttempts(LocalExecutor executor, Executor.Workload work) {
+  LocalAttempts(LocalExecutor executor, Executor.Workload work, Retries.Terms first) {
     this.executor = executor;
-    this.work = work;
     recipeFiles = executor.dependencies().recipeFiles();
-    lanes = new LanePool(executor, work, work.items(), false);
+    retries = new Retries(executor.attempt().job(), first, work.maxTime());
+    lanes = new LanePool(executor, work, first);
+    lanes.add(work.items());
   }
 
   /** An interrupt loses nothing, since all that has come is kept in fields. */
@@ -49,17 +49,20 @@ final class LocalAttempts implements Executor.Attempts {
     for (long left = nanos;
         ready.isEmpty() && left > 0;
         left = nanos - (System.nanoTime() - began)) {
-      if (!lanesEnded) {
-        long untilCheck = stopped ? 0 : nextCheck - System.nanoTime();
-        lanes.drainTo(arrived, unconfirmed.isEmpty() ? left : Math.min(left, untilCheck));
+      if (expectsRetries()) {
+        lanes.addAgain(retries.takeDue(lanes.isIdle() && unconfirmed.isEmpty()));
+      }
+      if (!lanes.isIdle() || (unconfirmed.isEmpty() && expectsRetries())) {
+        lanes.drainTo(arrived, Math.min(left, nanosUntilWork()));
         arrived.forEach(this::sort);
         arrived.clear();
       }
-      if (!unconfirmed.isEmpty() && (lanesEnded || stopped || nextCheck - System.nanoTime() <= 0)) {
+      boolean isIdle = lanes.isIdle();
+      if (!unconfirmed.isEmpty() && (isIdle || stopped || nextCheck - System.nanoTime() <= 0)) {
         confirm();
       }
-      if (lanesEnded) {
-        endOrTryAgain();
+      if (isIdle && !expectsRetries()) {
+        end();
       }
     }
     List<Outcome> batch = List.copyOf(ready);
@@ -67,9 +70,26 @@ final class LocalAttempts implements Executor.Attempts {
     return batch;
   }
 
+  private boolean expectsRetries() {
+    return !stopped && retries.areWaiting();
+  }
+
+  /** The time until there is something to do, even if no lane delivers anything. */
+  private long nanosUntilWork() {
+    if (stopped) {
+      return unconfirmed.isEmpty() ? Long.MAX_VALUE : 0;
+    }
+    long untilCheck = unconfirmed.isEmpty() ? Long.MAX_VALUE : nextCheck - System.nanoTime();
+    return Math.min(untilCheck, retries.nanosLeft());
+  }
+
   @Override
   public boolean offer(List<DueItem> items) {
-    return !secondTry && !stopped && lanes.offer(items);
+    if (ended || stopped) {
+      return false;
+    }
+    lanes.add(items);
+    return true;
   }
 
   @Override
@@ -86,9 +106,7 @@ final class LocalAttempts implements Executor.Attempts {
   private void sort(LanePool.Delivery delivery) {
     if (delivery.item() != null) {
       unconfirmed.add(delivery);
-    } else if (delivery.outcome() instanceof Outcome.End) {
-      lanesEnded = true;
-    } else {
+    } else if (!(delivery.outcome() instanceof Outcome.End)) {
       (delivery.outcome() instanceof Outcome.WorkerFailed ? failedWorkers : ready)
           .add(delivery.outcome());
     }
@@ -98,19 +116,18 @@ final class LocalAttempts implements Executor.Attempts {
     if (!recipeLost) {
       checkRecipe();
     }
-    BatchCheck batch = new BatchCheck(executor.dependencies(), secondTry);
+    BatchCheck ofFirst = new BatchCheck(executor.dependencies(), false);
+    BatchCheck afterVoid = new BatchCheck(executor.dependencies(), true);
     for (LanePool.Delivery delivery : recipeLost ? List.<LanePool.Delivery>of() : unconfirmed) {
-      Outcome outcome = judge(delivery, batch);
-      if (!(outcome instanceof Outcome.Voided voided)) {
+      DueItem item = requireNonNull(delivery.item());
+      Outcome judged = judge(delivery, retries.termsOf(item).afterVoid() ? afterVoid : ofFirst);
+      Outcome outcome = retries.settle(item, judged, delivery.besideOthers());
+      if (outcome != null) {
         ready.add(outcome);
-      } else if (secondTry) {
-        ready.add(Outcome.Failed.because(voided.item(), voided.why()));
-      } else {
-        again.add(voided.item());
       }
     }
-    nextCheck =
-        System.nanoTime() + PAUSE_NANOS_PER_FILE * (batch.size() + recipeFiles.digests().size());
+    int files = ofFirst.size() + afterVoid.size() + recipeFiles.digests().size();
+    nextCheck = System.nanoTime() + PAUSE_NANOS_PER_FILE * files;
     lanes.release(unconfirmed.size());
     unconfirmed.clear();
   }
@@ -127,12 +144,7 @@ final class LocalAttempts implements Executor.Attempts {
         outcome instanceof Outcome.Made made
             ? batch.judge(made.dependencies(), item.entry().dependencies())
             : null;
-    if (objection == null) {
-      return outcome;
-    }
-    return objection.mayPass()
-        ? new Outcome.Voided(item, objection.why())
-        : Outcome.Failed.because(item, objection.why());
+    return objection == null ? outcome : Outcome.ofObjection(item, objection);
   }
 
   private void checkRecipe() throws InterruptedException {
@@ -148,15 +160,12 @@ final class LocalAttempts implements Executor.Attempts {
     }
   }
 
-  private void endOrTryAgain() {
-    if (again.isEmpty() || stopped) {
-      ready.addAll(failedWorkers);
-      ready.add(new Outcome.End());
-      return;
-    }
-    lanes = new LanePool(executor, work, List.copyOf(again), true);
-    again.clear();
-    secondTry = true;
-    lanesEnded = false;
+  private void end() {
+    ended = true;
+    lanes.close();
+    ready.addAll(retries.giveUp());
+    ready.addAll(failedWorkers);
+    failedWorkers.clear();
+    ready.add(new Outcome.End());
   }
 }

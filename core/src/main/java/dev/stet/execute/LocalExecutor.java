@@ -9,7 +9,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * Runs items on this machine.
  *
- * @param jobs how many run at once
+ * @param jobs how many slots they may take together
  * @param commands gives each lane its own
  */
 public record LocalExecutor(
@@ -22,7 +22,17 @@ public record LocalExecutor(
     implements Executor {
   @Override
   public Attempts start(Workload work) {
-    return new LocalAttempts(this, work);
+    return start(work, 1);
+  }
+
+  /** Starts items whose next try has this number, since they have been tried elsewhere. */
+  public Attempts start(Workload work, int number) {
+    return new LocalAttempts(this, work, new Retries.Terms(number, false, false));
+  }
+
+  /** How many commands can run at once. */
+  int lanes() {
+    return Math.max(1, jobs / attempt.job().cpus());
   }
 
   @Override

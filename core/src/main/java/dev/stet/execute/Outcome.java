@@ -2,6 +2,7 @@ package dev.stet.execute;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.stet.dependency.BatchCheck;
 import dev.stet.dependency.FoundDependencies;
 import dev.stet.files.Causes;
 import dev.stet.fingerprint.Digest;
@@ -10,6 +11,7 @@ import dev.stet.plan.InputRules;
 import dev.stet.process.Effort;
 import dev.stet.report.Failure;
 import dev.stet.report.Result;
+import dev.stet.store.Input;
 import dev.stet.store.Output;
 import dev.stet.store.Publisher;
 import dev.stet.store.Reading;
@@ -53,6 +55,13 @@ public sealed interface Outcome {
     return outcomes;
   }
 
+  /** The outcome of an item whose result does not stand, because of a dependency. */
+  static Outcome ofObjection(DueItem item, BatchCheck.Objection objection) {
+    return objection.mayPass()
+        ? new Voided(item, objection.why())
+        : Failed.refused(item, objection.why());
+  }
+
   /**
    * The command went well.
    *
@@ -87,6 +96,7 @@ public sealed interface Outcome {
    *
    * @param rewritten null unless the command rewrote its input. It is then the content on which the
    *     command must not run again.
+   * @param refused whether stet itself objects to the item, as it would again after a pause
    */
   record Failed(
       DueItem item,
@@ -94,8 +104,19 @@ public sealed interface Outcome {
       long millis,
       Effort effort,
       boolean diskFull,
-      @Nullable Digest rewritten)
+      @Nullable Digest rewritten,
+      boolean refused)
       implements OfItem {
+    public Failed(
+        DueItem item,
+        Failure failure,
+        long millis,
+        Effort effort,
+        boolean diskFull,
+        @Nullable Digest rewritten) {
+      this(item, failure, millis, effort, diskFull, rewritten, false);
+    }
+
     public Failed(DueItem item, Failure failure, long millis, boolean diskFull) {
       this(item, failure, millis, Effort.NONE, diskFull, null);
     }
@@ -103,6 +124,30 @@ public sealed interface Outcome {
     /** Whether another try in this run is safe, and may fare better. */
     public boolean mayPass() {
       return rewritten == null && !diskFull;
+    }
+
+    /** Whether the same may fare better after a pause. */
+    boolean isWorthRetry() {
+      return mayPass() && !refused;
+    }
+
+    /** The same failure, as that of the item's try with this number. */
+    Failed inTry(int number) {
+      return new Failed(
+          item, failure, millis, effort.withTries(number), diskFull, rewritten, refused);
+    }
+
+    /** A failure that no command has a part in, and that no pause would mend. */
+    public static Failed refused(DueItem item, String why) {
+      return new Failed(item, new Failure(why, "", ""), 0, Effort.NONE, false, null, true);
+    }
+
+    /** The input is not taken as it is now. One that cannot be read may be back after a pause. */
+    static Failed refused(DueItem item, Input input, String why) {
+      boolean isBroken =
+          input.problem() != null
+              || input.group().stream().anyMatch(member -> member.problem() != null);
+      return isBroken ? because(item, why) : refused(item, why);
     }
 
     /** A failure that no command has a part in. */
@@ -113,7 +158,7 @@ public sealed interface Outcome {
     /** {@code content} is null if another item of the same input rewrote it. */
     public static Failed byRewriting(DueItem item, @Nullable Digest content) {
       return new Failed(
-          item, new Failure(DueItem.REWROTE_INPUT, "", ""), 0, Effort.NONE, false, content);
+          item, new Failure(DueItem.REWROTE_INPUT, "", ""), 0, Effort.NONE, false, content, true);
     }
 
     public static Failed by(DueItem item, String doing, IOException error) {

@@ -7,24 +7,44 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
 
-/** How long recorded items took, and what follows for items without a record. */
+/**
+ * How long recorded items took and how much memory, and what follows for items without a record.
+ */
 public final class Durations {
   private long count;
   private long millis;
   private long bytes;
+  private long peakBytes;
+  private long largestMeasured;
 
   void add(Entry entry) {
-    add(entry.millis(), entry.size());
+    add(entry.millis(), entry.usage().peakBytes(), entry.size());
   }
 
-  void add(long itsMillis, long size) {
+  void add(long itsMillis, long itsPeak, long size) {
     weigh(itsMillis, size, 1);
+    if (itsPeak > 0) {
+      peakBytes = Math.max(peakBytes, itsPeak);
+      largestMeasured = Math.max(largestMeasured, size);
+    }
   }
 
   void add(Durations others) {
     count += others.count;
     millis += others.millis;
     bytes += others.bytes;
+    peakBytes = Math.max(peakBytes, others.peakBytes);
+    largestMeasured = Math.max(largestMeasured, others.largestMeasured);
+  }
+
+  /** The most memory that any recorded item took. */
+  public long peakBytes() {
+    return peakBytes;
+  }
+
+  /** The size of the largest input whose memory is on record. */
+  public long largestMeasured() {
+    return largestMeasured;
   }
 
   void remove(Entry entry) {

@@ -99,7 +99,7 @@ final class FreshShortcut implements Shortcut {
       cursor.mark();
       items++;
       bytes += stamp.size();
-      times.add(entry.millis(), stamp.size());
+      times.add(entry.millis(), entry.peakBytes(), stamp.size());
       return true;
     }
 

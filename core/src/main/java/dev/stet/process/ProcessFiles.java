@@ -117,7 +117,23 @@ final class ProcessFiles {
     return List.of(stat.substring(stat.lastIndexOf(')') + 1).strip().split(" "));
   }
 
-  private static String read(Path file) {
+  /** The number on the line of a text that starts with this label, or -1 if there is none. */
+  static long number(String text, String label) {
+    int at = text.startsWith(label) ? 0 : text.indexOf("\n".concat(label)) + 1;
+    if (!text.startsWith(label, at)) {
+      return -1;
+    }
+    int end = text.indexOf('\n', at);
+    String value = text.substring(at + label.length(), end < 0 ? text.length() : end).strip();
+    try {
+      return Long.parseLong(value.split(" ", 2)[0]);
+    } catch (NumberFormatException _) {
+      // A cgroup without a limit says "max".
+      return -1;
+    }
+  }
+
+  static String read(Path file) {
     try (InputStream in = new FileInputStream(file.toString())) {
       // The kernel gives a setting only to a first read that is long enough.
       byte[] text = in.readNBytes(Integer.MAX_VALUE);

@@ -66,6 +66,9 @@ final class JobArray<T> implements AutoCloseable {
 
   private long submittedAt;
 
+  /** The flags for what each task needs. */
+  private List<String> resources = List.of();
+
   /** The size of array to try next; 0 until a limit on submitted jobs has been met. */
   private int size;
 
@@ -93,6 +96,7 @@ final class JobArray<T> implements AutoCloseable {
     } catch (IOException e) {
       throw refused("Slurm cannot be reached", e, "Mend that, or run with runner = \"local\".");
     }
+    resources = terms == null ? List.of() : resourcesOf(job);
     Spool spool = submission.spool();
     Files.createDirectories(spool.folder());
     Duration aim = Batching.aim(job.get(Keys.SLURM_ARGS));
@@ -111,6 +115,14 @@ final class JobArray<T> implements AutoCloseable {
     } catch (IOException e) {
       throw refused("Slurm refused the tasks", e, "Check slurm-args.");
     }
+  }
+
+  private static List<String> resourcesOf(Settings job) {
+    List<String> flags = new ArrayList<>();
+    job.get(Keys.CPUS).ifPresent(cpus -> flags.add("--cpus-per-task=" + cpus));
+    job.get(Keys.MEMORY)
+        .ifPresent(bytes -> flags.add("--mem=" + Math.ceilDiv(bytes, 1 << 20) + "M"));
+    return flags;
   }
 
   /** Returns a time before any task began, in milliseconds. */
@@ -251,6 +263,8 @@ final class JobArray<T> implements AutoCloseable {
     List<String> words =
         new ArrayList<>(List.of("--export=ALL", "--no-requeue", "--output=/dev/null", "--chdir=/"));
     words.addAll(job.get(Keys.SLURM_ARGS));
+    // Of two such flags, sbatch heeds the later one.
+    words.addAll(resources);
     words.add("--job-name=" + submission.name());
     String range = tasks.getFirst().index() + "-" + tasks.getLast().index();
     words.add("--array=" + range + "%" + job.get(Keys.JOBS));

@@ -1,14 +1,19 @@
 package dev.stet.execute.slurm;
 
 import dev.stet.dependency.FoundDependencies;
+import dev.stet.execute.Outcome;
 import dev.stet.files.Names;
 import dev.stet.fingerprint.Digest;
 import dev.stet.manifest.DependencyCodec;
 import dev.stet.manifest.Packer;
 import dev.stet.manifest.Unpacker;
+import dev.stet.plan.DueItem;
+import dev.stet.process.Effort;
 import dev.stet.report.Failure;
+import dev.stet.report.Usage;
 import dev.stet.store.StagedFile;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -20,12 +25,33 @@ sealed interface NodeResult {
       @Nullable Path folder,
       List<StagedFile> files,
       long millis,
+      Effort effort,
       String facts,
       FoundDependencies dependencies)
       implements NodeResult {}
 
-  record NotMade(Failure failure, long millis, boolean diskFull, @Nullable Digest rewritten)
-      implements NodeResult {}
+  record NotMade(
+      Failure failure,
+      long millis,
+      Effort effort,
+      boolean diskFull,
+      @Nullable Digest rewritten,
+      boolean refused)
+      implements NodeResult {
+    NotMade(Outcome.Failed failed) {
+      this(
+          failed.failure(),
+          failed.millis(),
+          failed.effort(),
+          failed.diskFull(),
+          failed.rewritten(),
+          failed.refused());
+    }
+
+    Outcome.Failed of(DueItem item) {
+      return new Outcome.Failed(item, failure, millis, effort, diskFull, rewritten, refused);
+    }
+  }
 
   record Postponed(String why) implements NodeResult {}
 
@@ -44,18 +70,28 @@ sealed interface NodeResult {
               .truth(file.unchanged())
               .text(file.upload());
         }
-        DependencyCodec.write(to.count(made.millis).text(made.facts), made.dependencies);
+        pack(made.effort, to.count(made.millis));
+        DependencyCodec.write(to.text(made.facts), made.dependencies);
       }
-      case NotMade(Failure failure, long millis, boolean diskFull, Digest rewritten) -> {
+      case NotMade failed -> {
+        Failure failure = failed.failure;
         to.count(1).text(failure.error()).text(failure.command()).text(failure.log());
-        to.count(millis).truth(diskFull).truth(rewritten != null);
-        if (rewritten != null) {
-          to.digest(rewritten);
+        pack(failed.effort, to.count(failed.millis));
+        to.truth(failed.diskFull).truth(failed.rewritten != null);
+        if (failed.rewritten != null) {
+          to.digest(failed.rewritten);
         }
+        to.truth(failed.refused);
       }
       case Postponed(String why) -> to.count(2).text(why);
       case InputDiffers _ -> to.count(3);
     }
+  }
+
+  private static void pack(Effort effort, Packer to) {
+    to.count(effort.usage().peakBytes()).count(effort.usage().cpu().toMillis());
+    to.count(effort.tries()).truth(effort.outOfMemory()).truth(effort.wroteErrors());
+    to.text(effort.log());
   }
 
   static NodeResult unpack(Unpacker from, Path staging) {
@@ -65,8 +101,10 @@ sealed interface NodeResult {
           new NotMade(
               new Failure(from.text(), from.text(), from.text()),
               from.count(),
+              unpackEffort(from),
               from.truth(),
-              from.truth() ? from.digest() : null);
+              from.truth() ? from.digest() : null,
+              from.truth());
       case 2 -> new Postponed(from.text());
       default -> new InputDiffers();
     };
@@ -86,7 +124,13 @@ sealed interface NodeResult {
         folder.isEmpty() ? null : Names.resolve(staging, folder),
         files,
         from.count(),
+        unpackEffort(from),
         from.text(),
         DependencyCodec.found(from));
+  }
+
+  private static Effort unpackEffort(Unpacker from) {
+    Usage usage = new Usage(from.count(), Duration.ofMillis(from.count()));
+    return new Effort(usage, from.smallCount(), from.truth(), from.truth(), from.text());
   }
 }

@@ -156,7 +156,8 @@ public final class NodeWork {
     // The coordinator synced every intent before it submitted the task.
     Executor.Attempts attempts =
         executor.start(
-            new Executor.Workload(items, staging, new Durations(), terms.maxTime(), false));
+            new Executor.Workload(items, staging, new Durations(), terms.maxTime(), false),
+            terms.attempt());
     // Each item is answered only once, so a worker's results wait until it has exited.
     boolean holdsBack = order.job().get(Keys.WORKER);
     Map<String, NodeResult> results = new LinkedHashMap<>();
@@ -220,13 +221,11 @@ public final class NodeWork {
                   made.folder(),
                   made.files(),
                   made.millis(),
+                  made.effort(),
                   made.facts(),
                   made.dependencies()));
       case Outcome.Failed failed ->
-          results.put(
-              failed.item().key(),
-              new NodeResult.NotMade(
-                  failed.failure(), failed.millis(), failed.diskFull(), failed.rewritten()));
+          results.put(failed.item().key(), new NodeResult.NotMade(failed));
       case Outcome.Deferred deferred ->
           results.put(deferred.item().key(), new NodeResult.Postponed(deferred.why()));
       case Outcome.WorkerFailed worker ->
@@ -235,7 +234,9 @@ public final class NodeWork {
               .forEach(
                   item ->
                       results.put(
-                          item.key(), new NodeResult.NotMade(worker.failure(), 0, false, null)));
+                          item.key(),
+                          new NodeResult.NotMade(
+                              new Outcome.Failed(item, worker.failure(), 0, false))));
       case Outcome.Intent _,
           Outcome.Voided _,
           Outcome.Waiting _,

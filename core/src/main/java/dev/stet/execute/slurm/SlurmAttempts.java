@@ -6,13 +6,12 @@ import dev.stet.dependency.RecipeDependencies;
 import dev.stet.dependency.SharedFiles;
 import dev.stet.execute.Executor;
 import dev.stet.execute.Outcome;
+import dev.stet.execute.Retries;
 import dev.stet.fingerprint.ChangedWhileReadException;
-import dev.stet.fingerprint.Digest;
 import dev.stet.manifest.Unpacker;
 import dev.stet.plan.DueItem;
 import dev.stet.process.Cancellation;
 import dev.stet.process.Deadline;
-import dev.stet.process.Effort;
 import dev.stet.report.Failure;
 import dev.stet.report.Result;
 import dev.stet.settings.Keys;
@@ -23,6 +22,7 @@ import dev.stet.store.StagedFile;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -35,7 +35,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Takes items from their submission to an outcome. They go to Slurm as one job array, and those
- * that need a second try as another.
+ * that are tried again as another, once the first has ended.
  */
 final class SlurmAttempts implements Executor.Attempts, JobArray.TaskListener<SlurmAttempts.Sent> {
   /** Without any recorded time, an item is taken to need this long, plus a time for its size. */
@@ -60,7 +60,7 @@ final class SlurmAttempts implements Executor.Attempts, JobArray.TaskListener<Sl
   private final Cancellation cancellation = new Cancellation();
   private final List<Arrival> arrivals = new ArrayList<>();
   private final List<Outcome> settled = new ArrayList<>();
-  private final List<DueItem> again = new ArrayList<>();
+  private final Retries retries;
 
   /**
    * Tasks cannot see each other's files, so results that used a scratch file wait for all others.
@@ -69,8 +69,8 @@ final class SlurmAttempts implements Executor.Attempts, JobArray.TaskListener<Sl
 
   private Settings job;
 
-  /** Whether this is the second try. */
-  private boolean last;
+  /** How the items of the current array are tried. */
+  private Retries.Terms round = Retries.Terms.FIRST;
 
   private Deadline nextRecipeCheck = Deadline.after(RECIPE_CHECKS);
   private long submittedAt;
@@ -80,6 +80,7 @@ final class SlurmAttempts implements Executor.Attempts, JobArray.TaskListener<Sl
     this.executor = executor;
     this.work = work;
     job = executor.job();
+    retries = new Retries(job, round, work.maxTime());
     items = new ArrayList<>(work.items());
     if (job.get(Keys.JOBS) > 1) {
       items.sort(work.durations().longestFirst());
@@ -107,17 +108,48 @@ final class SlurmAttempts implements Executor.Attempts, JobArray.TaskListener<Sl
       if (work.needsIntents() && !work.maxTime().isOver()) {
         awaitIntents();
       }
-      runArray(items, FIRST_PATIENCE);
-      if (!again.isEmpty()) {
-        last = true;
-        runArray(List.copyOf(again), Spool.LAG);
+      runArray(items);
+      while (retries.areWaiting()) {
+        runAgain(retries.takeAll());
       }
     } catch (InterruptedException _) {
       // The run is stopping, and the items in flight stay as they were recorded.
     } catch (IOException | RecipeDependencies.Changed | RuntimeException | Error e) {
       outcomes.add(new Outcome.Stopped(e));
     } finally {
+      outcomes.addAll(retries.giveUp());
       outcomes.add(new Outcome.End());
+    }
+  }
+
+  /** Items that are tried on the same terms share an array, which waits for all their pauses. */
+  private void runAgain(List<Retries.Again> waiting)
+      throws IOException, InterruptedException, RecipeDependencies.Changed {
+    Map<Retries.Terms, List<Retries.Again>> arrays = new LinkedHashMap<>();
+    for (Retries.Again again : waiting) {
+      // An item has its task to itself in any case.
+      Retries.Terms terms =
+          new Retries.Terms(again.terms().number(), again.terms().afterVoid(), false);
+      arrays.computeIfAbsent(terms, _ -> new ArrayList<>()).add(again);
+    }
+    for (Map.Entry<Retries.Terms, List<Retries.Again>> array : arrays.entrySet()) {
+      Deadline pause = array.getValue().getLast().pause();
+      Cancellation.Task wait = () -> TimeUnit.NANOSECONDS.sleep(pause.nanosLeft());
+      cancellation.interruptibly(wait.withResult());
+      round = array.getKey();
+      runArray(array.getValue().stream().map(Retries.Again::item).toList());
+    }
+  }
+
+  /** Passes an outcome on, unless its item is to be tried again. */
+  private void pass(Outcome outcome) {
+    DueItem item =
+        outcome instanceof Outcome.Voided voided
+            ? voided.item()
+            : ((Outcome.OfItem) outcome).item();
+    Outcome last = retries.settle(item, outcome, false);
+    if (last != null) {
+      outcomes.add(last);
     }
   }
 
@@ -132,19 +164,21 @@ final class SlurmAttempts implements Executor.Attempts, JobArray.TaskListener<Sl
         });
   }
 
-  /** {@code patience} is how long a node may wait to see an input as this machine does. */
-  private void runArray(List<DueItem> due, Duration patience)
+  private void runArray(List<DueItem> due)
       throws IOException, InterruptedException, RecipeDependencies.Changed {
     if (work.maxTime().isOver()) {
-      due.forEach(item -> outcomes.add(Outcome.Deferred.byMaxTime(item)));
+      due.forEach(item -> pass(Outcome.Deferred.byMaxTime(item)));
       return;
     }
     long until =
         System.currentTimeMillis() + TimeUnit.NANOSECONDS.toMillis(work.maxTime().nanosLeft());
+    Duration patience = round.afterVoid() ? Spool.LAG : FIRST_PATIENCE;
+    boolean isFirst = round.equals(Retries.Terms.FIRST);
     TaskOrder.Terms terms =
-        new TaskOrder.Terms(executor.recipe(), work.staging().root(), patience, until);
+        new TaskOrder.Terms(
+            executor.recipe(), work.staging().root(), patience, until, round.number());
     List<Sent> sent =
-        due.stream().map(item -> new Sent(item, last ? lookAgain(item) : item.input())).toList();
+        due.stream().map(item -> new Sent(item, isFirst ? item.input() : lookAgain(item))).toList();
     cancellation.check();
     try (JobArray<Sent> array = new JobArray<>(job, this)) {
       array.submit(sent, Sent::input, this::expectedMillis, terms);
@@ -180,20 +214,20 @@ final class SlurmAttempts implements Executor.Attempts, JobArray.TaskListener<Sl
               .filter(name -> users.getOrDefault(name, 0L) > 1)
               .findFirst();
       if (shared.isEmpty()) {
-        outcomes.add(made);
-      } else if (last) {
-        outcomes.add(
-            Outcome.Failed.because(
-                made.item(),
-                "another task may have overwritten "
-                    + shared.get()
-                    + " while this one used it. Give each item a file of its own, as mktemp does."));
-      } else {
+        pass(made);
+        continue;
+      }
+      if (!round.afterVoid()) {
         // The second try runs one item at a time.
         job = job.with(Keys.JOBS, 1);
         executor.reporter().warn(SharedFiles.warning(shared.get()));
-        again.add(made.item());
       }
+      pass(
+          new Outcome.Voided(
+              made.item(),
+              "another task may have overwritten "
+                  + shared.get()
+                  + " while this one used it. Give each item a file of its own, as mktemp does."));
     }
     held.clear();
   }
@@ -210,8 +244,7 @@ final class SlurmAttempts implements Executor.Attempts, JobArray.TaskListener<Sl
         executor.reporter().meter().read(made.reading().stamp().size());
         arrivals.add(new Arrival(sent, made, Deadline.after(Spool.LAG)));
       }
-      case NodeResult.NotMade(Failure failure, long millis, boolean diskFull, Digest rewritten) ->
-          settle(new Outcome.Failed(sent.item, failure, millis, Effort.NONE, diskFull, rewritten));
+      case NodeResult.NotMade failed -> settle(failed.of(sent.item));
       case NodeResult.Postponed(String why) -> settle(new Outcome.Deferred(sent.item, why));
       case NodeResult.InputDiffers _ -> inputDiffers(sent.item);
     }
@@ -243,7 +276,7 @@ final class SlurmAttempts implements Executor.Attempts, JobArray.TaskListener<Sl
   private void deliver() throws IOException, InterruptedException, RecipeDependencies.Changed {
     List<Arrival> come = List.copyOf(arrivals);
     arrivals.clear();
-    BatchCheck batch = new BatchCheck(executor.dependencies(), last);
+    BatchCheck batch = new BatchCheck(executor.dependencies(), round.afterVoid());
     // On a share each stamp is a round trip, so the readers take them in parallel.
     executor
         .readers()
@@ -258,7 +291,7 @@ final class SlurmAttempts implements Executor.Attempts, JobArray.TaskListener<Sl
           && job.get(Keys.JOBS) > 1) {
         held.add(made);
       } else {
-        outcomes.add(outcome);
+        pass(outcome);
       }
     }
     settled.clear();
@@ -279,7 +312,7 @@ final class SlurmAttempts implements Executor.Attempts, JobArray.TaskListener<Sl
       if (reading == null) {
         inputDiffers(item);
       } else if (objection != null) {
-        dependencyDiffers(item, objection);
+        settle(Outcome.ofObjection(item, objection));
       } else {
         settle(
             new Outcome.Made(
@@ -288,7 +321,7 @@ final class SlurmAttempts implements Executor.Attempts, JobArray.TaskListener<Sl
                 made.folder(),
                 made.files(),
                 made.millis(),
-                Effort.NONE,
+                made.effort(),
                 made.facts(),
                 Result.PROCESSED,
                 found));
@@ -344,32 +377,20 @@ final class SlurmAttempts implements Executor.Attempts, JobArray.TaskListener<Sl
     }
   }
 
-  private synchronized void inputDiffers(DueItem item) {
+  private void inputDiffers(DueItem item) {
     String problem = lookAgain(item).problem();
-    if (problem != null) {
-      settle(Outcome.Failed.because(item, problem));
-    } else if (last) {
-      settle(
-          Outcome.Failed.because(
-              item,
-              "in two tries, a node did not see it as this machine does. If it is still arriving, set settle; if not, put src on a file system that both share."));
-    } else {
-      again.add(item);
-    }
+    settle(
+        problem != null
+            ? Outcome.Failed.because(item, problem)
+            : new Outcome.Voided(
+                item,
+                "in two tries, a node did not see it as this machine does. If it is still arriving, set settle; if not, put src on a file system that both share."));
   }
 
   private static String seenOtherwise(String dependency) {
     return "in two tries, a node did not see its dependency "
         + dependency
         + " as this machine does. Put that on a file system that both share, or take it out with a !GLOB in depends.";
-  }
-
-  private synchronized void dependencyDiffers(DueItem item, BatchCheck.Objection objection) {
-    if (last || !objection.mayPass()) {
-      settle(Outcome.Failed.because(item, objection.why()));
-    } else {
-      again.add(item);
-    }
   }
 
   private Input lookAgain(DueItem item) {

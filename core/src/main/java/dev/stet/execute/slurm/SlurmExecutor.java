@@ -12,6 +12,8 @@ import dev.stet.store.Destination;
 import dev.stet.store.Source;
 import java.io.IOException;
 import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
 import java.util.function.Consumer;
 
 /** Runs items on the nodes of a Slurm cluster, as many tasks at once as the key jobs says. */
@@ -38,6 +40,11 @@ public record SlurmExecutor(
             return true;
           });
     }
+  }
+
+  /** The folders of the arrays that the job has in the queue. */
+  public static List<Path> spools(Settings job) throws IOException {
+    return Submission.recorded(job).stream().map(array -> array.spool().folder()).toList();
   }
 
   @Override

@@ -15,13 +15,13 @@ import dev.stet.settings.Keys;
 import dev.stet.settings.Settings;
 import java.io.IOException;
 import java.nio.file.Files;
+import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.function.Consumer;
-import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /**
@@ -41,12 +41,24 @@ record Submission(Settings job, String name) {
   static void cancelLeftover(Settings job, Consumer<String> warn)
       throws IOException, InterruptedException {
     Path file = fileOf(job);
-    // A name that is not whole was cut off before its sync, and so before sbatch.
-    for (Matcher names = NAME.matcher(Files.readString(file, ISO_8859_1)); names.find(); ) {
-      cancel(file, names.group(), warn);
-      new Submission(job, names.group()).forget();
+    for (Submission left : recorded(job)) {
+      cancel(file, left.name, warn);
+      left.forget();
     }
     Files.deleteIfExists(file);
+  }
+
+  /** The arrays that the job may have in the queue. */
+  static List<Submission> recorded(Settings job) throws IOException {
+    try {
+      // A name that is not whole was cut off before its sync, and so before sbatch.
+      return NAME.matcher(Files.readString(fileOf(job), ISO_8859_1))
+          .results()
+          .map(name -> new Submission(job, name.group()))
+          .toList();
+    } catch (NoSuchFileException _) {
+      return List.of();
+    }
   }
 
   /** The copy of a state in a bucket is lost with a killed run, so its record lies by the spool. */

@@ -58,8 +58,9 @@ record TaskOrder(Settings job, List<Input> inputs, @Nullable Terms terms) {
    * @param staging the folder in which the task makes its own staging folder
    * @param patience how long the node may wait to see an input as the coordinator did
    * @param until when {@code max-time} is up, in milliseconds. Slurm requires the clocks to agree.
+   * @param attempt the value of STET_ATTEMPT for each of its items
    */
-  record Terms(Recipe recipe, Path staging, Duration patience, long until) {
+  record Terms(Recipe recipe, Path staging, Duration patience, long until, int attempt) {
     /** The time left by {@code max-time}, on this machine's clock. */
     Deadline maxTime() {
       return Deadline.after(
@@ -75,7 +76,7 @@ record TaskOrder(Settings job, List<Input> inputs, @Nullable Terms terms) {
     to.truth(terms != null);
     if (terms != null) {
       to.recipe(terms.recipe).text(Names.whole(terms.staging));
-      to.count(terms.patience.toMillis()).count(terms.until);
+      to.count(terms.patience.toMillis()).count(terms.until).count(terms.attempt);
     }
     return to.take();
   }
@@ -90,7 +91,11 @@ record TaskOrder(Settings job, List<Input> inputs, @Nullable Terms terms) {
 
   private static Terms unpackTerms(Unpacker from) {
     return new Terms(
-        from.recipe(), Names.path(from.text()), Duration.ofMillis(from.count()), from.count());
+        from.recipe(),
+        Names.path(from.text()),
+        Duration.ofMillis(from.count()),
+        from.count(),
+        from.smallCount());
   }
 
   /** The variables that carry a job's {@link #CARRIED} values to its tasks. */
@@ -120,7 +125,7 @@ record TaskOrder(Settings job, List<Input> inputs, @Nullable Terms terms) {
     }
   }
 
-  /** The job as a task runs it: one item at a time. */
+  /** The job as a task runs it: one item at a time, which the coordinator may try again. */
   static Settings unpackJob(Unpacker from, Map<String, String> environment) {
     Path directory = Names.path(from.text());
     Settings job = Settings.DEFAULTS;
@@ -135,16 +140,13 @@ record TaskOrder(Settings job, List<Input> inputs, @Nullable Terms terms) {
             (step, folder) ->
                 fromFolders.put(
                     step, Settings.DEFAULTS.withTexts(Keys.SRC, List.of(folder)).get(Keys.SRC)));
-    job =
-        job.with(Keys.FROM_FOLDERS, fromFolders)
-            .with(Keys.DIRECTORY, Optional.of(directory))
-            .with(Keys.JOBS, 1);
+    job = job.with(Keys.FROM_FOLDERS, fromFolders).with(Keys.DIRECTORY, Optional.of(directory));
     for (Setting<?> row : Keys.TABLE.rows()) {
       if (row.isOnNodes()) {
         job = job.withTexts(row, list(from, from::text));
       }
     }
-    return job.checked();
+    return job.with(Keys.JOBS, job.get(Keys.CPUS).orElse(1)).with(Keys.RETRIES, 0).checked();
   }
 
   /** A param's name may hold characters that a variable's may not. */
