@@ -268,6 +268,7 @@ final class CountedVariables {
     return !NEVER.contains(name)
         && !startsWithAny(name, NEVER_PREFIXES)
         && !Environment.isOfLocale(name)
+        && !Environment.isOfThreads(name)
         && !Secrets.isSecret(name)
         && !listed.contains("!".concat(name));
   }

@@ -300,6 +300,14 @@ final class LanePool {
     }
   }
 
+  private void awaitIntent(List<DueItem> items) throws InterruptedException {
+    if (work.needsIntents()) {
+      CountDownLatch recorded = new CountDownLatch(items.size());
+      items.forEach(item -> send(new Outcome.Intent(item, recorded)));
+      recorded.await();
+    }
+  }
+
   private void deliver(Delivery delivery) {
     if (!(delivery.outcome instanceof Outcome.Made made) || made.folder() == null) {
       deliveries.add(delivery);

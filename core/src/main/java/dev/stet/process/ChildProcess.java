@@ -1,5 +1,6 @@
 package dev.stet.process;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
@@ -38,17 +39,28 @@ final class ChildProcess implements AutoCloseable {
   private static final int PIPE_BUF = 4096;
 
   private static final int SYS_PIDFD_OPEN = 434;
+  private static final int SYS_WAITID =
+      switch (System.getProperty("os.arch")) {
+        case "amd64" -> 247;
+        case "ppc64", "ppc64le" -> 272;
+        case "s390x" -> 281;
+        default -> 95;
+      };
   static final int P_PID = 1;
   static final int WEXITED = 4;
   static final int WNOWAIT = 0x1000000;
   private static final short POLLIN = 1;
   private static final short POLLOUT = 4;
 
-  /** The layouts of {@code struct pollfd} and {@code siginfo_t}. */
+  /** The layouts of {@code struct pollfd}, {@code struct rusage} and {@code siginfo_t}. */
   private static final int POLLFD_BYTES = 8;
 
   private static final int POLLFD_EVENTS = 4;
   private static final int POLLFD_REVENTS = 6;
+  private static final int RUSAGE_BYTES = 144;
+  private static final int RU_STIME = 16;
+  private static final int RU_MAXRSS = 32;
+  private static final int RU_MINFLT = 64;
   static final int SIGINFO_BYTES = 128;
   static final int SI_CODE = 8;
   static final int SI_PID = 16;
@@ -65,6 +77,8 @@ final class ChildProcess implements AutoCloseable {
   private final Sink toOutput;
   private final Sink toErrors;
   private int pid;
+  private UsageMeter.@Nullable Command usage;
+  private boolean terminated;
   private String mark = "";
   private int newestBefore;
   private long began;
@@ -82,8 +96,10 @@ final class ChildProcess implements AutoCloseable {
     this.toErrors = toErrors;
   }
 
-  void start(Launch launch, boolean takesInput, Spawner spawner, Watchdog watchdog)
+  void start(
+      Launch launch, boolean takesInput, Spawner spawner, Watchdog watchdog, UsageMeter meter)
       throws IOException {
+    meter.begin();
     try {
       errors.open(memory);
       boolean toFile = launch.outputFile() != null;
@@ -113,6 +129,7 @@ final class ChildProcess implements AutoCloseable {
       throw e;
     }
     watchdog.watch(watchdogLine, pid);
+    usage = meter.watch(pid);
     newestBefore = pid;
     input.closeReadEnd();
     output.closeWriteEnd();
@@ -142,6 +159,7 @@ final class ChildProcess implements AutoCloseable {
   /** Sets what the next {@link #await} writes to standard input. */
   void send(byte[] bytes) {
     unsent = bytes;
+    usage().resume();
     newestBefore = ProcessFiles.newestId();
     began = System.nanoTime();
   }
@@ -160,7 +178,7 @@ final class ChildProcess implements AutoCloseable {
       if (Thread.interrupted()) {
         throw new InterruptedException();
       }
-      transfer(deadline.nanosLeft());
+      transfer(Math.min(deadline.nanosLeft(), usage().sampleIfDue()));
     }
     drain();
   }
@@ -209,6 +227,7 @@ final class ChildProcess implements AutoCloseable {
     if (running) {
       terminate();
     }
+    usage().close();
     launcher.endSession(pid, watchdogLine);
     closeDescriptors();
     if (running) {
@@ -218,6 +237,7 @@ final class ChildProcess implements AutoCloseable {
 
   /** Asks first, and after the grace kills every descendant, even one that has left the session. */
   private void terminate() {
+    terminated = true;
     List<ProcessHandle> descendants =
         ProcessHandle.of(pid).stream().flatMap(ProcessHandle::descendants).toList();
     unsent = new byte[0];
@@ -294,7 +314,10 @@ final class ChildProcess implements AutoCloseable {
   /** Leaves the process to be reaped by its {@link Launcher}. */
   private OptionalInt readStatus() {
     long info = memory.copyOf(new byte[SIGINFO_BYTES]);
-    if (Libc.WAITID.call(P_PID, pid, info, WEXITED | Libc.WNOHANG | WNOWAIT) != 0) {
+    long used = memory.reserve(RUSAGE_BYTES);
+    // Only the system call itself tells the usage of a process that it leaves unreaped.
+    if (Libc.SYSCALL.call(SYS_WAITID, P_PID, pid, info, WEXITED | Libc.WNOHANG | WNOWAIT, used)
+        != 0) {
       // Other code in this JVM has reaped the process, so it cannot be known to have succeeded.
       return OptionalInt.of(255);
     }
@@ -302,7 +325,22 @@ final class ChildProcess implements AutoCloseable {
       return OptionalInt.empty();
     }
     int value = memory.getInt(info + SI_STATUS);
-    return OptionalInt.of(memory.getInt(info + SI_CODE) == CLD_EXITED ? value : 128 + value);
+    int exit = memory.getInt(info + SI_CODE) == CLD_EXITED ? value : 128 + value;
+    usage()
+        .exited(
+            terminated ? 0 : exit,
+            micros(used) + micros(used + RU_STIME),
+            1024 * memory.getLong(used + RU_MAXRSS),
+            memory.getLong(used + RU_MINFLT));
+    return OptionalInt.of(exit);
+  }
+
+  private long micros(long timeval) {
+    return memory.getLong(timeval) * 1_000_000 + memory.getLong(timeval + Long.BYTES);
+  }
+
+  private UsageMeter.Command usage() {
+    return requireNonNull(usage);
   }
 
   private void closeDescriptors() {

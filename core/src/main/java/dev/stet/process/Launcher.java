@@ -30,6 +30,7 @@ public final class Launcher implements AutoCloseable {
   private final NativeMemory memory = new NativeMemory(2 * CHUNK_BYTES);
   private final byte[] chunk = new byte[CHUNK_BYTES];
   private final Spawner spawner;
+  private final UsageMeter meter;
 
   /** The watchdog's line for each session whose command has ended. Others may still run there. */
   private final Map<Integer, Integer> ended = new HashMap<>();
@@ -38,10 +39,11 @@ public final class Launcher implements AutoCloseable {
 
   /** Links the C library if that has not been done, so make one only to use it. */
   public Launcher() {
-    this(new Spawner(null));
+    this(new Spawner(null), new UsageMeter());
   }
 
-  Launcher(Spawner spawner) {
+  Launcher(Spawner spawner, UsageMeter meter) {
+    this.meter = meter;
     this.spawner = spawner;
   }
 
@@ -70,7 +72,7 @@ public final class Launcher implements AutoCloseable {
       throws IOException {
     Watchdog watchdog = Watchdog.running();
     ChildProcess child = new ChildProcess(memory, chunk, this, output, errors);
-    child.start(launch, takesInput, spawner, watchdog);
+    child.start(launch, takesInput, spawner, watchdog, meter);
     return child;
   }
 

@@ -1,5 +1,6 @@
 package dev.stet.process;
 
+import static dev.stet.process.ProcessFiles.idsAfter;
 import static java.nio.file.LinkOption.NOFOLLOW_LINKS;
 
 import dev.stet.files.Names;
@@ -31,9 +32,6 @@ record Leftovers(
   /** Process ids go round, and within this time they cannot have gone all the way. */
   private static final long QUICK_NANOS = TimeUnit.MILLISECONDS.toNanos(500);
 
-  /** Asking for more ids than this, one by one, costs more than listing all processes. */
-  private static final int FEW_IDS = 256;
-
   private static final int MOST_ROUNDS = 4;
   private static final int OPEN_FOR_WRITING = 0200;
 
@@ -45,11 +43,7 @@ record Leftovers(
   /** Returns their ids. After a quick command, only the ids that it may have used are looked at. */
   List<Integer> find() {
     int newest = ProcessFiles.newestId();
-    boolean few =
-        System.nanoTime() - began < QUICK_NANOS
-            && newest > 0
-            && newest >= since
-            && newest - since <= FEW_IDS;
+    boolean few = System.nanoTime() - began < QUICK_NANOS && ProcessFiles.areFew(since, newest);
     List<Integer> found = among(few ? idsAfter(since, newest) : ProcessFiles.allIds(), newest);
     if (few && isWorker && isAtWork(session, newest)) {
       found.add(session);
@@ -64,14 +58,6 @@ record Leftovers(
       found = among(idsAfter(seen, newest), newest);
     }
     return found;
-  }
-
-  private static List<Integer> idsAfter(int first, int last) {
-    List<Integer> ids = new ArrayList<>();
-    for (int id = first + 1; id <= last; id++) {
-      ids.add(id);
-    }
-    return ids;
   }
 
   private List<Integer> among(List<Integer> ids, int newest) {

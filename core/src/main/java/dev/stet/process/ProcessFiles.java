@@ -5,8 +5,10 @@ import static java.util.Objects.requireNonNullElse;
 import dev.stet.files.Names;
 import java.io.File;
 import java.io.FileInputStream;
+import java.io.FileOutputStream;
 import java.io.IOException;
 import java.io.InputStream;
+import java.io.OutputStream;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -21,6 +23,9 @@ final class ProcessFiles {
   private static final Duration TO_LOAD = Duration.ofSeconds(5);
   private static final long PAUSE_NANOS = 100_000;
 
+  /** Asking for more ids than this, one by one, costs more than listing all processes. */
+  private static final int FEW_IDS = 256;
+
   /** Places among the fields of {@link #stat}. */
   private static final int MEMORY_SIZE = 20;
 
@@ -33,6 +38,28 @@ final class ProcessFiles {
   static int newestId() {
     String text = read(NEWEST_ID).strip();
     return text.isEmpty() ? 0 : Integer.parseInt(text);
+  }
+
+  /** Whether the ids that follow one, up to the newest, are so few that each can be asked for. */
+  static boolean areFew(int since, int newest) {
+    return newest > 0 && newest >= since && newest - since <= FEW_IDS;
+  }
+
+  static List<Integer> idsAfter(int first, int last) {
+    List<Integer> ids = new ArrayList<>();
+    for (int id = first + 1; id <= last; id++) {
+      ids.add(id);
+    }
+    return ids;
+  }
+
+  /** Has the kernel kill this process and its later children, not stet, if memory runs out. */
+  static void offerToOomKiller(int pid) {
+    try (OutputStream score = new FileOutputStream(entry(pid, "oom_score_adj").toString())) {
+      score.write(Names.bytes("1000"));
+    } catch (IOException _) {
+      // The process has ended, or is another user's.
+    }
   }
 
   static List<Integer> allIds() {
@@ -112,7 +139,7 @@ final class ProcessFiles {
   }
 
   /** The fields that follow the name, which may itself hold spaces. */
-  private static List<String> stat(int pid) {
+  static List<String> stat(int pid) {
     String stat = read(entry(pid, "stat"));
     return List.of(stat.substring(stat.lastIndexOf(')') + 1).strip().split(" "));
   }

@@ -15,7 +15,6 @@ import dev.stet.recipe.Invocation;
 import dev.stet.recipe.Secrets;
 import dev.stet.recipe.Values;
 import dev.stet.report.Failure;
-import dev.stet.report.Usage;
 import dev.stet.settings.Keys;
 import dev.stet.settings.Settings;
 import java.io.IOException;
@@ -47,8 +46,10 @@ public final class Shell implements AutoCloseable {
   private final Consumer<String> warn;
   private final Map<String, String> programs = new HashMap<>();
   private final @Nullable TraceSupport tracing;
+  private final UsageMeter meter = new UsageMeter();
 
   private @Nullable Variables jobVariables;
+  private @Nullable Variables itemVariables;
   private @Nullable Secrets secrets;
   private @Nullable Launcher launcher;
   private @Nullable Tracer tracer;
@@ -80,7 +81,12 @@ public final class Shell implements AutoCloseable {
 
   /** What its commands have taken since the last call, which were an item's try of this number. */
   public Effort takeEffort(int tries) {
-    return new Effort(Usage.NONE, tries, false, false);
+    return meter.take(tries);
+  }
+
+  /** The most memory that they have been seen to take so far. Any thread may ask. */
+  public long peakSoFar() {
+    return meter.peakSoFar();
   }
 
   /** What was seen since the last call. {@code what} names the command in a warning. */
@@ -199,14 +205,17 @@ public final class Shell implements AutoCloseable {
       Map<String, String> variables,
       @Nullable String outputFile) {
     String directory = Names.whole(job.directory());
-    if (jobVariables == null) {
+    if (jobVariables == null || itemVariables == null) {
       Map<String, String> forAll = Environment.of(job);
       forAll.remove("OLDPWD");
       forAll.put("PWD", Names.whole(job.directory().normalize()));
       forAll.putAll(job.get(Keys.ENV));
       jobVariables = Variables.of(forAll);
+      itemVariables = jobVariables.sharing(Environment.ofCpus(job));
     }
-    Variables all = jobVariables.with(variables).with(invocation.variables(values));
+    // Only an item's commands hold its cpus. What a probe prints must not change with them.
+    Variables base = variables.containsKey("STET_SLOT") ? itemVariables : jobVariables;
+    Variables all = base.with(variables).with(invocation.variables(values));
     List<String> words = new ArrayList<>(invocation.words(values));
     if (!words.getFirst().contains("/")) {
       // No trace sees stet's own search of PATH.
@@ -228,7 +237,7 @@ public final class Shell implements AutoCloseable {
       Launcher.requireLibc();
 
       tracer = tracing == null ? null : tracing.open();
-      launcher = new Launcher(new Spawner(tracer));
+      launcher = new Launcher(new Spawner(tracer), meter);
     }
     return launcher;
   }

@@ -20,9 +20,14 @@ public final class Variables {
   }
 
   public static Variables of(Map<String, String> variables) {
-    Map<String, byte[]> encoded = new LinkedHashMap<>();
-    variables.forEach((name, value) -> encoded.put(name, assignment(name, value)));
-    return new Variables(encoded, Map.of());
+    return new Variables(Map.of(), Map.of()).sharing(variables);
+  }
+
+  /** These variables and some more that many commands get. */
+  Variables sharing(Map<String, String> more) {
+    Map<String, byte[]> encoded = new LinkedHashMap<>(shared);
+    more.forEach((name, value) -> encoded.put(name, assignment(name, value)));
+    return new Variables(encoded, own);
   }
 
   /** These variables and some more, which replace those of the same names. */

@@ -18,6 +18,24 @@ public final class Environment {
   /** The start script puts this before the name of a variable that the JVM cannot start with. */
   private static final String HIDDEN = "STET_CALLER_";
 
+  /** Common libraries take the number of their threads from these. */
+  private static final List<String> THREADS =
+      List.of(
+          "OMP_NUM_THREADS",
+          "OPENBLAS_NUM_THREADS",
+          "MKL_NUM_THREADS",
+          "BLIS_NUM_THREADS",
+          "VECLIB_MAXIMUM_THREADS",
+          "NUMEXPR_NUM_THREADS",
+          "NUMBA_NUM_THREADS",
+          "GDAL_NUM_THREADS",
+          "RAYON_NUM_THREADS",
+          "POLARS_MAX_THREADS",
+          "JULIA_NUM_THREADS",
+          "GOMAXPROCS",
+          "MAGICK_THREAD_LIMIT",
+          "VIPS_CONCURRENCY");
+
   private Environment() {}
 
   /**
@@ -81,6 +99,26 @@ public final class Environment {
     }
     variables.putAll(job.get(Keys.ENV));
     return variables;
+  }
+
+  /**
+   * The further variables that tell an item's command of its {@code cpus}. A variable that the job
+   * names in {@code env} or {@code depends-env} keeps the value that the recipe has.
+   */
+  public static Map<String, String> ofCpus(Settings job) {
+    String cpus = Integer.toString(job.cpus());
+    Map<String, String> variables = new LinkedHashMap<>();
+    for (String name : job.get(Keys.CPUS).isPresent() ? THREADS : List.<String>of()) {
+      if (!job.get(Keys.ENV).containsKey(name) && !job.get(Keys.DEPENDS_ENV).contains(name)) {
+        variables.put(name, cpus);
+      }
+    }
+    variables.put("STET_CPUS", cpus);
+    return variables;
+  }
+
+  public static boolean isOfThreads(String name) {
+    return THREADS.contains(name);
   }
 
   public static boolean isOfLocale(String name) {

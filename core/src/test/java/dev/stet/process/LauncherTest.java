@@ -176,7 +176,8 @@ class LauncherTest {
     ByteArrayOutputStream bytes = new ByteArrayOutputStream();
     Sink both = (data, from, length) -> bytes.write(data, from, Math.min(length, 1000));
     Launch launch = new Launch(List.of(words), VARIABLES, Names.whole(folder), null);
-    try (Launcher launcher = new Launcher(modern ? new Spawner(null) : new Spawner(null, false))) {
+    try (Launcher launcher =
+        new Launcher(modern ? new Spawner(null) : new Spawner(null, false), new UsageMeter())) {
       int status = launcher.run(launch, both, both, NEVER).orElseThrow();
       return new Ended(status, Names.decode(bytes.toByteArray(), 0, bytes.size()));
     }

@@ -10,6 +10,7 @@ import java.nio.file.Files;
 import java.time.Duration;
 import java.util.BitSet;
 import java.util.List;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /** One task of an array, as the coordinator sees it. Each of its items is answered exactly once. */
@@ -159,6 +160,9 @@ final class Batch<T> {
 
   /** A task works in order, so its first item without an answer is the one that runs. */
   void showRunning(@Nullable T running) {
+    if (Objects.equals(current, running)) {
+      return;
+    }
     if (current != null) {
       listener.running(current, false);
     }
