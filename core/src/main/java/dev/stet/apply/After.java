@@ -49,7 +49,19 @@ public record After(
     JobDependencies dependencies,
     @Nullable TraceSupport tracing,
     Slots.OfStep slots,
+    Gathering gathering,
     Reporter reporter) {
+  /** Brings back the temporary outputs that the line may read. */
+  @FunctionalInterface
+  public interface Gathering {
+    /** Returns what keeps one from being made again, or null. */
+    @Nullable Upstream gather() throws IOException, InterruptedException;
+  }
+
+  /** {@code lacked} is a temporary item whose output the line looked for in vain, or null. */
+  private record Ran(
+      Optional<Failure> failure, DependencyFinder.FoundInTry finding, @Nullable Upstream lacked) {}
+
   /** A value that no id of inputs has in practice, so that the line is due in the next run. */
   private static final long NO_INPUTS = 1;
 
@@ -79,26 +91,23 @@ public record After(
     }
     String unfinished =
         unknownItems != null ? unknownItems.note() + "." : unfinishedWork(survey, outputs);
-    if (unfinished != null) {
-      reporter.after(AfterStatus.WAITING);
-      reporter.warn("after is due, but waits until the rebuild is finished: " + unfinished);
+    if (waits(unfinished) || waits(gather())) {
       return;
     }
     reporter.meter().begin(Progress.Phase.AFTER, 0, 0);
     // A line that is cut off may leave its result half written, whatever the outputs become later.
     manifest.put(before.withAfter(0, 0));
     manifest.sync();
-    Optional<Failure> failure;
-    DependencyFinder.FoundInTry finding;
-    try (Shell shell = new Shell(job, reporter::warn, tracing)) {
-      Map<String, String> lists = listOutputs(manifest, staging);
-      failure =
-          cancellation.interruptibly(
-              () ->
-                  slots.holding(
-                      () -> shell.run("after", line, Values.of(job.get(Keys.PARAMS)), lists)));
-      finding = DependencyFinder.ofAfter(dependencies, shell.takeTrace("after"));
+    Ran ran = run(manifest, staging, cancellation);
+    if (ran.lacked != null) {
+      reporter.warn("after runs again, since " + ran.lacked.note() + ". Name that step in needs.");
+      if (waits(gather())) {
+        return;
+      }
+      ran = run(manifest, staging, cancellation);
     }
+    Optional<Failure> failure = ran.failure;
+    DependencyFinder.FoundInTry finding = ran.finding;
     reporter.after(failure.isPresent() ? AfterStatus.FAILED : AfterStatus.RAN);
     if (failure.isPresent()) {
       reporter.problem(failure.get());
@@ -111,9 +120,40 @@ public record After(
     JobRecord done = check.done(before, outputs);
     // An output that the line altered will be made again, and the line must then alter it again.
     manifest.put(
-        finding.objection() != null || (job.get(Keys.CHECK_OUTPUTS) && alteredAnOutput(manifest))
+        finding.objection() != null
+                || ran.lacked != null
+                || (job.get(Keys.CHECK_OUTPUTS) && alteredAnOutput(manifest))
             ? done.withAfter(done.afterDone(), NO_INPUTS)
             : done);
+  }
+
+  private Ran run(Manifest manifest, Staging staging, Cancellation cancellation)
+      throws IOException, InterruptedException {
+    long began = System.nanoTime();
+    try (Shell shell = new Shell(job, reporter::warn, tracing)) {
+      Map<String, String> lists = listOutputs(manifest, staging);
+      Optional<Failure> failure =
+          cancellation.interruptibly(
+              () ->
+                  slots.holding(
+                      () -> shell.run("after", line, Values.of(job.get(Keys.PARAMS)), lists)));
+      DependencyFinder.FoundInTry finding =
+          DependencyFinder.ofAfter(dependencies, shell.takeTrace("after"));
+      return new Ran(failure, finding, dependencies.lacked(finding.found(), began));
+    }
+  }
+
+  private @Nullable String gather() throws IOException, InterruptedException {
+    Upstream missing = gathering.gather();
+    return missing == null ? null : missing.note() + ".";
+  }
+
+  private boolean waits(@Nullable String unfinished) {
+    if (unfinished != null) {
+      reporter.after(AfterStatus.WAITING);
+      reporter.warn("after is due, but waits until the rebuild is finished: " + unfinished);
+    }
+    return unfinished != null;
   }
 
   /** The line has effects, so no trial can settle its doubts. They end when it next runs. */

@@ -5,12 +5,14 @@ import static java.util.Objects.requireNonNull;
 
 import dev.stet.execute.Outcome;
 import dev.stet.files.Names;
+import dev.stet.fingerprint.Digest;
 import dev.stet.fingerprint.Stat;
 import dev.stet.manifest.Entry;
 import dev.stet.process.Shell;
 import dev.stet.recipe.Invocation;
 import dev.stet.recipe.Templates;
 import dev.stet.recipe.Values;
+import dev.stet.settings.Keys;
 import dev.stet.settings.Settings;
 import dev.stet.store.Destination;
 import dev.stet.store.ListedFile;
@@ -26,6 +28,8 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
+import java.util.function.Function;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -40,6 +44,9 @@ public record OutputComparison(
       throws IOException, InterruptedException {
     Map<String, Output> published = new TreeMap<>();
     made.item().entry().outputs().forEach(output -> published.put(output.name(), output));
+    if (job.get(Keys.TEMPORARY) && !published.keySet().stream().allMatch(destination::exists)) {
+      return byDigests(made);
+    }
     try {
       // A node sends its files straight to a bucket, and then only their digests are known here.
       boolean isHere =
@@ -64,6 +71,15 @@ public record OutputComparison(
     } catch (NoSuchFileException e) {
       return "the published " + e.getFile() + " is missing";
     }
+  }
+
+  /** Temporary outputs that were removed have left only their digests. */
+  private static @Nullable String byDigests(Outcome.Made made) {
+    Function<List<Output>, Map<String, Digest>> digests =
+        outputs -> outputs.stream().collect(Collectors.toMap(Output::name, Output::digest));
+    return digests.apply(made.outputs()).equals(digests.apply(made.item().entry().outputs()))
+        ? null
+        : "its outputs differ from the temporary ones on record";
   }
 
   private @Nullable String differenceOf(

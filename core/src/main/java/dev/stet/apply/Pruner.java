@@ -2,7 +2,6 @@ package dev.stet.apply;
 
 import dev.stet.execute.Slots;
 import dev.stet.files.Causes;
-import dev.stet.job.OnDelete;
 import dev.stet.manifest.Entry;
 import dev.stet.process.Cancellation;
 import dev.stet.process.Deadline;
@@ -147,7 +146,7 @@ public record Pruner(
   }
 
   private boolean deletes() {
-    return job.get(Keys.ON_DELETE) == OnDelete.DELETE && outputs.destination().hasOutputs();
+    return job.deletesGone() && outputs.destination().hasOutputs();
   }
 
   private boolean isStep() {

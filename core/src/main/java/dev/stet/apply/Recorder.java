@@ -21,6 +21,7 @@ import dev.stet.store.Staging;
 import java.io.IOException;
 import java.time.InstantSource;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -53,6 +54,7 @@ public final class Recorder {
   private final List<Item> unannounced = new ArrayList<>();
   private final Map<String, Finished> finished = new LinkedHashMap<>();
   private final Set<String> undone = new HashSet<>();
+  private final Set<String> remakes = new HashSet<>();
   private boolean diskFull;
   private boolean intentsPending;
 
@@ -77,6 +79,11 @@ public final class Recorder {
     List<Finished> items = List.copyOf(finished.values());
     finished.clear();
     return items;
+  }
+
+  /** Notes a fresh item that runs only because its temporary outputs were removed. */
+  public void expectRemake(String key) {
+    remakes.add(key);
   }
 
   /** The keys of the items that have failed or were deferred. */
@@ -272,15 +279,16 @@ public final class Recorder {
         Entry.done(
             key,
             new Entry.Made(
-                recipe,
-                made.reading(),
-                main,
-                clock.millis(),
-                made.millis(),
-                made.effort().usage(),
-                made.facts(),
-                made.result(),
-                sharing.share(made.dependencies())),
+                    recipe,
+                    made.reading(),
+                    main,
+                    clock.millis(),
+                    made.millis(),
+                    made.effort().usage(),
+                    made.facts(),
+                    made.result(),
+                    sharing.share(made.dependencies()))
+                .knownAs(knownAs(item, outputs)),
             outputs);
     manifest.put(entry);
     finished.put(key, new Finished(item.before, entry));
@@ -295,6 +303,41 @@ public final class Recorder {
                 made.effort(),
                 made.item().note(),
                 null));
+  }
+
+  /**
+   * Later steps go on knowing a temporary output by its first bytes, for as long as it is made from
+   * the same things, or comes out as it did last. Their finished items then stay finished.
+   */
+  private List<Output> knownAs(Admitted item, List<Output> outputs) {
+    Entry before = item.before;
+    Entry.Made was = before.made();
+    boolean isSameWork =
+        remakes.remove(before.key())
+            && was != null
+            && item.made.reading().sameContent(was.reading())
+            && !item.made
+                .dependencies()
+                .contradicts(was.dependencies().all(manifest.dependencySets()));
+    if (was == null || (!isSameWork && was.knownAs().isEmpty())) {
+      return List.of();
+    }
+    Map<String, Output> now = new HashMap<>();
+    outputs.forEach(output -> now.put(output.name(), output));
+    List<Output> earlier = new ArrayList<>();
+    List<Output> known = before.knownOutputs();
+    for (int i = 0; i < known.size(); i++) {
+      Output first = known.get(i);
+      Output last = now.getOrDefault(first.name(), first);
+      if (!last.digest().equals(first.digest())
+          && last.isFolder() == first.isFolder()
+          && !last.link()
+          && !first.link()
+          && (isSameWork || last.digest().equals(before.outputs().get(i).digest()))) {
+        earlier.add(first);
+      }
+    }
+    return earlier;
   }
 
   /** A worker may commit or flush only at its end, so its items are due again if it fails there. */

@@ -3,9 +3,11 @@ package dev.stet.apply;
 import static java.util.Objects.requireNonNull;
 
 import dev.stet.execute.Outcome;
+import dev.stet.files.Causes;
 import dev.stet.files.Names;
 import dev.stet.manifest.Entry;
 import dev.stet.store.Destination;
+import dev.stet.store.ItemKey;
 import dev.stet.store.Output;
 import dev.stet.store.Publisher;
 import dev.stet.store.StagedFile;
@@ -68,6 +70,24 @@ public record Replacement(
       owners.release(output.name());
     }
     return published;
+  }
+
+  /** A file that someone has altered is left, and so are the others of its item. */
+  public void removeTemporary(Entry entry) {
+    List<Output> present =
+        entry.outputs().stream().filter(output -> destination.exists(output.name())).toList();
+    String fault = destination.check(present, false).fault();
+    try {
+      for (Output output : fault == null ? present.reversed() : List.<Output>of()) {
+        publisher.delete(output, requireNonNull(entry.made()).output());
+      }
+    } catch (IOException e) {
+      fault = Causes.describe(e);
+    }
+    if (fault != null) {
+      warn.accept(
+          "the temporary outputs of " + ItemKey.show(entry.key()) + " are not removed: " + fault);
+    }
   }
 
   String isNotAsRecorded(Output output) {

@@ -233,9 +233,10 @@ public final class DependencyCheck {
             .collect(Collectors.toCollection(HashSet::new));
     for (NamedFiles.Mention file : job.namedFiles.of(input.key(), paths.inSrc(input.path()))) {
       String name = paths.nameOf(file.path());
-      Stat stat = known.add(name) ? files.stat(name) : null;
-      if (stat != null
-          && stat.isFile()
+      boolean isNew = known.add(name);
+      Stat stat = isNew ? files.stat(name) : null;
+      if (isNew
+          && (stat != null ? stat.isFile() : paths.temporaryOutput(name) != null)
           && !new OwnPaths(paths, input, ".stet").test(paths.path(name))) {
         Dependency now = files.current(Dependency.at(name, Dependency.Role.PROJECT));
         if (now.isFile()) {

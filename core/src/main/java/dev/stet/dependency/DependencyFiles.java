@@ -18,6 +18,7 @@ import dev.stet.store.FetchedNeighbours;
 import dev.stet.store.Formats;
 import dev.stet.store.Input;
 import dev.stet.store.Reading;
+import dev.stet.store.TemporaryOutputs;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -283,6 +284,9 @@ public final class DependencyFiles {
     String name = like.name();
     long now = clock.millis();
     Stat stat = stat(name);
+    if (stat == null && !like.isSystem()) {
+      return asRecorded(like);
+    }
     Dependency stamped = byStamp(like, stat);
     if (stat == null || !stamped.isFile() || goesByStamp(like)) {
       return stamped;
@@ -298,6 +302,11 @@ public final class DependencyFiles {
     boolean isLocal = stat.device() == localDevice;
     try {
       Digest digest = (isLocal ? local : remote).digest(paths.locate(name), stamp);
+      TemporaryOutputs.Versions output = paths.temporaryOutput(name);
+      digest =
+          output != null && output.made().digest().equals(digest)
+              ? output.known().digest()
+              : digest;
       Input file = Input.file(name, stamp, now, isLocal);
       Reading reading = Reading.of(file, digest, List.of(), now, recorded);
       return new Dependency(name, stamped.kind(), like.role(), digest, reading, null);
@@ -306,6 +315,30 @@ public final class DependencyFiles {
       return like.with(
           stamped.kind(), new Digest(stamp.size(), stamp.mtime(), UNREADABLE.third(), 0));
     }
+  }
+
+  /** What a path that leads nowhere would hold if no temporary output had been removed. */
+  private Dependency asRecorded(Dependency like) {
+    String name = like.name();
+    TemporaryOutputs.Versions output = paths.temporaryOutput(name);
+    if (output == null || output.made().isFolder()) {
+      return like.with(
+          paths.isFolder(name) ? Dependency.Kind.FOLDER : Dependency.Kind.ABSENT,
+          Dependency.NO_VALUE);
+    }
+    // The record of an output has no run bit.
+    Dependency.Kind kind = like.isFile() ? like.kind() : Dependency.Kind.FILE;
+    Stamp stamp = new Stamp(output.made().size(), output.made().mtime(), 0, 0, 0);
+    Digest digest = output.known().digest();
+    return goesByStamp(like)
+        ? like.with(kind, Dependency.valueOf(stamp))
+        : new Dependency(
+            name,
+            kind,
+            like.role(),
+            digest,
+            new Reading(digest, stamp, clock.millis(), false, false, List.of()),
+            null);
   }
 
   boolean trustsStamps() {
@@ -334,7 +367,8 @@ public final class DependencyFiles {
     List<String> found = new ArrayList<>();
     for (String companion : Companions.BUILT_IN.lastingOf(name)) {
       for (String spelling : Formats.spellings(companion)) {
-        if (Files.exists(paths.locate(Names.join(Names.folder(name), spelling)))) {
+        String sidecar = Names.join(Names.folder(name), spelling);
+        if (Files.exists(paths.locate(sidecar)) || paths.temporaryOutput(sidecar) != null) {
           found.add(spelling);
         }
       }

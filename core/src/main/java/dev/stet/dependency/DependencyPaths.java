@@ -1,13 +1,16 @@
 package dev.stet.dependency;
 
 import dev.stet.files.Names;
+import dev.stet.files.Trees;
 import dev.stet.recipe.Environment;
 import dev.stet.settings.Keys;
 import dev.stet.settings.Location;
 import dev.stet.settings.Settings;
 import dev.stet.store.JobFolders;
+import dev.stet.store.TemporaryOutputs;
 import dev.stet.store.bucket.Scratch;
 import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -15,6 +18,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.TreeSet;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
@@ -65,10 +69,13 @@ public final class DependencyPaths {
   private final List<String> stets = new ArrayList<>();
   private final Set<String> busy = new HashSet<>(List.of("/", "/tmp", "/var/tmp", "/dev/shm"));
   private final Predicate<String> excluded;
+  private final TemporaryOutputs temporary;
 
   /** {@code excluded} says whether a !GLOB of {@code depends} takes a path out. */
-  public DependencyPaths(Settings settings, JobFolders folders, Predicate<String> excluded)
+  public DependencyPaths(
+      Settings settings, JobFolders folders, Predicate<String> excluded, TemporaryOutputs temporary)
       throws IOException {
+    this.temporary = temporary;
     this.excluded = excluded;
     directory = JobFolders.real(settings.directory());
     job = Names.whole(directory);
@@ -192,6 +199,27 @@ public final class DependencyPaths {
 
   Path locate(String name) {
     return Names.resolve(directory, name.startsWith(IN_SRC) ? path(name) : name);
+  }
+
+  /** The temporary output that has this name, or null. */
+  TemporaryOutputs.@Nullable Versions temporaryOutput(String name) {
+    return temporary.outputAt(path(name));
+  }
+
+  /** Whether this is a folder, or would be if no temporary output had been removed. */
+  boolean isFolder(String name) {
+    return temporary.hasFolder(path(name)) || Files.isDirectory(locate(name));
+  }
+
+  /** The names in a folder, in order, with those of temporary outputs that were removed. */
+  List<String> namesIn(String folder) {
+    Set<String> names = new TreeSet<>(temporary.namesIn(path(folder)));
+    try {
+      Trees.list(locate(folder)).forEach(file -> names.add(Names.last(file)));
+    } catch (IOException _) {
+      // A folder that cannot be listed shows no names to a command either.
+    }
+    return List.copyOf(names);
   }
 
   /** A name as people see it. */

@@ -1,7 +1,9 @@
 package dev.stet.dependency;
 
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 
 /**
  * The dependencies that one try of an item turned out to have.
@@ -30,6 +32,17 @@ public record FoundDependencies(
     List<Dependency> all = new ArrayList<>(named);
     all.addAll(others);
     return all;
+  }
+
+  /** Whether one of these facts has another answer among the earlier ones, beyond doubt. */
+  public boolean contradicts(List<Dependency> earlier) {
+    Map<String, Dependency> byKey = new HashMap<>();
+    earlier.forEach(fact -> byKey.put(fact.key(), fact));
+    return all().stream()
+        .filter(
+            fact -> !fact.isListing() || (fact.kind() == Dependency.Kind.NAMES && !fact.isSystem()))
+        .filter(fact -> fact.role() != Dependency.Role.SCANNED)
+        .anyMatch(fact -> !fact.agreesWith(byKey.getOrDefault(fact.key(), fact)));
   }
 
   public FoundDependencies plus(List<Dependency> more) {

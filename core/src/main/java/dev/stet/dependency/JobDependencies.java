@@ -12,6 +12,7 @@ import dev.stet.settings.Keys;
 import dev.stet.settings.Settings;
 import dev.stet.settings.Work;
 import dev.stet.store.FetchedNeighbours;
+import dev.stet.store.Input;
 import dev.stet.store.JobFolders;
 import dev.stet.store.Selection;
 import dev.stet.store.Upstream;
@@ -79,7 +80,7 @@ public final class JobDependencies {
     sets = around.sets;
     shared = around.shared;
     others = around.others;
-    paths = new DependencyPaths(job, around.folders, finder::isExcluded);
+    paths = new DependencyPaths(job, around.folders, finder::isExcluded, others);
     own = new OwnWrites(paths, shared, sets);
     Listings listings = new Listings(paths, around.selection, templates.companions(), own);
     files =
@@ -138,10 +139,45 @@ public final class JobDependencies {
    */
   public @Nullable Upstream waitsForUsed(FoundDependencies found, long began) {
     Upstream cause = isStep() ? waitsFor(found.all(), began) : null;
+    cause = cause != null ? cause : lacked(found, began);
     if (cause == null && others.wereAtWorkAfter(began)) {
       files.noteUsed(found.all());
     }
     return cause;
+  }
+
+  /** As {@link OtherSteps#lacked}, for all that a command used. */
+  public @Nullable Upstream lacked(FoundDependencies found, long began) {
+    Upstream first = null;
+    for (OtherSteps.Use use : isStep() ? usesIn(found.all()) : List.<OtherSteps.Use>of()) {
+      Upstream cause = others.lacked(use.path(), use.extent(), began);
+      first = first == null ? cause : first;
+    }
+    return first;
+  }
+
+  /** The files that every item uses. */
+  public List<OtherSteps.Use> usesOfRecipe() {
+    return usesIn(recipeFiles.facts());
+  }
+
+  /** The files that an item names, and those that it used in its last run. */
+  public List<OtherSteps.Use> usesOf(Input input, Dependencies recorded) throws IOException {
+    List<OtherSteps.Use> uses = usesIn(recorded.all(sets));
+    for (NamedFiles.Mention file : namedFiles.of(input.key(), paths.inSrc(input.path()))) {
+      uses.add(new OtherSteps.Use(paths.path(paths.nameOf(file.path())), OtherSteps.Extent.FILE));
+    }
+    return uses;
+  }
+
+  private List<OtherSteps.Use> usesIn(List<Dependency> facts) {
+    List<OtherSteps.Use> uses = new ArrayList<>();
+    for (Dependency fact : facts) {
+      if (!fact.isSystem() && fact.isAboutPath()) {
+        uses.add(new OtherSteps.Use(paths.path(fact.name()), extentOf(fact)));
+      }
+    }
+    return uses;
   }
 
   /** Work that has changed a fact after {@code since} counts too. */

@@ -1,16 +1,14 @@
 package dev.stet.dependency;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
 
 import dev.stet.files.Names;
-import dev.stet.files.Trees;
 import dev.stet.fingerprint.Stamp;
 import dev.stet.fingerprint.Stat;
 import dev.stet.store.Companions;
 import dev.stet.store.Reading;
 import dev.stet.store.Selection;
-import java.io.IOException;
-import java.nio.file.Files;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.List;
@@ -51,7 +49,7 @@ final class Listings {
   List<String> read(String folder, @Nullable Stat stat) {
     own.noteListed(folder);
     if (stat == null) {
-      return List.of();
+      return paths.namesIn(folder);
     }
     StampedNames known = listed.get(folder);
     if (known != null && known.settled && known.stamp.sameStat(stat.stamp())) {
@@ -59,7 +57,7 @@ final class Listings {
     }
     boolean settled =
         stat.stamp().isTickOverAt(TimeUnit.MILLISECONDS.toNanos(System.currentTimeMillis()));
-    List<String> names = list(folder);
+    List<String> names = paths.namesIn(folder);
     names = known != null && known.names.equals(names) ? known.names : names;
     remember(listed, folder, new StampedNames(stat.stamp(), settled, names));
     return names;
@@ -118,12 +116,16 @@ final class Listings {
       }
     }
     if (like.kind() == Dependency.Kind.OTHER_NAMES && !kept.isEmpty()) {
-      SidecarNames sidecars =
-          new SidecarNames(path -> companions.of(requireNonNull(paths.inputPath(path))));
+      SidecarNames sidecars = new SidecarNames(this::companionsOf);
       inputs.forEach(sidecars::add);
       kept.removeIf(name -> sidecars.test(folder + "/" + name) || holdsInput(folder + "/" + name));
     }
     return kept;
+  }
+
+  /** The names of the files that may belong to the input at this absolute path. */
+  List<String> companionsOf(String input) {
+    return companions.of(requireNonNullElse(paths.inputPath(input), input));
   }
 
   boolean wasMadeByCommands(String folder) {
@@ -141,8 +143,8 @@ final class Listings {
     for (int searched = 0; !folders.isEmpty() && searched < MOST_SEARCHED; ) {
       String folder = folders.remove();
       String input = paths.inputPath(folder);
-      if (input != null && selection.reaches(input) && Files.isDirectory(paths.locate(folder))) {
-        for (String name : list(folder)) {
+      if (input != null && selection.reaches(input) && paths.isFolder(folder)) {
+        for (String name : paths.namesIn(folder)) {
           if (isInput(folder + "/" + name)) {
             return true;
           }
@@ -152,14 +154,6 @@ final class Listings {
       }
     }
     return false;
-  }
-
-  private List<String> list(String folder) {
-    try {
-      return Trees.list(paths.locate(folder)).stream().map(Names::last).sorted().toList();
-    } catch (IOException _) {
-      return List.of();
-    }
   }
 
   private static <T> void remember(Map<String, T> map, String key, T value) {

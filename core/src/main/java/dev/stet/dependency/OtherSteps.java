@@ -1,10 +1,11 @@
 package dev.stet.dependency;
 
+import dev.stet.store.TemporaryOutputs;
 import dev.stet.store.Upstream;
 import org.jspecify.annotations.Nullable;
 
 /** What a step's dependencies need to know of the outputs of other steps. Paths are absolute. */
-public interface OtherSteps {
+public interface OtherSteps extends TemporaryOutputs {
   /** For a job that is no step of a pipeline. */
   OtherSteps NONE = new OtherSteps() {};
 
@@ -18,6 +19,9 @@ public interface OtherSteps {
     NOTHING
   }
 
+  /** Files that a result rests on. */
+  record Use(String path, Extent extent) {}
+
   /**
    * The work of another step that has yet to write these files, or has written them after this
    * value of {@link System#nanoTime}. It is null if there is none.
@@ -29,6 +33,14 @@ public interface OtherSteps {
   /** Whether a step whose outputs this one uses was at work after this {@link System#nanoTime}. */
   default boolean wereAtWorkAfter(long time) {
     return false;
+  }
+
+  /**
+   * The temporary item that has one of these files, if that was not on disk at all times since this
+   * value of {@link System#nanoTime}. It is null if there is none.
+   */
+  default @Nullable Upstream lacked(String path, Extent extent, long since) {
+    return null;
   }
 
   /** Whether a file is an output whose input is gone. */

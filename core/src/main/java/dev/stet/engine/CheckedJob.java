@@ -1,5 +1,6 @@
 package dev.stet.engine;
 
+import dev.stet.job.StetException;
 import dev.stet.process.Programs;
 import dev.stet.process.Shell;
 import dev.stet.recipe.Invocation;
@@ -9,6 +10,7 @@ import dev.stet.settings.Keys;
 import dev.stet.settings.Settings;
 import dev.stet.store.JobFolders;
 import dev.stet.store.Selection;
+import dev.stet.store.TemporaryOutputs;
 import java.io.IOException;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -17,6 +19,11 @@ import org.jspecify.annotations.Nullable;
 public record CheckedJob(
     Settings settings, Templates templates, Selection selection, JobFolders folders) {
   static CheckedJob of(Settings job) throws IOException {
+    if (job.get(Keys.TEMPORARY) && job.get(Keys.STEP).isEmpty() && job.get(Keys.AFTER).isEmpty()) {
+      throw StetException.invalid(
+          "temporary",
+          "nothing would use the outputs before they are removed. Set it in a step that a later step has in from, or in a job with after.");
+    }
     Templates templates = Templates.of(job);
     Selection selection = selection(job, templates);
     JobFolders folders = JobFolders.of(job);
@@ -40,8 +47,8 @@ public record CheckedJob(
         templates.shape().match());
   }
 
-  RecipeFiles recipeFiles() {
-    return new RecipeFiles(settings, templates, folders.fenced());
+  RecipeFiles recipeFiles(TemporaryOutputs temporary) {
+    return new RecipeFiles(settings, templates, folders.fenced(), temporary);
   }
 
   /** Runs the probe, and returns what it printed. That is null for a job without one. */

@@ -2,6 +2,7 @@ package dev.stet.engine;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.stet.apply.After;
 import dev.stet.apply.Doubts;
 import dev.stet.apply.PlanJournal;
 import dev.stet.apply.adopt.ImportedManifest;
@@ -27,26 +28,30 @@ import dev.stet.report.Plan;
 import dev.stet.report.Result;
 import dev.stet.settings.Keys;
 import dev.stet.settings.Settings;
+import dev.stet.steps.Loans;
 import dev.stet.steps.RunReporter;
 import dev.stet.steps.Step;
 import dev.stet.steps.StepInputs;
 import dev.stet.steps.StepOutputs;
+import dev.stet.steps.Temporaries;
+import dev.stet.store.Destination;
 import dev.stet.store.Found;
 import dev.stet.store.Input;
 import dev.stet.store.ItemKey;
 import dev.stet.store.Source;
 import dev.stet.store.Staging;
+import dev.stet.store.TemporaryOutputs;
 import dev.stet.store.Upstream;
 import dev.stet.store.Walk;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Path;
 import java.time.Instant;
-import java.util.ArrayList;
-import java.util.Comparator;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
@@ -58,7 +63,15 @@ final class FileStep extends OpenStep {
 
   final Settings settings;
   final StepInputs inputs;
+  final Loans loans;
+
+  /** Null unless the step is temporary. */
+  final @Nullable Remakes remakes;
+
   private final CheckedJob checked;
+
+  /** The items that failed or were deferred before the last survey. */
+  private final Set<String> undone = new HashSet<>();
 
   private RunOptions options;
   private @Nullable Lock lock;
@@ -89,6 +102,9 @@ final class FileStep extends OpenStep {
     settings = step.settings();
     inputs =
         new StepInputs(step, shared.pipeline(), needs, checked.templates(), checked.selection());
+    loans = inputs.loans();
+    Temporaries temporaries = outputs.temporaries();
+    remakes = temporaries == null ? null : new Remakes(this, temporaries);
   }
 
   @Override
@@ -113,7 +129,7 @@ final class FileStep extends OpenStep {
     outputs.open(
         new StepOutputs.Records(
             state, request.salvages() && !request.writes(), stores.scope, stores.destination));
-    needs.learnFrom(checked.recipeFiles());
+    needs.learnFrom(checked.recipeFiles(TemporaryOutputs.NONE));
     if (needs.isEmpty()) {
       openJob(reporter::warn);
     } else {
@@ -151,7 +167,7 @@ final class FileStep extends OpenStep {
   @Override
   Plan examine() throws IOException, InterruptedException {
     followOtherSteps();
-    return survey(Set.of());
+    return survey();
   }
 
   @Override
@@ -170,8 +186,13 @@ final class FileStep extends OpenStep {
   void work() throws IOException, InterruptedException {
     switch (request.purpose()) {
       case APPLY -> {
+        if (loans.areInUse() && loans.isAnyOnDisk()) {
+          manifest().forEach(this::keepLinked);
+        }
         try (Staging staging = stores().destination.staging(reporter::warn)) {
-          new Scheduler(this, staging).run(surveyed().survey());
+          Scheduler scheduler = new Scheduler(this, staging);
+          scheduler.run(surveyed().survey());
+          serve(scheduler);
         }
       }
       case ADOPT -> {
@@ -190,6 +211,47 @@ final class FileStep extends OpenStep {
     }
   }
 
+  /**
+   * Adds to a plan the items that later steps will ask for, and asks for what the step's own work
+   * reads. The later steps must have been through this.
+   */
+  Plan withRemakes(Plan own) throws IOException, InterruptedException {
+    if (plan == null || !loans.areInUse()) {
+      return own;
+    }
+    if (own.afterDue() || (checked.templates().after() != null && !plan.survey().isIdle())) {
+      loans.borrow("").addAllReadByName();
+    }
+    List<DueItem> again = remakes == null ? List.of() : remakes.takeWanted();
+    plan = plan.plus(again);
+    loans.askFor(plan.survey().due(), job().dependencies());
+    return again.isEmpty() ? own : job().report(plan, afterWasDue);
+  }
+
+  /** Makes temporary outputs again for the trials of later steps, until all have ended. */
+  void serveTrials() throws IOException, InterruptedException {
+    try (Staging staging = stores().destination.staging(reporter::warn)) {
+      serve(new Scheduler(this, staging));
+    } finally {
+      requireNonNull(outputs.temporaries()).close();
+    }
+  }
+
+  private void serve(Scheduler scheduler) throws IOException, InterruptedException {
+    if (remakes != null) {
+      manifest().flush();
+      end(null);
+      scheduler.serve(shared.pipeline()::haveAllEnded);
+    }
+  }
+
+  /** Whether this operation removes the step's temporary outputs. */
+  boolean removesOutputs() {
+    return remakes != null
+        && request.purpose() == Request.Purpose.APPLY
+        && !options.keepTemporary();
+  }
+
   OpenJob job() {
     return requireNonNull(job);
   }
@@ -200,9 +262,12 @@ final class FileStep extends OpenStep {
    * bucket, and files that only a template names, cannot be told from the work of those steps.
    */
   boolean canStartEarly() {
-    return settings.canBeTried()
-        && settings.get(Keys.RUNNER) == Runner.LOCAL
-        && !settings.get(Keys.WORKER)
+    // Temporary inputs would all pile up, and no command can count on others beside its own.
+    boolean drainsTemporary =
+        loans.temporarySources() == step.from().size()
+            && (checked.templates().undo() == null || surveyed().survey().counts().recorded() == 0);
+    return (settings.canBeTried() || drainsTemporary)
+        && settings.takesItemsAsTheyCome()
         && (job().dependencies().isTraced()
             ? stores().neighbours == null
             : !surveyed().dependencies().namesFiles());
@@ -243,16 +308,30 @@ final class FileStep extends OpenStep {
 
   /** The record of an item that the step must keep current, or null. */
   @Nullable Entry entryOf(String key) {
+    return checked.selection().isWithinLimit(ItemKey.path(key)) ? recordOf(key) : null;
+  }
+
+  /** The same, even if {@code --only} leaves the item out. */
+  @Nullable Entry recordOf(String key) {
     try {
       Entry entry = manifest().find(key);
-      return entry == null
-              || entry.status() == Entry.Status.KEPT
-              || !stores().scope.selects(entry)
-              || !checked.selection().isWithinLimit(ItemKey.path(key))
+      return entry == null || entry.status() == Entry.Status.KEPT || !stores().scope.selects(entry)
           ? null
           : entry;
     } catch (IOException e) {
       throw new UncheckedIOException(e);
+    }
+  }
+
+  Map<String, Input> allInputs() throws IOException, InterruptedException {
+    stores().forgetListing();
+    return cancellation.interruptibly(stores()::inputsByKey);
+  }
+
+  /** Keeps the temporary files that links among the outputs lead to. */
+  void keepLinked(Entry entry) {
+    if (loans.areInUse()) {
+      loans.keepTargets(entry, stores().destination);
     }
   }
 
@@ -263,7 +342,8 @@ final class FileStep extends OpenStep {
   }
 
   boolean hasOutput(DueItem item) {
-    return stores().destination.exists(stores().destination.mainOutput(item.key()));
+    Destination destination = stores().destination;
+    return destination.hasOutputs() && destination.exists(destination.mainOutput(item.key()));
   }
 
   /** Checks the names of the outputs of items that start before the guard can be asked again. */
@@ -324,7 +404,7 @@ final class FileStep extends OpenStep {
 
   /** Works out the recipe anew, and surveys all inputs but those that have failed in this run. */
   Survey surveyAgain() throws IOException, InterruptedException {
-    Set<String> undone = job().recorder().undone();
+    undone.addAll(job().recorder().undone());
     job().storeOwnWrites(false);
     closeJob();
     hasWaited = true;
@@ -340,8 +420,9 @@ final class FileStep extends OpenStep {
       }
     }
     openJob(reporter::warn);
-    stopIf(survey(undone).guard());
+    stopIf(survey().guard());
     noteRequest();
+    loans.keepOnly(surveyed().survey().due(), undone);
     return surveyed().survey();
   }
 
@@ -350,7 +431,8 @@ final class FileStep extends OpenStep {
   }
 
   /** Runs the {@code after} line if it is due, once the steps whose outputs it reads have ended. */
-  void runAfter(Staging staging, boolean hasWorked) throws IOException, InterruptedException {
+  void runAfter(Staging staging, boolean hasWorked, After.Gathering gathering)
+      throws IOException, InterruptedException {
     if (checked.templates().after() == null) {
       return;
     }
@@ -362,45 +444,7 @@ final class FileStep extends OpenStep {
       await(() -> needs.await(unfinished));
       cause = job().dependencies().afterWaitsFor(System.nanoTime());
     }
-    job().runAfter(surveyed().survey(), idleAndDone, inputs.unknownItems(), staging);
-  }
-
-  boolean hasItemsToTry() {
-    return surveyed().survey().due().stream().anyMatch(item -> item.entry().made() != null);
-  }
-
-  /**
-   * The items that {@code try} may take, in order. {@code found} hears of each path that is this
-   * step's.
-   */
-  List<DueItem> itemsToTry(boolean anyDue, Consumer<Path> found)
-      throws IOException, InterruptedException {
-    List<DueItem> items = new ArrayList<>();
-    for (Path path : request.trial().paths()) {
-      List<DueItem> named =
-          job().lookup().forced(path).stream().filter(item -> item.entry().made() != null).toList();
-      if (!named.isEmpty()) {
-        found.accept(path);
-      }
-      named.stream()
-          .filter(item -> items.stream().noneMatch(other -> other.key().equals(item.key())))
-          .forEach(items::add);
-    }
-    if (!request.trial().paths().isEmpty()) {
-      return items;
-    }
-    Survey survey = surveyed().survey();
-    if (!anyDue) {
-      return cancellation.interruptibly(() -> job().lookup().sample(request.trial().count()));
-    }
-    items.addAll(survey.due());
-    items.sort(Comparator.comparingLong(survey.durations()::millisFor));
-    return items;
-  }
-
-  void tryItems(List<DueItem> items) throws IOException, InterruptedException {
-    int count = request.trial().paths().isEmpty() ? request.trial().count() : items.size();
-    job().tryItems(items, count);
+    job().runAfter(surveyed().survey(), idleAndDone, inputs.unknownItems(), staging, gathering);
   }
 
   Explainer explainer(Explainer.EarlierItems earlierItems)
@@ -414,6 +458,8 @@ final class FileStep extends OpenStep {
   /** What was recorded is kept, however the work ended. */
   @Override
   public void close() throws IOException {
+    loans.end(reporter.summary(), true);
+    Optional.ofNullable(outputs.temporaries()).ifPresent(Temporaries::close);
     try (Lock _ = lock;
         Stores _ = stores;
         OpenJob _ = job;
@@ -455,7 +501,15 @@ final class FileStep extends OpenStep {
             needs.forDependencies(),
             slots,
             cancellation,
-            options.readAll());
+            options.readAll(),
+            loans.areInUse()
+                ? new Gate.Context(
+                    settings,
+                    loans,
+                    removesOutputs() ? outputs.temporaries() : null,
+                    key -> remakes != null && remakes.isUnderWay(key),
+                    reporter::warn)
+                : null);
     job =
         cancellation.interruptibly(
             () -> new OpenJob(checked, probed, context, reporter, warnOfRecipe));
@@ -467,7 +521,7 @@ final class FileStep extends OpenStep {
   }
 
   /** Compares all inputs with the manifest, and tells the other steps what may change. */
-  private Plan survey(Set<String> undone) throws IOException, InterruptedException {
+  private Plan survey() throws IOException, InterruptedException {
     Instant waitedSince = hasWaited || !inputs.areComplete() ? shared.began() : null;
     Survey survey =
         cancellation
@@ -525,7 +579,7 @@ final class FileStep extends OpenStep {
     }
   }
 
-  private WorkPlan surveyed() {
+  WorkPlan surveyed() {
     return requireNonNull(plan);
   }
 

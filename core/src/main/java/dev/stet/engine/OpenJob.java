@@ -34,8 +34,8 @@ import dev.stet.fingerprint.Stat;
 import dev.stet.inspect.Explainer;
 import dev.stet.inspect.ItemLookup;
 import dev.stet.inspect.Reports;
-import dev.stet.job.OnDelete;
 import dev.stet.job.Runner;
+import dev.stet.job.StetException;
 import dev.stet.manifest.Entry;
 import dev.stet.manifest.FailureLogs;
 import dev.stet.manifest.JobRecord;
@@ -101,7 +101,20 @@ final class OpenJob implements AutoCloseable {
       OtherSteps others,
       Slots.OfStep slots,
       Cancellation cancellation,
-      boolean readAll) {}
+      boolean readAll,
+      Gate.@Nullable Context gate) {
+    /** For a job that has no temporary step around it. */
+    Context(
+        Manifest manifest,
+        Stores stores,
+        SharedFiles shared,
+        OtherSteps others,
+        Slots.OfStep slots,
+        Cancellation cancellation,
+        boolean readAll) {
+      this(manifest, stores, shared, others, slots, cancellation, readAll, null);
+    }
+  }
 
   private final Settings job;
   private final Templates templates;
@@ -122,6 +135,7 @@ final class OpenJob implements AutoCloseable {
   private final Cancellation cancellation;
   private final OutputNames names = new OutputNames();
   private final OutputOwners owners;
+  private final Gate.@Nullable Context gate;
   private Durations durations = new Durations();
   private @Nullable Planner planner;
 
@@ -146,13 +160,14 @@ final class OpenJob implements AutoCloseable {
     folders = checked.folders();
     manifest = context.manifest;
     slots = context.slots;
+    gate = context.gate;
     cancellation = context.cancellation;
     stores = context.stores;
     source = stores.source;
     destination = stores.destination;
     readers = stores.readers;
     scope = stores.scope;
-    RecipeFiles files = checked.recipeFiles();
+    RecipeFiles files = checked.recipeFiles(context.others);
     JobDependencies.Surroundings around =
         new JobDependencies.Surroundings(
             folders,
@@ -225,6 +240,23 @@ final class OpenJob implements AutoCloseable {
     return survey;
   }
 
+  /** Examines an item as it is now, whatever the run was asked to force. */
+  Finding examineAgain(Input input, Entry entry, EarlierSteps earlier) {
+    return itemCheck(plainPolicy(), earlier)
+        .examine(source.hasExactStamps() ? input : source.lookAgain(input), entry, null);
+  }
+
+  /** Gets ready for fresh items that run because their temporary outputs are needed. */
+  void expectRemakes(List<DueItem> items) {
+    owners.expect(items);
+    items.forEach(item -> recorder().expectRemake(item.key()));
+  }
+
+  /** Removes an item's temporary outputs, and keeps its record. */
+  void removeOutputs(Entry entry) {
+    replacement().removeTemporary(entry);
+  }
+
   WorkPlan plan(Survey survey, boolean isWhole) throws IOException {
     return planner().plan(survey, check(), isWhole);
   }
@@ -246,7 +278,7 @@ final class OpenJob implements AutoCloseable {
     if (survey.due().size() + survey.doubted().size() > 0 && templates.command() != null) {
       Launcher.prepare();
     }
-    boolean prunesForReal = templates.undo() != null || job.get(Keys.ON_DELETE) == OnDelete.DELETE;
+    boolean prunesForReal = templates.undo() != null || job.deletesGone();
     PlanJournal.record(plan, manifest, recipe(), jobRecord(), prunesForReal);
     owners.expect(survey.due());
   }
@@ -312,7 +344,11 @@ final class OpenJob implements AutoCloseable {
   }
 
   void runAfter(
-      Survey survey, boolean idleAndDone, @Nullable Upstream unknownItems, Staging staging)
+      Survey survey,
+      boolean idleAndDone,
+      @Nullable Upstream unknownItems,
+      Staging staging,
+      After.Gathering gathering)
       throws IOException, InterruptedException {
     new After(
             job,
@@ -322,6 +358,7 @@ final class OpenJob implements AutoCloseable {
             dependencies,
             tracing,
             slots,
+            gathering,
             reporter)
         .runIfDue(manifest, survey, idleAndDone, unknownItems, staging, cancellation);
   }
@@ -370,6 +407,14 @@ final class OpenJob implements AutoCloseable {
     return adopted;
   }
 
+  StetException fullDisk() {
+    return new StetException(
+        StetException.Kind.CANNOT_RUN,
+        "a disk is full (No space left on device): items failed while writing for "
+            + Names.whole(job.out().orElse(job.directory()).normalize())
+            + ". Their last good outputs are kept. Make room, and run again.");
+  }
+
   ItemLookup lookup() {
     return new ItemLookup(scope, destination, manifest);
   }
@@ -410,6 +455,10 @@ final class OpenJob implements AutoCloseable {
               ? new SlurmExecutor(
                   job, source, destination, dependencies, recipe(), readers, reporter)
               : localExecutor();
+      executor =
+          gate == null
+              ? executor
+              : new Gate.Gated(executor, gate, dependencies, source, destination);
     }
     return executor;
   }

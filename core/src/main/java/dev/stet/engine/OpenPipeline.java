@@ -6,8 +6,6 @@ import dev.stet.dependency.SharedFiles;
 import dev.stet.execute.Slots;
 import dev.stet.files.Readers;
 import dev.stet.inspect.Explainer;
-import dev.stet.job.StetException;
-import dev.stet.plan.DueItem;
 import dev.stet.plan.RunOptions;
 import dev.stet.process.Cancellation;
 import dev.stet.report.Explanation;
@@ -23,13 +21,11 @@ import dev.stet.steps.StepGraph;
 import java.io.Closeable;
 import java.io.IOException;
 import java.nio.file.Path;
-import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.Iterator;
 import java.util.LinkedHashMap;
-import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -43,6 +39,7 @@ import org.jspecify.annotations.Nullable;
  * surveyed. If no guard objects, the {@link Scheduler} then does their work.
  */
 final class OpenPipeline implements Closeable {
+
   private final Operation operation;
   private final List<Step> steps;
   private final Request request;
@@ -79,6 +76,15 @@ final class OpenPipeline implements Closeable {
       all.put(step.name(), planOf(step.name()));
     }
     plans.clear();
+    if (request.purpose() == Request.Purpose.PLAN) {
+      for (Step step : steps.reversed()) {
+        if (open.get(step.name()) instanceof FileStep files) {
+          all.put(
+              step.name(),
+              files.reports.timed(() -> files.withRemakes(requireNonNull(all.get(step.name())))));
+        }
+      }
+    }
     return reporter.planned(all);
   }
 
@@ -86,7 +92,7 @@ final class OpenPipeline implements Closeable {
   void work() throws IOException, InterruptedException {
     Optional<String> objection = plan().guard();
     if (request.purpose() == Request.Purpose.TRY) {
-      tryItems();
+      new RequestedTrials(List.copyOf(open.values()), request.trial(), cancellation).run();
       return;
     }
     OpenStep.stopIf(objection);
@@ -97,19 +103,8 @@ final class OpenPipeline implements Closeable {
       open.values().iterator().next().run();
       return;
     }
-    List<FutureTask<Boolean>> turns = new ArrayList<>();
-    for (OpenStep step : open.values()) {
-      Cancellation.Task turn = step::run;
-      turns.add(new FutureTask<>(turn.withResult()::run));
-    }
-    for (Thread thread :
-        turns.stream().map(Thread.ofPlatform().name("stet-step")::start).toList()) {
-      thread.join();
-    }
-    cancellation.check();
-    for (FutureTask<Boolean> turn : turns) {
-      Readers.await(turn);
-    }
+    StepThread.awaitAll(
+        open.values().stream().map(step -> StepThread.start(step::run)).toList(), cancellation);
   }
 
   /**
@@ -127,38 +122,6 @@ final class OpenPipeline implements Closeable {
 
   private Plan planOf(String step) throws IOException, InterruptedException {
     return requireNonNull(planOnce(step));
-  }
-
-  /**
-   * Each step is tried on what the steps before it have on record, so their order does not matter.
-   */
-  private void tryItems() throws IOException, InterruptedException {
-    List<Step> some =
-        steps.stream().filter(step -> !step.isRecordJob() && step.settings().canBeTried()).toList();
-    if (some.isEmpty()) {
-      throw new StetException(
-          StetException.Kind.INVALID_JOB,
-          "only a job with out and without undo can be tried, since any other command has effects that stet cannot hold back.");
-    }
-    Set<Path> unknown = new LinkedHashSet<>(request.trial().paths());
-    boolean anyDue = some.stream().anyMatch(step -> fileStep(step.name()).hasItemsToTry());
-    Map<Step, List<DueItem>> chosen = new LinkedHashMap<>();
-    for (Step step : some) {
-      chosen.put(
-          step,
-          reporter.of(step).timed(() -> fileStep(step.name()).itemsToTry(anyDue, unknown::remove)));
-    }
-    if (!unknown.isEmpty()) {
-      throw new StetException(
-          StetException.Kind.INVALID_JOB,
-          unknown.iterator().next()
-              + " is neither an input nor an output that can be tried. `stet lineage` lists them.");
-    }
-    for (Step step : some) {
-      reporter
-          .of(step)
-          .time(() -> fileStep(step.name()).tryItems(requireNonNull(chosen.get(step))));
-    }
   }
 
   private FileStep fileStep(String name) {
@@ -227,7 +190,9 @@ final class OpenPipeline implements Closeable {
   }
 
   private void openSteps() throws IOException, InterruptedException {
-    PipelineState state = new PipelineState(steps, request.followsWork() ? this::planOnce : null);
+    PipelineState state =
+        new PipelineState(
+            steps, operation.steps().all(), request.followsWork() ? this::planOnce : null);
     OpenStep.Shared shared =
         new OpenStep.Shared(
             operation,

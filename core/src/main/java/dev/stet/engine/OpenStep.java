@@ -16,6 +16,7 @@ import java.io.IOException;
 import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 
 /** One step, open for one operation. */
 abstract sealed class OpenStep implements Closeable permits FileStep, RecordStep {
@@ -101,9 +102,14 @@ abstract sealed class OpenStep implements Closeable permits FileStep, RecordStep
       stop = e;
       throw e;
     } finally {
-      outputs.end(reporter.summary(), stop);
+      end(stop);
     }
     reports.finished();
+  }
+
+  /** Tells the other steps that this one has no work left, unless they know. */
+  final void end(@Nullable Throwable stop) {
+    shared.pipeline.end(step.name(), reporter.summary(), stop);
   }
 
   /** Waits for other steps in the middle of the work. */

@@ -8,7 +8,6 @@ import dev.stet.apply.Recorder;
 import dev.stet.dependency.RecipeDependencies;
 import dev.stet.execute.Executor;
 import dev.stet.execute.Outcome;
-import dev.stet.files.Names;
 import dev.stet.files.Readers;
 import dev.stet.job.StetException;
 import dev.stet.manifest.Entry;
@@ -21,6 +20,7 @@ import dev.stet.report.Progress;
 import dev.stet.report.Reason;
 import dev.stet.settings.Keys;
 import dev.stet.settings.Settings;
+import dev.stet.steps.Loans;
 import dev.stet.steps.StepInputs;
 import dev.stet.steps.StepOutputs;
 import dev.stet.store.Input;
@@ -35,6 +35,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.TimeUnit;
+import java.util.function.BooleanSupplier;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -62,6 +63,9 @@ import org.jspecify.annotations.Nullable;
  *   <li>What still waits in the end is blocked. Then {@code after} runs.
  * </ol>
  *
+ * <p>With {@code temporary} steps, a {@link Gate} stands before each executor, and those steps stay
+ * on to serve the others through their {@link Remakes}.
+ *
  * <p>A manifest has one writer, so each step has its own thread and its own instance of this class.
  * No work that is owed is stored apart. After a crash, the next survey finds it again.
  */
@@ -80,6 +84,8 @@ final class Scheduler {
   private final Settings settings;
   private final StepInputs inputs;
   private final StepOutputs outputs;
+  private final Loans loans;
+  private final @Nullable Remakes remakes;
   private final Reporter reporter;
   private final Staging staging;
   private final Deadline maxTime;
@@ -112,12 +118,17 @@ final class Scheduler {
   private boolean hasWorked;
   private boolean recipeChanged;
 
+  /** Whether the step's own items are over. It may still make temporary outputs again. */
+  private boolean isFinished;
+
   Scheduler(FileStep step, Staging staging) {
     this.step = step;
     this.staging = staging;
     settings = step.settings;
     inputs = step.inputs;
     outputs = step.outputs;
+    loans = step.loans;
+    remakes = step.remakes;
     reporter = step.reporter;
     maxTime =
         Deadline.after(settings.get(Keys.MAX_TIME).map(time -> time.minus(reporter.elapsed())));
@@ -127,14 +138,34 @@ final class Scheduler {
   /** Takes the items of one step from its survey to their records, and runs {@code after}. */
   void run(Survey survey) throws IOException, InterruptedException {
     admitAll(survey);
+    drive(() -> false);
+    isFinished = true;
+    finish();
+  }
+
+  /** For a temporary step, goes on making and removing outputs for others until this holds. */
+  void serve(BooleanSupplier isOver) throws IOException, InterruptedException {
+    isFinished = true;
+    hasWorked = false;
+    drive(() -> !isOver.getAsBoolean());
+    if (hasWorked) {
+      step.job().storeOwnWrites(false);
+    }
+  }
+
+  /** Works until nothing more can happen, and no one else may ask for more. */
+  private void drive(BooleanSupplier mayBeAsked) throws IOException, InterruptedException {
     try {
-      while (advance()) {
-        if (attempts == null) {
-          step.await(() -> inputs.awaitNews(nextLook));
-        } else {
-          long patience = inputs.expectsNews() ? LOOK_NANOS : Long.MAX_VALUE;
+      // The question comes first, so that all that others did before they ended is seen.
+      for (boolean stays = mayBeAsked.getAsBoolean();
+          advance() || stays;
+          stays = mayBeAsked.getAsBoolean()) {
+        if (attempts != null) {
+          long patience = inputs.expectsNews() || remakes != null ? LOOK_NANOS : Long.MAX_VALUE;
           takeOutcomes(
               step.cancellation.interruptibly(() -> requireNonNull(attempts).take(patience)));
+        } else if (inputs.expectsNews() || mayBeAsked.getAsBoolean()) {
+          step.await(() -> inputs.awaitNews(nextLook));
         }
       }
     } catch (InterruptedException | StetException e) {
@@ -151,7 +182,6 @@ final class Scheduler {
         stopAndTake();
       }
     }
-    finish();
   }
 
   /** Moves items on as far as that is possible now. Returns false when nothing more can happen. */
@@ -161,14 +191,16 @@ final class Scheduler {
     if (looks) {
       examineWokenItems();
     }
-    if (inputs.areComplete() && attempts == null && approved.isEmpty()) {
+    if (!isFinished && inputs.areComplete() && attempts == null && approved.isEmpty()) {
       takeLastLook();
       approveTheRest();
-    } else if (mayStartEarly && !inputs.haveAfterLineToRun()) {
+    } else if (mayStartEarly && !inputs.haveAfterLineToRun() && fillsCommands()) {
       approveEarly();
     }
+    tendTemporaries();
     startApproved();
     outputs.announce();
+    loans.report();
     if (looks) {
       long now = System.nanoTime();
       nextLook = now + Math.min(PAUSE_FACTOR * (now - began), LONGEST_PAUSE_NANOS);
@@ -176,10 +208,37 @@ final class Scheduler {
     return attempts != null || inputs.expectsNews();
   }
 
+  /** A step with {@code batch} would otherwise get each input alone, the moment it is made. */
+  private boolean fillsCommands() {
+    return settings.get(Keys.BATCH).orElse(1) == 1 || ready.size() >= settings.itemsAtOnce();
+  }
+
+  /** Approves the items whose removed outputs are asked for, and removes those that are used up. */
+  private void tendTemporaries() throws IOException, InterruptedException {
+    List<DueItem> items =
+        remakes == null
+            ? List.of()
+            : remakes.tend(attempts == null && approved.isEmpty(), !recipeChanged);
+    if (!items.isEmpty()) {
+      expect(items, 0);
+      approved.addAll(items);
+    }
+  }
+
+  private boolean isRemake(DueItem item) {
+    return remakes != null && remakes.isUnderWay(item.key());
+  }
+
+  private void expect(List<DueItem> items, int toPrune) {
+    hasWorked = true;
+    long bytes = items.stream().mapToLong(item -> item.input().stamp().size()).sum();
+    reporter.meter().expect((long) items.size() + toPrune, bytes);
+  }
+
   private void admitAll(Survey survey) {
     survey.gone().forEach(entry -> gone.put(entry.key(), entry));
     admitItems(survey);
-    if (!survey.isIdle() || !inputs.areComplete()) {
+    if (!survey.isIdle() || !inputs.areComplete() || remakes != null) {
       reporter.meter().begin(Progress.Phase.WORKING, 0, 0);
     }
   }
@@ -195,6 +254,7 @@ final class Scheduler {
   /** An item that is due is either waiting or ready. */
   private void admit(DueItem item) {
     outputs.expect(item.entry(), item.waitsFor());
+    loans.keepInput(item);
     if (item.waitsFor() != null) {
       waiting.put(item.key(), item);
       settledEarly.remove(item.key());
@@ -231,6 +291,9 @@ final class Scheduler {
     for (String key : keys) {
       Entry entry = step.entryOf(key);
       boolean wasGone = forgetVerdict(key, entry);
+      if (!unfinished.contains(key)) {
+        loans.release(key);
+      }
       if (entry == null) {
         outputs.withdraw(key);
       } else if (!found.containsKey(key)) {
@@ -244,6 +307,7 @@ final class Scheduler {
     reporter.countInputs(found.size(), survey.doubted().size());
     survey.due().forEach(item -> reporter.countWork(item.reason(), 1));
     admitItems(survey);
+    loans.releaseExamined(keys);
   }
 
   /** Takes back what was found of an item before. Returns whether it was thought to be gone. */
@@ -341,7 +405,10 @@ final class Scheduler {
     hasWorked = true;
     Doubts.Settled trials = step.job().settle(doubted, staging, maxTime);
     reporter.meter().begin(Progress.Phase.WORKING, 0, 0);
-    doubted.forEach(item -> outputs.withdraw(item.entry().key()));
+    for (Finding.Fresh item : doubted) {
+      outputs.withdraw(item.entry().key());
+      loans.release(item.entry().key());
+    }
     doubted.clear();
     for (DueItem item : trials.due()) {
       reporter.countWork(item.reason(), 1);
@@ -357,9 +424,7 @@ final class Scheduler {
    */
   private void approve(List<DueItem> items, List<Entry> toPrune, List<Outcome.OfItem> tried)
       throws IOException, InterruptedException {
-    hasWorked = true;
-    long bytes = items.stream().mapToLong(item -> item.input().stamp().size()).sum();
-    reporter.meter().expect((long) items.size() + toPrune.size(), bytes);
+    expect(items, toPrune.size());
     Map<String, DueItem> toRun = new LinkedHashMap<>();
     items.forEach(item -> toRun.put(item.key(), item));
     List<Outcome.OfItem> withoutCommand = new ArrayList<>(tried);
@@ -412,7 +477,7 @@ final class Scheduler {
       Readers.rethrow(stop);
     }
     if (step.job().recorder().sawFullDisk() && staging.isFull()) {
-      throw fullDisk();
+      throw step.job().fullDisk();
     }
   }
 
@@ -429,11 +494,16 @@ final class Scheduler {
           outcome instanceof Outcome.Made made
               ? step.discardIfTooEarly(made, attemptsBegan)
               : outcome;
-      if (judged instanceof Outcome.Waiting(DueItem item, Upstream cause)) {
+      if (judged instanceof Outcome.Waiting(DueItem item, Upstream cause) && isRemake(item)) {
+        results.add(new Outcome.Deferred(item, cause.note()));
+      } else if (judged instanceof Outcome.Waiting(DueItem item, Upstream cause)) {
         putBack(item, cause);
       } else if (judged instanceof Outcome.Stopped(Throwable cause)) {
         stop = requireNonNullElse(stop, cause);
-      } else if (isEarly && judged instanceof Outcome.Failed failed && failed.mayPass()) {
+      } else if (isEarly
+          && judged instanceof Outcome.Failed failed
+          && failed.mayPass()
+          && !isRemake(failed.item())) {
         failedEarly.add(failed);
       } else {
         results.add(judged);
@@ -443,17 +513,24 @@ final class Scheduler {
     // A worker may fail at its end, and its items are then due again.
     if (attempts == null || !settings.get(Keys.WORKER)) {
       for (Recorder.Finished item : recorder.takeFinished()) {
-        outputs.replace(item.before(), item.now());
+        if (remakes == null || !remakes.finish(item.now())) {
+          outputs.replace(item.before(), item.now());
+          step.keepLinked(item.now());
+          loans.release(item.now().key());
+        }
       }
       outputs.announce();
+    }
+    if (remakes != null) {
+      remakes.giveUp(recorder.undone()::contains);
     }
     return stop;
   }
 
   /** The command read a file that another step has yet to make. Those after it would do so too. */
   private void putBack(DueItem item, Upstream cause) {
-    mayStartEarly = false;
-    if (!settings.canBeTried()) {
+    mayStartEarly &= cause.isFinal();
+    if (!settings.canBeTried() && !cause.isFinal()) {
       reporter.warn(
           "a command with effects ran before the step "
               + cause.step()
@@ -501,21 +578,20 @@ final class Scheduler {
       Recorder recorder = step.job().recorder();
       recorder.blocked(waiting.values().stream().sorted(DueItem::inOrderOfWork).toList());
       if (recorder.sawFullDisk()) {
-        throw fullDisk();
+        throw step.job().fullDisk();
       }
       step.job().storeOwnWrites(!recipeChanged);
     }
     step.noteUnfinished(waiting);
     if (!recipeChanged) {
-      step.runAfter(staging, hadWork);
+      step.runAfter(staging, hadWork, () -> loans.gatherAll(this::workMeanwhile));
     }
+    loans.end(reporter.summary(), recipeChanged);
   }
 
-  private StetException fullDisk() {
-    return new StetException(
-        StetException.Kind.CANNOT_RUN,
-        "a disk is full (No space left on device): items failed while writing for "
-            + Names.whole(settings.out().orElse(settings.directory()).normalize())
-            + ". Their last good outputs are kept. Make room, and run again.");
+  /** The outputs that {@code after} waits for may be the step's own. */
+  private void workMeanwhile() throws IOException, InterruptedException {
+    drive(() -> false);
+    step.await(() -> TimeUnit.NANOSECONDS.sleep(LOOK_NANOS));
   }
 }

@@ -18,6 +18,8 @@ import dev.stet.store.FetchedNeighbours;
 import dev.stet.store.Fetcher;
 import dev.stet.store.FolderDestination;
 import dev.stet.store.FolderSource;
+import dev.stet.store.Found;
+import dev.stet.store.Input;
 import dev.stet.store.ItemSource;
 import dev.stet.store.JobFolders;
 import dev.stet.store.ListedSource;
@@ -31,6 +33,7 @@ import dev.stet.store.bucket.Buckets;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -117,6 +120,17 @@ final class Stores implements AutoCloseable {
     // What a walk warns of is true only of all inputs.
     return new InputScope(some, scope.selection(), scope.fenced(), readers, _ -> {})
         .walk(scope.selection(), Set.of());
+  }
+
+  Map<String, Input> inputsByKey() throws InterruptedException {
+    Map<String, Input> inputs = new HashMap<>();
+    Walk walk = scope.walk(scope.selection(), Set.of());
+    for (Found found = walk.next(); found != null; found = walk.next()) {
+      if (found instanceof Input input) {
+        inputs.put(input.key(), input);
+      }
+    }
+    return inputs;
   }
 
   /** Says that other steps may have changed the inputs. */

@@ -11,6 +11,7 @@ import dev.stet.store.ItemKey;
 import dev.stet.store.Output;
 import dev.stet.store.Reading;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
@@ -57,6 +58,8 @@ public record Entry(
    * @param millis how long it took; 0 if that is unknown
    * @param facts a JSON object, or empty
    * @param result whether it was processed, reused or adopted
+   * @param knownAs the outputs as later steps know them, for temporary ones that were made again
+   *     with other bytes
    */
   public record Made(
       long recipe,
@@ -67,9 +70,29 @@ public record Entry(
       Usage usage,
       String facts,
       Result result,
-      Dependencies dependencies) {
+      Dependencies dependencies,
+      List<Output> knownAs) {
+    public Made(
+        long recipe,
+        Reading reading,
+        String output,
+        long at,
+        long millis,
+        Usage usage,
+        String facts,
+        Result result,
+        Dependencies dependencies) {
+      this(recipe, reading, output, at, millis, usage, facts, result, dependencies, List.of());
+    }
+
     Made with(Usage measured) {
-      return new Made(recipe, reading, output, at, millis, measured, facts, result, dependencies);
+      return new Made(
+          recipe, reading, output, at, millis, measured, facts, result, dependencies, knownAs);
+    }
+
+    public Made knownAs(List<Output> earlier) {
+      return new Made(
+          recipe, reading, output, at, millis, usage, facts, result, dependencies, earlier);
     }
   }
 
@@ -149,7 +172,8 @@ public record Entry(
             was.usage,
             was.facts,
             was.result,
-            found);
+            found,
+            was.knownAs);
     return new Entry(key, status, changed, outputs, forced, accepted, failures);
   }
 
@@ -180,6 +204,16 @@ public record Entry(
 
   public Dependencies dependencies() {
     return made == null ? Dependencies.NONE : made.dependencies;
+  }
+
+  /** The outputs as later steps know them, in the same order. */
+  public List<Output> knownOutputs() {
+    if (made == null || made.knownAs.isEmpty()) {
+      return outputs;
+    }
+    Map<String, Output> earlier = new HashMap<>();
+    made.knownAs.forEach(output -> earlier.put(output.name(), output));
+    return outputs.stream().map(output -> earlier.getOrDefault(output.name(), output)).toList();
   }
 
   public Usage usage() {

@@ -57,6 +57,7 @@ final class Format2 {
   private static final int SUCCESSORS = OPTIONAL;
   private static final int REWRITE = OPTIONAL + 1;
   static final int USAGE = OPTIONAL + 2;
+  private static final int KNOWN_AS = OPTIONAL + 3;
 
   // A recipe is all key, and has no fields yet.
 
@@ -140,6 +141,11 @@ final class Format2 {
       int field = to.begin(USAGE);
       to.count(usage.peakBytes()).count(usage.cpu().toMillis()).end(field);
     }
+    if (made != null && !made.knownAs().isEmpty()) {
+      int field = to.begin(KNOWN_AS);
+      made.knownAs().forEach(to::output);
+      to.end(field);
+    }
     to.end(record);
   }
 
@@ -179,6 +185,7 @@ final class Format2 {
         case USAGE ->
             made =
                 requireNonNull(made).with(new Usage(from.count(), Duration.ofMillis(from.count())));
+        case KNOWN_AS -> made = requireNonNull(made).knownAs(outputsUpTo(from, end));
         case REWRITE -> failures = withRewrite(from, requireNonNull(failures));
         default -> checkOptional(file, tag);
       }
@@ -317,6 +324,14 @@ final class Format2 {
       complete.add(output);
     }
     return complete;
+  }
+
+  private static List<Output> outputsUpTo(Unpacker from, int end) {
+    List<Output> outputs = new ArrayList<>();
+    while (from.isBefore(end)) {
+      outputs.add(from.output());
+    }
+    return outputs;
   }
 
   private static Entry.Failures withRewrite(Unpacker from, Entry.Failures failures) {

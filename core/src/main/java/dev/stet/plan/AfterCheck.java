@@ -114,7 +114,7 @@ public final class AfterCheck {
   }
 
   private void addOutputs(Entry entry, Blake2b hash) {
-    for (Output output : entry.outputs()) {
+    for (Output output : entry.knownOutputs()) {
       boolean done = entry.status() == Entry.Status.DONE;
       if (done || destination.exists(output.name())) {
         addText(output.name(), hash);

@@ -68,6 +68,11 @@ public record DueItem(
     return input.key();
   }
 
+  /** The same item with another version of its input, which has not been read. */
+  public DueItem with(Input other) {
+    return new DueItem(other, entry, reason, null, note, change, deferred, waitsFor, unconfirmed);
+  }
+
   /** The same item, whose command runs even if its content turns out to be as recorded. */
   public DueItem confirmed() {
     return new DueItem(input, entry, reason, reading, note, deferred);

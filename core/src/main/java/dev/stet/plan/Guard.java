@@ -2,7 +2,6 @@ package dev.stet.plan;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.stet.job.OnDelete;
 import dev.stet.manifest.Manifest;
 import dev.stet.recipe.Recipe;
 import dev.stet.report.Reason;
@@ -94,7 +93,7 @@ public final class Guard {
         + ".\n"
         + question
         + "\nIf they are gone for good, run again with --allow-deletes"
-        + (job.get(Keys.ON_DELETE) == OnDelete.DELETE ? ", which deletes their outputs." : ".");
+        + (job.deletesGone() ? ", which deletes their outputs." : ".");
   }
 
   /** The recorded inputs that are gone. A member in a folder that cannot be read is not gone. */

@@ -13,6 +13,7 @@ import dev.stet.report.Reason;
 import dev.stet.store.Destination;
 import dev.stet.store.GroupChanges;
 import dev.stet.store.Input;
+import dev.stet.store.Output;
 import dev.stet.store.OutputCheck;
 import dev.stet.store.Reading;
 import dev.stet.store.Source;
@@ -191,9 +192,15 @@ public final class ItemCheck {
     if (destination.hasOutputs() && entry.outputs().isEmpty() && !policy.optionalOutput()) {
       return new OutputCheck("it made no output, and the job no longer has optional-output", null);
     }
-    return destination.hasOutputs() && policy.checkOutputs()
-        ? destination.check(entry.outputs(), policy.options().readAll())
-        : OutputCheck.INTACT;
+    if (!destination.hasOutputs() || !policy.checkOutputs()) {
+      return OutputCheck.INTACT;
+    }
+    List<Output> outputs = entry.outputs();
+    if (policy.temporary() && !outputs.stream().map(Output::name).allMatch(destination::exists)) {
+      // A kill may have left some of them. All are made again before any is used.
+      return OutputCheck.INTACT;
+    }
+    return destination.check(outputs, policy.options().readAll());
   }
 
   /** Examines a fresh item again, this time by reading its input. */

@@ -83,7 +83,7 @@ public final class Planner {
               item.note()));
       deferred += item.deferred() ? 1 : 0;
     }
-    reporter.surveyed(survey, plan.objection().isPresent(), job.get(Keys.JOBS));
+    reporter.surveyed(survey, plan.objection().isPresent(), job.commandsAtOnce());
     return new Plan(
         reporter.recipe(),
         tracked,
@@ -91,7 +91,7 @@ public final class Planner {
         reporter.summary(deferred),
         plan.objection(),
         afterDue,
-        survey.durations().estimate(survey.due(), job.get(Keys.JOBS)));
+        survey.durations().estimate(survey.due(), job.commandsAtOnce()));
   }
 
   /** Whether an entry is of today's recipe, and its input is selected and exists. */

@@ -3,6 +3,7 @@ package dev.stet.plan;
 import dev.stet.manifest.Entry;
 import java.util.List;
 import java.util.Set;
+import java.util.stream.Stream;
 
 /**
  * All that differs between a source and its manifest. Fresh items are only counted.
@@ -41,6 +42,15 @@ public record Survey(
     return new Survey(
         items, goneOnes, List.of(), List.of(), List.of(), counts, durations, mounts, auditedAt,
         List.of(), rejected);
+  }
+
+  /** The same survey with further items that need work. */
+  public Survey plus(List<DueItem> more) {
+    List<DueItem> items =
+        Stream.concat(due.stream(), more.stream()).sorted(DueItem::inOrderOfWork).toList();
+    return new Survey(
+        items, gone, refreshed, forgotten, leftOut, counts, durations, mounts, auditedAt, doubted,
+        rejection);
   }
 
   /** The same survey without the items that have these keys. */

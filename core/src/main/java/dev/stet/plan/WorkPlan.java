@@ -1,6 +1,7 @@
 package dev.stet.plan;
 
 import dev.stet.dependency.DependencyCheck;
+import java.util.List;
 import java.util.Optional;
 
 /**
@@ -15,4 +16,10 @@ public record WorkPlan(
     DependencyCheck dependencies,
     RunOptions options,
     boolean accepted,
-    Optional<String> objection) {}
+    Optional<String> objection) {
+  /** The same plan with fresh items that run only because their temporary outputs are needed. */
+  public WorkPlan plus(List<DueItem> remakes) {
+    return new WorkPlan(
+        survey.plus(remakes), outputNames, dependencies, options, accepted, objection);
+  }
+}

@@ -7,6 +7,7 @@ import dev.stet.fingerprint.Stamp;
 import dev.stet.fingerprint.Stat;
 import dev.stet.settings.Keys;
 import dev.stet.settings.Settings;
+import dev.stet.store.TemporaryOutputs;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -41,6 +42,12 @@ public record AfterLine(Settings job, String line, RecipeFiles files) {
     job.get(Keys.ENV).forEach((name, value) -> Collections.addAll(fields, name, value));
 
     for (Map.Entry<String, Path> file : new TreeMap<>(files.namedByAfter()).entrySet()) {
+      TemporaryOutputs.Versions temporary =
+          files.temporary().outputAt(Names.whole(file.getValue()));
+      if (temporary != null) {
+        Collections.addAll(fields, file.getKey(), temporary.known().digest().hex());
+        continue;
+      }
       Stamp stamp = Stat.of(file.getValue()).stamp();
       Digest digest =
           stamp.size() > LARGEST_READ ? null : digests.apply(Names.whole(file.getValue()));

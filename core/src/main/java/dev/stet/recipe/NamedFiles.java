@@ -4,8 +4,6 @@ import dev.stet.files.Names;
 import dev.stet.settings.Settings;
 import dev.stet.store.Formats;
 import java.io.IOException;
-import java.nio.file.Files;
-import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -21,7 +19,6 @@ public final class NamedFiles {
    */
   public record Mention(String path, boolean mayBeWritten) {}
 
-  private final Path directory;
   private final Templates templates;
   private final RecipeFiles files;
   private final List<Template> arguments = new ArrayList<>();
@@ -32,13 +29,13 @@ public final class NamedFiles {
   private final List<Template> unlikely = new ArrayList<>();
 
   public NamedFiles(Settings job, Templates templates, RecipeFiles files) {
-    this.directory = job.directory();
+
     this.templates = templates;
     this.files = files;
     for (Template argument : templates.mentions().perItem()) {
       Optional<String> constant = argument.constant(templates.params());
       if (constant.isPresent()) {
-        boolean exists = Files.isRegularFile(Names.resolve(directory, constant.get()));
+        boolean exists = files.isFile(constant.get());
         (exists ? arguments : unlikely).add(argument);
       } else if (job.out().isPresent()) {
         // Without out, such an argument is most likely where the command writes its result.
@@ -79,7 +76,7 @@ public final class NamedFiles {
   private List<String> expand(Template entry, Values values) throws IOException {
     String path = Names.withHome(entry.fill(values));
     boolean isGlob = entry.fill(_ -> "").matches("(?s).*[*?\\[{].*");
-    if (!isGlob && !Files.isDirectory(Names.resolve(directory, path))) {
+    if (!isGlob && !files.isFolder(path)) {
       return List.of(path);
     }
     return files.pathsOf(
@@ -93,7 +90,7 @@ public final class NamedFiles {
       return;
     }
     mentions.add(new Mention(path, mayBeWritten));
-    if (Files.isRegularFile(Names.resolve(directory, path))) {
+    if (files.isFile(path)) {
       for (String companion : Formats.likelySidecars(path)) {
         mentions.add(new Mention(RecipeFiles.beside(path, companion), mayBeWritten));
       }

@@ -7,6 +7,8 @@ import dev.stet.settings.Keys;
 import dev.stet.settings.Settings;
 import dev.stet.store.Companions;
 import dev.stet.store.Formats;
+import dev.stet.store.JobFolders;
+import dev.stet.store.TemporaryOutputs;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -29,9 +31,17 @@ public final class RecipeFiles {
   private final List<String> depends = new ArrayList<>();
   private final List<Template> perItem = new ArrayList<>();
   private final List<Glob> excluded;
+  private final TemporaryOutputs temporary;
 
   /** Globs stay out of {@code ownFolders}, which hold the job's outputs and state. */
   public RecipeFiles(Settings job, Templates templates, List<Path> ownFolders) {
+    this(job, templates, ownFolders, TemporaryOutputs.NONE);
+  }
+
+  /** The same, where a temporary output that was removed is still found. */
+  public RecipeFiles(
+      Settings job, Templates templates, List<Path> ownFolders, TemporaryOutputs temporary) {
+    this.temporary = temporary;
     this.directory = job.directory();
     this.ownFolders = ownFolders;
     this.templates = templates;
@@ -46,6 +56,21 @@ public final class RecipeFiles {
       }
     }
     excluded = Glob.filtering("depends", negated);
+  }
+
+  TemporaryOutputs temporary() {
+    return temporary;
+  }
+
+  /** Whether a path from the job's folder leads to a file, or to a temporary one. */
+  boolean isFile(String path) {
+    Path place = Names.resolve(directory, path);
+    return Files.isRegularFile(place) || temporary.hasFile(Names.whole(place));
+  }
+
+  boolean isFolder(String path) {
+    Path place = Names.resolve(directory, path);
+    return Files.isDirectory(place) || temporary.hasFolder(Names.whole(place));
   }
 
   /** Other braces belong to the glob. */
@@ -82,14 +107,18 @@ public final class RecipeFiles {
     return possibleFiles(templates.afterMentions().constant().values());
   }
 
+  /** The same for the probe. */
+  public List<String> wordsOfProbe() {
+    return possibleFiles(templates.probeMentions().constant().values());
+  }
+
   /**
    * The paths that the recipe has or may come to have, with those that its probe names. A glob of
    * {@code depends} also stands for its folder.
    */
   public List<String> possiblePaths() throws IOException {
-    List<String> words = new ArrayList<>(templates.mentions().constant().values());
-    words.addAll(templates.probeMentions().constant().values());
-    List<String> paths = new ArrayList<>(possibleFiles(words));
+    List<String> paths = new ArrayList<>(possibleFiles(templates.mentions().constant().values()));
+    paths.addAll(wordsOfProbe());
     paths.addAll(globbed(_ -> {}).values());
     depends.forEach(
         glob -> paths.add(Names.withHome(glob.replaceFirst("(?s)[^/]*[*?\\[{].*", ""))));
@@ -135,19 +164,19 @@ public final class RecipeFiles {
   }
 
   private Map<String, String> matches(String text, boolean withDotNames) throws IOException {
-    if (Files.isRegularFile(locate(text))) {
+    if (isFile(Names.withHome(text))) {
       return Map.of(text, Names.withHome(text));
     }
     // The part before the first wildcard may lead anywhere, "../" and "/" included.
     String literal =
-        Files.isDirectory(locate(text))
+        isFolder(Names.withHome(text))
             ? text.replaceFirst("/*$", "/")
             : text.split("[*?\\[{\\\\]", -1)[0];
     String base = literal.substring(0, literal.lastIndexOf('/') + 1);
     String rest = base.length() >= text.length() ? "**" : text.substring(base.length());
     List<Glob> globs = Glob.choosing("depends", List.of(base.isEmpty() ? rest : "/" + rest));
     Path root = locate(base);
-    if (!Files.isDirectory(root)) {
+    if (!isFolder(Names.withHome(base))) {
       return Map.of();
     }
     // A wildcard passes over dot names, but a folder that is named counts whole.
@@ -156,8 +185,8 @@ public final class RecipeFiles {
             withDotNames
                 && rest.equals("**")
                 && !ToolFiles.covers(name)
-                && Files.isReadable(Names.resolve(root, name));
-    Path real = root.toRealPath();
+                && isReadable(Names.resolve(root, name));
+    Path real = JobFolders.real(root);
     Predicate<String> enters =
         folder ->
             !Names.name(folder).equals("__pycache__")
@@ -167,7 +196,10 @@ public final class RecipeFiles {
                     || globs.stream().anyMatch(glob -> glob.mayMatchBelow(folder))
                     || isWantedDotName.test(folder));
     Map<String, String> matches = new TreeMap<>();
-    for (String name : Trees.files(root, enters)) {
+    List<String> names =
+        new ArrayList<>(Files.isDirectory(root) ? Trees.files(root, enters) : List.of());
+    addTemporary(Names.whole(real), "", enters, names);
+    for (String name : names) {
       if (Glob.covers(globs, name) || isWantedDotName.test(name)) {
         matches.put(base + name, Names.withHome(base + name));
       }
@@ -175,10 +207,26 @@ public final class RecipeFiles {
     return matches;
   }
 
+  private void addTemporary(
+      String root, String folder, Predicate<String> enters, List<String> files) {
+    for (String name : temporary.namesIn(root + "/" + folder)) {
+      String below = Names.join(folder, name);
+      if (temporary.hasFile(root + "/" + below)) {
+        files.add(below);
+      } else if (enters.test(below)) {
+        addTemporary(root, below, enters, files);
+      }
+    }
+  }
+
+  private boolean isReadable(Path path) {
+    return Files.isReadable(path)
+        || temporary.hasFile(Names.whole(path))
+        || temporary.hasFolder(Names.whole(path));
+  }
+
   private void addWithCompanions(Map<String, String> files, String name, String path) {
-    if (isDevice(path)
-        || !Files.isRegularFile(Names.resolve(directory, path))
-        || isExcluded(name)) {
+    if (isDevice(path) || !isFile(path) || isExcluded(name)) {
       return;
     }
     files.put(name, path);
@@ -187,7 +235,7 @@ public final class RecipeFiles {
         Path found = Names.resolve(directory, beside(path, spelling));
         if (isCompanion(spelling, found) && !isExcluded(beside(name, spelling))) {
           // A command cannot read what stet cannot, so only a main sidecar may stop the job.
-          if (Files.isReadable(found) || Formats.sidecarsInDigest(path).contains(companion)) {
+          if (isReadable(found) || Formats.sidecarsInDigest(path).contains(companion)) {
             files.put(beside(name, spelling), beside(path, spelling));
           }
           break;
@@ -196,7 +244,11 @@ public final class RecipeFiles {
     }
   }
 
-  private static boolean isCompanion(String name, Path file) {
+  private boolean isCompanion(String name, Path file) {
+    TemporaryOutputs.Versions output = temporary.outputAt(Names.whole(file));
+    if (output != null) {
+      return !output.known().isFolder() && !Formats.isEmptyLog(name, output.known().size());
+    }
     try {
       return Files.isRegularFile(file) && !Formats.isEmptyLog(name, Files.size(file));
     } catch (IOException _) {

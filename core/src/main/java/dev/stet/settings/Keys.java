@@ -220,9 +220,8 @@ public final class Keys {
 
   public static final Setting<Boolean> TEMPORARY =
       row("temporary", BOOLEAN, false)
-          .withFlags()
           .notOnNodes()
-          .help("In a step: removes its outputs once the later steps have used them.");
+          .help("Removes outputs once the later steps, or after, have used them.");
 
   public static final Setting<Integer> READERS =
       row("readers", COUNT.or("auto"::equals, 0), 0)

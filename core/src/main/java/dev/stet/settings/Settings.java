@@ -3,6 +3,7 @@ package dev.stet.settings;
 import static java.util.Objects.requireNonNull;
 
 import dev.stet.files.Names;
+import dev.stet.job.OnDelete;
 import dev.stet.job.Runner;
 import java.nio.file.Path;
 import java.time.InstantSource;
@@ -139,6 +140,28 @@ public final class Settings {
   public int cpus() {
     int asked = get(Keys.CPUS).orElse(1);
     return get(Keys.RUNNER) == Runner.SLURM ? asked : Math.min(asked, get(Keys.JOBS));
+  }
+
+  /** Whether the outputs of an input that is gone are deleted. */
+  public boolean deletesGone() {
+    return get(Keys.ON_DELETE) == OnDelete.DELETE || get(Keys.TEMPORARY);
+  }
+
+  /** How many commands can run at once. */
+  public int commandsAtOnce() {
+    return get(Keys.RUNNER) == Runner.SLURM ? get(Keys.JOBS) : get(Keys.JOBS) / cpus();
+  }
+
+  /** How many items may be in those commands. */
+  public int itemsAtOnce() {
+    return Math.clamp((long) commandsAtOnce() * get(Keys.BATCH).orElse(1), 1, 1 << 20);
+  }
+
+  /**
+   * Whether commands are started for single items, and not once for all as a worker or an array is.
+   */
+  public boolean takesItemsAsTheyCome() {
+    return get(Keys.RUNNER) == Runner.LOCAL && !get(Keys.WORKER);
   }
 
   public Optional<Work> work() {

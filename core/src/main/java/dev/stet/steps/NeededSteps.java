@@ -3,6 +3,7 @@ package dev.stet.steps;
 import dev.stet.dependency.OtherSteps;
 import dev.stet.files.Names;
 import dev.stet.job.OnFailure;
+import dev.stet.job.StetException;
 import dev.stet.recipe.RecipeFiles;
 import dev.stet.settings.Keys;
 import dev.stet.store.JobFolders;
@@ -38,6 +39,9 @@ public final class NeededSteps implements OtherSteps {
   /** The steps whose outputs an item has used, or looked for, while they were at work. */
   private final Set<StepOutputs> readAtWork = ConcurrentHashMap.newKeySet();
 
+  /** Whether the recipe or {@code after} names a temporary output. */
+  private boolean namesTemporary;
+
   /** Those of them whose end the step does not follow yet. */
   final Queue<StepOutputs> newlyRead = new ConcurrentLinkedQueue<>();
 
@@ -54,6 +58,7 @@ public final class NeededSteps implements OtherSteps {
 
   /** Takes the steps that make the files of the recipe as needed. */
   public void learnFrom(RecipeFiles recipe) throws IOException {
+    learnTemporary(recipe);
     if (!pipeline.hasSeveralSteps() || !pipeline.followsWork()) {
       return;
     }
@@ -67,8 +72,36 @@ public final class NeededSteps implements OtherSteps {
     }
   }
 
+  private void learnTemporary(RecipeFiles recipe) throws IOException {
+    if (pipeline.temporaries().isEmpty()) {
+      return;
+    }
+    for (String word : recipe.wordsOfProbe()) {
+      PipelineState.Place place = temporaryPlace(word);
+      if (place != null) {
+        throw StetException.invalid(
+            "probe",
+            "it runs every time, but "
+                + word
+                + " is removed, since the step "
+                + place.step().step().name()
+                + " is temporary. Name the file in depends, or turn temporary off.");
+      }
+    }
+    List<String> paths = new ArrayList<>(recipe.possiblePaths());
+    paths.addAll(recipe.wordsOfAfter());
+    for (String path : paths) {
+      PipelineState.Place place = temporaryPlace(path);
+      if (place != null) {
+        place.temporaries().noteReadByName(step.name());
+        namesTemporary = true;
+      }
+    }
+  }
+
+  /** Whether the recipe can be worked out before the other steps are open. */
   public boolean isEmpty() {
-    return step.needs().isEmpty() && inRecipe.isEmpty();
+    return step.needs().isEmpty() && inRecipe.isEmpty() && !namesTemporary;
   }
 
   /** Whether one of them has work to do. That work may change this step's recipe or inputs. */
@@ -126,6 +159,7 @@ public final class NeededSteps implements OtherSteps {
     }
     try {
       StepOutputs other = pipeline.planned(place.step().step().name());
+      noteIfTemporary(path, extent);
       if (other.wasBusyAfter(since) && readAtWork.add(other)) {
         newlyRead.add(other);
       }
@@ -138,6 +172,42 @@ public final class NeededSteps implements OtherSteps {
       Thread.currentThread().interrupt();
       throw new UncheckedIOException(new InterruptedIOException());
     }
+  }
+
+  @Override
+  public @Nullable Upstream lacked(String path, Extent extent, long since) {
+    PipelineState.Place place = noteIfTemporary(path, extent);
+    return place == null ? null : place.temporaries().lacked(place.name(), extent, since);
+  }
+
+  @Override
+  public @Nullable Versions outputAt(String path) {
+    PipelineState.Place place = temporaryPlace(path);
+    return place == null ? null : place.temporaries().versionsOf(place.name());
+  }
+
+  @Override
+  public List<String> namesIn(String folder) {
+    PipelineState.Place place = temporaryPlace(folder);
+    return place == null ? List.of() : place.temporaries().namesIn(place.name());
+  }
+
+  /** Where a path from the job's folder lies in the {@code out} of an earlier temporary step. */
+  PipelineState.@Nullable Place temporaryPlace(String path) {
+    PipelineState.Place place =
+        pipeline.temporaries().isEmpty()
+            ? null
+            : pipeline.temporaryPlace(Names.resolve(step.settings().directory(), path));
+    return place != null && mayWaitFor(place.step()) ? place : null;
+  }
+
+  /** If these are temporary outputs, that step hears that this one reads them. */
+  private PipelineState.@Nullable Place noteIfTemporary(String path, Extent extent) {
+    PipelineState.Place place = extent == Extent.NOTHING ? null : temporaryPlace(path);
+    if (place != null && (hasFile(path) || hasFolder(path))) {
+      place.temporaries().noteReadByName(step.name());
+    }
+    return place;
   }
 
   @Override

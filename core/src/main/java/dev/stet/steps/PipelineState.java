@@ -3,12 +3,16 @@ package dev.stet.steps;
 import static java.util.Objects.requireNonNull;
 
 import dev.stet.files.Names;
+import dev.stet.report.Summary;
 import dev.stet.settings.Keys;
 import dev.stet.settings.Settings;
 import dev.stet.store.JobFolders;
 import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayDeque;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -29,10 +33,19 @@ public final class PipelineState {
   }
 
   /** A path in the {@code out} of a step. */
-  record Place(StepOutputs step, String name) {}
+  record Place(StepOutputs step, String name) {
+    Temporaries temporaries() {
+      return requireNonNull(step.temporaries());
+    }
+  }
+
+  /** As on Linux, a longer chain of links leads nowhere. */
+  private static final int MOST_LINKS = 40;
 
   private final Map<String, StepOutputs> byName = new HashMap<>();
   private final Map<String, StepOutputs> byFolder = new HashMap<>();
+  private final Map<String, StepOutputs> temporaryByFolder = new HashMap<>();
+  private final List<Temporaries> temporaries = new ArrayList<>();
 
   /** The steps that each one waits for, as declared and as learned. */
   private final Map<String, Set<String>> waitsFor = new HashMap<>();
@@ -41,12 +54,23 @@ public final class PipelineState {
 
   /** Without {@code planning}, only the records of the steps count, and not their work. */
   public PipelineState(List<Step> steps, @Nullable Planning planning) throws IOException {
+    this(steps, steps, planning);
+  }
+
+  /** {@code all} also has the steps that the operation leaves out. */
+  public PipelineState(List<Step> steps, List<Step> all, @Nullable Planning planning)
+      throws IOException {
     this.planning = planning;
     for (Step step : steps) {
-      StepOutputs outputs = new StepOutputs(step, steps.size() > 1);
+      Settings job = step.settings();
+      Temporaries own = job.get(Keys.TEMPORARY) ? new Temporaries(step, all) : null;
+      StepOutputs outputs = new StepOutputs(step, steps.size() > 1, own);
       byName.put(step.name(), outputs);
       waitsFor.put(step.name(), new HashSet<>(step.before()));
-      Settings job = step.settings();
+      if (own != null) {
+        temporaries.add(own);
+        temporaryByFolder.put(Names.whole(JobFolders.real(job.out().orElseThrow())), outputs);
+      }
       if (steps.size() > 1 && job.localOut().isPresent()) {
         // A template may reach the folder through a link, as the job file does.
         Path spelled = job.get(Keys.OUT).orElseThrow().resolveIn(JobFolders.real(job.directory()));
@@ -76,8 +100,42 @@ public final class PipelineState {
 
   /** Finds the innermost {@code out} that holds an absolute path. It is null if there is none. */
   @Nullable Place placeOf(String path) {
-    for (String each = path; !each.isEmpty() && !byFolder.isEmpty(); each = Names.folder(each)) {
-      StepOutputs step = byFolder.get(each);
+    return placeIn(byFolder, path);
+  }
+
+  /** Finds the temporary step that a path leads to, even through a link to a removed file. */
+  @Nullable Place temporaryPlace(Path path) {
+    Path real = JobFolders.realOrAsGiven(path);
+    try {
+      for (int i = 0; i < MOST_LINKS && Files.isSymbolicLink(real); i++) {
+        real = JobFolders.realOrAsGiven(real.resolveSibling(Files.readSymbolicLink(real)));
+      }
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+    return placeIn(temporaryByFolder, Names.whole(real));
+  }
+
+  List<Temporaries> temporaries() {
+    return temporaries;
+  }
+
+  /** Whether no step has work left, so that none will ask for a temporary output. */
+  public boolean haveAllEnded() {
+    return byName.values().stream().allMatch(StepOutputs::hasEnded);
+  }
+
+  /** Says that a step has ended. {@code stop} is the fault that ended it early, or null. */
+  public void end(String step, Summary counts, @Nullable Throwable stop) {
+    if (!of(step).hasEnded()) {
+      of(step).end(counts, stop);
+      temporaries.forEach(Temporaries::wake);
+    }
+  }
+
+  private static @Nullable Place placeIn(Map<String, StepOutputs> folders, String path) {
+    for (String each = path; !each.isEmpty() && !folders.isEmpty(); each = Names.folder(each)) {
+      StepOutputs step = folders.get(each);
       if (step != null) {
         return new Place(step, path.substring(Math.min(path.length(), each.length() + 1)));
       }

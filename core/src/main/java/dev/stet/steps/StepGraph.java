@@ -56,6 +56,7 @@ public final class StepGraph {
     List<Step> inOrder = List.copyOf(graph.ordered.values());
     inOrder.forEach(graph::checkOut);
     inOrder.forEach(graph::checkSrc);
+    inOrder.forEach(graph::checkTemporary);
     return inOrder.stream().map(step -> step.with(graph.connect(step, shared))).toList();
   }
 
@@ -173,6 +174,29 @@ public final class StepGraph {
                     + other.name()
                     + "\" in its place."));
       }
+    }
+  }
+
+  private void checkTemporary(Step step) {
+    if (!step.settings().get(Keys.TEMPORARY)) {
+      return;
+    }
+    List<Step> users =
+        ordered.values().stream().filter(other -> other.before().contains(step.name())).toList();
+    String objection =
+        users.isEmpty() && step.settings().get(Keys.AFTER).isEmpty()
+            ? "no step has this one in from or needs, so its outputs would be removed unused. Set temporary only in steps whose outputs a later one uses."
+            : users.stream()
+                .filter(Step::isRecordJob)
+                .findFirst()
+                .map(
+                    user ->
+                        "the record job "
+                            + user.name()
+                            + " needs this step, and would take a removed file for one that is gone. Turn temporary off.")
+                .orElse(null);
+    if (objection != null) {
+      throw step.blame(StetException.invalid("temporary", objection));
     }
   }
 

@@ -64,6 +64,7 @@ public final class StepInputs implements EarlierSteps {
   private final Step step;
   private final PipelineState pipeline;
   private final NeededSteps needs;
+  private final Loans loans;
   private final StepOutputs outputs;
   private final Templates templates;
   private final Selection selection;
@@ -106,6 +107,7 @@ public final class StepInputs implements EarlierSteps {
     this.step = step;
     this.pipeline = pipeline;
     this.needs = needs;
+    loans = new Loans(step, pipeline, needs);
     this.templates = templates;
     this.selection = selection;
     outputs = pipeline.of(step.name());
@@ -116,6 +118,16 @@ public final class StepInputs implements EarlierSteps {
     declaresCompanions = !step.settings().get(Keys.COMPANIONS).isEmpty();
     files =
         new InputFiles(prefixes, needs.usesLastGood(), templates.companions(), declaresCompanions);
+    Optional.ofNullable(outputs.temporaries())
+        .ifPresent(own -> own.wakeBy(() -> outputs.nudge(inbox)));
+    prefixes.forEach(
+        (source, prefix) ->
+            Optional.ofNullable(source.temporaries())
+                .ifPresent(lender -> lender.groupBy(name -> groupOf(prefix + name))));
+  }
+
+  public Loans loans() {
+    return loans;
   }
 
   /** The outputs that the steps in {@code from} have on record. */
@@ -356,6 +368,7 @@ public final class StepInputs implements EarlierSteps {
     for (StepOutputs.News news : unread) {
       StepOutputs source = news.step();
       if (atWork.contains(source)) {
+        loans.noteHeard(news);
         news.begun.forEach(work -> begin(work, requireNonNull(prefixes.get(source))));
         news.over.forEach(this::end);
         files.change(news, cameOrWent::add).forEach(this::noteChanged);
@@ -382,7 +395,18 @@ public final class StepInputs implements EarlierSteps {
       String key = forecast.keyOf(input);
       changed.computeIfAbsent(key, _ -> new HashSet<>()).add(input);
       woken.add(key);
+      loans.keepChanged(key, file);
     }
+  }
+
+  /** As {@link Temporaries#groupOf}. Files that lie together are likely to share a group. */
+  private String groupOf(String file) {
+    String input = selection.inputHolding(file);
+    Temporaries own = outputs.temporaries();
+    if (templates.shape().isGrouped()) {
+      return input == null ? file : forecast.keyOf(input);
+    }
+    return own == null ? "" : own.groupOf(input == null ? file : templates.outputOf(input));
   }
 
   private void begin(PendingNames.Writer work, String prefix) {

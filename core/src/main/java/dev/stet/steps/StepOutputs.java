@@ -11,7 +11,6 @@ import dev.stet.manifest.Entry;
 import dev.stet.manifest.Manifest;
 import dev.stet.plan.DueItem;
 import dev.stet.plan.InputScope;
-import dev.stet.recipe.NameForecast;
 import dev.stet.recipe.NameForecast.PossibleNames;
 import dev.stet.report.AfterStatus;
 import dev.stet.report.Summary;
@@ -36,7 +35,6 @@ import java.util.NavigableMap;
 import java.util.Queue;
 import java.util.Set;
 import java.util.TreeMap;
-import java.util.TreeSet;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CountDownLatch;
 import java.util.function.Consumer;
@@ -61,6 +59,9 @@ public final class StepOutputs {
 
     final List<String> added = new ArrayList<>();
 
+    /** For a temporary step, how many items it has made with these. It is 0 if these are none. */
+    long made;
+
     /** Whether the step has ended. */
     boolean isLast;
 
@@ -69,12 +70,9 @@ public final class StepOutputs {
     }
 
     boolean isEmpty() {
-      return !isLast && begun.size() + over.size() + removed.size() + files.size() == 0;
+      return !isLast && begun.size() + over.size() + removed.size() + files.size() + made == 0;
     }
   }
-
-  /** Stands among {@link #extras} for files that are not named after the main output. */
-  private static final String ANY_NAME = "";
 
   /**
    * An item or a forecast.
@@ -100,12 +98,12 @@ public final class StepOutputs {
   private final Set<Queue<News>> awaitingEnd = Collections.newSetFromMap(new IdentityHashMap<>());
   private News draft = new News();
 
-  /**
-   * What items have made apart from one file with the name of their main output: "/" for files
-   * below it, or the character that follows its stem in the name of a file beside it. It is null
-   * until an item has shown that.
-   */
-  private @Nullable Set<String> extras;
+  private final OutputKinds kinds = new OutputKinds();
+
+  /** Null unless the step is temporary. */
+  private final @Nullable Temporaries temporaries;
+
+  private long madeAnnounced;
 
   private @Nullable Set<String> ofGoneInputs;
   private volatile @Nullable Records records;
@@ -126,13 +124,26 @@ public final class StepOutputs {
     }
   }
 
-  StepOutputs(Step step, boolean hasOthers) {
+  StepOutputs(Step step, boolean hasOthers, @Nullable Temporaries temporaries) {
+    this.temporaries = temporaries;
     this.step = step;
     this.hasOthers = hasOthers;
   }
 
   public void open(Records where) {
+    if (temporaries != null) {
+      temporaries.open(where);
+    }
     records = where;
+  }
+
+  public @Nullable Temporaries temporaries() {
+    return temporaries;
+  }
+
+  /** Whether an item needs work that this run has not finished. */
+  public boolean isExpected(String key) {
+    return expected.containsKey(key);
   }
 
   /** Notes an item that needs work, or may. */
@@ -145,6 +156,9 @@ public final class StepOutputs {
 
   /** Notes an item whose input is gone. Later steps no longer have its outputs as inputs. */
   public synchronized void expectPruning(Entry entry) {
+    if (temporaries != null) {
+      temporaries.noteGone(entry.key());
+    }
     if (hasOthers && gone.add(entry.key())) {
       if (ofGoneInputs != null) {
         ofGoneInputs.addAll(namesOf(entry));
@@ -188,6 +202,9 @@ public final class StepOutputs {
 
   /** Notes an item that is current now. {@code before} is its record from before it ran. */
   public void replace(Entry before, Entry now) throws IOException {
+    if (temporaries != null) {
+      draft.made = temporaries.noteMade(now);
+    }
     if (hasOthers) {
       replaceFiles(before, now);
       drop(now.key());
@@ -207,27 +224,7 @@ public final class StepOutputs {
 
   /** Takes what this item made as a sign of what a new item will make. */
   public void learnFrom(Entry entry) {
-    if (entry.made() == null || entry.outputs().isEmpty()) {
-      return;
-    }
-    String main = entry.made().output();
-    String stem = Names.withoutExtension(main);
-    Set<String> known = new TreeSet<>(requireNonNullElse(extras, Set.of()));
-    for (Output output : entry.outputs()) {
-      String name = output.name();
-      if (!Names.isWithin(name, main)) {
-        boolean namedAfter =
-            name.length() > stem.length()
-                && name.startsWith(stem)
-                && NameForecast.SIDECAR_MARKS.indexOf(name.charAt(stem.length())) >= 0
-                && name.indexOf('/', stem.length()) < 0;
-        known.add(namedAfter ? name.substring(stem.length(), stem.length() + 1) : ANY_NAME);
-      } else if (output.isFolder() || !name.equals(main)) {
-        known.add("/");
-      }
-    }
-    if (!known.equals(extras)) {
-      extras = known;
+    if (kinds.learnFrom(entry)) {
       expectAgain(false);
     }
   }
@@ -272,6 +269,7 @@ public final class StepOutputs {
       return;
     }
     draft = new News();
+    madeAnnounced = Math.max(madeAnnounced, news.made);
     news.begun.forEach(pending::add);
     news.begun.forEach(announced::add);
     news.over.forEach(pending::remove);
@@ -311,7 +309,7 @@ public final class StepOutputs {
   }
 
   /** Says that the step has ended. {@code stop} is the fault that ended it early, or null. */
-  public synchronized void end(Summary counts, @Nullable Throwable stop) {
+  synchronized void end(Summary counts, @Nullable Throwable stop) {
     fault = stop;
     endedAt = System.nanoTime();
     expectAgain(true);
@@ -344,7 +342,7 @@ public final class StepOutputs {
     return counted.getCount() == 0;
   }
 
-  boolean hasEnded() {
+  public boolean hasEnded() {
     return ended.getCount() == 0;
   }
 
@@ -417,10 +415,18 @@ public final class StepOutputs {
   synchronized void follow(Queue<News> inbox) {
     News first = new News();
     first.isLast = !isBusy();
+    first.made = madeAnnounced;
     first.begun.addAll(announced);
     inbox.add(first);
     if (!first.isLast) {
       followers.add(inbox);
+    }
+  }
+
+  /** Has an empty news go to the step's own inbox, so that its thread stops waiting. */
+  void nudge(Queue<News> inbox) {
+    if (inbox.isEmpty()) {
+      inbox.add(new News());
     }
   }
 
@@ -491,10 +497,11 @@ public final class StepOutputs {
     if (entry.made() == null) {
       return;
     }
-    for (Output output : entry.outputs()) {
+    for (Output output : temporaries == null ? entry.outputs() : entry.knownOutputs()) {
       // The record of a link says nothing of what it leads to, and that of a failed item may be
-      // behind its files.
-      if (willBeRead && (output.link() || entry.status() != Entry.Status.DONE)) {
+      // behind its files. But a temporary file that is not on disk is not gone.
+      if (willBeRead
+          && (output.link() || (entry.status() != Entry.Status.DONE && temporaries == null))) {
         requireNonNull(records).destination.files().examine(output.name()).forEach(each);
       } else {
         each.accept(ListedFile.of(output));
@@ -521,33 +528,9 @@ public final class StepOutputs {
       Object id, Upstream cause, List<String> recorded, PossibleNames mains, boolean isListed) {
     drop(id);
     PendingNames.Writer work =
-        new PendingNames.Writer(cause, recorded, withExtras(mains, recorded));
+        new PendingNames.Writer(cause, recorded, kinds.withExtras(mains, recorded));
     expected.put(id, new Expected(work, mains, isListed));
     draft.begun.add(work);
-  }
-
-  /** All that may be made with these main outputs, less what is on record. */
-  private PossibleNames withExtras(PossibleNames mains, List<String> recorded) {
-    Set<String> possible = requireNonNullElse(extras, Set.of(ANY_NAME));
-    List<String> whole = new ArrayList<>();
-    Set<String> starts = new LinkedHashSet<>();
-    for (String start : mains.starts()) {
-      starts.add(possible.contains(ANY_NAME) ? folderStart(start) : start);
-    }
-    for (String main : mains.whole()) {
-      if (recorded.stream().noneMatch(name -> Names.isWithin(name, main))) {
-        whole.add(main);
-      }
-      for (String extra : possible) {
-        starts.add(
-            switch (extra) {
-              case ANY_NAME -> folderStart(main);
-              case "/" -> main + "/";
-              default -> Names.withoutExtension(main) + extra;
-            });
-      }
-    }
-    return new PossibleNames(List.copyOf(whole), List.copyOf(starts));
   }
 
   private boolean hasEffects() {
@@ -569,9 +552,5 @@ public final class StepOutputs {
 
   private static List<String> namesOf(Entry entry) {
     return entry.outputs().stream().map(Output::name).toList();
-  }
-
-  private static String folderStart(String name) {
-    return name.substring(0, name.lastIndexOf('/') + 1);
   }
 }

@@ -1,10 +1,14 @@
 package dev.stet.store;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.stet.files.Names;
 import dev.stet.fingerprint.Stamp;
 import dev.stet.fingerprint.Stat;
 import dev.stet.store.Reading.Part.Kind;
+import java.util.ArrayList;
 import java.util.List;
+import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /** An input as it was last seen. {@link InputAssembler} decides which files belong to it. */
@@ -232,6 +236,28 @@ public sealed interface Input extends Found {
   @Override
   default String key() {
     return path().concat(variant());
+  }
+
+  /** The same input from a {@link Listing}, with each of its files exchanged. */
+  default Input withListed(UnaryOperator<ListedFile> exchange) {
+    if (this instanceof Broken) {
+      return this;
+    }
+    if (isGroup()) {
+      return group(key(), group().stream().map(member -> member.withListed(exchange)).toList());
+    }
+    List<Member> members = new ArrayList<>();
+    for (Member member : allMembers()) {
+      Member other = Member.listed(member.name(), exchange.apply(requireNonNull(member.listed())));
+      members.add(member.inDigest() ? other : other.outsideDigest());
+    }
+    Input exchanged =
+        this instanceof SingleFile
+            ? listedFile(requireNonNull(members.getFirst().listed()))
+            : folder()
+                ? wholeFolder(path(), members, seenAt(), origin())
+                : fileWithCompanions(path(), members, seenAt(), origin());
+    return exchanged.as(variant());
   }
 
   default Input as(String otherVariant) {

@@ -9,8 +9,7 @@ import java.io.UncheckedIOException;
 import java.lang.ref.WeakReference;
 import java.nio.file.Path;
 import java.time.InstantSource;
-import java.util.ArrayList;
-import java.util.List;
+import java.util.HashMap;
 import java.util.Map;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
@@ -90,19 +89,12 @@ public final class ListedSource implements Source {
       return Input.broken(broken.path(), broken.problem());
     }
     try {
-      List<Input.Member> members = new ArrayList<>();
+      Map<String, ListedFile> now = new HashMap<>();
       for (Input.Member member : earlier.allMembers()) {
-        ListedFile file = requireNonNull(member.listed());
-        ListedFile now = storeOf(file.name()).again(file.named(nameIn(file.name())));
-        Input.Member again = Input.Member.listed(member.name(), now.named(file.name()));
-        members.add(member.inDigest() ? again : again.outsideDigest());
+        String name = requireNonNull(member.listed()).name();
+        now.put(name, storeOf(name).again(member.listed().named(nameIn(name))).named(name));
       }
-      if (earlier instanceof Input.SingleFile) {
-        return Input.listedFile(requireNonNull(members.getFirst().listed()));
-      }
-      return earlier.folder()
-          ? Input.wholeFolder(earlier.path(), members, earlier.seenAt(), earlier.origin())
-          : Input.fileWithCompanions(earlier.path(), members, earlier.seenAt(), earlier.origin());
+      return earlier.as("").withListed(file -> requireNonNull(now.get(file.name())));
     } catch (IOException e) {
       return Input.broken(earlier.path(), "cannot read " + Causes.describe(e));
     }

@@ -1,5 +1,6 @@
 package dev.stet.apply.adopt;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.stet.dependency.Dependencies;
@@ -64,12 +65,13 @@ public record AdoptionCheck(
       return new Stays(refusal != null ? refusal : "its last try failed or was cut off");
     }
     String main = destination.mainOutput(item.key());
-    if (!main.isEmpty() && !destination.exists(main)) {
+    Entry.Made made = item.entry().made();
+    boolean wasRemoved = check.policy().temporary() && made != null && made.output().equals(main);
+    if (!main.isEmpty() && !wasRemoved && !destination.exists(main)) {
       return new Stays("its output " + main + " is missing");
     }
     Reading reading =
         item.reading() != null ? item.reading() : source.read(item.input(), item.lastReading());
-    Entry.Made made = item.entry().made();
     if (made != null && reading.changeSince(made.reading(), item.input()) != null) {
       return new Stays("it differs from its record");
     }
@@ -158,6 +160,10 @@ public record AdoptionCheck(
             facts,
             Result.ADOPTED,
             Dependencies.NONE);
-    return new Adopted(Entry.done(item.key(), made, outputs));
+    Entry.Made was = item.entry().made();
+    boolean sameOutputs = was != null && was.output().equals(main);
+    return new Adopted(
+        Entry.done(
+            item.key(), sameOutputs ? made.knownAs(requireNonNull(was).knownAs()) : made, outputs));
   }
 }
