@@ -34,6 +34,7 @@ public final class AccessLog {
 
   private List<Access> accesses = new ArrayList<>();
   private Map<String, Set<Access.Use>> seen = new HashMap<>();
+  private Map<String, Integer> reopened = new HashMap<>();
   private Set<String> programs = new HashSet<>();
   private SharedFiles.Overwrites overwrites = new SharedFiles.Overwrites();
   private long began = System.nanoTime();
@@ -59,6 +60,9 @@ public final class AccessLog {
       return;
     }
     if (!isNew(path, use)) {
+      if (use.readsContent()) {
+        noteReopened(path);
+      }
       return;
     }
     Access access =
@@ -101,6 +105,7 @@ public final class AccessLog {
     Trace trace =
         new Trace(
             accesses,
+            reopened,
             programs,
             gap == null ? Coverage.FULL : Coverage.FAILED,
             began,
@@ -111,6 +116,7 @@ public final class AccessLog {
     }
     accesses = new ArrayList<>();
     seen = new HashMap<>();
+    reopened = new HashMap<>();
     programs = new HashSet<>();
     overwrites = new SharedFiles.Overwrites();
     madeLinks = false;
@@ -131,6 +137,12 @@ public final class AccessLog {
     }
     return gap == null
         && seen.computeIfAbsent(path, _ -> EnumSet.noneOf(Access.Use.class)).add(use);
+  }
+
+  private synchronized void noteReopened(String path) {
+    if (gap == null) {
+      reopened.merge(path, 1, Integer::sum);
+    }
   }
 
   /** Returns null for a path that no result rests on. */

@@ -10,12 +10,16 @@ import dev.stet.store.Reading;
 import dev.stet.store.Upstream;
 import java.io.IOException;
 import java.util.ArrayList;
+import java.util.Collections;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** Finds the named, reported and traced dependencies of the items that one lane runs. */
@@ -49,7 +53,9 @@ public final class DependencyFinder {
   /** A worker may still use its last input after it has answered for it. */
   private OwnPaths previous = new OwnPaths(null);
 
-  private List<Named> named = List.of();
+  /** The named files of each item of the current command. */
+  private List<List<Named>> named = List.of();
+
   private Coverage carriedCoverage = Coverage.FULL;
   private @Nullable String carriedObjection;
   private long beganNanos;
@@ -65,13 +71,17 @@ public final class DependencyFinder {
     worker = job.settings.get(Keys.WORKER);
   }
 
-  /** Stamps the item's named files. Call it just before the command starts. */
-  public void begin(Input input) throws IOException {
+  /** Stamps the named files of one command's items. Call it just before the command starts. */
+  public void begin(List<Input> inputs) throws IOException {
     named = new ArrayList<>();
-    for (NamedFiles.Mention file :
-        job.namedFiles.beforeCommand(input.key(), paths.inSrc(input.path()))) {
-      String name = paths.nameOf(file.path());
-      named.add(new Named(name, file.mayBeWritten(), files.stat(name)));
+    for (Input input : inputs) {
+      List<Named> own = new ArrayList<>();
+      for (NamedFiles.Mention file :
+          job.namedFiles.beforeCommand(input.key(), paths.inSrc(input.path()))) {
+        String name = paths.nameOf(file.path());
+        own.add(new Named(name, file.mayBeWritten(), files.stat(name)));
+      }
+      named.add(own);
     }
     if (!worker || beganNanos == 0) {
       beganNanos = System.nanoTime();
@@ -80,53 +90,170 @@ public final class DependencyFinder {
   }
 
   /**
-   * Call it once the command has ended, even if it failed, since a worker keeps what it has read.
+   * Returns what each item depends on. Call it once the command has ended, even if it failed, since
+   * a worker keeps what it has read.
+   *
+   * @param hasResult whether the command made anything of an input
    */
-  public FoundInTry end(Input input, String mainOutput, Trace trace, List<String> reported)
+  public List<FoundInTry> end(
+      List<Input> inputs,
+      List<String> mainOutputs,
+      Predicate<Input> hasResult,
+      Trace trace,
+      List<String> reported)
       throws IOException {
-    if (named.stream().allMatch(file -> file.before == null && files.stat(file.name) == null)
-        && trace.coverage() == Coverage.OFF
+    if (trace.coverage() == Coverage.OFF
         && reported.isEmpty()
-        && carried.isEmpty()) {
-      return new FoundInTry(job.withVariables(FoundDependencies.NONE), null);
+        && carried.isEmpty()
+        && named.stream().allMatch(this::areAbsent)) {
+      return Collections.nCopies(
+          inputs.size(), new FoundInTry(job.withVariables(FoundDependencies.NONE), null));
     }
+    if (inputs.size() == 1) {
+      return List.of(ofItem(inputs.getFirst(), mainOutputs.getFirst(), trace, reported));
+    }
+
+    Set<String> allNamed = new HashSet<>();
+    named.forEach(own -> allNamed.addAll(pathsOf(own)));
+    FellowInputs fellows = new FellowInputs(files, inputs, mainOutputs, allNamed);
+    fellows.findNeighbours(trace, hasResult);
+    fellows.addReported(reported, job.runsCommands());
+    TraceAnalysis analysis =
+        analyse(trace, fellows::isOwn, fellows::holdsInput, mainOutputs.getFirst(), reported);
+    return ofBatch(inputs, mainOutputs, fellows, analysis, trace.coverage());
+  }
+
+  private boolean areAbsent(List<Named> own) {
+    return own.stream().allMatch(file -> file.before == null && files.stat(file.name) == null);
+  }
+
+  private Set<String> pathsOf(List<Named> own) {
+    return own.stream().map(file -> paths.path(file.name)).collect(Collectors.toSet());
+  }
+
+  private FoundInTry ofItem(Input input, String mainOutput, Trace trace, List<String> reported)
+      throws IOException {
     OwnPaths own = new OwnPaths(paths, input, mainOutput);
     OwnPaths before = previous;
     previous = worker ? own : previous;
-    Predicate<String> isOwn = own.or(before);
     TraceAnalysis analysis =
-        new TraceAnalysis(
-            job,
+        analyse(
             trace,
-            isOwn,
+            own.or(before),
             folder -> own.isBelow(folder) || before.isBelow(folder),
-            mainOutput.isEmpty(),
-            lastTry);
+            mainOutput,
+            reported);
+    List<Dependency> namedFacts = namedFacts(named.getFirst(), own, analysis);
+    namedFacts.forEach(fact -> analysis.found.remove(fact.name()));
+    Coverage coverage = worker ? carry(input, own, analysis, trace.coverage()) : trace.coverage();
+    return finding(namedFacts, List.copyOf(analysis.found.values()), coverage, analysis);
+  }
+
+  /** Most facts are every item's, so only the rest are looked at for each. */
+  private List<FoundInTry> ofBatch(
+      List<Input> inputs,
+      List<String> mainOutputs,
+      FellowInputs fellows,
+      TraceAnalysis analysis,
+      Coverage coverage) {
+    List<Dependency> common = new ArrayList<>();
+    List<Map.Entry<Dependency, String>> ofSome = new ArrayList<>();
+    for (Dependency fact : analysis.found.values()) {
+      String path = paths.path(fact.name());
+      if (fellows.concerns(path)) {
+        ofSome.add(Map.entry(fact, path));
+      } else {
+        common.add(fact);
+      }
+    }
+
+    List<FoundInTry> findings = new ArrayList<>();
+    for (int i = 0; i < inputs.size(); i++) {
+      OwnPaths own = new OwnPaths(paths, inputs.get(i), mainOutputs.get(i));
+      Set<String> ownNamed = pathsOf(named.get(i));
+      List<Dependency> namedFacts = namedFacts(named.get(i), own, analysis);
+      List<Dependency> others = new ArrayList<>(common);
+      for (Map.Entry<Dependency, String> fact : ofSome) {
+        if (fellows.belongsTo(own, ownNamed, fact.getKey(), fact.getValue())
+            && namedFacts.stream().noneMatch(file -> file.name().equals(fact.getKey().key()))) {
+          others.add(fact.getKey());
+        }
+      }
+      findings.add(finding(namedFacts, others, coverage, analysis));
+    }
+    return findings;
+  }
+
+  private TraceAnalysis analyse(
+      Trace trace,
+      Predicate<String> isOwn,
+      Predicate<String> holdsInput,
+      String mainOutput,
+      List<String> reported)
+      throws IOException {
+    TraceAnalysis analysis =
+        new TraceAnalysis(job, trace, isOwn, holdsInput, mainOutput.isEmpty(), lastTry);
     if (analysis.contested != null) {
       job.noteContest();
       warn.accept(SharedFiles.warning(analysis.contested));
     }
-    Map<String, Dependency> others = analysis.found;
     addReported(reported, isOwn, analysis);
-    List<Dependency> namedFacts = new ArrayList<>();
-    for (Named file : named) {
+    return analysis;
+  }
+
+  private List<Dependency> namedFacts(List<Named> ofItem, OwnPaths own, TraceAnalysis analysis) {
+    List<Dependency> facts = new ArrayList<>();
+    for (Named file : ofItem) {
       Dependency fact = own.test(paths.path(file.name)) ? null : namedFact(file, analysis);
       if (fact != null) {
-        namedFacts.add(fact);
-        others.remove(file.name);
+        facts.add(fact);
       }
     }
-    Coverage coverage = worker ? carry(input, own, analysis, trace.coverage()) : trace.coverage();
+    return facts;
+  }
+
+  private FoundInTry finding(
+      List<Dependency> namedFacts,
+      List<Dependency> others,
+      Coverage coverage,
+      TraceAnalysis analysis) {
     return new FoundInTry(
         job.withVariables(
             new FoundDependencies(
                 namedFacts,
-                List.copyOf(others.values()),
+                others,
                 coverage,
                 analysis.left,
                 analysis.maybeEdited,
                 List.copyOf(analysis.scratch))),
         analysis.objection);
+  }
+
+  /** Tells whether a whole trace shows that the command did not open an input. */
+  public Predicate<Input> unreadIn(Trace trace) {
+    Set<String> opened = new HashSet<>();
+    for (Access access : trace.accesses()) {
+      if (access.use() != Access.Use.LOOK) {
+        Collections.addAll(opened, access.spelled(), access.real());
+      }
+    }
+    return input ->
+        trace.coverage() == Coverage.FULL && !opened.contains(paths.inSrc(input.path()));
+  }
+
+  /** Tells whether an input is a file that one of these records depends on. */
+  public Predicate<Input> readBy(List<Dependencies> records) {
+    Set<Long> sets = new HashSet<>();
+    Set<String> read = new HashSet<>();
+    for (Dependencies recorded : records) {
+      for (Dependency fact :
+          sets.add(recorded.shared()) ? recorded.all(job.sets) : recorded.own()) {
+        if (fact.isContent() && !fact.isSystem()) {
+          read.add(paths.path(fact.name()));
+        }
+      }
+    }
+    return input -> read.contains(paths.inSrc(input.path()));
   }
 
   /** The work of another step that the last command should have waited for, or null. */

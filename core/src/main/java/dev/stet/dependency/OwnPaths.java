@@ -10,24 +10,43 @@ import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The absolute paths of an item's input, of all that could be a member of it, and of its output.
- * They have checks of their own, so they are no dependencies.
+ * The absolute paths of an item's input, or a batch's inputs, of all that could be a member of it,
+ * and of its output. They have checks of their own, so they are no dependencies.
  */
 final class OwnPaths implements Predicate<String> {
   private final Set<String> trees = new HashSet<>();
   private final Set<String> members = new HashSet<>();
   private final Set<String> above = new HashSet<>();
-  private final SidecarNames sidecars = new SidecarNames(Companions.BUILT_IN::of);
+  private final SidecarNames sidecars;
 
   /** Only what lies at or below this path, if it is not null. */
   OwnPaths(@Nullable String tree) {
+    sidecars = new SidecarNames(Companions.BUILT_IN::of);
     if (tree != null) {
       trees.add(DependencyPaths.tidy(tree));
     }
   }
 
   OwnPaths(DependencyPaths paths, Input input, String mainOutput) {
-    this(paths.inOut(mainOutput));
+    this(null);
+    add(paths, input, mainOutput);
+  }
+
+  /**
+   * Those of several items. A look for a companion of one of them is no dependency of the others.
+   */
+  OwnPaths(DependencyFiles files, List<Input> inputs, List<String> mainOutputs) {
+    sidecars = new SidecarNames(Companions.BUILT_IN::of);
+    for (int i = 0; i < inputs.size(); i++) {
+      add(files.paths, inputs.get(i), mainOutputs.get(i));
+    }
+  }
+
+  private void add(DependencyPaths paths, Input input, String mainOutput) {
+    String output = paths.inOut(mainOutput);
+    if (output != null) {
+      trees.add(DependencyPaths.tidy(output));
+    }
     for (Input each : input.isGroup() ? input.group() : List.of(input)) {
       String in = paths.inSrc(each.path());
       trees.add(in);

@@ -10,6 +10,7 @@ import dev.stet.settings.Location;
 import dev.stet.settings.Settings;
 import dev.stet.store.JobFolders;
 import dev.stet.store.StagedFile;
+import dev.stet.store.Staging;
 import dev.stet.store.bucket.Scratch;
 import java.io.IOException;
 import java.io.InputStream;
@@ -51,7 +52,8 @@ public final class HeldPaths {
    * gone.
    */
   List<Dependency> find(Path folder, List<StagedFile> files) throws IOException {
-    Set<String> passing = Set.of("/" + Names.last(folder), "/" + Scratch.PREFIX);
+    Set<String> passing =
+        Set.of("/" + Names.last(folder), Staging.OF_BATCH + "/", "/" + Scratch.PREFIX);
     Set<String> missing = new HashSet<>(passing);
     missing.addAll(ofJob);
     missing.addAll(ofSrc);

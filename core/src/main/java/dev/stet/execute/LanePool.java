@@ -218,7 +218,8 @@ final class LanePool {
                   .dependencies()
                   .finder(work.staging()::stampNewFile, lastTry, executor.attempt().warn()),
               this::awaitIntent,
-              lastTry);
+              lastTry,
+              work.maxTime());
       List<DueItem> answered = new ArrayList<>();
       Turn turn = opening;
       for (; turn != null && areAlike(turn.terms, opening.terms); turn = nextTurn()) {
@@ -289,14 +290,6 @@ final class LanePool {
     } finally {
       besideOthers.unlock();
       turn.items.forEach(item -> executor.meter().stop(item.key()));
-    }
-  }
-
-  private void awaitIntent(DueItem item) throws InterruptedException {
-    if (work.needsIntents()) {
-      CountDownLatch recorded = new CountDownLatch(1);
-      send(new Outcome.Intent(item, recorded));
-      recorded.await();
     }
   }
 

@@ -8,24 +8,32 @@ import java.util.Map;
 @FunctionalInterface
 public interface Action {
   /**
-   * Processes one input. Any exception fails that item alone. A timeout or a cancelled run
-   * interrupts the thread.
+   * Processes one input, or with {@code batch} all of {@link Task#batch}. Any exception fails that
+   * item alone, since a batch that throws is halved. A timeout or a cancelled run interrupts the
+   * thread.
    */
   void run(Task task) throws Exception;
 
   /** One item, as an action sees it. A test may implement it: later methods will have defaults. */
   interface Task {
-    /** The input's path relative to {@code src}. */
+    /**
+     * The input's path relative to {@code src}.
+     *
+     * @throws IllegalStateException if the task is a batch
+     */
     String path();
 
     /**
      * The input, as an absolute path.
      *
-     * @throws IllegalStateException if the item is a group
+     * @throws IllegalStateException if the task is a group or a batch
      */
     Path in();
 
-    /** The members of a group in the byte order of their paths, or else the one input. */
+    /**
+     * The members of a group or the inputs of a batch in the byte order of their paths, or else the
+     * one input.
+     */
     default List<Path> members() {
       return List.of(in());
     }
@@ -34,7 +42,7 @@ public interface Action {
      * Where to write: the output's final name in an empty private folder. All that is left in that
      * folder is published.
      *
-     * @throws IllegalStateException if the job has no {@code out}
+     * @throws IllegalStateException if the job has no {@code out}, or the task is a batch
      */
     Path out();
 
@@ -52,6 +60,15 @@ public interface Action {
      * folder, the names in it count. A relative path starts at the job's folder.
      */
     default void reads(Path file) {}
+
+    /**
+     * The items to process: those of the batch if the job has {@code batch}, or else this one. The
+     * items of a batch share a private folder, so each must name any further file after its output.
+     * A fact of the batch itself holds for all of them.
+     */
+    default List<Task> batch() {
+      return List.of(this);
+    }
 
     /** How many cores the item may keep busy. */
     default int cpus() {

@@ -14,6 +14,7 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.TreeMap;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentSkipListMap;
 import java.util.concurrent.ExecutionException;
@@ -29,13 +30,7 @@ record ActionRunner(Settings job, Action action) implements ItemRunner {
 
   @Override
   public CallResult run(Call call) throws IOException, InterruptedException {
-    CallTask task =
-        new CallTask(
-            call,
-            job.cpus(),
-            call.values().params(),
-            new ConcurrentSkipListMap<>(),
-            ConcurrentHashMap.newKeySet());
+    CallTask task = taskFor(call, ConcurrentHashMap.newKeySet());
     FutureTask<CallResult> result =
         new FutureTask<>(
             () -> {
@@ -62,6 +57,16 @@ record ActionRunner(Settings job, Action action) implements ItemRunner {
     }
   }
 
+  private CallTask taskFor(Call call, Set<Path> read) {
+    return new CallTask(
+        call,
+        job.cpus(),
+        call.values().params(),
+        new ConcurrentSkipListMap<>(),
+        read,
+        call.batch().stream().map(item -> taskFor(item, read)).toList());
+  }
+
   /** This runs on the action's thread, since a fact's {@code toString} is the user's code. */
   private CallResult resultOf(CallTask task) {
     try {
@@ -70,23 +75,36 @@ record ActionRunner(Settings job, Action action) implements ItemRunner {
               .map(file -> Names.whole(job.directory().resolve(file)))
               .sorted()
               .toList();
-      return new CallResult(null, () -> "", "", Facts.write(task.facts), reads);
+      Map<String, Object> facts = new TreeMap<>(task.facts);
+      for (CallTask item : task.items) {
+        if (!item.facts.isEmpty()) {
+          facts.put(item.call.values().in(), item.facts);
+        }
+      }
+      return new CallResult(null, () -> "", "", Facts.write(facts), reads);
     } catch (IllegalArgumentException e) {
       return CallResult.failed("the action's facts cannot be stored: " + e.getMessage(), "");
     }
   }
 
   private record CallTask(
-      Call call, int cpus, Map<String, String> params, Map<String, Object> facts, Set<Path> read)
+      Call call,
+      int cpus,
+      Map<String, String> params,
+      Map<String, Object> facts,
+      Set<Path> read,
+      List<CallTask> items)
       implements Action.Task {
     @Override
     public String path() {
+      requireOneItem();
       return call.values().path();
     }
 
     @Override
     public Path in() {
-      if (call.isGroup()) {
+      requireOneItem();
+      if (call.values().in().isEmpty()) {
         throw new IllegalStateException("the item is a group. Use members().");
       }
       return call.inputs().getFirst();
@@ -99,6 +117,7 @@ record ActionRunner(Settings job, Action action) implements ItemRunner {
 
     @Override
     public Path out() {
+      requireOneItem();
       if (call.out() == null) {
         throw new IllegalStateException("the job has no output folder. Set out.");
       }
@@ -112,12 +131,26 @@ record ActionRunner(Settings job, Action action) implements ItemRunner {
 
     @Override
     public void reads(Path file) {
-      read.add(file);
+      // The items of a batch share this set, and to the others this input would be a dependency.
+      if (!call.inputs().equals(List.of(file))) {
+        read.add(file);
+      }
     }
 
     @Override
     public int attempt() {
       return call.seat().attempt();
+    }
+
+    @Override
+    public List<Action.Task> batch() {
+      return items.isEmpty() ? List.of(this) : List.copyOf(items);
+    }
+
+    private void requireOneItem() {
+      if (!items.isEmpty()) {
+        throw new IllegalStateException("the job has batch. Use the items of task.batch().");
+      }
     }
   }
 }

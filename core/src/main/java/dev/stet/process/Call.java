@@ -15,35 +15,66 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One item to run. Closing it removes the lists of a group's members.
+ * One item or one batch to run. Closing it removes the lists of its inputs.
  *
- * @param inputs its input, or the members of its group
- * @param out its staged output; null for a job without one
+ * @param inputs its input, the members of its group, or the inputs of its batch
+ * @param out its staged output; null for a job without one, and for a batch
  * @param own a private path. The files that the call needs are named after it.
  * @param keys the items that it is for
+ * @param batch the calls of a batch's items; else empty
  */
 public record Call(
-    List<String> keys, Values values, List<Path> inputs, @Nullable Path out, Path own, Seat seat)
+    List<String> keys,
+    Values values,
+    List<Path> inputs,
+    @Nullable Path out,
+    Path own,
+    Seat seat,
+    List<Call> batch)
     implements Closeable {
   /** Makes the call for the item with this key, and lists the members if it is a group. */
   public static Call prepare(
       Templates templates, String key, List<Path> inputs, @Nullable Path out, Path own, Seat seat)
       throws IOException {
-    Call call =
-        new Call(
+    return new Call(
             List.of(key),
             templates.values(key, inputs, out == null ? "" : Names.whole(out)),
             inputs,
             out,
             own,
-            seat);
-    if (call.isGroup()) {
-      call.list(".inputs0", '\0');
+            seat,
+            List.of())
+        .listed();
+  }
+
+  /** Makes one call for the items of a batch, whose outputs lie in one folder. */
+  public static Call ofBatch(Templates templates, List<Call> items) throws IOException {
+    Call first = items.getFirst();
+    List<String> keys = items.stream().map(item -> item.keys.getFirst()).toList();
+    List<Path> inputs = items.stream().map(item -> item.inputs.getFirst()).toList();
+    Values values = templates.valuesOfBatch(keys.getFirst(), inputs, first.folder());
+    return new Call(keys, values, inputs, null, first.own, first.seat, items).listed();
+  }
+
+  /** The calls of a batch's items, or else this one. */
+  public List<Call> items() {
+    return batch.isEmpty() ? List.of(this) : batch;
+  }
+
+  /** Which facts of a result belong to which input. Only a job with {@code batch} divides them. */
+  public Facts.OfInputs factsIn(CallResult result) {
+    boolean isGroup = batch.isEmpty() && values.in().isEmpty();
+    return Facts.divide(result.facts(), isGroup ? List.of() : values.members());
+  }
+
+  private Call listed() throws IOException {
+    if (hasLists()) {
+      list(".inputs0", '\0');
     }
-    if (call.hasListByLines()) {
-      call.list(".inputs", '\n');
+    if (hasListByLines()) {
+      list(".inputs", '\n');
     }
-    return call;
+    return this;
   }
 
   public Map<String, String> variables() {
@@ -62,7 +93,7 @@ public record Call(
                 Names.whole(factsFile()),
                 "STET_READS",
                 Names.whole(readsFile())));
-    if (isGroup()) {
+    if (hasLists()) {
       variables.put("STET_INPUTS0", Names.whole(file(".inputs0")));
     }
     if (hasListByLines()) {
@@ -73,10 +104,10 @@ public record Call(
 
   /** The private folder of its outputs, or null for a job without them. */
   @Nullable String folder() {
-    return out == null ? null : Names.folder(Names.whole(out));
+    return values.out().isEmpty() ? null : Names.folder(values.out());
   }
 
-  boolean isGroup() {
+  private boolean hasLists() {
     return !values.members().isEmpty();
   }
 
@@ -95,7 +126,7 @@ public record Call(
    * break.
    */
   private boolean hasListByLines() {
-    return isGroup() && values.members().stream().noneMatch(member -> member.contains("\n"));
+    return hasLists() && values.members().stream().noneMatch(member -> member.contains("\n"));
   }
 
   private void list(String suffix, char end) throws IOException {
@@ -113,7 +144,7 @@ public record Call(
 
   @Override
   public void close() throws IOException {
-    if (isGroup()) {
+    if (hasLists()) {
       Files.deleteIfExists(file(".inputs0"));
       Files.deleteIfExists(file(".inputs"));
     }

@@ -1,9 +1,14 @@
 package dev.stet.process;
 
 import dev.stet.files.Json;
+import dev.stet.files.Names;
 import dev.stet.files.TextFile;
 import java.io.IOException;
+import java.nio.file.Path;
 import java.util.Collection;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
 
 /** The JSON object that an item leaves for the lineage. It is stored as compact ASCII. */
@@ -15,7 +20,36 @@ public final class Facts {
 
   private static final String TOO_LARGE = "they take more than 64 KiB";
 
+  /** The stored facts of each input of a command. */
+  @FunctionalInterface
+  public interface OfInputs {
+    String of(Path input);
+  }
+
   private Facts() {}
+
+  /**
+   * Divides the facts of a batch. An object under the path of an input is that item's, and the
+   * other facts are every item's.
+   */
+  static OfInputs divide(String stored, List<String> inputs) {
+    if (stored.isEmpty() || inputs.isEmpty()) {
+      return _ -> stored;
+    }
+    Map<String, Object> common = new LinkedHashMap<>(parse(stored));
+    Map<String, Map<?, ?>> own = new HashMap<>();
+    for (String input : inputs) {
+      if (common.get(input) instanceof Map<?, ?> facts) {
+        own.put(input, facts);
+        common.remove(input);
+      }
+    }
+    return input -> {
+      Map<Object, Object> facts = new LinkedHashMap<>(common);
+      facts.putAll(own.getOrDefault(Names.whole(input), Map.of()));
+      return store(facts);
+    };
+  }
 
   /** Reads stored facts. Any that are beyond today's limits become one text, named "facts". */
   public static Map<String, Object> parse(String stored) {

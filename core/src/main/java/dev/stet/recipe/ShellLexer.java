@@ -7,6 +7,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Follows the quoting of a shell line, and puts a reference to a variable in each placeholder's
@@ -35,7 +36,9 @@ final class ShellLexer {
   private final Map<String, String> params;
   private final List<String> placeholders;
   private final boolean bash;
-  private final boolean grouped;
+
+  /** What <code>{in}</code> stands for if that is several paths, or else null. */
+  private final @Nullable String several;
 
   /** The line's characters, with -1 - n for the nth placeholder. */
   private final int[] codes;
@@ -56,8 +59,8 @@ final class ShellLexer {
       Map<String, String> params,
       Map<String, String> variables,
       boolean bash,
-      boolean grouped) {
-    this.grouped = grouped;
+      @Nullable String several) {
+    this.several = several;
     this.bash = bash;
     this.setting = setting;
     this.params = params;
@@ -82,7 +85,8 @@ final class ShellLexer {
    * half written. So in such a script every process inherits a pipe, and a last one reads its end.
    */
   String script() {
-    String whole = grouped && bash ? "STET_MEMBERS=(\"$@\"); set --; " + script : script.toString();
+    String whole =
+        several != null && bash ? "STET_MEMBERS=(\"$@\"); set --; " + script : script.toString();
     return writesToProcess
         ? "{ { " + whole + "\n} 99>&1 >&98 98>&- | { read -r _ || :; }; } 98>&1"
         : whole;
@@ -453,12 +457,12 @@ final class ShellLexer {
     take();
   }
 
-  /** A group's members reach the shell as its arguments. */
+  /** A group's members, or a batch's inputs, reach the shell as its arguments. */
   private void members(ShellWords into, boolean unquoted) {
     if (!unquoted
         || !into.isBetweenWords()
         || (peek(1) != END && " \t\n;&|<>)`".indexOf(peek(1)) < 0)) {
-      throw refusal("for all members of a group, so it must be a word of its own, without quotes.");
+      throw refusal("for " + several + ", so it must be a word of its own, without quotes.");
     }
     into.addUnknown();
     script.append(bash ? "\"${STET_MEMBERS[@]}\"" : "\"$@\"");
@@ -466,7 +470,7 @@ final class ShellLexer {
   }
 
   private void placeholder(ShellWords into, String before, String after) {
-    if (grouped && nextPlaceholder().equals("in")) {
+    if (several != null && nextPlaceholder().equals("in")) {
       members(into, before.equals("\""));
       return;
     }

@@ -62,6 +62,18 @@ final class TemplateReader {
     return ofRun(setting).isEmpty() ? Map.of() : Map.of(CPUS, "{" + CPUS + "}");
   }
 
+  private boolean isOfBatch(String setting) {
+    return job.get(Keys.BATCH).orElse(1) > 1 && List.of("command", "shell").contains(setting);
+  }
+
+  /** What <code>{in}</code> stands for if that is several paths, or else null. */
+  private @Nullable String severalInputs(String setting) {
+    if (isOfBatch(setting)) {
+      return "all inputs of a batch";
+    }
+    return shape.isGrouped() ? "all members of a group" : null;
+  }
+
   Template template(String setting, String text, List<String> allowed) {
     refuseNul(setting, text);
     Template template = Template.parse(text);
@@ -102,6 +114,13 @@ final class TemplateReader {
                 + name
                 + "}} for the text itself.");
       }
+      if (!allowed.contains(name) && isOfBatch(setting)) {
+        throw StetException.invalid(
+            setting,
+            "{"
+                + name
+                + "} differs between the items of a batch. Have the command write each output into {outdir}, under the last part of its out-name, or remove batch.");
+      }
       if (!allowed.contains(name)) {
         String why =
             job.get(Keys.WORKER)
@@ -127,10 +146,13 @@ final class TemplateReader {
       Template parsed = template("command", text.equals("{}") ? "{in}" : text, allowed);
       Template template = parsed.with(asWritten("command"));
       String value = template.constant(job.get(Keys.PARAMS)).orElse(null);
-      if (shape.isGrouped() && template.placeholders().contains("in") && !template.isOnlyInput()) {
+      String several = severalInputs("command");
+      if (several != null && template.placeholders().contains("in") && !template.isOnlyInput()) {
         throw StetException.invalid(
             "command",
-            "{in} stands for all members of a group, so it must be an argument of its own, and not a part of "
+            "{in} stands for "
+                + several
+                + ", so it must be an argument of its own, and not a part of "
                 + text);
       }
       templates.add(parsed.with(ofRun("command")));
@@ -159,15 +181,18 @@ final class TemplateReader {
     boolean strict = job.get(Keys.STRICT);
     Map<String, String> constants = new HashMap<>(job.get(Keys.PARAMS));
     constants.putAll(asWritten(setting));
+    String several = severalInputs(setting);
     ShellLexer lexer =
-        new ShellLexer(setting, line, constants, Environment.of(job), strict, shape.isGrouped());
-    if (shape.isGrouped()
+        new ShellLexer(setting, line, constants, Environment.of(job), strict, several);
+    if (several != null
         && !strict
         && line.placeholders().contains("in")
         && Pattern.compile("\\(\\s*\\)|\\bshift\\b|\\bset\\s+(--|[^-+\\s])").matcher(text).find()) {
       throw StetException.invalid(
           setting,
-          "sh has the members of a group as its arguments, which a function, shift or set would hide from {in}. Set strict = true.");
+          "sh has "
+              + several
+              + " as its arguments, which a function, shift or set would hide from {in}. Set strict = true.");
     }
     note(setting, lexer.words(), mentions);
     return new Invocation.Script(
@@ -202,7 +227,7 @@ final class TemplateReader {
       Template inner = Template.literal(words.get(script).written());
       note(
           setting,
-          new ShellLexer(setting, inner, Map.of(), Environment.of(job), false, false).words(),
+          new ShellLexer(setting, inner, Map.of(), Environment.of(job), false, null).words(),
           mentions);
     }
   }

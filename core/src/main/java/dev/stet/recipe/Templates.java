@@ -9,6 +9,7 @@ import dev.stet.store.Companions;
 import dev.stet.store.ItemKey;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -18,6 +19,8 @@ import org.jspecify.annotations.Nullable;
 /**
  * All templates of a job, parsed and checked.
  *
+ * @param batch how many items one command may take
+ * @param listsInput whether a command gets even its one input as a list, as with a batch of 1
  * @param usesCaptures whether an output depends on what {@code match} captures
  * @param command null if the work is a lambda
  * @param mentions the words of the command and of {@code validate} that may name a file
@@ -27,6 +30,8 @@ import org.jspecify.annotations.Nullable;
 public record Templates(
     Map<String, String> params,
     ItemShape shape,
+    int batch,
+    boolean listsInput,
     boolean usesCaptures,
     Template outName,
     Companions companions,
@@ -44,7 +49,11 @@ public record Templates(
     ItemShape shape = new ItemShape(job);
     TemplateReader reader = new TemplateReader(job, shape);
     List<String> perItem = joined(Template.PER_ITEM, shape.names());
+    int batch = job.get(Keys.BATCH).orElse(1);
     List<String> inCommand = job.get(Keys.WORKER) ? List.of() : perItem;
+    if (batch > 1) {
+      inCommand = joined(List.of("in", "outdir"), List.copyOf(job.get(Keys.EACH).keySet()));
+    }
     Work work =
         job.work()
             .orElseThrow(
@@ -98,6 +107,8 @@ public record Templates(
     return new Templates(
         job.get(Keys.PARAMS),
         shape,
+        batch,
+        job.get(Keys.BATCH).isPresent() && batch == 1 && !job.get(Keys.WORKER),
         usesCaptures,
         outName,
         new Companions(companions),
@@ -146,14 +157,27 @@ public record Templates(
    * paths.
    */
   public Values values(String key, List<Path> inputs, String out) {
-    return shape.isGrouped()
+    String in = shape.isGrouped() ? "" : Names.whole(inputs.getFirst());
+    return shape.isGrouped() || listsInput
         ? new Values(
             shape.values(key),
             ItemKey.path(key),
-            "",
+            in,
             out,
             inputs.stream().map(Names::whole).toList())
-        : values(key, Names.whole(inputs.getFirst()), out);
+        : values(key, in, out);
+  }
+
+  /** The same for a batch, whose items have the values of {@code each} in common. */
+  public Values valuesOfBatch(String firstKey, List<Path> inputs, @Nullable String folder) {
+    Map<String, String> common = new HashMap<>(shape.values(firstKey));
+    shape.captures().forEach(common::remove);
+    return new Values(
+        common,
+        ItemKey.path(firstKey),
+        "",
+        folder == null ? "" : folder + "/",
+        inputs.stream().map(Names::whole).toList());
   }
 
   /** The main output of an input, relative to {@code out}. */

@@ -12,9 +12,10 @@ import java.util.stream.Stream;
  * What placeholders stand for in one item.
  *
  * @param params the job's params, and what {@code match}, {@code group} and {@code each} add
- * @param in the input's absolute path; empty for a group
- * @param out the output's absolute path; empty for a job without one
- * @param members the absolute paths of a group's members; else empty
+ * @param in the input's absolute path; empty for a group or a batch
+ * @param out the output's absolute path; empty for a job without one. For a batch it is the folder,
+ *     with a slash.
+ * @param members the absolute paths of a group's members or a batch's inputs; else empty
  */
 public record Values(
     Map<String, String> params, String path, String in, String out, List<String> members)

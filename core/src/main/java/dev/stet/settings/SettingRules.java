@@ -19,6 +19,9 @@ final class SettingRules {
   static void check(Settings job) {
     checkRanges(job);
     checkWork(job);
+    if (job.get(Keys.BATCH).orElse(1) > 1) {
+      checkBatch(job);
+    }
 
     require(
         !(job.get(Keys.SCRATCH).map(Location::of).orElse(null) instanceof Location.Bucket),
@@ -133,6 +136,21 @@ final class SettingRules {
           "fail-on-stderr",
           "it needs a command, not an action");
     }
+  }
+
+  private static void checkBatch(Settings job) {
+    require(
+        !job.get(Keys.STDOUT),
+        "batch",
+        "one standard output cannot be divided among the items. Remove stdout, and have the command write into {outdir}.");
+    require(
+        !job.get(Keys.WORKER),
+        "batch",
+        "a worker starts once and takes one item at a time. Remove one of the two.");
+    require(
+        job.get(Keys.GROUP).isEmpty(),
+        "batch",
+        "a command could not tell the members of one group from those of the next. Remove one of the two.");
   }
 
   private static void checkSlurm(Settings job) {

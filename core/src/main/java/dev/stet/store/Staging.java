@@ -32,6 +32,9 @@ import org.jspecify.annotations.Nullable;
  * The private folders in which outputs are made, on the file system that they will be published on.
  */
 public final class Staging implements Closeable {
+  /** The name of a folder that several items share ends so. */
+  public static final String OF_BATCH = ".stet-batch";
+
   private static final int PROBE_BYTES = 1 << 16;
   private static final int SET_GID = 02000;
   private static final String ITEM = "item-";
@@ -108,8 +111,17 @@ public final class Staging implements Closeable {
    * write the path of their output into it.
    */
   public Path reserveFor(String key) throws IOException {
+    return reserveFor(key, "");
+  }
+
+  /** The same for a batch, by its first item. It lies as deep as an item's, so links still work. */
+  public Path reserveForBatch(String firstKey) throws IOException {
+    return reserveFor(firstKey, OF_BATCH);
+  }
+
+  private Path reserveFor(String key, String suffix) throws IOException {
     store();
-    Path own = ofItems.resolve(ITEM + Long.toUnsignedString(Ids.of(List.of(key))));
+    Path own = ofItems.resolve(ITEM + Long.toUnsignedString(Ids.of(List.of(key))) + suffix);
     if (Stat.ifReachable(own, NOFOLLOW_LINKS) != null) {
       discard(own);
     }
@@ -118,10 +130,15 @@ public final class Staging implements Closeable {
 
   /** Makes the private folder for a main output at a reserved path. */
   public Path createFolder(Path reserved, String main) throws IOException {
-    Optional<Path> template = templateFolders.get(Names.folder(main));
-    if (template == null) {
-      template = differingFolder(Names.folder(main));
-      templateFolders.put(Names.folder(main), template);
+    return createFolder(reserved, List.of(main));
+  }
+
+  /** Makes the private folder for main outputs that have one {@link #groupOf group}. */
+  public Path createFolder(Path reserved, List<String> mains) throws IOException {
+    String main = mains.getFirst();
+    Optional<Path> template = templateFor(main);
+    for (String other : mains) {
+      template = templateFor(other).equals(template) ? template : Optional.empty();
     }
     if (template.isEmpty()) {
       return Files.createDirectory(reserved);
@@ -136,6 +153,27 @@ public final class Staging implements Closeable {
       Files.deleteIfExists(born);
       return Files.createDirectory(reserved);
     }
+  }
+
+  /**
+   * The set-gid folder from which a main output gets a group that staging does not give, or "".
+   * Outputs can share a private folder only if this is the same.
+   */
+  public String groupOf(String main) throws IOException {
+    store();
+    Optional<Path> template = main.isEmpty() ? Optional.empty() : templateFor(main);
+    return template.isPresent() && (Stat.of(template.get()).mode() & SET_GID) != 0
+        ? Names.whole(template.get())
+        : "";
+  }
+
+  private Optional<Path> templateFor(String main) throws IOException {
+    Optional<Path> template = templateFolders.get(Names.folder(main));
+    if (template == null) {
+      template = differingFolder(Names.folder(main));
+      templateFolders.put(Names.folder(main), template);
+    }
+    return template;
   }
 
   /**
@@ -237,7 +275,8 @@ public final class Staging implements Closeable {
       // stet 0.1.0 named its private folders by bare numbers.
       boolean own =
           name.matches(
-              (store == null ? "(item-)?" : "item-") + "\\d+(\\.(json|old|reads|inputs0?))?");
+              (store == null ? "(item-)?" : "item-")
+                  + "\\d+(\\.stet-batch)?(\\.(json|old|reads|inputs0?))?");
       if (name.matches(TASK + "\\p{XDigit}{16}")) {
         setStraysAside(child);
       } else if (!own) {
