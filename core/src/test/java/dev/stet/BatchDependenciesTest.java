@@ -37,6 +37,7 @@ class BatchDependenciesTest extends BatchJobTest {
 
     job.write("data/x/b.txt", "edited");
     job.write("data/x/b.txt.ovr", "edited");
+    job.write("data/y/c.xmp", "new");
     job.write("data/y/c.txt.ovr", "new");
     job.write("data/x/d.txt", "new");
     assertDue("x/b.txt", "y/c.txt", "x/d.txt");

@@ -1,6 +1,7 @@
 package dev.stet.dependency;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
 
 import dev.stet.files.Names;
 import dev.stet.fingerprint.Stamp;
@@ -115,12 +116,16 @@ final class Listings {
       }
     }
     if (like.kind() == Dependency.Kind.OTHER_NAMES && !kept.isEmpty()) {
-      SidecarNames sidecars =
-          new SidecarNames(path -> companions.of(requireNonNull(paths.inputPath(path))));
+      SidecarNames sidecars = new SidecarNames(this::companionsOf);
       inputs.forEach(sidecars::add);
       kept.removeIf(name -> sidecars.test(folder + "/" + name) || holdsInput(folder + "/" + name));
     }
     return kept;
+  }
+
+  /** The names of the files that may belong to the input at this absolute path. */
+  List<String> companionsOf(String input) {
+    return companions.of(requireNonNullElse(paths.inputPath(input), input));
   }
 
   boolean wasMadeByCommands(String folder) {

@@ -36,7 +36,7 @@ final class OwnPaths implements Predicate<String> {
    * Those of several items. A look for a companion of one of them is no dependency of the others.
    */
   OwnPaths(DependencyFiles files, List<Input> inputs, List<String> mainOutputs) {
-    sidecars = new SidecarNames(Companions.BUILT_IN::of);
+    sidecars = new SidecarNames(files.listings::companionsOf);
     for (int i = 0; i < inputs.size(); i++) {
       add(files.paths, inputs.get(i), mainOutputs.get(i));
     }

@@ -122,11 +122,11 @@ final class BatchOutputs {
     namesByMain.forEach(
         (main, names) -> {
           for (String name : names) {
-            if (!name.equals(main) && !name.startsWith(main + ".")) {
+            if (!name.equals(main)) {
               String ending =
                   Names.folded(name).substring(stemOf(main).length()).replaceAll("\\d+", "0");
               mainsByEnding.computeIfAbsent(ending, _ -> new HashSet<>()).add(main);
-              if (!Companions.BUILT_IN.of(main).contains(name)) {
+              if (!isSidecar(name, main)) {
                 endingOfDoubted.put(name, ending);
               }
             }
@@ -137,6 +137,11 @@ final class BatchOutputs {
         .map(Map.Entry::getKey)
         .findFirst()
         .orElse(null);
+  }
+
+  private static boolean isSidecar(String name, String main) {
+    return (name.startsWith(main + ".") && !Names.extension(main).isEmpty())
+        || Companions.BUILT_IN.of(main).contains(name);
   }
 
   /** Whether a link leads to the same file once the item's files are in a folder of their own. */
