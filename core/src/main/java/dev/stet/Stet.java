@@ -3,6 +3,7 @@ package dev.stet;
 import static java.util.Objects.requireNonNull;
 
 import dev.stet.engine.CheckedJob;
+import dev.stet.engine.FollowedLogs;
 import dev.stet.engine.Operation;
 import dev.stet.engine.Request;
 import dev.stet.inspect.tune.Tune;
@@ -11,11 +12,13 @@ import dev.stet.job.StetException;
 import dev.stet.plan.Reporter;
 import dev.stet.plan.RunOptions;
 import dev.stet.report.Explanation;
+import dev.stet.report.ItemLog;
 import dev.stet.report.KeptOutput;
 import dev.stet.report.Lineage;
 import dev.stet.report.Listener;
 import dev.stet.report.Plan;
 import dev.stet.report.Report;
+import dev.stet.report.RunDetails;
 import dev.stet.report.Summary;
 import dev.stet.report.Trial;
 import dev.stet.report.Tuning;
@@ -187,6 +190,40 @@ public final class Stet {
   /** The last runs, what keeps failing, and what is slow. It reads only the job's state. */
   public Report report() {
     return run(operation -> operation.storedState().report());
+  }
+
+  /**
+   * An earlier run with its items, and what had changed in its recipe.
+   *
+   * @param run how many runs back it is, where 1 is the last
+   */
+  public RunDetails report(int run) {
+    if (run < 1) {
+      throw new IllegalArgumentException("give 1 for the last run, or more for an earlier one");
+    }
+    return run(operation -> operation.storedState().run(run));
+  }
+
+  /**
+   * What items last printed, or have printed so far if they are running. If a run was cut off in an
+   * item, that try's log follows the one on record.
+   *
+   * @param inputsOrOutputs as {@link #why} takes them. A path stands for all its items: one for
+   *     each value of {@code each}, and one in each step that has an input of that name.
+   */
+  public List<ItemLog> log(Path... inputsOrOutputs) {
+    return run(operation -> operation.storedState().logs(List.of(inputsOrOutputs)));
+  }
+
+  /**
+   * As {@link #log}, but passes on the logs in pieces as they grow, and returns when none of the
+   * items is running. Each item's last piece says how it ended, and may have no text. {@code each}
+   * may be called on another thread, while this one waits.
+   */
+  public void followLog(Consumer<ItemLog> each, Path... inputsOrOutputs) {
+    FollowedLogs logs = new FollowedLogs(each);
+    run(operation -> operation.storedState().followLogs(List.of(inputsOrOutputs), logs::pass));
+    logs.finish(log(inputsOrOutputs));
   }
 
   /**

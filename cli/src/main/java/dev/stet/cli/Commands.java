@@ -18,6 +18,7 @@ final class Commands {
     TABLE.put("apply", ApplyCommand::new);
     TABLE.put("report", ReportCommand::new);
     TABLE.put("why", WhyCommand::new);
+    TABLE.put("log", LogCommand::new);
     TABLE.put("lineage", LineageCommand::new);
     TABLE.put("verify", VerifyCommand::new);
     TABLE.put("try", TryCommand::new);

@@ -44,6 +44,9 @@ final class RecordCommands {
     if (arguments.has(JobFlags.ONLY)) {
       throw new UsageException("--only is for file jobs. A record job reads all that is new.");
     }
+    if (arguments.has(ReportCommand.RUN)) {
+      throw new UsageException("--run is for file jobs. A record job keeps no items of its runs.");
+    }
     silenceDrivers();
     try {
       Records records = Records.of(file.recordJob()).listening(view);

@@ -4,12 +4,14 @@ import dev.stet.JobFile;
 import dev.stet.cli.WholeFile.Audience;
 import dev.stet.cli.flags.Arguments;
 import dev.stet.cli.flags.Flags;
+import dev.stet.cli.flags.UsageException;
 import dev.stet.cli.text.Console;
 import dev.stet.cli.view.Metrics;
 import dev.stet.cli.view.ReportPage;
 import dev.stet.cli.view.ReportView;
 import dev.stet.job.JobKey;
 import dev.stet.report.Report;
+import dev.stet.report.RunDetails;
 import java.nio.file.Path;
 import java.time.Instant;
 import java.util.List;
@@ -24,6 +26,9 @@ final class ReportCommand extends JobCommand {
       Flags.valued(
           "Writes metrics for node_exporter's textfile collector.", "FILE", "--prometheus");
 
+  static final OptionSpec.Builder RUN =
+      Flags.valued("Shows one run with all its items. 1 is the last.", "N", "--run");
+
   @Override
   public CommandSpec spec() {
     return Flags.command(
@@ -35,11 +40,13 @@ final class ReportCommand extends JobCommand {
         """,
         """
         stet report
+        stet report --run 2
         stet report --html /var/www/maps.html
         stet report --prometheus /var/lib/prometheus/node-exporter/maps.prom
         """,
         JobFlags.FILE,
         JobFlags.STEP,
+        RUN,
         HTML,
         PROMETHEUS,
         JSON,
@@ -54,6 +61,10 @@ final class ReportCommand extends JobCommand {
   @Override
   Exit run(JobFile file, Arguments arguments, Console console) {
     ChosenJob job = ChosenJob.forState(file, arguments);
+    if (arguments.has(RUN)) {
+      showRun(job, file.title(), arguments, console);
+      return Exit.DONE;
+    }
     Report report = job.stet().report();
     boolean saved =
         save(
@@ -69,6 +80,28 @@ final class ReportCommand extends JobCommand {
       ReportView.text(report, job.state(), console);
     }
     return Exit.DONE;
+  }
+
+  private static void showRun(ChosenJob job, String title, Arguments arguments, Console console) {
+    String typed = arguments.value(RUN).orElseThrow();
+    if (!typed.matches("0*[1-9]\\d{0,8}")) {
+      throw new UsageException(
+          "--run: \""
+              + typed
+              + "\" is no number of a run. 1 is the last, and 2 the one before it.");
+    }
+    if (arguments.has(PROMETHEUS)) {
+      throw new UsageException("metrics are of the present, so --prometheus takes no --run.");
+    }
+    int back = Integer.parseInt(typed);
+    RunDetails run = job.stet().report(back);
+    boolean saved =
+        save(arguments, console, () -> "", () -> ReportPage.of(run, back, title, Instant.now()));
+    if (arguments.has(JSON)) {
+      ReportView.json(run, console);
+    } else if (!saved) {
+      ReportView.text(run, back, arguments.has(QUIET), console);
+    }
   }
 
   /** Writes the files that the flags ask for. Returns whether they ask for any. */

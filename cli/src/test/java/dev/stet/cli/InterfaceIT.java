@@ -71,6 +71,7 @@ class InterfaceIT extends InProject {
             "plan --param a=b",
             "why data/f00.txt --param a=b",
             "report",
+            "log data/f00.txt",
             "adopt --param a=b",
             "clean",
             "tune")) {

@@ -3,10 +3,12 @@ package dev.stet.engine;
 import static java.util.Objects.requireNonNull;
 
 import dev.stet.files.Causes;
+import dev.stet.files.Ids;
 import dev.stet.files.Names;
 import dev.stet.files.Readers;
 import dev.stet.job.StetException;
 import dev.stet.manifest.History;
+import dev.stet.manifest.LiveFolder;
 import dev.stet.manifest.Lock;
 import dev.stet.manifest.StateCopy;
 import dev.stet.manifest.bucket.BucketState;
@@ -16,6 +18,7 @@ import dev.stet.report.Explanation;
 import dev.stet.report.Listener;
 import dev.stet.report.Plan;
 import dev.stet.report.Run;
+import dev.stet.report.RunDetails;
 import dev.stet.report.Summary;
 import dev.stet.settings.Keys;
 import dev.stet.settings.Location;
@@ -30,6 +33,7 @@ import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Path;
 import java.time.Instant;
+import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.FutureTask;
@@ -134,6 +138,26 @@ public final class Operation {
     return remote == null ? StateCopy.NONE : remote;
   }
 
+  /** The copy of a state in a bucket is private, so its runs show themselves beside the job. */
+  LiveFolder liveFolder() {
+    Settings shared = steps.shared();
+    String address = shared.get(Keys.STATE_ADDRESS);
+    return new LiveFolder(
+        address.isEmpty()
+            ? steps.state().resolve("live.tmp")
+            : shared
+                .directory()
+                .resolve(JobFolders.OWN_FOLDER)
+                .resolve("live-" + Ids.hex(Ids.of(List.of(address))) + ".tmp"));
+  }
+
+  /** Gives an address in a bucket the form that the job's own folders have. */
+  Path resolveBucket(Path given) {
+    return Location.of(given) instanceof Location.Bucket bucket
+        ? bucket.resolveIn(steps.shared().directory())
+        : given;
+  }
+
   public StoredState storedState() {
     return new StoredState(this, remote, listener);
   }
@@ -160,7 +184,9 @@ public final class Operation {
   public Summary carryOut(Request request) throws IOException, InterruptedException {
     OpenPipeline run = new OpenPipeline(this, request, listener);
     Instant started = steps.shared().clock().instant();
-    try (Lock _ = request.writes() ? Lock.acquire(steps.state(), started) : null) {
+    try (Lock _ = request.writes() ? Lock.acquire(steps.state(), started) : null;
+        LiveRun live =
+            request.writes() ? LiveRun.start(liveFolder(), run.reporter().meters()) : null) {
       RuntimeException stop = null;
       try (run) {
         run.work();
@@ -169,6 +195,7 @@ public final class Operation {
       }
       if (request.purpose() == Request.Purpose.APPLY) {
         recordRun(run.reporter(), started, stop);
+        requireNonNull(live).keepUnfinishedLogs();
       }
       Summary summary = run.reporter().summary();
       run.reporter().finished(summary);
@@ -208,7 +235,10 @@ public final class Operation {
             summary,
             reporter.fullRun());
     try {
-      History.append(steps.state(), run, reporter.firstItems(), reporter::warn);
+      History.append(
+          steps.state(),
+          new RunDetails(run, reporter.firstItems(), reporter.recipeChanges()),
+          reporter::warn);
     } catch (IOException e) {
       reporter.warn("this run could not be added to the history: " + Causes.describe(e));
     }

@@ -1,17 +1,26 @@
 package dev.stet.engine;
 
 import dev.stet.apply.Cleaner;
+import dev.stet.inspect.ItemLookup;
 import dev.stet.inspect.Reports;
+import dev.stet.job.StetException;
 import dev.stet.manifest.Entries;
 import dev.stet.manifest.Entry;
+import dev.stet.manifest.History;
+import dev.stet.manifest.LiveFolder;
 import dev.stet.manifest.Lock;
 import dev.stet.manifest.Manifest;
 import dev.stet.manifest.bucket.BucketState;
 import dev.stet.plan.Reporter;
+import dev.stet.process.Cancellation;
+import dev.stet.report.ItemLog;
 import dev.stet.report.KeptOutput;
 import dev.stet.report.Lineage;
 import dev.stet.report.Listener;
 import dev.stet.report.Report;
+import dev.stet.report.RunDetails;
+import dev.stet.report.RunInProgress;
+import dev.stet.report.RunningItem;
 import dev.stet.steps.NeededSteps;
 import dev.stet.steps.PipelineState;
 import dev.stet.steps.RunReporter;
@@ -23,8 +32,13 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
+import java.util.Optional;
 import java.util.function.Consumer;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -47,29 +61,108 @@ public record StoredState(Operation operation, @Nullable BucketState remote, Lis
   }
 
   public Report report() throws IOException {
-    List<Report> reports = new ArrayList<>();
+    List<Reports.Totals> totals = new ArrayList<>();
     for (Step step : fileSteps()) {
       try (Manifest manifest = Manifest.read(step.settings().state())) {
-        reports.add(
-            new Reports(manifest, step.settings().state(), step.name()).report(listener::warning));
+        totals.add(new Reports(manifest, step.settings().state(), step.name()).totals());
       }
     }
-    Report whole =
-        operation.steps().isPlain()
-            ? reports.getFirst()
-            : Reports.ofPipeline(operation.steps().state(), reports, listener::warning);
-    return remote == null
-        ? whole
-        : new Report(
-            whole.runs(),
-            whole.lastItems(),
-            whole.lastSuccess(),
-            whole.recorded(),
-            whole.recordedBytes(),
-            whole.failingCount(),
-            whole.failing(),
-            whole.slowest(),
-            remote.holder());
+    List<RunningItem> running =
+        operation.liveFolder().readList().stream()
+            .filter(LiveFolder.Listed::running)
+            .sorted(Comparator.comparingLong(LiveFolder.Listed::since))
+            .map(LiveFolder.Listed::now)
+            .toList();
+    return Reports.join(
+        history(),
+        totals,
+        holder().map(run -> new RunInProgress(run.holder(), run.since(), running)));
+  }
+
+  /** The run that is so many back, where 1 is the last. */
+  public RunDetails run(int back) throws IOException {
+    List<RunDetails> runs = history().details();
+    if (back > runs.size()) {
+      throw new StetException(
+          StetException.Kind.INVALID_JOB,
+          "run "
+              + back
+              + " is not on record in "
+              + operation.steps().shared().stateName()
+              + (runs.isEmpty()
+                  ? ", which has no run yet. `stet apply` makes one."
+                  : ". 1 is the last run, and " + runs.size() + " the oldest that is kept."));
+    }
+    return runs.get(runs.size() - back);
+  }
+
+  public List<ItemLog> logs(List<Path> paths) throws IOException, InterruptedException {
+    return logReader(paths).read();
+  }
+
+  public boolean followLogs(List<Path> paths, Consumer<ItemLog> each)
+      throws IOException, InterruptedException {
+    LogReader reader = logReader(paths);
+    Cancellation.Task following = () -> reader.follow(holder().isPresent(), each);
+    return operation.cancellation.interruptibly(following.withResult());
+  }
+
+  private History history() throws IOException {
+    return History.read(operation.steps().state(), listener::warning);
+  }
+
+  private Optional<RunInProgress> holder() {
+    return remote == null ? Lock.holder(operation.steps().state()) : remote.holder();
+  }
+
+  private LogReader logReader(List<Path> given) throws IOException, InterruptedException {
+    List<Path> paths = given.stream().map(operation::resolveBucket).toList();
+    Map<Path, List<LogReader.Wanted>> found = new LinkedHashMap<>();
+    paths.forEach(path -> found.put(path, new ArrayList<>()));
+    PipelineState pipeline = new PipelineState(operation.steps().selected(), null);
+    for (Step step : fileSteps()) {
+      CheckedJob checked = CheckedJob.of(step.settings());
+      try (Manifest manifest = Manifest.read(step.settings().state());
+          Stores stores = stores(step, checked, pipeline, new Reporter(listener))) {
+        showRecords(step, stores, pipeline);
+        ItemLookup lookup = new ItemLookup(stores.scope, stores.destination, manifest);
+        for (Map.Entry<Path, List<LogReader.Wanted>> path : found.entrySet()) {
+          for (Entry entry :
+              operation.cancellation.interruptibly(() -> lookup.entries(path.getKey()))) {
+            path.getValue().add(new LogReader.Wanted(step, entry));
+          }
+        }
+      }
+    }
+    Map<List<String>, LogReader.Wanted> items = new LinkedHashMap<>();
+    found.forEach(
+        (path, all) ->
+            meant(path, all)
+                .forEach(item -> items.put(List.of(item.step().name(), item.entry().key()), item)));
+    return new LogReader(operation.liveFolder(), List.copyOf(items.values()));
+  }
+
+  /**
+   * A path may fit items of several steps. It means those of a step that the user has named, or
+   * else those that make it, or else all.
+   */
+  private List<LogReader.Wanted> meant(Path path, List<LogReader.Wanted> all) {
+    List<Predicate<Step>> preferences =
+        List.of(
+            step -> operation.steps().last().contains(step.name()),
+            step -> step.settings().out().map(Path::normalize).filter(path::startsWith).isPresent(),
+            _ -> true);
+    for (Predicate<Step> preferred : preferences) {
+      List<LogReader.Wanted> some =
+          all.stream().filter(item -> preferred.test(item.step())).toList();
+      if (!some.isEmpty()) {
+        return some;
+      }
+    }
+    throw new StetException(
+        StetException.Kind.INVALID_JOB,
+        path
+            + " is neither an input, a group nor an output of this job. `stet plan` and `stet lineage` list them.");
   }
 
   public List<KeptOutput> clean(boolean remove) throws IOException, InterruptedException {
@@ -91,23 +184,14 @@ public record StoredState(Operation operation, @Nullable BucketState remote, Lis
       throws IOException, InterruptedException {
     CheckedJob checked = CheckedJob.of(step.settings());
     Path state = step.settings().state();
-    StepInputs inputs =
-        new StepInputs(
-            step,
-            pipeline,
-            new NeededSteps(step, pipeline, reporter::warn),
-            checked.templates(),
-            checked.selection());
     try (Lock _ = lock(remove, state);
         Manifest manifest = remove ? Manifest.write(state) : Manifest.read(state);
         Closeable _ = remove ? manifest::finish : null;
-        Stores stores = new Stores(checked, inputs::list, operation.buckets(), reporter)) {
+        Stores stores = stores(step, checked, pipeline, reporter)) {
       StateOwner owner = new StateOwner(step.settings());
       owner.check(manifest.jobRecord(), true);
       stores.followOut(manifest, owner);
-      pipeline
-          .of(step.name())
-          .open(new StepOutputs.Records(state, false, stores.scope, stores.destination));
+      showRecords(step, stores, pipeline);
       return new Cleaner(
               manifest,
               stores.source,
@@ -116,6 +200,27 @@ public record StoredState(Operation operation, @Nullable BucketState remote, Lis
               step.name())
           .clean(remove, operation.cancellation);
     }
+  }
+
+  private Stores stores(Step step, CheckedJob checked, PipelineState pipeline, Reporter reporter)
+      throws IOException {
+    StepInputs inputs =
+        new StepInputs(
+            step,
+            pipeline,
+            new NeededSteps(step, pipeline, reporter::warn),
+            checked.templates(),
+            checked.selection());
+    return new Stores(checked, inputs::list, operation.buckets(), reporter);
+  }
+
+  /** Lets later steps take this step's recorded outputs as their inputs. */
+  private static void showRecords(Step step, Stores stores, PipelineState pipeline) {
+    pipeline
+        .of(step.name())
+        .open(
+            new StepOutputs.Records(
+                step.settings().state(), false, stores.scope, stores.destination));
   }
 
   private @Nullable Lock lock(boolean wanted, Path state) throws IOException {

@@ -48,6 +48,13 @@ public record ItemLookup(InputScope scope, Destination destination, Manifest man
     return matches.isEmpty() && asOutput != null ? ofOutput(asOutput) : matches;
   }
 
+  /** The entries of the items that a path stands for. One without a record gets an empty entry. */
+  public List<Entry> entries(Path given) throws IOException, InterruptedException {
+    return find(given).stream()
+        .map(match -> requireNonNullElse(match.entry, Entry.waiting(match.key)))
+        .toList();
+  }
+
   /** The items that a path stands for, as work that is asked for whatever their state. */
   public List<DueItem> forced(Path given) throws IOException, InterruptedException {
     List<DueItem> items = new ArrayList<>();

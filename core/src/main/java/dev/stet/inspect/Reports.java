@@ -8,16 +8,18 @@ import dev.stet.files.Ids;
 import dev.stet.fingerprint.Stamp;
 import dev.stet.manifest.Entries;
 import dev.stet.manifest.Entry;
-import dev.stet.manifest.FailureLogs;
 import dev.stet.manifest.History;
+import dev.stet.manifest.ItemLogs;
 import dev.stet.manifest.JobRecord;
-import dev.stet.manifest.Lock;
 import dev.stet.manifest.Manifest;
 import dev.stet.process.Facts;
 import dev.stet.report.Failing;
+import dev.stet.report.Failure;
 import dev.stet.report.Fingerprint;
 import dev.stet.report.Lineage;
 import dev.stet.report.Report;
+import dev.stet.report.RunDetails;
+import dev.stet.report.RunInProgress;
 import dev.stet.store.ItemKey;
 import dev.stet.store.Reading;
 import java.io.IOException;
@@ -25,11 +27,12 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.TreeSet;
-import java.util.function.Consumer;
 
 /** Turns what is stored into what {@code lineage} and {@code report} show. */
 public record Reports(Manifest manifest, Path state, String step) {
@@ -50,6 +53,7 @@ public record Reports(Manifest manifest, Path state, String step) {
             entry.outputNames(),
             Instant.ofEpochMilli(made.at()),
             Duration.ofMillis(made.millis()),
+            made.usage(),
             entry.status() == Entry.Status.DONE && !entry.forced(),
             Facts.parse(made.facts()),
             made.result(),
@@ -75,17 +79,20 @@ public record Reports(Manifest manifest, Path state, String step) {
         .toList();
   }
 
-  /** The history of a pipeline, with what the reports of its steps have on record. */
-  public static Report ofPipeline(Path state, List<Report> steps, Consumer<String> warn)
-      throws IOException {
-    History history = History.read(state, warn);
+  /** What the records of one step add to a report. */
+  public record Totals(
+      long recorded, long bytes, long failingCount, List<Failing> failing, List<Lineage> slowest) {}
+
+  public static Report join(History history, List<Totals> steps, Optional<RunInProgress> running) {
+    RunDetails last = history.details().isEmpty() ? null : history.details().getLast();
     return new Report(
         history.runs(),
-        history.lastItems(),
+        last == null ? List.of() : last.items(),
+        last == null ? Map.of() : last.recipeChanges(),
         history.lastSuccess(),
-        steps.stream().mapToLong(Report::recorded).sum(),
-        steps.stream().mapToLong(Report::recordedBytes).sum(),
-        steps.stream().mapToLong(Report::failingCount).sum(),
+        steps.stream().mapToLong(Totals::recorded).sum(),
+        steps.stream().mapToLong(Totals::bytes).sum(),
+        steps.stream().mapToLong(Totals::failingCount).sum(),
         steps.stream()
             .flatMap(each -> each.failing().stream())
             .sorted(Comparator.comparing(Failing::since))
@@ -96,11 +103,10 @@ public record Reports(Manifest manifest, Path state, String step) {
             .sorted(Comparator.comparing(Lineage::time).reversed())
             .limit(SLOWEST)
             .toList(),
-        Lock.holder(state));
+        running);
   }
 
-  public Report report(Consumer<String> warn) throws IOException {
-    History history = History.read(state, warn);
+  public Totals totals() throws IOException {
     TopEntries failing =
         new TopEntries(
             MOST_FAILING,
@@ -122,27 +128,32 @@ public record Reports(Manifest manifest, Path state, String step) {
         slowest.offer(entry);
       }
     }
-    List<Failing> failures = new ArrayList<>();
-    for (Entry entry : failing.first) {
-      failures.add(failing(entry).orElseThrow());
-    }
     List<Lineage> slow = slowest.first.stream().map(entry -> lineage(entry).orElseThrow()).toList();
-    return new Report(
-        history.runs(),
-        history.lastItems(),
-        history.lastSuccess(),
-        recorded,
-        bytes,
-        failingCount,
-        failures,
-        slow,
-        Lock.holder(state));
+    return new Totals(recorded, bytes, failingCount, failing(failing.first), slow);
   }
 
   Optional<Failing> failing(Entry entry) throws IOException {
     return entry.failures() == null
         ? Optional.empty()
-        : Optional.of(new FailureLogs(state).load(step, entry.key(), entry.failures()));
+        : Optional.of(failing(List.of(entry)).getFirst());
+  }
+
+  private List<Failing> failing(Collection<Entry> entries) throws IOException {
+    Map<String, ItemLogs.Log> logs = ItemLogs.read(state, entries);
+    List<Failing> failing = new ArrayList<>();
+    for (Entry entry : entries) {
+      Entry.Failures failures = requireNonNull(entry.failures());
+      ItemLogs.Log log = logs.getOrDefault(entry.key(), ItemLogs.Log.NONE);
+      failing.add(
+          new Failing(
+              ItemKey.path(entry.key()),
+              Instant.ofEpochMilli(failures.since()),
+              failures.count(),
+              new Failure(failures.error(), log.command(), log.failureLog()),
+              step,
+              ItemKey.each(entry.key())));
+    }
+    return failing;
   }
 
   static Fingerprint fingerprint(Reading reading, long recipeId) {

@@ -3,14 +3,10 @@ package dev.stet.manifest;
 import dev.stet.files.Ids;
 import dev.stet.files.Names;
 import dev.stet.files.Trees;
-import dev.stet.report.Failing;
 import dev.stet.report.Failure;
-import dev.stet.store.ItemKey;
 import java.io.IOException;
 import java.nio.file.Files;
-import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
-import java.time.Instant;
 import java.util.List;
 
 /** The command and log of each input's last failure, as text files that only reports read. */
@@ -45,29 +41,6 @@ public final class FailureLogs {
 
   public void remove(String input) throws IOException {
     Files.deleteIfExists(fileOf(input));
-  }
-
-  public Failing load(String step, String input, Entry.Failures failures) throws IOException {
-    String text;
-    try {
-      byte[] bytes = Files.readAllBytes(fileOf(input));
-      text = Names.decode(bytes, 0, bytes.length);
-    } catch (NoSuchFileException _) {
-      text = "";
-    }
-    int cut = text.indexOf(END_OF_COMMAND + "\n");
-    Failure failure =
-        new Failure(
-            failures.error(),
-            cut < 0 ? "" : text.substring(0, cut),
-            cut < 0 ? "" : text.substring(cut + 2));
-    return new Failing(
-        ItemKey.path(input),
-        Instant.ofEpochMilli(failures.since()),
-        failures.count(),
-        failure,
-        step,
-        ItemKey.each(input));
   }
 
   private Path fileOf(String input) {

@@ -7,12 +7,13 @@ import dev.stet.files.Names;
 import dev.stet.job.StetException;
 import dev.stet.report.Item;
 import dev.stet.report.Run;
+import dev.stet.report.RunDetails;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Instant;
-import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.function.Consumer;
 
@@ -20,14 +21,17 @@ import java.util.function.Consumer;
  * Past runs: one LZ4 frame each, holding the time of the last success so far, the run, and its
  * first items. No decision rests on it, so it is appended to without a sync.
  */
-public record History(List<Run> runs, List<Item> lastItems, Optional<Instant> lastSuccess) {
+public record History(List<RunDetails> details, Optional<Instant> lastSuccess) {
   public static final int MOST_ITEMS = 1000;
 
   private static final String NAME = "history.lz4";
   private static final String KIND = "stethist";
   private static final int VERSION = 1;
   private static final int MOST_RUNS = 400;
-  private static final int TRIM_AT_BYTES = 1 << 18;
+  private static final int TRIM_AT_BYTES = 1 << 20;
+
+  /** After a trim, the latest runs that fit into this keep their items. */
+  private static final int BYTES_WITH_ITEMS = TRIM_AT_BYTES / 2;
 
   /** Each run checks all frames, and the bytes alone would allow thousands of idle runs. */
   private static final int TRIM_AT_RUNS = MOST_RUNS + 100;
@@ -47,6 +51,10 @@ public record History(List<Run> runs, List<Item> lastItems, Optional<Instant> la
     }
   }
 
+  public List<Run> runs() {
+    return details.stream().map(RunDetails::run).toList();
+  }
+
   public static History read(Path state, Consumer<String> warn) throws IOException {
     WholeFrames frames = frames(state.resolve(NAME));
     if (frames.damaged) {
@@ -54,28 +62,29 @@ public record History(List<Run> runs, List<Item> lastItems, Optional<Instant> la
           Names.whole(state.resolve(NAME))
               + " is damaged, so some runs are left out. The next apply sets it aside.");
     }
-    List<Run> runs = new ArrayList<>();
-    List<Item> items = List.of();
-    for (byte[] frame : frames.recent()) {
-      StoredRun stored = StoredRun.decode(frame);
-      runs.add(stored.run());
-      items = stored.items();
-    }
+    List<RunDetails> runs =
+        frames.recent().stream().map(frame -> StoredRun.decode(frame).details()).toList();
     long success = frames.lastSuccess();
     return new History(
-        runs, items, success == 0 ? Optional.empty() : Optional.of(Instant.ofEpochMilli(success)));
+        runs, success == 0 ? Optional.empty() : Optional.of(Instant.ofEpochMilli(success)));
+  }
+
+  public static void append(Path state, Run run, List<Item> items, Consumer<String> warn)
+      throws IOException {
+    append(state, new RunDetails(run, items, Map.of()), warn);
   }
 
   /** Adds a run. The caller holds the lock. */
-  public static void append(Path state, Run run, List<Item> items, Consumer<String> warn)
+  public static void append(Path state, RunDetails details, Consumer<String> warn)
       throws IOException {
+    Run run = details.run();
     Path path = state.resolve(NAME);
     WholeFrames frames = frames(path);
     long success =
         run.outcome() == Run.Outcome.DONE
             ? run.started().plus(run.summary().time()).toEpochMilli()
             : frames.lastSuccess();
-    byte[] frame = new StoredRun(success, run, items).encode();
+    byte[] frame = new StoredRun(success, details).encode();
     if (frames.damaged) {
       Path aside = state.resolve(NAME + ".damaged");
       Files.copy(path, aside, REPLACE_EXISTING);
@@ -89,9 +98,10 @@ public record History(List<Run> runs, List<Item> lastItems, Optional<Instant> la
           0,
           file -> {
             long position = FramedFile.HEADER;
+            long rest = frames.recent().stream().mapToLong(old -> old.length).sum();
             for (byte[] old : frames.recent()) {
-              StoredRun withoutItems = new StoredRun(0, StoredRun.decode(old).run(), List.of());
-              position = file.writeFrame(position, withoutItems.encode());
+              position = file.writeFrame(position, rest > BYTES_WITH_ITEMS ? countsOf(old) : old);
+              rest -= old.length;
             }
             file.writeFrame(position, frame);
           });
@@ -101,6 +111,11 @@ public record History(List<Run> runs, List<Item> lastItems, Optional<Instant> la
       file.truncate(frames.end);
       file.writeFrame(frames.end, frame);
     }
+  }
+
+  private static byte[] countsOf(byte[] frame) {
+    Run run = StoredRun.decode(frame).details().run();
+    return new StoredRun(0, new RunDetails(run, List.of(), Map.of())).encode();
   }
 
   private static WholeFrames frames(Path path) throws IOException {

@@ -22,6 +22,7 @@ import java.time.Instant;
 import java.time.format.DateTimeParseException;
 import java.time.temporal.ChronoUnit;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.locks.LockSupport;
@@ -84,7 +85,8 @@ public final class Lock implements Closeable {
   public static RunInProgress thisRun(Instant now) {
     return new RunInProgress(
         "process " + ProcessHandle.current().pid() + " on " + host(),
-        now.truncatedTo(ChronoUnit.SECONDS));
+        now.truncatedTo(ChronoUnit.SECONDS),
+        List.of());
   }
 
   /** Whether taking the lock makes a file of this name. */
@@ -153,9 +155,9 @@ public final class Lock implements Closeable {
   private static RunInProgress parse(String signature) {
     String[] parts = signature.split(SINCE, 2);
     try {
-      return new RunInProgress(parts[0], Instant.parse(parts[parts.length - 1]));
+      return new RunInProgress(parts[0], Instant.parse(parts[parts.length - 1]), List.of());
     } catch (DateTimeParseException _) {
-      return new RunInProgress("a process that is just starting", Instant.now());
+      return new RunInProgress("a process that is just starting", Instant.now(), List.of());
     }
   }
 

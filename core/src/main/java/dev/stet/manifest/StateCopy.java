@@ -16,6 +16,9 @@ public interface StateCopy {
 
         @Override
         public void append(Path file) {}
+
+        @Override
+        public void fetch(Path file) {}
       };
 
   /** Copies the changes to the files directly in this folder. */
@@ -23,4 +26,7 @@ public interface StateCopy {
 
   /** Copies what this file has gained at its end since it was last copied. */
   void append(Path file) throws IOException;
+
+  /** Brings a file of {@link ItemLogs#FOLDER} from the copy, unless it is here already. */
+  void fetch(Path file) throws IOException;
 }

@@ -4,8 +4,10 @@ import dev.stet.report.AfterStatus;
 import dev.stet.report.Failure;
 import dev.stet.report.Item;
 import dev.stet.report.Reason;
+import dev.stet.report.RecipeChange;
 import dev.stet.report.Result;
 import dev.stet.report.Run;
+import dev.stet.report.RunDetails;
 import dev.stet.report.StepSummary;
 import dev.stet.report.Summary;
 import dev.stet.report.Summary.Count;
@@ -25,10 +27,13 @@ import java.util.function.Supplier;
  *
  * @param lastSuccess when the last successful run up to this one ended, or 0
  */
-record StoredRun(long lastSuccess, Run run, List<Item> items) {
+record StoredRun(long lastSuccess, RunDetails details) {
   private static final int LOG_CHARS = 2000;
   private static final int MOST_PROBLEMS = 20;
   private static final int MOST_OUTPUTS = 10;
+  private static final int ERROR_CHARS = 500;
+  private static final int MOST_CHANGES = 100;
+  private static final int PART_CHARS = 4000;
 
   // The tags of the fields.
   private static final int PRUNED = 1;
@@ -37,6 +42,9 @@ record StoredRun(long lastSuccess, Run run, List<Item> items) {
   private static final int STEP = 4;
   private static final int ITEM_NAMES = 5;
   private static final int TRIALS = 6;
+  private static final int WROTE_ERRORS = 7;
+  private static final int ITEM_EFFORTS = 8;
+  private static final int RECIPE_CHANGES = 9;
 
   /** The counts that come before the tagged fields, in their stored order. */
   private static final List<Count> FIRST_COUNTS =
@@ -53,6 +61,8 @@ record StoredRun(long lastSuccess, Run run, List<Item> items) {
           Count.PRUNED);
 
   byte[] encode() {
+    Run run = details.run();
+    List<Item> items = details.items();
     Packer to = new Packer().word(lastSuccess);
     to.word(run.started().toEpochMilli())
         .text(run.outcome().name())
@@ -65,6 +75,13 @@ record StoredRun(long lastSuccess, Run run, List<Item> items) {
     int names = to.begin(ITEM_NAMES);
     items.forEach(item -> to.text(item.step()).texts(item.each()));
     to.end(names);
+    int efforts = to.begin(ITEM_EFFORTS);
+    for (Item item : items) {
+      to.count(item.usage().peakBytes()).count(item.usage().cpu().toMillis());
+      to.count(item.tries()).truth(item.wroteErrors());
+    }
+    to.end(efforts);
+    details.recipeChanges().forEach((step, changes) -> writeChanges(to, step, changes));
     return Lz4.compress(to.take());
   }
 
@@ -78,9 +95,12 @@ record StoredRun(long lastSuccess, Run run, List<Item> items) {
     Duration fullRun = Duration.ofMillis(from.count());
     Summary.Builder counts = counts(from);
     List<Item> items = items(from);
-    Summary summary = withFields(counts, from, Integer.MAX_VALUE, items);
+    Map<String, List<RecipeChange>> changes = new LinkedHashMap<>();
+    Summary summary = withFields(counts, from, Integer.MAX_VALUE, items, changes);
     return new StoredRun(
-        lastSuccess, new Run(started, outcome, recipe, message, summary, fullRun), items);
+        lastSuccess,
+        new RunDetails(
+            new Run(started, outcome, recipe, message, summary, fullRun), items, changes));
   }
 
   private static void writeCounts(Packer to, Summary summary) {
@@ -123,6 +143,8 @@ record StoredRun(long lastSuccess, Run run, List<Item> items) {
         .count(summary.trials().tried())
         .count(summary.trials().different())
         .end(trials);
+    int wroteErrors = to.begin(WROTE_ERRORS);
+    to.count(summary.wroteErrors()).end(wroteErrors);
     for (StepSummary step : summary.steps()) {
       int field = to.begin(STEP);
       to.text(step.name()).names(step.from()).names(step.needs());
@@ -134,9 +156,13 @@ record StoredRun(long lastSuccess, Run run, List<Item> items) {
     }
   }
 
-  /** Reads the fields up to {@code limit}, and gives the items their steps. */
+  /** Reads the fields up to {@code limit}, and completes the items and the changes. */
   private static Summary withFields(
-      Summary.Builder summary, Unpacker from, int limit, List<Item> items) {
+      Summary.Builder summary,
+      Unpacker from,
+      int limit,
+      List<Item> items,
+      Map<String, List<RecipeChange>> changes) {
     while (from.hasMore() && from.isBefore(limit)) {
       int tag = from.smallCount();
       int end = from.end();
@@ -167,11 +193,56 @@ record StoredRun(long lastSuccess, Run run, List<Item> items) {
                         item.failure(),
                         from.text(),
                         from.texts()));
+        case WROTE_ERRORS -> summary.add(Count.WROTE_ERRORS, from.count());
+        case ITEM_EFFORTS -> items.replaceAll(item -> withEffort(item, from));
+        case RECIPE_CHANGES ->
+            changes.put(
+                from.text(),
+                list(from, () -> new RecipeChange(from.text(), side(from), side(from))));
         default -> {}
       }
       from.skipTo(end);
     }
     return summary.build();
+  }
+
+  private static Item withEffort(Item item, Unpacker from) {
+    return new Item(
+        item.path(),
+        item.reason(),
+        item.result(),
+        item.size(),
+        item.outputs(),
+        item.time(),
+        new Usage(from.count(), Duration.ofMillis(from.count())),
+        from.smallCount(),
+        from.truth(),
+        item.note(),
+        item.failure(),
+        item.step(),
+        item.each());
+  }
+
+  private static void writeChanges(Packer to, String step, List<RecipeChange> all) {
+    int field = to.begin(RECIPE_CHANGES);
+    List<RecipeChange> changes = all.subList(0, Math.min(MOST_CHANGES, all.size()));
+    to.text(step).count(changes.size());
+    for (RecipeChange change : changes) {
+      to.text(change.part());
+      for (Optional<String> side : List.of(change.recorded(), change.current())) {
+        to.truth(side.isPresent());
+        side.ifPresent(text -> to.text(cut(text, PART_CHARS)));
+      }
+    }
+    to.end(field);
+  }
+
+  private static Optional<String> side(Unpacker from) {
+    return from.truth() ? Optional.of(from.text()) : Optional.empty();
+  }
+
+  private static String cut(String text, int most) {
+    return text.length() <= most ? text : text.substring(0, most) + "...";
   }
 
   private static StepSummary step(Unpacker from, int end) {
@@ -183,7 +254,7 @@ record StoredRun(long lastSuccess, Run run, List<Item> items) {
       records.put(from.text(), from.count());
     }
     return new StepSummary(
-        name, sources, needs, withFields(counts(from), from, end, List.of()), records);
+        name, sources, needs, withFields(counts(from), from, end, List.of(), Map.of()), records);
   }
 
   private static void write(Packer to, List<Item> items) {
@@ -193,7 +264,7 @@ record StoredRun(long lastSuccess, Run run, List<Item> items) {
       to.names(item.outputs().subList(0, Math.min(MOST_OUTPUTS, item.outputs().size())));
       to.count(item.time().toMillis())
           .text(item.note().orElse(""))
-          .text(item.failure().map(Failure::error).orElse(""));
+          .text(cut(item.failure().map(Failure::error).orElse(""), ERROR_CHARS));
     }
   }
 

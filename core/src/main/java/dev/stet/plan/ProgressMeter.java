@@ -1,19 +1,51 @@
 package dev.stet.plan;
 
+import dev.stet.manifest.LiveFolder;
+import dev.stet.process.Transcript;
 import dev.stet.report.Progress;
 import dev.stet.report.Progress.Moment;
 import dev.stet.report.Progress.Phase;
+import dev.stet.report.RunningItem;
 import dev.stet.store.ItemKey;
 import java.time.Duration;
-import java.util.LinkedHashSet;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Set;
+import java.util.Map;
 import java.util.concurrent.atomic.LongAdder;
+import org.jspecify.annotations.Nullable;
 
 /** The counters behind {@link Progress}. */
 public final class ProgressMeter implements Progress {
+  /** A command of these items, and what it prints. */
+  public record Printing(List<String> keys, Transcript transcript) {}
+
+  /**
+   * What a watcher sees.
+   *
+   * @param commands those that it has not had yet
+   */
+  public record Seen(List<LiveFolder.Listed> items, List<Printing> commands) {}
+
+  /** An item that runs. Once a watcher has seen it, it stays until it has a result. */
+  private static final class Started {
+    private final String key;
+    private final long since = System.currentTimeMillis();
+    private boolean running = true;
+    private boolean watched;
+    private @Nullable Printing command;
+
+    Started(String key) {
+      this.key = key;
+    }
+  }
+
   private final LongAdder bytesRead = new LongAdder();
-  private final Set<String> running = new LinkedHashSet<>();
+
+  /** The items by {@link ItemKey#show}, oldest first. */
+  private final Map<String, Started> started = new LinkedHashMap<>();
+
+  private final List<Printing> unseen = new ArrayList<>();
   private Phase phase = Phase.EXAMINING;
   private long began = System.nanoTime();
   private long items;
@@ -47,11 +79,58 @@ public final class ProgressMeter implements Progress {
   }
 
   public synchronized void start(String key) {
-    running.add(ItemKey.show(key));
+    Started item = new Started(key);
+    item.watched = started.remove(ItemKey.show(key)) != null;
+    started.put(ItemKey.show(key), item);
+  }
+
+  /** Notes a command of items that have started. */
+  public synchronized void printing(List<String> keys, Transcript transcript) {
+    Started first = started.get(ItemKey.show(keys.getFirst()));
+    if (first != null && first.watched) {
+      unseen.add(new Printing(keys, transcript));
+    } else if (first != null) {
+      first.command = new Printing(keys, transcript);
+    }
   }
 
   public synchronized void stop(String key) {
-    running.remove(ItemKey.show(key));
+    Started item = started.get(ItemKey.show(key));
+    if (item != null && item.watched) {
+      item.running = false;
+    } else {
+      started.remove(ItemKey.show(key));
+    }
+  }
+
+  /** Notes that an item has its result. */
+  synchronized void settle(String path, Map<String, String> each) {
+    started.remove(each.isEmpty() ? path : path + " " + each.entrySet());
+  }
+
+  /** Without {@code untilResult}, an item is forgotten as soon as it has stopped. */
+  public synchronized Seen watch(String step, boolean untilResult) {
+    started.values().removeIf(item -> !untilResult && !item.running);
+    List<LiveFolder.Listed> listed = new ArrayList<>();
+    for (Started item : started.values()) {
+      listed.add(new LiveFolder.Listed(step, item.key, item.since, item.running));
+      item.watched = true;
+      if (item.command != null) {
+        unseen.add(item.command);
+        item.command = null;
+      }
+    }
+    Seen seen = new Seen(listed, List.copyOf(unseen));
+    unseen.clear();
+    return seen;
+  }
+
+  /** The items that run now, oldest first. */
+  public synchronized List<RunningItem> running(String step) {
+    return started.values().stream()
+        .filter(item -> item.running)
+        .map(item -> new LiveFolder.Listed(step, item.key, item.since, true).now())
+        .toList();
   }
 
   long bytesRead() {
@@ -68,6 +147,6 @@ public final class ProgressMeter implements Progress {
         Math.max(items, totalItems),
         done,
         Math.max(done, totalBytes),
-        List.copyOf(running));
+        running(""));
   }
 }

@@ -1,15 +1,19 @@
 package dev.stet.plan;
 
 import dev.stet.manifest.Entry;
+import dev.stet.manifest.Manifest;
+import dev.stet.recipe.Recipe;
 import dev.stet.report.AfterStatus;
 import dev.stet.report.Failure;
 import dev.stet.report.Item;
 import dev.stet.report.Listener;
 import dev.stet.report.Reason;
+import dev.stet.report.RecipeChange;
 import dev.stet.report.Result;
 import dev.stet.report.Summary;
 import dev.stet.report.Summary.Count;
 import dev.stet.report.Trial;
+import dev.stet.store.ItemKey;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.EnumMap;
@@ -38,12 +42,14 @@ public final class Reporter {
 
   private final Set<String> warned = new HashSet<>();
   private String recipe = "";
+  private List<RecipeChange> recipeChanges = List.of();
   private Durations durations = new Durations();
   private AfterStatus after = AfterStatus.NOT_RUN;
   private int jobs = 1;
   private long inputs;
 
   private long leftByMaxTime;
+  private long wroteErrors;
   private long kept;
   private long deleted;
   private long inDoubt;
@@ -78,6 +84,7 @@ public final class Reporter {
   public synchronized void trial(Trial trial) {
     tried++;
     different += trial.same() ? 0 : 1;
+    meter.settle(trial.path(), trial.each());
     listener.trial(trial);
   }
 
@@ -95,6 +102,8 @@ public final class Reporter {
   public synchronized void item(Item item) {
     results.merge(item.result(), 1L, Long::sum);
     reasonsOfResults.merge(item.reason(), 1L, Long::sum);
+    wroteErrors += item.result() == Result.PROCESSED && item.wroteErrors() ? 1 : 0;
+    meter.settle(item.path(), item.each());
     if (item.result() == Result.PRUNED) {
       kept += item.note().orElse("").equals(KEPT) ? 1 : 0;
       deleted += item.note().orElse("").equals(DELETED) ? 1 : 0;
@@ -110,6 +119,7 @@ public final class Reporter {
   /** Counts an item as skipped after all, since its content turned out to be as recorded. */
   public synchronized void unchanged(DueItem item) {
     countWork(item.reason(), -1);
+    meter.settle(ItemKey.path(item.key()), ItemKey.each(item.key()));
     meter.advance(1, item.input().stamp().size());
   }
 
@@ -134,6 +144,40 @@ public final class Reporter {
     reasons.putAll(reasonsOfResults);
     survey.due().forEach(item -> countWork(item.reason(), 1));
     countWork(Reason.GONE, survey.gone().size());
+  }
+
+  /**
+   * Notes how today's recipe differs from that of the due item which was made last. An item that
+   * keeps failing may have an old recipe for ever, so it counts only if no item is fresh.
+   */
+  public synchronized void compareRecipes(Survey survey, CurrentRecipe current, Manifest manifest) {
+    boolean anyFresh = survey.due().size() < survey.counts().examined();
+    Entry.Made latest = null;
+    for (DueItem item : survey.due()) {
+      Entry.Made made = item.entry().made();
+      boolean counts =
+          item.reason() == Reason.RECIPE
+              || item.reason() == Reason.FORCED
+              || (item.reason() == Reason.RETRY && !anyFresh);
+      if (counts
+          && made != null
+          && made.recipe() != current.id()
+          && (latest == null || made.at() > latest.at())) {
+        latest = made;
+      }
+    }
+    if (latest != null && !current.matches(latest)) {
+      recipeChanges =
+          manifest
+              .recipe(latest.recipe())
+              .map(Recipe::concealed)
+              .map(current.recipe()::changesFrom)
+              .orElse(List.of());
+    }
+  }
+
+  public synchronized List<RecipeChange> recipeChanges() {
+    return recipeChanges;
   }
 
   /** Counts items that were found to need work after the survey, or takes back some that do not. */
@@ -187,6 +231,7 @@ public final class Reporter {
         .add(Count.BLOCKED, count(Result.BLOCKED))
         .add(Count.GONE, gone)
         .add(Count.PRUNED, count(Result.PRUNED))
+        .add(Count.WROTE_ERRORS, wroteErrors)
         .add(Count.KEPT, kept)
         .add(Count.DELETED, deleted)
         .add(Count.BYTES_READ, meter.bytesRead())

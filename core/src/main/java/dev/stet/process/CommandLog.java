@@ -1,56 +1,63 @@
 package dev.stet.process;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
+import dev.stet.recipe.Secrets;
+import java.io.ByteArrayOutputStream;
+import java.util.Arrays;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The last 64 KiB that a command has printed on both streams. It also looks for a line of standard
- * error that fails the command.
+ * Takes what one command prints on both streams, and masks secrets before anything is cut or kept.
+ * It also looks for a line of standard error that fails the command.
  */
 final class CommandLog {
-  private static final int KEPT = 1 << 16;
+  private static final int MATCH_SHOWN = 300;
 
   private final @Nullable LineSplitter errorLines;
-  private byte[] buffer = new byte[0];
-  private int used;
-  private boolean hasErrors;
+  private final @Nullable Secrets secrets;
+  private final @Nullable Transcript ofItem;
+  private final Transcript own = new Transcript();
+
+  // Each stream holds back an end that its next read may complete to a secret.
+  private byte[] heldOutput = new byte[0];
+  private byte[] heldErrors = new byte[0];
   private @Nullable String match;
 
   CommandLog(@Nullable Pattern failOn) {
+    this(failOn, null, null);
+  }
+
+  /** {@code ofItem} gets a copy, so that it can gather all the commands of an item. */
+  CommandLog(@Nullable Pattern failOn, @Nullable Secrets secrets, @Nullable Transcript ofItem) {
     errorLines = failOn == null ? null : new LineSplitter(line -> test(failOn, line));
+    this.secrets = secrets;
+    this.ofItem = ofItem;
   }
 
   void takeErrors(byte[] bytes, int from, int length) {
-    hasErrors = true;
-    takeOutput(bytes, from, length);
+    own.noteErrors();
+    if (ofItem != null) {
+      ofItem.noteErrors();
+    }
+    heldErrors = take(heldErrors, bytes, from, length, false);
     if (errorLines != null && match == null) {
       errorLines.write(bytes, from, length);
     }
   }
 
   void takeOutput(byte[] bytes, int from, int length) {
-    int taken = Math.min(length, KEPT);
-    if (used + taken > buffer.length) {
-      int kept = Math.min(used, KEPT);
-      byte[] next =
-          buffer.length < 2 * KEPT ? new byte[Math.min(2 * KEPT, 2 * (kept + taken))] : buffer;
-      System.arraycopy(buffer, used - kept, next, 0, kept);
-      buffer = next;
-      used = kept;
-    }
-    System.arraycopy(bytes, from + length - taken, buffer, used, taken);
-    used += taken;
+    heldOutput = take(heldOutput, bytes, from, length, false);
   }
 
+  /** Call it once the command has ended, since it gives up waiting for the rest of a secret. */
   String text() {
-    int kept = Math.min(used, KEPT);
-    return new String(buffer, used - kept, kept, UTF_8);
+    heldOutput = take(heldOutput, heldOutput, 0, 0, true);
+    heldErrors = take(heldErrors, heldErrors, 0, 0, true);
+    return own.text();
   }
 
   boolean hasErrors() {
-    return hasErrors;
+    return own.hasErrors();
   }
 
   /** Why the command fails, if a line says so. */
@@ -61,12 +68,34 @@ final class CommandLog {
     return match;
   }
 
+  /** Keeps what was held back and these bytes, and returns what is held back now. */
+  private byte[] take(byte[] held, byte[] bytes, int from, int length, boolean last) {
+    if (secrets == null || secrets.isEmpty() || held.length + length == 0) {
+      keep(bytes, from, length);
+      return held;
+    }
+    byte[] all = Arrays.copyOf(held, held.length + length);
+    System.arraycopy(bytes, from, all, held.length, length);
+    ByteArrayOutputStream masked = new ByteArrayOutputStream(all.length);
+    int done = secrets.mask(all, last, masked);
+    keep(masked.toByteArray(), 0, masked.size());
+    return Arrays.copyOfRange(all, done, all.length);
+  }
+
+  private void keep(byte[] bytes, int from, int length) {
+    own.add(bytes, from, length);
+    if (ofItem != null) {
+      ofItem.add(bytes, from, length);
+    }
+  }
+
   private void test(Pattern failOn, String line) {
     try {
       if (match == null && failOn.matcher(line).find()) {
+        String masked = secrets == null ? line : secrets.mask(line);
         match =
             "its standard error matches fail-on-stderr: "
-                + line.substring(0, Math.min(line.length(), 300));
+                + masked.substring(0, Math.min(masked.length(), MATCH_SHOWN));
       }
     } catch (StackOverflowError _) {
       match =

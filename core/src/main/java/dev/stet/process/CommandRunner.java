@@ -16,13 +16,13 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.function.Consumer;
+import java.util.function.Supplier;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import org.jspecify.annotations.Nullable;
 
 /** Starts the command once for each item, and collects the facts and paths that it reports. */
 record CommandRunner(
-    Settings job, Invocation command, @Nullable Pattern failOn, Shell shell, Consumer<String> warn)
+    Settings job, Invocation command, Supplier<CommandLog> logs, Shell shell, Consumer<String> warn)
     implements ItemRunner {
   private static final int MOST_BYTES_OF_READS = 32 << 20;
   private static final Pattern RULE = Pattern.compile("(?s).+?(?<!\\\\):(?:\\s(.*)|$)");
@@ -30,7 +30,7 @@ record CommandRunner(
   @Override
   public CallResult run(Call call) throws IOException, InterruptedException {
     Values values = call.values();
-    CommandLog log = new CommandLog(failOn);
+    CommandLog log = logs.get();
     String outputFile = job.get(Keys.STDOUT) ? values.out() : null;
     String exit = shell.execute(command, values, call.variables(), call.folder(), outputFile, log);
     String error = exit != null ? "the command " + exit : log.verdict();

@@ -14,6 +14,7 @@ import java.util.Map;
 import java.util.OptionalInt;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.function.Supplier;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
@@ -38,27 +39,31 @@ final class Worker implements AutoCloseable {
 
   private final Deque<Answer> unread = new ArrayDeque<>();
   private final LineSplitter output = new LineSplitter(this::takeLine);
-  private final @Nullable Pattern failOn;
+  private final Supplier<CommandLog> logs;
   private final ChildProcess child;
   private CommandLog log;
   private long lastId;
   private boolean answeredWithoutId;
 
-  Worker(Launcher launcher, Launch launch, @Nullable Pattern failOn) throws IOException {
-    this.failOn = failOn;
-    log = new CommandLog(failOn);
+  Worker(Launcher launcher, Launch launch, Supplier<CommandLog> logs) throws IOException {
+    this.logs = logs;
+    log = logs.get();
     child = launcher.start(launch, true, output, this::takeErrors);
   }
 
   /** Sends an item. Returns the next answer, or null if the worker exits or the time is up. */
-  @Nullable Answer ask(Values item, Set<String> params, Deadline deadline)
+  @Nullable Answer ask(Call call, Set<String> params, Deadline deadline)
       throws InterruptedException {
-    log = new CommandLog(failOn);
+    log = logs.get();
+    Values item = call.values();
     Map<String, @Nullable Object> request = new LinkedHashMap<>();
     request.put("in", item.in().isEmpty() ? null : item.in());
     request.put("out", item.out().isEmpty() ? null : item.out());
     request.put("path", item.path());
     request.put("id", ++lastId);
+    if (call.seat().attempt() > 1) {
+      request.put("attempt", call.seat().attempt());
+    }
     if (!item.members().isEmpty()) {
       request.put("members", item.members());
     }

@@ -11,7 +11,7 @@ import java.time.Duration;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Consumer;
-import java.util.regex.Pattern;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -27,7 +27,7 @@ final class WorkerRunner implements ItemRunner {
   private final Settings job;
   private final Invocation command;
   private final Values params;
-  private final @Nullable Pattern failOn;
+  private final Supplier<CommandLog> logs;
   private final Shell shell;
   private final Consumer<String> warn;
   private @Nullable Worker current;
@@ -36,13 +36,13 @@ final class WorkerRunner implements ItemRunner {
   WorkerRunner(
       Settings job,
       Invocation command,
-      @Nullable Pattern failOn,
+      Supplier<CommandLog> logs,
       Shell shell,
       Consumer<String> warn) {
     this.job = job;
     this.command = command;
     this.params = Values.of(job.get(Keys.PARAMS));
-    this.failOn = failOn;
+    this.logs = logs;
     this.shell = shell;
     this.warn = warn;
   }
@@ -58,7 +58,7 @@ final class WorkerRunner implements ItemRunner {
     Answer answer;
     String writer;
     try {
-      answer = worker.ask(call.values(), params.params().keySet(), deadline);
+      answer = worker.ask(call, params.params().keySet(), deadline);
       String staged = call.folder();
       writer =
           answer != null && answer.error() == null && staged != null
@@ -121,7 +121,7 @@ final class WorkerRunner implements ItemRunner {
             params,
             Map.of("PYTHONUNBUFFERED", unbuffered, "STET_SLOT", Integer.toString(slot)),
             null);
-    return new Worker(shell.launcher(), launch, failOn);
+    return new Worker(shell.launcher(), launch, logs);
   }
 
   private @Nullable String outOfStep(Worker worker, Answer answer) {

@@ -1,9 +1,15 @@
 package dev.stet.recipe;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.stet.files.Names;
 import dev.stet.report.Failure;
+import dev.stet.report.RecipeChange;
 import dev.stet.settings.Keys;
 import dev.stet.settings.Settings;
+import java.io.ByteArrayOutputStream;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Locale;
@@ -37,6 +43,8 @@ public final class Secrets {
       List.of("PASSW", "SECRET", "CREDENTIAL", "TOKEN_", "_PASS_", "KEY_", "_AUTH_");
 
   private final List<String> values = new ArrayList<>();
+  private final List<byte[]> encoded = new ArrayList<>();
+  private final boolean[] startsValue = new boolean[256];
 
   public Secrets(Settings job) {
     for (Map<String, String> table : List.of(job.get(Keys.PARAMS), job.get(Keys.ENV))) {
@@ -44,6 +52,10 @@ public final class Secrets {
     }
     Environment.inherited().forEach((name, value) -> add(isSecret(name), value));
     values.sort(Comparator.comparingInt(String::length).reversed());
+    for (String value : values) {
+      encoded.add(Names.bytes(value));
+      startsValue[encoded.getLast()[0] & 0xFF] = true;
+    }
   }
 
   /** The narrow test, for leaving a variable out: MAX_TOKENS and SORT_KEY shape results. */
@@ -68,6 +80,39 @@ public final class Secrets {
     return isSecret(name);
   }
 
+  public boolean isEmpty() {
+    return values.isEmpty();
+  }
+
+  /**
+   * Masks a piece of a stream, and returns how many of its bytes that has dealt with. The rest may
+   * be the start of a secret, and belongs before the next piece unless this one is the {@code
+   * last}.
+   */
+  public int mask(byte[] piece, boolean last, ByteArrayOutputStream to) {
+    int copied = 0;
+    for (int at = 0; at < piece.length; at++) {
+      if (at < copied || !startsValue[piece[at] & 0xFF]) {
+        continue;
+      }
+      for (byte[] value : encoded) {
+        int length = Math.min(value.length, piece.length - at);
+        if ((length == value.length || !last)
+            && Arrays.equals(piece, at, at + length, value, 0, length)) {
+          to.write(piece, copied, at - copied);
+          if (length < value.length) {
+            return at;
+          }
+          to.writeBytes(MASK.getBytes(UTF_8));
+          copied = at + length;
+          break;
+        }
+      }
+    }
+    to.write(piece, copied, piece.length - copied);
+    return piece.length;
+  }
+
   public String mask(String text) {
     String masked = text;
     for (String value : values) {
@@ -78,6 +123,11 @@ public final class Secrets {
 
   public Failure mask(Failure failure) {
     return new Failure(mask(failure.error()), mask(failure.command()), mask(failure.log()));
+  }
+
+  public RecipeChange mask(RecipeChange change) {
+    return new RecipeChange(
+        mask(change.part()), change.recorded().map(this::mask), change.current().map(this::mask));
   }
 
   private void add(boolean secret, String value) {

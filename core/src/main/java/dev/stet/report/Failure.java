@@ -5,6 +5,6 @@ package dev.stet.report;
  *
  * @param error one line, such as "the command exited with status 7"
  * @param command the command with its placeholders filled in; empty if none ran
- * @param log the end of what it printed, at most 64 KiB
+ * @param log what it printed, or the start and the end of that, at most 64 KiB
  */
 public record Failure(String error, String command, String log) {}

@@ -13,6 +13,7 @@ import java.util.Optional;
  * @param output the main output, relative to {@code out}; empty for a job without one
  * @param outputs all files that it published, relative to {@code out}
  * @param time how long its command took; zero if it was adopted
+ * @param usage the memory and CPU time of its command
  * @param current false if a later try failed, was cut off or is due by force or repair
  * @param facts what its command reported: strings, booleans, {@link java.math.BigDecimal}s, lists
  *     and maps. Nulls are left out. A name may be any text, including one of this record's.
@@ -30,6 +31,7 @@ public record Lineage(
     List<String> outputs,
     Instant processedAt,
     Duration time,
+    Usage usage,
     boolean current,
     Map<String, Object> facts,
     Result result,

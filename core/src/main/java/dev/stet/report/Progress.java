@@ -18,7 +18,7 @@ public interface Progress {
   /**
    * One moment of a phase. Counts start again with each phase.
    *
-   * @param running the inputs being worked on, oldest first
+   * @param runningItems the items being worked on, oldest first
    */
   record Moment(
       Phase phase,
@@ -27,7 +27,18 @@ public interface Progress {
       long totalItems,
       long bytes,
       long totalBytes,
-      List<String> running) {}
+      List<RunningItem> runningItems) {
+    /** The names of the items being worked on, oldest first. */
+    public List<String> running() {
+      return runningItems.stream()
+          .map(
+              item ->
+                  (item.step().isEmpty() ? "" : item.step() + ": ")
+                      + item.path()
+                      + (item.each().isEmpty() ? "" : " " + item.each().entrySet()))
+          .toList();
+    }
+  }
 
   /** How far the current phase is. */
   Moment now();

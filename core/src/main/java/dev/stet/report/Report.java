@@ -2,6 +2,7 @@ package dev.stet.report;
 
 import java.time.Instant;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 
 /**
@@ -9,6 +10,7 @@ import java.util.Optional;
  *
  * @param runs oldest first; a few hundred are kept
  * @param lastItems the first 1,000 items of the last run, without their logs
+ * @param lastRecipeChanges what had changed in the recipe of the last run, as in {@link RunDetails}
  * @param lastSuccess when the last run in which nothing failed ended, however long ago
  * @param recorded how many inputs have a good run on record
  * @param recordedBytes their size
@@ -20,6 +22,7 @@ import java.util.Optional;
 public record Report(
     List<Run> runs,
     List<Item> lastItems,
+    Map<String, List<RecipeChange>> lastRecipeChanges,
     Optional<Instant> lastSuccess,
     long recorded,
     long recordedBytes,

@@ -44,7 +44,8 @@ public record Summary(
     IN_DOUBT,
     TRIED,
     DIFFERENT,
-    STEPS_NOT_KNOWN
+    STEPS_NOT_KNOWN,
+    WROTE_ERRORS
   }
 
   /** Starts a summary in which nothing has happened. */
@@ -68,6 +69,11 @@ public record Summary(
 
   public long processed() {
     return count(Count.PROCESSED);
+  }
+
+  /** The processed items whose command or {@code validate} wrote to standard error. */
+  public long wroteErrors() {
+    return count(Count.WROTE_ERRORS);
   }
 
   public long reused() {

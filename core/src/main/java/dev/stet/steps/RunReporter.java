@@ -5,8 +5,10 @@ import static java.util.Objects.requireNonNull;
 import dev.stet.files.Ids;
 import dev.stet.job.StetException;
 import dev.stet.manifest.History;
+import dev.stet.plan.ProgressMeter;
 import dev.stet.plan.Reporter;
 import dev.stet.process.Cancellation;
+import dev.stet.recipe.Secrets;
 import dev.stet.report.Failure;
 import dev.stet.report.Item;
 import dev.stet.report.Listener;
@@ -14,6 +16,8 @@ import dev.stet.report.Plan;
 import dev.stet.report.Progress;
 import dev.stet.report.Progress.Moment;
 import dev.stet.report.Progress.Phase;
+import dev.stet.report.RecipeChange;
+import dev.stet.report.RunningItem;
 import dev.stet.report.StepSummary;
 import dev.stet.report.Summary;
 import dev.stet.report.Trial;
@@ -21,6 +25,7 @@ import java.io.IOException;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collections;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
@@ -30,7 +35,6 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.StringJoiner;
 import java.util.TreeSet;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -98,6 +102,26 @@ public final class RunReporter implements Progress {
     return List.copyOf(firstItems);
   }
 
+  /** The meter of each step, by its name. */
+  public Map<String, ProgressMeter> meters() {
+    Map<String, ProgressMeter> meters = new LinkedHashMap<>();
+    steps.forEach((name, step) -> meters.put(name, step.reporter().meter()));
+    return meters;
+  }
+
+  /** What has changed in the recipe of each step, with secrets masked. */
+  public Map<String, List<RecipeChange>> recipeChanges() {
+    Map<String, List<RecipeChange>> all = new LinkedHashMap<>();
+    for (OfStep step : steps.values()) {
+      List<RecipeChange> changes = step.reporter().recipeChanges();
+      if (!changes.isEmpty()) {
+        Secrets secrets = new Secrets(step.of.settings());
+        all.put(step.step, changes.stream().map(secrets::mask).toList());
+      }
+    }
+    return all;
+  }
+
   /** How long redoing every input would take. */
   public Duration fullRun() {
     Duration total = Duration.ZERO;
@@ -110,17 +134,17 @@ public final class RunReporter implements Progress {
   /** The sums of the steps that are under way. Work counts before examining. */
   @Override
   public Moment now() {
-    Moment all = new Moment(Phase.EXAMINING, Duration.ZERO, 0, 0, 0, 0, List.of());
+    List<RunningItem> running =
+        steps.values().stream()
+            .flatMap(step -> step.reporter().meter().running(step.step).stream())
+            .sorted(Comparator.comparing(RunningItem::time).reversed())
+            .toList();
+    Moment all = new Moment(Phase.EXAMINING, Duration.ZERO, 0, 0, 0, 0, running);
     for (OfStep step : steps.values()) {
       if (!step.active) {
         continue;
       }
       Moment one = step.reporter().meter().now();
-      List<String> running =
-          Stream.concat(
-                  all.running().stream(),
-                  one.running().stream().map(path -> step.step + ": " + path))
-              .toList();
       if (one.phase() == all.phase() || one.phase() == Phase.WORKING || all.totalItems() == 0) {
         long kept = one.phase() == all.phase() ? 1 : 0;
         all =

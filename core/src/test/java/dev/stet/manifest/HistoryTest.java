@@ -4,16 +4,25 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.stet.report.AfterStatus;
 import dev.stet.report.Failure;
+import dev.stet.report.Item;
 import dev.stet.report.Reason;
+import dev.stet.report.RecipeChange;
+import dev.stet.report.Result;
 import dev.stet.report.Run;
+import dev.stet.report.RunDetails;
 import dev.stet.report.Summary;
 import dev.stet.report.Summary.Count;
+import dev.stet.report.Usage;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Random;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -42,6 +51,7 @@ class HistoryTest {
           .add(Count.TRIED, 17)
           .add(Count.DIFFERENT, 18)
           .add(Count.BLOCKED, 19)
+          .add(Count.WROTE_ERRORS, 20)
           .build();
 
   @TempDir Path state;
@@ -49,7 +59,7 @@ class HistoryTest {
   private Run append(int second, Run.Outcome outcome) throws IOException {
     Run run =
         new Run(Instant.ofEpochSecond(second), outcome, "id", "said", SUMMARY, Duration.ofDays(1));
-    History.append(state, run, List.of(), _ -> {});
+    History.append(state, new RunDetails(run, List.of(), Map.of()), _ -> {});
     return run;
   }
 
@@ -75,5 +85,41 @@ class HistoryTest {
     assertThat(history.runs().getFirst().started()).isEqualTo(Instant.ofEpochSecond(601));
     assertThat(history.runs().getLast().started()).isEqualTo(Instant.ofEpochSecond(1000));
     assertThat(history.lastSuccess()).contains(Instant.ofEpochMilli(1013));
+  }
+
+  @Test
+  void theLatestBusyRunsKeepTheirItemsAndTheFileStaysBounded() throws IOException {
+    Random random = new Random(1);
+    Run run = new Run(Instant.EPOCH, Run.Outcome.DONE, "id", "", SUMMARY, Duration.ZERO);
+    List<RunDetails> all = new ArrayList<>();
+    for (int n = 0; n < 60; n++) {
+      List<Item> items =
+          random.longs(History.MOST_ITEMS, 1, 1L << 40).mapToObj(HistoryTest::item).toList();
+      RecipeChange change = new RecipeChange("param a", Optional.empty(), Optional.of("" + n));
+      all.add(new RunDetails(run, items, Map.of("step", List.of(change))));
+      History.append(state, all.getLast(), _ -> {});
+      assertThat(Files.size(state.resolve("history.lz4"))).isLessThan(1_100_000);
+    }
+    List<RunDetails> kept = History.read(state, _ -> {}).details();
+    assertThat(kept).hasSize(60);
+    assertThat(kept.subList(50, 60)).isEqualTo(all.subList(50, 60));
+    assertThat(kept.getFirst()).isEqualTo(new RunDetails(run, List.of(), Map.of()));
+  }
+
+  private static Item item(long number) {
+    return new Item(
+        "sheet-" + number,
+        Reason.NEW,
+        Result.PROCESSED,
+        number,
+        List.of(),
+        Duration.ofMillis(3),
+        new Usage(number + 1, Duration.ofMillis(5)),
+        2,
+        number % 2 == 0,
+        Optional.empty(),
+        Optional.empty(),
+        "step",
+        Map.of());
   }
 }

@@ -112,7 +112,8 @@ class WorkerRunnerTest {
             .with(Keys.WORKER, true)
             .with(Keys.TIMEOUT, timeout);
     try (Shell shell = new Shell(job);
-        ItemRunner runner = ItemRunner.of(job, Templates.of(job), shell, warnings::add)) {
+        ItemRunner runner =
+            ItemRunner.of(job, Templates.of(job), shell, Transcript::new, warnings::add)) {
       for (String name : List.of("a", "b", "c")) {
         results.add(
             runner.run(

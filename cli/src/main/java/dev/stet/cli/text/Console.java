@@ -18,6 +18,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Console {
   private static final String ERASE_TO_END = "\033[J";
+  private static final String ERASE_LINE = "\033[K";
   private static final String WRAP_OFF = "\033[?7l";
   private static final String WRAP_ON = "\033[?7h";
 
@@ -74,7 +75,7 @@ public final class Console {
     message("stet: warning: " + text);
   }
 
-  /** Replaces the terminal's last line, until anything else is written. Empty text removes it. */
+  /** Replaces the terminal's last lines, until anything else is written. Empty text removes it. */
   public synchronized void status(String text) {
     if (text.isEmpty() && !statusShown) {
       return;
@@ -83,10 +84,19 @@ public final class Console {
     if (statusShown) {
       flush();
     }
-    // The cursor rests at the line's start, so that all of it is erased even after a shrinking
+    // The cursor rests at the first line's start, so that all of it is erased even after a
+    // shrinking
     // window has folded it. Erasing never starts in the first column: from the top left corner,
     // tmux would keep a copy of the screen.
-    String drawn = "\r" + WRAP_OFF + (statusShown ? text : " ") + ERASE_TO_END + WRAP_ON + "\r";
+    long below = text.chars().filter(c -> c == '\n').count();
+    String drawn =
+        "\r"
+            + WRAP_OFF
+            + (statusShown ? text.replace("\n", ERASE_LINE + "\r\n") : " ")
+            + ERASE_TO_END
+            + WRAP_ON
+            + (below == 0 ? "" : "\033[" + below + "A")
+            + "\r";
     err.writeBytes(drawn.getBytes(UTF_8));
     err.flush();
   }

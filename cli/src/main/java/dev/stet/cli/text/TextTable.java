@@ -4,7 +4,7 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 
-/** Indented columns of text. */
+/** Indented columns of text. A column that is empty throughout takes no room. */
 public final class TextTable {
   private final String alignment;
   private final List<List<String>> rows = new ArrayList<>();
@@ -28,6 +28,9 @@ public final class TextTable {
     for (List<String> row : rows) {
       StringBuilder line = new StringBuilder();
       for (int i = 0; i < row.size(); i++) {
+        if (widths[i] == 0) {
+          continue;
+        }
         String gap = " ".repeat(widths[i] - row.get(i).length());
         line.append("  ").append(alignment.charAt(i) == 'r' ? gap + row.get(i) : row.get(i) + gap);
       }

@@ -5,8 +5,10 @@ import dev.stet.report.Failing;
 import dev.stet.report.Failure;
 import dev.stet.report.Item;
 import dev.stet.report.Reason;
+import dev.stet.report.RecipeChange;
 import dev.stet.report.StepSummary;
 import dev.stet.report.Summary;
+import dev.stet.report.Usage;
 import java.util.Map;
 
 /** The JSON fields of the API's records. Scripts rely on these names: add, but never rename. */
@@ -28,9 +30,27 @@ final class Fields {
             .with("outputs", item.outputs())
             .with("seconds", item.time())
             .with("size", item.size());
+    if (item.tries() > 0) {
+      json.with("tries", item.tries()).with("wrote_errors", item.wroteErrors());
+    }
+    json.withAll(usage(item.usage()));
     item.note().ifPresent(note -> json.with("note", note));
     item.failure().ifPresent(failure -> json.withAll(failure(failure)));
     return json;
+  }
+
+  /** No fields, if nothing was measured. */
+  static JsonObject usage(Usage usage) {
+    return usage.equals(Usage.NONE)
+        ? new JsonObject()
+        : new JsonObject().with("peak_bytes", usage.peakBytes()).with("cpu_seconds", usage.cpu());
+  }
+
+  static JsonObject recipeChange(RecipeChange change) {
+    return new JsonObject()
+        .with("part", change.part())
+        .with("recorded", change.recorded())
+        .with("current", change.current());
   }
 
   static JsonObject counts(Summary summary) {
@@ -46,6 +66,7 @@ final class Fields {
         .with("adopted", summary.adopted())
         .with("skipped", summary.skipped())
         .with("failed", summary.failed())
+        .with("wrote_errors", summary.wroteErrors())
         .with("deferred", summary.deferred())
         .with("blocked", summary.blocked())
         .with("in_doubt", summary.trials().inDoubt())

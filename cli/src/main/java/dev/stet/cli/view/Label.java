@@ -3,6 +3,7 @@ package dev.stet.cli.view;
 import dev.stet.report.Failing;
 import dev.stet.report.Item;
 import dev.stet.report.Lineage;
+import dev.stet.report.RunningItem;
 import java.util.Map;
 
 /** How an item is named where its path alone would not tell it from others. */
@@ -14,6 +15,10 @@ final class Label {
   }
 
   static String of(Failing item) {
+    return of(item.step(), item.path(), item.each());
+  }
+
+  static String of(RunningItem item) {
     return of(item.step(), item.path(), item.each());
   }
 

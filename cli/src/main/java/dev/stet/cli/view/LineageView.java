@@ -5,6 +5,7 @@ import dev.stet.cli.text.Amounts;
 import dev.stet.cli.text.Console;
 import dev.stet.report.Lineage;
 import dev.stet.report.Tracing;
+import dev.stet.report.Usage;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.LinkedHashMap;
@@ -34,6 +35,9 @@ public final class LineageView {
   /** Only the items that need these have them, so any other job keeps its facts' names. */
   private static final List<String> OPTIONAL = List.of("step", "each", "members", "reads", "trace");
 
+  /** A command may report these itself, and its facts then keep their names. */
+  private static final List<String> MEASURED = List.of("peak_bytes", "cpu_seconds");
+
   private static final String RENAMED = "fact_";
   private static final int MOST_FACT_COLUMNS = 1000;
 
@@ -61,10 +65,12 @@ public final class LineageView {
   public static void csv(LineageSource source, Console console) {
     Set<String> facts = new TreeSet<>();
     Set<String> last = new TreeSet<>();
+    Set<String> measured = new TreeSet<>();
     source.forEach(
         record -> {
           record.facts().keySet().forEach(name -> facts.add(column(name, record)));
           last.addAll(optionalFields(record).keySet());
+          measured.addAll(measuredFields(record).keySet());
           if (facts.size() > MOST_FACT_COLUMNS) {
             throw new UsageException(
                 "the facts have more than 1000 names, too many for a sheet. Leave out --csv.");
@@ -74,6 +80,8 @@ public final class LineageView {
     facts.removeAll(last);
     columns.addAll(facts);
     OPTIONAL.stream().filter(last::contains).forEach(columns::add);
+    measured.removeAll(facts);
+    MEASURED.stream().filter(measured::contains).forEach(columns::add);
     Sheet sheet = new Sheet();
     console.print(sheet.row(columns));
     source.forEach(
@@ -101,6 +109,7 @@ public final class LineageView {
       fields.put(FIXED.get(i), values.get(i));
     }
     fields.putAll(optionalFields(record));
+    fields.putAll(measuredFields(record));
     new TreeMap<>(record.facts()).forEach((name, value) -> fields.put(column(name, record), value));
     return fields;
   }
@@ -116,6 +125,15 @@ public final class LineageView {
             || (OPTIONAL.contains(name) && optionalFields(record).containsKey(name))
         ? RENAMED + fact
         : fact;
+  }
+
+  private static Map<String, Object> measuredFields(Lineage record) {
+    Map<String, Object> fields = new LinkedHashMap<>();
+    if (!record.usage().equals(Usage.NONE)) {
+      fields.put(MEASURED.getFirst(), record.usage().peakBytes());
+      fields.put(MEASURED.getLast(), JsonObject.seconds(record.usage().cpu()));
+    }
+    return fields;
   }
 
   private static Map<String, Object> optionalFields(Lineage record) {

@@ -2,9 +2,6 @@ package dev.stet.cli.view;
 
 import dev.stet.cli.text.Console;
 import dev.stet.report.Progress;
-import java.io.IOException;
-import java.nio.file.Files;
-import java.nio.file.Path;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
 
@@ -12,7 +9,6 @@ import java.util.concurrent.TimeUnit;
 final class ProgressBar {
   private static final int FIRST_FRAME_MILLIS = 400;
   private static final int FRAME_MILLIS = 125;
-  private static final int CHARACTER_DEVICE = 2;
 
   private final Console console;
   private final CountDownLatch stopped = new CountDownLatch(1);
@@ -35,11 +31,12 @@ final class ProgressBar {
 
   private void draw(Progress progress) {
     try {
-      if (stopped.await(FIRST_FRAME_MILLIS, TimeUnit.MILLISECONDS) || !mayBeTerminal()) {
+      if (stopped.await(FIRST_FRAME_MILLIS, TimeUnit.MILLISECONDS)
+          || !TerminalSize.mayBeTerminal("/dev/stderr")) {
         return;
       }
-      for (int columns = TerminalSize.columns(); columns > 0; columns = TerminalSize.columns()) {
-        show(ProgressLine.of(progress.now(), columns));
+      for (TerminalSize size = TerminalSize.now(); size != null; size = TerminalSize.now()) {
+        show(ProgressLine.withItems(progress.now(), size.columns(), size.rows()));
         if (stopped.await(FRAME_MILLIS, TimeUnit.MILLISECONDS)) {
           return;
         }
@@ -52,17 +49,6 @@ final class ProgressBar {
   private synchronized void show(String line) {
     if (stopped.getCount() > 0) {
       console.status(line);
-    }
-  }
-
-  /** Rules out files, pipes and /dev/null by a stat, since linking the ioctl is slow. */
-  private static boolean mayBeTerminal() {
-    Path stderr = Path.of("/dev/stderr");
-    try {
-      int fileType = (Integer) Files.getAttribute(stderr, "unix:mode") >> 12;
-      return fileType == CHARACTER_DEVICE && !Files.isSameFile(stderr, Path.of("/dev/null"));
-    } catch (IOException _) {
-      return false;
     }
   }
 }

@@ -4,8 +4,10 @@ import dev.stet.cli.text.Amounts;
 import dev.stet.cli.text.SafeText;
 import dev.stet.report.Progress.Moment;
 import dev.stet.report.Progress.Phase;
+import dev.stet.report.RunningItem;
 import java.time.Duration;
 import java.util.List;
+import java.util.StringJoiner;
 
 /** Lays out the progress line for a given width, and leaves out what does not fit. */
 final class ProgressLine {
@@ -15,10 +17,54 @@ final class ProgressLine {
   private static final int LEFT_WIDTH = "59 min left".length();
   private static final String GAP = "  ";
 
+  private static final int MOST_ITEM_LINES = 8;
+  private static final int TIME_WIDTH = "59 min 59 s".length();
+
+  /** The names of quicker items would only flicker. */
+  private static final Duration WORTH_A_LINE = Duration.ofSeconds(1);
+
   private ProgressLine() {}
+
+  /** The line, and below it the items that have run for a while. It fills half the rows at most. */
+  static String withItems(Moment now, int columns, int rows) {
+    List<RunningItem> slow =
+        now.runningItems().stream()
+            .filter(item -> item.time().compareTo(WORTH_A_LINE) >= 0)
+            .toList();
+    int room = Math.min(MOST_ITEM_LINES, rows / 2 - 1);
+    if (slow.isEmpty() || room < 1 || columns <= TIME_WIDTH + 2 * GAP.length() + 2) {
+      return of(now, columns);
+    }
+    List<RunningItem> shown =
+        slow.subList(0, slow.size() <= room ? slow.size() : Math.max(1, room - 1));
+    List<String> times = shown.stream().map(item -> Wording.timeSoFar(item.time())).toList();
+    int timeWidth = times.stream().mapToInt(String::length).max().orElse(0);
+    StringJoiner lines = new StringJoiner("\n").add(line(now, columns, false));
+    for (int i = 0; i < shown.size(); i++) {
+      String start = GAP + padded(times.get(i), timeWidth) + GAP;
+      lines.add(start + nameOf(shown.get(i), columns - 1 - start.length()));
+    }
+    if (shown.size() < Math.min(slow.size(), room)) {
+      lines.add(
+          widest(columns - 1, List.of(GAP + "and " + (slow.size() - shown.size()) + " more")));
+    }
+    return lines.toString();
+  }
+
+  /** A long path loses its start, and keeps the name of its step if there is room for that. */
+  private static String nameOf(RunningItem item, int room) {
+    String step = item.step().isEmpty() ? "" : SafeText.shown(item.step()) + ": ";
+    String kept = room - step.length() >= SHORTEST_NAME ? step : "";
+    return kept
+        + endOf(SafeText.shown(Label.of("", item.path(), item.each())), room - kept.length());
+  }
 
   /** The line stays out of the last column, since writing there scrolls some terminals. */
   static String of(Moment now, int columns) {
+    return line(now, columns, true);
+  }
+
+  private static String line(Moment now, int columns, boolean namesItem) {
     int width = columns - 1;
     if (now.phase() == Phase.AFTER) {
       String time = Amounts.time(now.elapsed());
@@ -48,9 +94,9 @@ final class ProgressLine {
     int full = (int) (share * bar);
     String line = label + "█".repeat(full) + "░".repeat(bar - full) + " " + figures;
     int room = width - line.length() - GAP.length();
-    return now.running().isEmpty() || room < SHORTEST_NAME
+    return !namesItem || now.runningItems().isEmpty() || room < SHORTEST_NAME
         ? line.stripTrailing()
-        : line + GAP + endOf(SafeText.shown(now.running().getFirst()), room);
+        : line + GAP + nameOf(now.runningItems().getFirst(), room);
   }
 
   /** The mean of the shares of items and of bytes, since even an empty input takes time. */

@@ -8,6 +8,7 @@ import dev.stet.report.Item;
 import dev.stet.report.Lineage;
 import dev.stet.report.Report;
 import dev.stet.report.Run;
+import dev.stet.report.RunDetails;
 import dev.stet.report.RunInProgress;
 import dev.stet.report.Summary;
 import java.time.Instant;
@@ -25,6 +26,12 @@ public final class ReportPage {
   private static final int LONG_LOG_LINES = 100;
   private static final int SHORT_LOG_LINES = 4;
   private static final int LONGEST_LINE = 300;
+  private static final int RUNNING = 100;
+
+  // A log within these bounds is shown whole. Failures far down the page get a lower bound.
+  private static final int WHOLE_LINES = 50;
+  private static final int WHOLE_CHARS = 8000;
+  private static final int WHOLE_CHARS_FAR_DOWN = 1000;
 
   private ReportPage() {}
 
@@ -41,19 +48,43 @@ public final class ReportPage {
     page.put("failing", failing(report.failing()));
     page.put("moreFailing", more(report.failingCount(), report.failing().size()));
     page.put("slowest", slowest(Wording.slowest(report)));
-    page.put("last", report.runs().isEmpty() ? false : lastRun(report));
+    page.put(
+        "last",
+        report.runs().isEmpty() ? false : run(Wording.lastRun(report), "the last run", false));
     page.put("charts", report.runs().isEmpty() ? List.of() : Charts.of(report.runs()));
     page.put("running", report.running().<Object>map(ReportPage::running).orElse(false));
     return Pages.fill(
         "report.html", title, now, report.runs().stream().map(PastRun::of).toList(), page);
   }
 
-  private static Map<String, String> running(RunInProgress run) {
-    return Map.of("holder", SafeText.shown(run.holder()), "since", Pages.when(run.since()));
+  /** The page of one run that is so many back. */
+  public static String of(RunDetails run, int back, String title, Instant now) {
+    String name = back == 1 ? "the last run" : "the run " + back + " back";
+    return Pages.fill(
+        "run.html", title, now, List.of(), Map.of("scripted", true, "last", run(run, name, true)));
   }
 
-  private static Map<String, Object> lastRun(Report report) {
-    Run run = report.runs().getLast();
+  private static Map<String, Object> running(RunInProgress run) {
+    List<Map<String, String>> items =
+        run.items().stream()
+            .limit(RUNNING)
+            .map(
+                item ->
+                    Map.of(
+                        "path", SafeText.shown(Label.of(item)),
+                        "time", Wording.timeSoFar(item.time())))
+            .toList();
+    return Map.of(
+        "holder", SafeText.shown(run.holder()),
+        "since", Pages.when(run.since()),
+        "items", items,
+        "anyItems", !items.isEmpty(),
+        "moreItems", more(run.items().size(), items.size()));
+  }
+
+  /** {@code withErrors} is for a page that has no other place for the errors of items. */
+  private static Map<String, Object> run(RunDetails details, String name, boolean withErrors) {
+    Run run = details.run();
     Summary summary = run.summary();
     long all = summary.items();
     Map<String, Object> last = Pages.lastRun(PastRun.of(run), Wording.outcome(run.outcome()));
@@ -64,9 +95,16 @@ public final class ReportPage {
     last.put("read", Amounts.bytes(summary.bytesRead()));
     last.put("message", SafeText.shownLines(run.message()));
     last.put("problems", summary.problems().stream().map(p -> failure(p, true)).toList());
-    last.put("items", report.lastItems().stream().map(ReportPage::item).toList());
-    last.put("anyItems", !report.lastItems().isEmpty());
-    last.put("moreItems", more(all, report.lastItems().size()));
+    last.put("items", details.items().stream().map(item -> item(item, withErrors)).toList());
+    last.put("anyItems", !details.items().isEmpty());
+    last.put("moreItems", Wording.notOnRecord(details).orElse(""));
+    last.put("name", name);
+    last.put("wroteErrors", Wording.wroteErrors(summary).orElse(""));
+    last.put(
+        "recipeChanges",
+        Wording.recipeChanges(details).stream()
+            .map(SafeText::shown)
+            .collect(Collectors.joining("\n")));
     last.put(
         "reasons",
         Wording.reasons(summary).stream()
@@ -81,13 +119,18 @@ public final class ReportPage {
     return last;
   }
 
-  private static Map<String, String> item(Item item) {
+  private static Map<String, String> item(Item item, boolean withError) {
     return Map.of(
         "path", SafeText.shown(Label.of(item)),
         "reason", Amounts.word(item.reason()),
         "result", Wording.result(item),
         "size", Amounts.bytes(item.size()),
-        "time", Wording.timeOrDash(item.time()));
+        "time", Wording.timeOrDash(item.time()),
+        "cpu", Wording.timeOrDash(item.usage().cpu()),
+        "peak", Wording.peakOrDash(item.usage()),
+        "remarks", String.join(" · ", Wording.remarks(item)),
+        "error",
+            SafeText.shown(item.failure().map(Failure::error).filter(_ -> withError).orElse("")));
   }
 
   private static List<Map<String, Object>> failing(List<Failing> all) {
@@ -112,8 +155,14 @@ public final class ReportPage {
   }
 
   private static Map<String, String> failure(Failure failure, boolean withLongLog) {
-    String log = log(failure, SHORT_LOG_LINES);
-    String longLog = withLongLog ? log(failure, LONG_LOG_LINES) : log;
+    boolean isShort =
+        failure.log().length() <= (withLongLog ? WHOLE_CHARS : WHOLE_CHARS_FAR_DOWN)
+            && failure.log().lines().count() <= WHOLE_LINES;
+    String log =
+        isShort
+            ? String.join("\n", Wording.excerpt(failure.log(), WHOLE_LINES, WHOLE_CHARS))
+            : log(failure, SHORT_LOG_LINES);
+    String longLog = withLongLog && !isShort ? log(failure, LONG_LOG_LINES) : log;
     return Map.of(
         "error",
         SafeText.shown(failure.error()),
@@ -138,6 +187,8 @@ public final class ReportPage {
                     "path", SafeText.shown(Label.of(slow)),
                     "size", Amounts.bytes(slow.input().size()),
                     "time", Amounts.time(slow.time()),
+                    "cpu", Wording.timeOrDash(slow.usage().cpu()),
+                    "peak", Wording.peakOrDash(slow.usage()),
                     "share", Pages.percent((double) slow.time().toNanos(), longest)))
         .toList();
   }

@@ -14,6 +14,7 @@ import dev.stet.report.Trial;
 import java.time.Duration;
 import java.util.HashSet;
 import java.util.Set;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** Tells a person how an operation goes. Failures go to standard error, however quiet it is. */
@@ -26,6 +27,9 @@ final class RunText extends RunView {
   private final Set<String> blockedShown = new HashSet<>();
   private @Nullable Summary summary;
   private Duration estimate = Duration.ZERO;
+
+  /** The first successful item that wrote to standard error. */
+  private @Nullable Item firstWithErrors;
 
   RunText(Console console, RunKind operation, Detail detail) {
     super(console, operation, detail);
@@ -63,8 +67,12 @@ final class RunText extends RunView {
 
   @Override
   public void item(Item item) {
+    if (firstWithErrors == null && item.wroteErrors() && item.result() == Result.PROCESSED) {
+      firstWithErrors = item;
+    }
     if (item.failure().isPresent()) {
-      showFailure(item.path(), Label.of(item), item.failure().get());
+      String tries = item.tries() > 1 ? " (" + item.tries() + " tries)" : "";
+      showFailure(item.path(), Label.of(item) + tries, item.failure().get());
     } else if (item.result() == Result.BLOCKED && !verbose) {
       // One failure may block thousands, so each cause is named once for each step.
       if (blockedShown.size() < MOST_BLOCKED_SHOWN && blockedShown.add(item.step() + item.note())) {
@@ -77,8 +85,10 @@ final class RunText extends RunView {
       }
     } else if (verbose) {
       String time = item.time().isZero() ? "" : ", " + Amounts.time(item.time());
+      String remarks =
+          Wording.remarks(item).stream().map(", "::concat).collect(Collectors.joining());
       String line = line(Wording.result(item), RESULT_WIDTH, item);
-      say(line + "  [" + Amounts.word(item.reason()) + time + "]");
+      say(line + "  [" + Amounts.word(item.reason()) + time + remarks + "]");
       console.flush();
     }
   }
@@ -138,13 +148,23 @@ final class RunText extends RunView {
       console.message(line + ": " + counts(summary));
     }
     if (hasOmittedLogs() && operation == RunKind.APPLY) {
-      console.message("stet why PATH shows the log of any failure.");
+      console.message("stet log PATH shows the log of any failure.");
     }
+  }
+
+  /** It names an item if a shell would take that name as it is. */
+  private String logCommand() {
+    Item item = firstWithErrors;
+    if (item == null || !item.path().matches("[\\p{L}\\p{N}_][\\p{L}\\p{N}_./+,@-]{0,60}")) {
+      return "stet log PATH";
+    }
+    return "stet log " + item.path() + (item.step().isEmpty() ? "" : " --step " + item.step());
   }
 
   private String counts(Summary of) {
     if (operation == RunKind.APPLY) {
-      return Count.phrase(Count.of(of));
+      return Count.phrase(Count.of(of))
+          + Wording.wroteErrors(of).map(words -> ". " + words + ": see " + logCommand()).orElse("");
     }
     if (operation == RunKind.TRY) {
       return Wording.trials(of, estimate);

@@ -8,9 +8,9 @@ import dev.stet.report.Fingerprint;
 import dev.stet.report.Lineage;
 import dev.stet.report.RecipeChange;
 import dev.stet.report.Result;
+import dev.stet.report.Usage;
 import java.math.BigInteger;
 import java.time.Instant;
-import java.util.List;
 import java.util.Optional;
 import java.util.function.Function;
 
@@ -87,15 +87,6 @@ public final class WhyView {
   }
 
   private static JsonObject fields(Explanation why) {
-    List<JsonObject> changes =
-        why.recipeChanges().stream()
-            .map(
-                change ->
-                    new JsonObject()
-                        .with("part", change.part())
-                        .with("recorded", change.recorded())
-                        .with("current", change.current()))
-            .toList();
     return Label.json(why.step(), why.path(), why.each())
         .with("fresh", why.fresh())
         .with("selected", why.selected())
@@ -104,7 +95,7 @@ public final class WhyView {
         .with("members", why.members())
         .with("recorded", why.recorded().map(WhyView::recorded))
         .with("current", why.current().map(WhyView::fingerprint))
-        .with("recipe_changes", changes)
+        .with("recipe_changes", why.recipeChanges().stream().map(Fields::recipeChange).toList())
         .with("dependencies", why.dependencies().stream().map(DependencyView::json).toList())
         .with("dependents", why.dependents())
         .with("failing", why.failing().map(Fields::failing))
@@ -134,26 +125,16 @@ public final class WhyView {
     console.line("");
     String how = Amounts.word(record.result());
     console.line((ran ? "last good run" : how) + ": " + Amounts.date(record.processedAt()) + took);
+    if (ran && !record.usage().equals(Usage.NONE)) {
+      console.line("  took " + Wording.usage(record.usage()));
+    }
     record.outputs().forEach(output -> console.line("  " + (ran ? "made" : how) + " " + output));
     record.facts().forEach((name, value) -> console.line("  " + name + " = " + value));
   }
 
-  /** Shows the lines that only one side has, or all lines if only their order differs. */
   private static void diff(RecipeChange change, Console console) {
-    List<String> then = change.recorded().map(WhyView::lines).orElse(List.of());
-    List<String> now = change.current().map(WhyView::lines).orElse(List.of());
-    boolean reordered = then.containsAll(now) && now.containsAll(then);
     console.line("  " + change.part());
-    then.stream()
-        .filter(l -> reordered || !now.contains(l))
-        .forEach(l -> console.line("    - " + l));
-    now.stream()
-        .filter(l -> reordered || !then.contains(l))
-        .forEach(l -> console.line("    + " + l));
-  }
-
-  private static List<String> lines(String value) {
-    return List.of(value.split("\n", -1));
+    Wording.diff(change).forEach(line -> console.line("    " + line));
   }
 
   private static String abridged(String hash) {
@@ -171,6 +152,7 @@ public final class WhyView {
         .with("trace", record.tracing())
         .with("processed_at", record.processedAt())
         .with("seconds", record.time())
+        .withAll(Fields.usage(record.usage()))
         .with("facts", record.facts());
   }
 

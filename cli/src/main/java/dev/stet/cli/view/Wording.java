@@ -7,17 +7,21 @@ import dev.stet.report.Failure;
 import dev.stet.report.Item;
 import dev.stet.report.Lineage;
 import dev.stet.report.Reason;
+import dev.stet.report.RecipeChange;
 import dev.stet.report.Report;
 import dev.stet.report.Result;
 import dev.stet.report.Run;
+import dev.stet.report.RunDetails;
 import dev.stet.report.StepSummary;
 import dev.stet.report.Summary;
+import dev.stet.report.Usage;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 
 /** The phrases that several views share. */
 final class Wording {
@@ -93,6 +97,94 @@ final class Wording {
 
   static String timeOrDash(Duration time) {
     return time.isZero() ? "-" : Amounts.time(time);
+  }
+
+  /** In whole seconds, since it is still growing. */
+  static String timeSoFar(Duration time) {
+    return time.toSeconds() < 10 ? time.toSeconds() + " s" : Amounts.time(time);
+  }
+
+  static String peakOrDash(Usage usage) {
+    return usage.peakBytes() == 0 ? "-" : Amounts.bytes(usage.peakBytes());
+  }
+
+  /** Such as "210 MB peak memory, 3.1 s CPU time", or empty if nothing was measured. */
+  static String usage(Usage usage) {
+    return usage.equals(Usage.NONE)
+        ? ""
+        : peakOrDash(usage) + " peak memory, " + Amounts.time(usage.cpu()) + " CPU time";
+  }
+
+  /** What stood out in how an item ran, such as "3 tries". */
+  static List<String> remarks(Item item) {
+    List<String> remarks = new ArrayList<>();
+    if (item.tries() > 1) {
+      remarks.add(item.tries() + " tries");
+    }
+    if (item.wroteErrors() && item.result() == Result.PROCESSED) {
+      remarks.add("wrote to standard error");
+    }
+    return remarks;
+  }
+
+  /** Such as "2 successful items wrote to standard error". */
+  static Optional<String> wroteErrors(Summary summary) {
+    return summary.wroteErrors() == 0
+        ? Optional.empty()
+        : Optional.of(
+            Amounts.count(summary.wroteErrors(), "successful item") + " wrote to standard error");
+  }
+
+  /** The lines that only one side has, or all lines if only their order differs. */
+  static List<String> diff(RecipeChange change) {
+    List<String> then = change.recorded().map(Wording::lines).orElse(List.of());
+    List<String> now = change.current().map(Wording::lines).orElse(List.of());
+    boolean reordered = then.containsAll(now) && now.containsAll(then);
+    return Stream.concat(
+            then.stream().filter(line -> reordered || !now.contains(line)).map("- "::concat),
+            now.stream().filter(line -> reordered || !then.contains(line)).map("+ "::concat))
+        .toList();
+  }
+
+  private static List<String> lines(String value) {
+    return List.of(value.split("\n", -1));
+  }
+
+  /** Each part of a run's recipe that had changed, with its differences indented below it. */
+  static List<String> recipeChanges(RunDetails run) {
+    List<String> lines = new ArrayList<>();
+    for (Map.Entry<String, List<RecipeChange>> step : run.recipeChanges().entrySet()) {
+      for (RecipeChange change : step.getValue()) {
+        lines.add(Label.of(step.getKey(), change.part(), Map.of()));
+        diff(change).forEach(line -> lines.add("  " + line));
+      }
+    }
+    return lines;
+  }
+
+  /** What to say if a run had more items than its record lists. */
+  static Optional<String> notOnRecord(RunDetails run) {
+    Summary summary = run.run().summary();
+    long finished =
+        summary.processed()
+            + summary.reused()
+            + summary.failed()
+            + summary.deferred()
+            + summary.blocked()
+            + summary.pruned();
+    long missing = finished - run.items().size();
+    if (missing <= 0) {
+      return Optional.empty();
+    }
+    return Optional.of(
+        run.items().isEmpty()
+            ? "The items of this run are no longer on record."
+            : "And " + Pages.number(missing) + " more, which are not on record.");
+  }
+
+  /** The last run of a report that has one. */
+  static RunDetails lastRun(Report report) {
+    return new RunDetails(report.runs().getLast(), report.lastItems(), report.lastRecipeChanges());
   }
 
   static String ifAny(long count, String what) {

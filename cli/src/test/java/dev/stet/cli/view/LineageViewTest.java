@@ -9,6 +9,7 @@ import dev.stet.report.Fingerprint;
 import dev.stet.report.Lineage;
 import dev.stet.report.Result;
 import dev.stet.report.Tracing;
+import dev.stet.report.Usage;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.StringReader;
@@ -35,6 +36,7 @@ class LineageViewTest {
         List.of(path),
         Instant.EPOCH,
         Duration.ZERO,
+        Usage.NONE,
         true,
         facts,
         Result.ADOPTED,

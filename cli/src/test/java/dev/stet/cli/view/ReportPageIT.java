@@ -3,6 +3,7 @@ package dev.stet.cli.view;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.stet.Job;
 import dev.stet.JobFile;
 import dev.stet.Stet;
 import dev.stet.cli.Outside;
@@ -14,6 +15,8 @@ import dev.stet.report.Reason;
 import dev.stet.report.Report;
 import dev.stet.report.Result;
 import dev.stet.report.Run;
+import dev.stet.report.RunInProgress;
+import dev.stet.report.RunningItem;
 import dev.stet.report.Summary;
 import dev.stet.report.Summary.Count;
 import dev.stet.report.Usage;
@@ -26,6 +29,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -131,6 +135,60 @@ class ReportPageIT {
                     "last: 1 processed, 1 blocked")));
   }
 
+  @Test
+  void runningItemsTriesPeaksAndAWholeShortLogAreVisibleInANarrowWindow() throws Exception {
+    Outside.need("chromium");
+    Files.createDirectory(folder.resolve("data"));
+    for (String name : List.of("bad", "flaky")) {
+      Files.writeString(folder.resolve("data").resolve(name), name);
+    }
+    String work = "seq 30; [ {name}$STET_ATTEMPT = flaky2 ]; cp {in} {out}";
+    Job job =
+        Job.from(Path.of("data"))
+            .directory(folder)
+            .out(Path.of("out"))
+            .shell(work)
+            .retries(1)
+            .retryDelay(Duration.ofMillis(1))
+            .build();
+    Stet.of(job).apply();
+    Report idle = Stet.of(job).report();
+    RunningItem item = new RunningItem(HOSTILE, Duration.ofSeconds(75), "", Map.of());
+    Report busy =
+        new Report(
+            idle.runs(),
+            idle.lastItems(),
+            Map.of(),
+            idle.lastSuccess(),
+            1,
+            1,
+            1,
+            idle.failing(),
+            idle.slowest(),
+            Optional.of(new RunInProgress("process 1", Instant.EPOCH, List.of(item))));
+    String probe =
+        """
+        <script>
+        const text = selector => document.querySelector(selector).innerText;
+        const seen = {
+          running: text("#running tbody"), log: text("#failing pre"), items: text("#items .scroll"),
+          overflows: [document.documentElement, ...document.querySelectorAll("#items .scroll, #slowest .scroll")]
+            .some(box => box.scrollWidth > box.clientWidth),
+        };
+        </script>
+        """;
+    Map<String, Object> seen = open(ReportPage.of(busy, "job", Instant.EPOCH) + probe, 1, 500);
+    assertThat(seen.get("running")).asString().contains(HOSTILE, "1 min 15 s");
+    assertThat(seen.get("log"))
+        .asString()
+        .endsWith(
+            IntStream.rangeClosed(1, 30).mapToObj(n -> "\n" + n).collect(Collectors.joining()));
+    assertThat(seen.get("items"))
+        .asString()
+        .containsPattern("flaky\\s+2 tries\\s.*processed.*\\d [kM]B");
+    assertThat(seen).containsEntry("overflows", false);
+  }
+
   /** Returns what the page's probe has seen. */
   private Map<String, Object> open(String page, int scheme, int width) throws Exception {
     Path file =
@@ -218,6 +276,7 @@ class ReportPageIT {
     return new Report(
         runs,
         items,
+        Map.of(),
         Optional.empty(),
         100_000,
         1L << 40,

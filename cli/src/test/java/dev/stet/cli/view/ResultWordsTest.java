@@ -74,13 +74,14 @@ class ResultWordsTest {
     return new Report(
         List.of(run, run),
         List.of(gone("a.txt", "kept"), gone("b.txt", "deleted")),
+        Map.of(),
         Optional.empty(),
         9,
         9,
         0,
         List.of(),
         List.of(),
-        Optional.of(new RunInProgress("process 42 on <db>", Instant.EPOCH)));
+        Optional.of(new RunInProgress("process 42 on <db>", Instant.EPOCH, List.of())));
   }
 
   private String printed() {
@@ -147,6 +148,7 @@ class ResultWordsTest {
                         List.of(),
                         Instant.EPOCH,
                         Duration.ofSeconds(9),
+                        Usage.NONE,
                         true,
                         Map.of(),
                         how,
@@ -158,7 +160,16 @@ class ResultWordsTest {
             .toList();
     ReportView.text(
         new Report(
-            List.of(), List.of(), Optional.empty(), 2, 16, 0, List.of(), slowest, Optional.empty()),
+            List.of(),
+            List.of(),
+            Map.of(),
+            Optional.empty(),
+            2,
+            16,
+            0,
+            List.of(),
+            slowest,
+            Optional.empty()),
         Path.of("state"),
         console);
     assertThat(printed()).contains("PROCESSED.txt").doesNotContain("REUSED.txt");
@@ -173,6 +184,13 @@ class ResultWordsTest {
     ReportView.json(report, console);
     assertThat(Ran.object(printed().lines().toList().getLast()))
         .containsEntry(
-            "running", Map.of("holder", "process 42 on <db>", "since", "1970-01-01T00:00:00Z"));
+            "running",
+            Map.of(
+                "holder",
+                "process 42 on <db>",
+                "since",
+                "1970-01-01T00:00:00Z",
+                "items",
+                List.of()));
   }
 }

@@ -10,6 +10,7 @@ import dev.stet.report.Fingerprint;
 import dev.stet.report.Lineage;
 import dev.stet.report.Result;
 import dev.stet.report.Tracing;
+import dev.stet.report.Usage;
 import java.io.ByteArrayOutputStream;
 import java.time.Duration;
 import java.time.Instant;
@@ -39,6 +40,7 @@ class WhyViewTest {
             List.of("b"),
             Instant.EPOCH,
             Duration.ZERO,
+            Usage.NONE,
             true,
             Map.of(),
             result,

@@ -9,6 +9,7 @@ import dev.stet.fingerprint.ChangedWhileReadException;
 import dev.stet.fingerprint.Stamp;
 import dev.stet.fingerprint.Stat;
 import dev.stet.fingerprint.Volume;
+import dev.stet.manifest.ItemLogs;
 import dev.stet.manifest.Lock;
 import dev.stet.manifest.StateCopy;
 import dev.stet.manifest.bucket.StateIndex.FilePiece;
@@ -68,7 +69,7 @@ public final class BucketState implements StateCopy, Closeable {
       StateIndex index = StateIndex.decode(found.content(), folder.address(StateIndex.NAME));
       state.holder = Lease.holder(index, found.age());
       try {
-        state.fetch(index);
+        state.fetch(index, _ -> true);
         return state;
       } catch (ChangedWhileReadException e) {
         // A run may have replaced a piece meanwhile.
@@ -85,7 +86,7 @@ public final class BucketState implements StateCopy, Closeable {
     BucketState state = new BucketState(folder, local);
     Lease lease = Lease.acquire(folder, clock);
     try {
-      state.fetch(lease.index());
+      state.fetch(lease.index(), name -> !isLog(name));
       if (lease.tookOver()) {
         state.removeUncommitted(lease.index());
       }
@@ -135,23 +136,46 @@ public final class BucketState implements StateCopy, Closeable {
     commit(files, false);
   }
 
+  @Override
+  public synchronized void fetch(Path file) throws IOException {
+    String name = Names.under(local, file);
+    List<FilePiece> pieces = requireNonNull(lease).index().files().get(name);
+    if (pieces == null || Files.exists(file)) {
+      return;
+    }
+    try {
+      fetch(name, pieces);
+    } catch (IOException e) {
+      Files.deleteIfExists(file);
+      // If a piece is lost, the logs start anew.
+      if (!(e instanceof ChangedWhileReadException)) {
+        throw e;
+      }
+    }
+  }
+
+  /** A run fetches logs only when it changes them, and sends them as it goes. */
+  private static boolean isLog(String name) {
+    return Names.name(Names.folder(name)).equals(ItemLogs.FOLDER);
+  }
+
   /** Sends the rest, such as the history, and frees the lock. */
   @Override
   public synchronized void close() throws IOException {
     if (lease != null) {
       try {
         lease.check();
-        commit(sendChanges(local, true, _ -> true), true);
+        commit(sendChanges(local, true, name -> !isLog(name)), true);
       } finally {
         lease.abandon();
       }
     }
   }
 
-  private void fetch(StateIndex index) throws IOException {
+  private void fetch(StateIndex index, Predicate<String> wanted) throws IOException {
     Staging.discard(local);
     Files.createDirectories(local);
-    List<String> names = List.copyOf(index.files().keySet());
+    List<String> names = index.files().keySet().stream().filter(wanted).toList();
     try (Readers readers = new Readers(Volume.SHARE, 0)) {
       readers.forEachOrFail(
           names.size(),
@@ -188,7 +212,7 @@ public final class BucketState implements StateCopy, Closeable {
     for (String below : Trees.files(subfolder, each -> deep && !each.endsWith(".tmp"))) {
       Path file = Names.resolve(subfolder, below);
       String name = Names.under(local, file);
-      if (!Lock.isOwnFile(Names.name(name))) {
+      if (covers.test(name) && !Lock.isOwnFile(Names.name(name))) {
         Stamp stamp = Stat.of(file).stamp();
         files.put(
             name,

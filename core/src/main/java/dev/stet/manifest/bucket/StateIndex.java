@@ -52,7 +52,9 @@ record StateIndex(
       String run = from.text();
       long writes = from.count();
       RunInProgress holder =
-          from.truth() ? new RunInProgress(from.text(), Instant.ofEpochMilli(from.word())) : null;
+          from.truth()
+              ? new RunInProgress(from.text(), Instant.ofEpochMilli(from.word()), List.of())
+              : null;
       Map<String, List<FilePiece>> files = new TreeMap<>();
       for (int left = from.smallCount(); left > 0; left--) {
         List<FilePiece> pieces = new ArrayList<>();
