@@ -18,6 +18,11 @@ abstract class Cases {
   }
 
   @Provide
+  Arbitrary<World> withBatchesOrRetries() {
+    return World.withBatchesOrRetries();
+  }
+
+  @Provide
   Arbitrary<World> mirrors() {
     return World.of(World.Kind.MIRROR);
   }

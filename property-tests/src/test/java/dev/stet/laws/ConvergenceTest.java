@@ -38,6 +38,22 @@ class ConvergenceTest extends Cases {
     converge(new Model(new Project(world)), start, history);
   }
 
+  @Property(tries = 150)
+  void anyHistoryConvergesWithBatchesAndRetries(
+      @ForAll("withBatchesOrRetries") World world,
+      @ForAll("starts") List<Edit> start,
+      @ForAll("histories") List<Step> history) {
+    anyHistoryConverges(world, start, history);
+  }
+
+  @Property(tries = 40)
+  void afterAndUndoFollowTheOutputsWithBatchesAndRetries(
+      @ForAll("withBatchesOrRetries") World world,
+      @ForAll("starts") List<Edit> start,
+      @ForAll("historiesWithLines") List<Step> history) {
+    afterAndUndoFollowTheOutputsThroughAnyHistory(world, start, history);
+  }
+
   @Property(tries = 120)
   void afterAndUndoFollowTheOutputsThroughAnyHistory(
       @ForAll("worlds") World world,

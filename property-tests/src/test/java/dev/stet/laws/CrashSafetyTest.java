@@ -44,6 +44,16 @@ class CrashSafetyTest extends Cases {
     aRunAfterEditsSurvivesAFaultAtEveryStep(world, start, edits, Fault.POWER_LOSS);
   }
 
+  /** Most inputs change, so that the batches are full. Some fail on their first try. */
+  @Property(tries = 16)
+  void batchesAndRetriesSurviveAFaultAtEveryStep(
+      @ForAll("withBatchesOrRetries") World world,
+      @ForAll("starts") List<Edit> start,
+      @ForAll("starts") List<Edit> edits,
+      @ForAll Fault fault) {
+    aRunAfterEditsSurvivesAFaultAtEveryStep(world, start, edits, fault);
+  }
+
   /** With other work in the run, that work's syncs would hide one that is missing here. */
   @Property(tries = 16)
   void aRunThatOnlyPrunesSurvivesALossOfPowerAtEveryStep(

@@ -59,7 +59,10 @@ final class Faults {
     Map<String, String> outputs = survivor.outputs();
     outputs.forEach(
         (name, text) -> {
-          if (!name.contains("/.stet-")) {
+          // Without out, nothing holds back what a failed try has written. The next run mends it.
+          boolean isOfFailedTry =
+              !before.world.hasOut() && before.world.flaky() && text.equals("half");
+          if (!name.contains("/.stet-") && !isOfFailedTry) {
             assertThat(text).as(name).isIn(old.get(name), coming.get(name));
           }
         });

@@ -140,7 +140,9 @@ final class Model {
     assertThat(Heard.reasons(run.items))
         .as("the run, beside its plan")
         .isEqualTo(Heard.reasons(plan.items()));
-    assertThat(run.ran).doesNotHaveDuplicates();
+    if (project.world.runsEachItemOnce()) {
+      assertThat(run.ran).doesNotHaveDuplicates();
+    }
     if (flags.leavesNoTime()) {
       assertThat(run.paths(Result.PROCESSED, Result.REUSED, Result.FAILED))
           .as("started after max-time")

@@ -243,7 +243,7 @@ final class Project {
             .companions("{name}.meta")
             .depends("lookup.csv")
             .param("p", recipe.param())
-            .action(recipe.version(), task -> work(task, heard))
+            .action(recipe.version(), batch -> workOnAll(batch, heard))
             .check(world.check())
             .audit(AUDIT)
             .checkOutputs(world.kind() != World.Kind.UNCHECKED)
@@ -255,8 +255,20 @@ final class Project {
     if (world.hasOut()) {
       job.out(at(out)).outName(recipe.outName());
     }
+    if (world.batch() > 1) {
+      job.batch(world.batch());
+    }
+    if (world.flaky()) {
+      job.retries(1).retryDelay(Duration.ZERO);
+    }
     settings.andThen(once).accept(job);
     return job.build();
+  }
+
+  private void workOnAll(Action.Task batch, Heard heard) throws IOException {
+    for (Action.Task task : batch.batch()) {
+      work(task, heard);
+    }
   }
 
   private void work(Action.Task task, Heard heard) throws IOException {
@@ -273,7 +285,9 @@ final class Project {
             Files.readString(at("lookup.csv")),
             recipe.outName());
     Optional.ofNullable(afterReading.remove(task.path())).ifPresent(Runnable::run);
-    boolean fails = broken.contains(task.path());
+    boolean fails =
+        broken.contains(task.path())
+            || (world.flaky() && task.attempt() == 1 && content.contains("2"));
     for (Map.Entry<String, String> file : seen.make(content, world.hasShapedOutputs()).entrySet()) {
       String text = fails ? "half" : file.getValue();
       if (!world.hasOut()) {

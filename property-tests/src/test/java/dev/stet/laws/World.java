@@ -7,8 +7,16 @@ import net.jqwik.api.Arbitraries;
 import net.jqwik.api.Arbitrary;
 import net.jqwik.api.Combinators;
 
-/** What stays the same throughout one case: the kind of job, its policy, and its disk's stamps. */
-record World(Kind kind, Check check, Stamps stamps, int jobs) {
+/**
+ * What stays the same throughout one case: the kind of job, its policy, and its disk's stamps.
+ *
+ * @param flaky whether some items fail on their first try, and the job has a retry for them
+ */
+record World(Kind kind, Check check, Stamps stamps, int jobs, int batch, boolean flaky) {
+  World(Kind kind, Check check, Stamps stamps, int jobs) {
+    this(kind, check, stamps, jobs, 1, false);
+  }
+
   enum Kind {
     /** Deletes the outputs of inputs that are gone. */
     MIRROR,
@@ -46,6 +54,20 @@ record World(Kind kind, Check check, Stamps stamps, int jobs) {
             Arbitraries.of(kinds), Arbitraries.of(Check.class), stamps, Arbitraries.of(1, 3))
         .as(World::new)
         .withoutEdgeCases();
+  }
+
+  /** Worlds with batches, flaky items or both, in which an item's action may run several times. */
+  static Arbitrary<World> withBatchesOrRetries() {
+    return Combinators.combine(any(), Arbitraries.of(1, 2, 6), Arbitraries.of(false, true))
+        .as(
+            (plain, batch, flaky) ->
+                new World(
+                    plain.kind, plain.check, plain.stamps, plain.jobs, batch, flaky || batch == 1))
+        .withoutEdgeCases();
+  }
+
+  boolean runsEachItemOnce() {
+    return batch == 1 && !flaky;
   }
 
   boolean isMirror() {
