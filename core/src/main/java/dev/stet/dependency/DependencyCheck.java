@@ -264,6 +264,7 @@ public final class DependencyCheck {
   }
 
   private Judged judge(List<Dependency> recorded, CountedVariables variables) {
+    job.keepOnDisk(recorded);
     List<Change> changes = new ArrayList<>();
     List<Dependency> refreshed = null;
     Dependency ofVariables = null;

@@ -326,15 +326,14 @@ public final class DependencyFiles {
           paths.isFolder(name) ? Dependency.Kind.FOLDER : Dependency.Kind.ABSENT,
           Dependency.NO_VALUE);
     }
-    // The record of an output has no run bit.
-    Dependency.Kind kind = like.isFile() ? like.kind() : Dependency.Kind.FILE;
+
     Stamp stamp = new Stamp(output.made().size(), output.made().mtime(), 0, 0, 0);
     Digest digest = output.known().digest();
     return goesByStamp(like)
-        ? like.with(kind, Dependency.valueOf(stamp))
+        ? like.with(Dependency.Kind.FILE, Dependency.valueOf(stamp))
         : new Dependency(
             name,
-            kind,
+            Dependency.Kind.FILE,
             like.role(),
             digest,
             new Reading(digest, stamp, clock.millis(), false, false, List.of()),

@@ -17,6 +17,7 @@ import dev.stet.store.JobFolders;
 import dev.stet.store.Selection;
 import dev.stet.store.Upstream;
 import java.io.IOException;
+import java.nio.file.Files;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -106,6 +107,7 @@ public final class JobDependencies {
             String.join("\n", job.get(Keys.PARAMS).values()));
     variables =
         new CountedVariables(job, paths, lines, runsCommands() ? recipeFiles.facts() : List.of());
+    keepOnDisk(recipeFiles.facts());
   }
 
   public Recipe recipe() {
@@ -148,12 +150,30 @@ public final class JobDependencies {
 
   /** As {@link OtherSteps#lacked}, for all that a command used. */
   public @Nullable Upstream lacked(FoundDependencies found, long began) {
+    keepOnDisk(found.all());
     Upstream first = null;
     for (OtherSteps.Use use : isStep() ? usesIn(found.all()) : List.<OtherSteps.Use>of()) {
       Upstream cause = others.lacked(use.path(), use.extent(), began);
       first = first == null ? cause : first;
     }
     return first;
+  }
+
+  /**
+   * Keeps the temporary outputs whose records would not say enough: which variables a script names,
+   * that a file is a program, and where a link leads.
+   */
+  void keepOnDisk(List<Dependency> facts) {
+    for (Dependency fact : isStep() ? facts : List.<Dependency>of()) {
+      boolean isLink =
+          fact.kind() == Dependency.Kind.LINK && Files.isSymbolicLink(paths.locate(fact.name()));
+      if (!fact.isSystem()
+          && (isLink
+              || fact.kind() == Dependency.Kind.EXECUTABLE
+              || (runsCommands() && variables.isScript(fact)))) {
+        others.keepOnDisk(paths.path(fact.name()));
+      }
+    }
   }
 
   /** The files that every item uses. */

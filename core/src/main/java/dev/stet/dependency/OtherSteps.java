@@ -43,6 +43,9 @@ public interface OtherSteps extends TemporaryOutputs {
     return null;
   }
 
+  /** Has a temporary output stay on disk. Any other path is passed over. */
+  default void keepOnDisk(String path) {}
+
   /** Whether a file is an output whose input is gone. */
   default boolean isKept(String path) {
     return false;

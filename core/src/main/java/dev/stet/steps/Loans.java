@@ -31,6 +31,7 @@ import java.util.Map;
 import java.util.Queue;
 import java.util.Set;
 import java.util.function.Function;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -58,9 +59,9 @@ public final class Loans {
     public void addCommon(JobDependencies dependencies) {
       addPaths(dependencies.usesOfRecipe());
       // Only a result that is traced here can be discarded if it turns out to have lacked a file.
-      if (!dependencies.isTraced() || !job.canBeTried() || job.get(Keys.RUNNER) == Runner.SLURM) {
-        addAllReadByName();
-      }
+      boolean seesReads =
+          dependencies.isTraced() && job.canBeTried() && job.get(Keys.RUNNER) == Runner.LOCAL;
+      addAllOf(lender -> !seesReads || lender.isInBucket());
     }
 
     private void addPaths(List<OtherSteps.Use> uses) {
@@ -74,12 +75,16 @@ public final class Loans {
 
     /** Adds every output of the steps that this one reads by name. */
     public Loan addAllReadByName() {
+      addAllOf(_ -> true);
+      return this;
+    }
+
+    private void addAllOf(Predicate<Temporaries> lenders) {
       for (Temporaries lender : pipeline.temporaries()) {
-        if (lender.isReadByName(step)) {
+        if (lender.isReadByName(step) && lenders.test(lender)) {
           lender.itemsAt("", OtherSteps.Extent.TREE).forEach(this::add);
         }
       }
-      return this;
     }
 
     /** Adds the item that a command lacked. */

@@ -181,6 +181,14 @@ public final class NeededSteps implements OtherSteps {
   }
 
   @Override
+  public void keepOnDisk(String path) {
+    PipelineState.Place place = temporaryPlace(path);
+    if (place != null && hasFile(path)) {
+      place.temporaries().itemsAt(place.name(), Extent.FILE).forEach(Temporaries.Item::keep);
+    }
+  }
+
+  @Override
   public @Nullable Versions outputAt(String path) {
     PipelineState.Place place = temporaryPlace(path);
     return place == null ? null : place.temporaries().versionsOf(place.name());

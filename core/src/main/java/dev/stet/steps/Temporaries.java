@@ -260,8 +260,9 @@ public final class Temporaries {
     wake.run();
   }
 
-  String step() {
-    return step;
+  /** No trace shows who reads such outputs. */
+  synchronized boolean isInBucket() {
+    return requireNonNull(records).destination().isRemote();
   }
 
   void groupBy(UnaryOperator<String> grouping) {

@@ -1,5 +1,6 @@
 package dev.stet.laws;
 
+import java.util.concurrent.ConcurrentHashMap;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.stet.InMemory;
@@ -38,6 +39,21 @@ final class ModelPipeline {
     EVERYTHING
   }
 
+  /**
+   * The keys for heavy work. Each has one bit for each step.
+   *
+   * @param temporary holds only for a step that a later one names
+   * @param flaky the steps whose items fail on their first try, and have a retry
+   */
+  record Heavy(int temporary, int batched, int flaky) {
+    static final Heavy NONE = new Heavy(0, 0, 0);
+  }
+
+  /** What a temporary file gains each time that it is made again. Later steps pass over it. */
+  private static final String NOISE = "#";
+
+  final Heavy heavy;
+  private final Map<String, Integer> timesMade = new ConcurrentHashMap<>();
   final Project project;
   final Place inBucket;
   final List<ModelStep> steps;
@@ -54,7 +70,8 @@ final class ModelPipeline {
   /** Whether an item has started while one of the step before it was running. */
   volatile boolean interleaved;
 
-  ModelPipeline(Project project, List<ModelStep> steps, Place inBucket) {
+  ModelPipeline(Project project, List<ModelStep> steps, Place inBucket, Heavy heavy) {
+this.heavy = heavy;
     this.inBucket = inBucket;
     this.project = project;
     this.steps = steps;
@@ -62,7 +79,8 @@ final class ModelPipeline {
   }
 
   ModelPipeline copy() {
-    ModelPipeline copy = new ModelPipeline(new Project(project), steps, inBucket);
+    ModelPipeline copy = new ModelPipeline(new Project(project), steps, inBucket, heavy);
+copy.timesMade.putAll(timesMade);
     copy.versions.putAll(versions);
     return copy;
   }
@@ -98,15 +116,33 @@ final class ModelPipeline {
     return heard;
   }
 
-  /** The outputs of all steps, each under its step's name. */
+  /** The outputs that are to stay, each under its step's name. */
   Map<String, String> outputs() {
     Map<String, String> files = project.files("build");
-    files.keySet().removeIf(name -> name.contains("/.stet"));
+    files.keySet().removeIf(name -> name.contains("/.stet") || isTemporary(name));
     return files;
   }
 
   Map<String, String> rebuilt() {
-    return rebuild(new HashMap<>());
+    Map<String, String> files = rebuild(new HashMap<>());
+    files.keySet().removeIf(this::isTemporary);
+    return files;
+  }
+
+  /** Whether the step that an output's name starts with is temporary. */
+  boolean isTemporary(String output) {
+    String name = output.split("/", 2)[0];
+    return has(heavy.temporary, name)
+        && steps.stream().anyMatch(later -> later.from().contains(name) || (later.needs().equals(name) && declaresNeeds(later)));
+  }
+
+  private static boolean has(int bits, String step) {
+    return (bits >> Integer.parseInt(step.substring(1)) & 1) == 1;
+  }
+
+  /** Reading a bucket by name is a use of the network, from which nothing can be learned. */
+  private boolean declaresNeeds(ModelStep step) {
+    return !step.needs().isEmpty() && (step.declaresNeeds() || (inBucket != Place.NOTHING && inBucket != Place.STATE));
   }
 
   /** All that decides each item's result, by its main output. */
@@ -120,6 +156,7 @@ final class ModelPipeline {
     broken.clear();
     assertThat(run().ok().summary.blocked()).isZero();
     assertThat(outputs()).as("the outputs, beside a full rebuild's").isEqualTo(rebuilt());
+    assertThat(project.files("build").keySet()).as("the temporary outputs that are left").noneMatch(name -> isTemporary(name) && !name.contains("/.stet"));
     assertThat(run().ok().items).as("the work of the run after a clean one").isEmpty();
   }
 
@@ -155,9 +192,7 @@ final class ModelPipeline {
             ? Job.from(folder("data", true))
             : Job.fromSteps(step.from().toArray(String[]::new));
     step.shape(job);
-    // Reading a bucket by name is a use of the network, from which nothing can be learned.
-    boolean canBeLearned = inBucket == Place.NOTHING || inBucket == Place.STATE;
-    if (!step.needs().isEmpty() && (step.declaresNeeds() || !canBeLearned)) {
+    if (declaresNeeds(step)) {
       job.needs(step.needs());
     }
     return job.directory(project.home)
@@ -169,7 +204,7 @@ final class ModelPipeline {
         .clock(project.disk::now)
         .check(project.world.check())
         .onDelete(OnDelete.DELETE)
-        .onFailure(onFailure)
+        .onFailure(onFailure).temporary(isTemporary(step.name())).retries(has(heavy.flaky, step.name()) ? 1 : 0).retryDelay(Duration.ZERO)
         .guard(1)
         .readers(project.world.jobs())
         .action(versions.get(step.name()), task -> work(step, task, heard))
@@ -191,22 +226,24 @@ final class ModelPipeline {
             + (step.kind() == ModelStep.Kind.EACH ? "-" + task.params().get("k") : ""));
     List<String> members = new ArrayList<>();
     for (Path member : task.members()) {
-      members.add(Files.readString(member));
+      members.add(Files.readString(member).replace(NOISE, ""));
     }
     String rest = versions.get(step.name());
     if (!step.needs().isEmpty()) {
       Path total = project.at("build/" + step.needs() + "/" + ModelStep.TOTAL);
-      rest += Files.exists(total) ? Files.readString(total) : "";
+      rest += Files.exists(total) ? Files.readString(total).replace(NOISE, "") : "";
       task.reads(total);
     }
-    if (broken.contains(step.name()) && members.toString().contains("2")) {
+    if ((broken.contains(step.name()) && members.toString().contains("2")) || (has(heavy.flaky, step.name()) && task.attempt() == 1)) {
       Files.writeString(task.out(), "half");
       throw new IOException("this step is broken");
     }
+    int before = timesMade.merge(List.of(step.name(), task.path(), task.params(), members, rest).toString(), 1, Integer::sum) - 1;
+    String noise = isTemporary(step.name()) ? NOISE.repeat(before) : "";
     for (Map.Entry<String, String> file : step.make(members, rest).entrySet()) {
       Path output = task.out().resolveSibling(task.out().getFileName() + file.getKey());
       Files.createDirectories(output.getParent());
-      Files.writeString(output, file.getValue());
+      Files.writeString(output, file.getValue() + noise);
     }
     linger(step, heard);
   }

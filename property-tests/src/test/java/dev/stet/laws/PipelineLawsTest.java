@@ -1,5 +1,6 @@
 package dev.stet.laws;
 
+import java.util.HashSet;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.stet.disk.Fault;
@@ -40,13 +41,13 @@ class PipelineLawsTest extends Cases {
   record Run(int faultAt, Fault fault) implements Event {}
 
   /** What stays the same throughout one case. */
-  record Setup(World world, List<ModelStep> graph, ModelPipeline.Place inBucket) {}
+  record Setup(World world, List<ModelStep> graph, ModelPipeline.Place inBucket, ModelPipeline.Heavy heavy) {}
 
   /** Dependencies and leases are judged by the job's clock, so the disk's is not skewed. */
   @Provide
   Arbitrary<Setup> setups() {
     return Combinators.combine(
-            mirrors().filter(world -> world.stamps().skew().isZero()), ModelStep.graphs(), places())
+            mirrors().filter(world -> world.stamps().skew().isZero()), ModelStep.graphs(), places(), heavy())
         .as(Setup::new);
   }
 
@@ -61,8 +62,12 @@ class PipelineLawsTest extends Cases {
     return Arbitraries.just(ModelPipeline.Place.NOTHING);
   }
 
-  @Provide
-  Arbitrary<Event> writes() {
+  Arbitrary<ModelPipeline.Heavy> heavy() {
+return Arbitraries.just(ModelPipeline.Heavy.NONE);
+}
+
+@Provide
+Arbitrary<Event> writes() {
     return Combinators.combine(
             Arbitraries.of("n/a", "n/b", "s/c", "s/d", "w/e"),
             Arbitraries.of("", "", "1", "2", "11", "12", "111"))
@@ -129,7 +134,10 @@ class PipelineLawsTest extends Cases {
     Map<String, String> before = pipeline.causes();
     play(pipeline, edit);
     // An item is tried again if a file that it reports is as new as its own start.
-    assertThat(Set.copyOf(pipeline.run().ok().ran)).isEqualTo(changed(before, pipeline.causes()));
+    Set<String> ran = new HashSet<>(pipeline.run().ok().ran);
+    Set<String> changed = changed(before, pipeline.causes());
+    ran.removeIf(item -> pipeline.isTemporary(item) && !changed.contains(item));
+    assertThat(ran).isEqualTo(changed);
     assertThat(pipeline.outputs()).isEqualTo(pipeline.rebuilt());
   }
 
@@ -175,7 +183,7 @@ class PipelineLawsTest extends Cases {
 
   private static ModelPipeline start(Setup setup) {
     ModelPipeline pipeline =
-        new ModelPipeline(new Project(setup.world), setup.graph, setup.inBucket);
+        new ModelPipeline(new Project(setup.world), setup.graph, setup.inBucket, setup.heavy);
     INPUTS.forEach(input -> play(pipeline, new Write(input, "1")));
     return pipeline;
   }
