@@ -1,34 +1,44 @@
 package dev.stet;
 
-import dev.stet.report.AfterStatus;
-import org.junit.jupiter.api.BeforeEach;
-import java.nio.file.Files;
-import java.io.IOException;
-import java.util.List;
-import java.util.Map;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.Assertions.tuple;
+
 import dev.stet.job.Option;
-import org.junit.jupiter.params.ParameterizedTest;
-import java.nio.file.Path;
+import dev.stet.report.AfterStatus;
 import dev.stet.report.Plan;
 import dev.stet.report.Result;
 import dev.stet.report.Summary;
-import org.junit.jupiter.api.io.TempDir;
+import dev.stet.report.Trial;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
-import dev.stet.report.Trial;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
-import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.tuple;
+
 /** Steps whose outputs are removed once they are used, with real commands and default settings. */
 @Timeout(120)
 class TemporaryTest {
   /** It notes each run outside the project, and fails on an input that says so. */
   private static final String UNPACK =
-      step("big", "echo {path} >> ../ran; grep -v 'fail big' {in} > {out}", "src = 'data'", "temporary = true");
+      step(
+          "big",
+          "echo {path} >> ../ran; grep -v 'fail big' {in} > {out}",
+          "src = 'data'",
+          "temporary = true");
 
   private static final String NOISY =
-      step("big", "echo {path} >> ../ran; (cat {in}; date +noise%N) > {out}", "src = 'data'", "temporary = true");
+      step(
+          "big",
+          "echo {path} >> ../ran; (cat {in}; date +noise%N) > {out}",
+          "src = 'data'",
+          "temporary = true");
 
   private static final String SHRINK = clean("small", "from = 'big'");
 
@@ -43,7 +53,8 @@ class TemporaryTest {
   }
 
   private static String step(String name, String shell, String... keys) {
-    return "[steps.%s]\nout = '%1$s'\nshell = '''%s '''\n%s\n".formatted(name, shell, String.join("\n", keys));
+    return "[steps.%s]\nout = '%1$s'\nshell = '''%s '''\n%s\n"
+        .formatted(name, shell, String.join("\n", keys));
   }
 
   /** A step that copies its inputs without their noise. */
@@ -71,11 +82,24 @@ class TemporaryTest {
   }
 
   private List<String> itemsThatWere(Result result) {
-    return scratch.items.stream().filter(item -> item.result() == result).map(item -> item.step() + " " + item.path()).sorted().toList();
+    return scratch.items.stream()
+        .filter(item -> item.result() == result)
+        .map(item -> item.step() + " " + item.path())
+        .sorted()
+        .toList();
+  }
+
+  /** A small file without an ending may be a script, and would stay. */
+  private void nameAsText() throws IOException {
+    for (String name : scratch.tree("data").keySet()) {
+      Files.move(scratch.at("data/" + name), scratch.at("data/" + name + ".txt"));
+    }
   }
 
   private List<String> ran() throws IOException {
-    return Files.exists(scratch.at("../ran")) ? scratch.read("../ran").lines().sorted().toList() : List.of();
+    return Files.exists(scratch.at("../ran"))
+        ? scratch.read("../ran").lines().sorted().toList()
+        : List.of();
   }
 
   private void assertIdleAndRemoved(String text) throws IOException {
@@ -97,13 +121,17 @@ class TemporaryTest {
     apply(UNPACK + SHRINK);
 
     assertThat(itemsThatWere(Result.PROCESSED)).containsExactly("big n/a", "big n/b", "small n/a");
-    assertThat(scratch.tree("small")).isEqualTo(Map.of("n/a", "edited\n", "n/b", "n/b\n", "s/c", "s/c\n"));
+    assertThat(scratch.tree("small"))
+        .isEqualTo(Map.of("n/a", "edited\n", "n/b", "n/b\n", "s/c", "s/c\n"));
     assertIdleAndRemoved(UNPACK + SHRINK);
   }
 
   @Test
   void whatAGroupNeedsIsPlannedAndMadeAgainThroughAllSteps() throws IOException {
-    String text = UNPACK + clean("middle", "from = 'big'", "temporary = true") + clean("sum", "from = 'middle'", "group = '{dir}'");
+    String text =
+        UNPACK
+            + clean("middle", "from = 'big'", "temporary = true")
+            + clean("sum", "from = 'middle'", "group = '{dir}'");
     apply(text);
     scratch.write("data/n/a", "edited\n");
 
@@ -112,7 +140,8 @@ class TemporaryTest {
 
     List<String> all = List.of("big n/a", "big n/b", "middle n/a", "middle n/b", "sum n");
     assertThat(plan.items()).extracting(item -> item.step() + " " + item.path()).isEqualTo(all);
-    assertThat(plan.items().get(1).note()).contains("its temporary output is needed by n/b of the step middle");
+    assertThat(plan.items().get(1).note())
+        .contains("its temporary output is needed by n/b of the step middle");
     assertThat(plan.summary().todo()).isEqualTo(5);
     assertThat(itemsThatWere(Result.PROCESSED)).isEqualTo(all);
     assertThat(scratch.read("sum/n")).isEqualTo("edited\nn/b\n");
@@ -129,28 +158,44 @@ class TemporaryTest {
       scratch.delete(lost);
       apply(text);
 
-      assertThat(itemsThatWere(Result.PROCESSED)).filteredOn(item -> !item.startsWith("big")).containsExactly(lost.replaceFirst("/", " "));
+      assertThat(itemsThatWere(Result.PROCESSED))
+          .filteredOn(item -> !item.startsWith("big"))
+          .containsExactly(lost.replaceFirst("/", " "));
       assertIdleAndRemoved(text);
     }
     scratch.write("data/n/a", "edited\n");
     apply(text);
-    assertThat(scratch.read("small/n/a") + scratch.read("sum/all")).isEqualTo("edited\nedited\nn/b\ns/c\n");
+    assertThat(scratch.read("small/n/a") + scratch.read("sum/all"))
+        .isEqualTo("edited\nedited\nn/b\ns/c\n");
   }
 
   @Test
   void aDependencyThatChangesAsItIsMadeAgainReachesTheFinishedItems() throws IOException {
-    Job first = Job.from(Path.of("data")).directory(scratch.root).out(Path.of("big")).temporary(true)
-        .action("1", task -> {
-          if (Files.deleteIfExists(scratch.at("../race"))) {
-            scratch.write("rules", "second\n");
-            scratch.backdate("rules");
-          }
-          Files.writeString(task.out(), scratch.read("rules"));
-          task.reads(scratch.at("rules"));
-        }).build();
+    Job first =
+        Job.from(Path.of("data"))
+            .directory(scratch.root)
+            .out(Path.of("big"))
+            .temporary(true)
+            .action(
+                "1",
+                task -> {
+                  if (Files.deleteIfExists(scratch.at("../race"))) {
+                    scratch.write("rules", "second\n");
+                    scratch.backdate("rules");
+                  }
+                  Files.writeString(task.out(), scratch.read("rules"));
+                  task.reads(scratch.at("rules"));
+                })
+            .build();
     Pipeline.Builder steps = Pipeline.builder().step("big", first);
     for (String name : List.of("one", "two")) {
-      steps.step(name, Job.fromSteps("big").directory(scratch.root).out(Path.of(name)).action("1", task -> Files.copy(task.in(), task.out())).build());
+      steps.step(
+          name,
+          Job.fromSteps("big")
+              .directory(scratch.root)
+              .out(Path.of(name))
+              .action("1", task -> Files.copy(task.in(), task.out()))
+              .build());
     }
     scratch.write("rules", "first\n");
     scratch.backdate("rules");
@@ -186,9 +231,15 @@ class TemporaryTest {
 
   @Test
   void aFailureToMakeItAgainBlocksTheLaterItemAndDeletesNothing() throws IOException {
-    String text = "on-delete = 'delete'\ntrace = false\n"
-        + step("big", "[ ! -e $(echo ../down) ]; cp {in} {out}", "src = 'data'", "temporary = true")
-        + SHRINK + clean("other", "from = 'big'", "on-failure = 'continue'");
+    String text =
+        "on-delete = 'delete'\ntrace = false\n"
+            + step(
+                "big",
+                "[ ! -e $(echo ..)/down ]; cp {in} {out}",
+                "src = 'data'",
+                "temporary = true")
+            + SHRINK
+            + clean("other", "from = 'big'", "on-failure = 'continue'");
     apply(text);
     scratch.write("../down", "");
     scratch.delete("small/n/a");
@@ -233,19 +284,21 @@ class TemporaryTest {
   @ParameterizedTest
   @ValueSource(
       strings = {
-        "cat {in} big/n/a > {out}|",
-        "cat {in} big/n/a > {out}|trace = false",
-        "cat {in} $(echo big)/n/a > {out}|",
-        "cat {in} $(echo big)/n/a > {out}|needs = 'big'\ntrace = false\ndepends = 'big/*/?'",
-        "(cat {in}; cat $(echo big)/n/a || true) > {out}|needs = 'big'",
-        "cat {in} link > {out}|",
+        "cat {in} big/n/a.txt > {out}|",
+        "cat {in} big/n/a.txt > {out}|trace = false",
+        "cat {in} $(echo big)/n/a.txt > {out}|",
+        "cat {in} $(echo big)/n/a.txt > {out}|needs = 'big'\ntrace = false\ndepends = 'big/*/*'",
+        "(cat {in}; cat $(echo big)/n/a.txt || true) > {out}|needs = 'big'",
         "cat {in} $(ls $(echo big)/n/* | head -1) > {out}|",
-        "cat {in} big/n/{ext} > {out}|trace = false"
+        "cat {in} big/n/{ext}.txt > {out}|trace = false"
       })
   void anOutputThatIsReadByNameIsNotMissedAndIsMadeAgain(String how) throws IOException {
     int bar = how.lastIndexOf('|');
-    String text = NOISY + SHRINK + step("notes", how.substring(0, bar), "src = 'more'", how.substring(bar + 1));
-    Files.createSymbolicLink(scratch.at("link"), Path.of("big/n/a"));
+    String text =
+        NOISY
+            + SHRINK
+            + step("notes", how.substring(0, bar), "src = 'more'", how.substring(bar + 1));
+    nameAsText();
     scratch.write("more/x.a", "x\n");
     apply(text);
     assertIdleAndRemoved(text);
@@ -253,11 +306,13 @@ class TemporaryTest {
     scratch.write("more/y.a", "y\n");
     apply(text);
 
-    assertThat(itemsThatWere(Result.PROCESSED)).filteredOn(item -> !item.startsWith("big")).containsExactly("notes y.a");
+    assertThat(itemsThatWere(Result.PROCESSED))
+        .filteredOn(item -> !item.startsWith("big"))
+        .containsExactly("notes y.a");
     assertThat(scratch.read("notes/y.a")).startsWith("y\nn/a\n");
     assertIdleAndRemoved(text);
 
-    scratch.write("data/n/a", "edited\n");
+    scratch.write("data/n/a.txt", "edited\n");
     apply(text);
 
     assertThat(scratch.tree("notes").values()).allMatch(note -> note.contains("edited")).hasSize(2);
@@ -265,26 +320,48 @@ class TemporaryTest {
   }
 
   @Test
-  void aProgramMayBeTemporary() throws IOException {
-    scratch.write("source/tool", "#!/bin/sh\ntr a-z A-Z\n");
-    String text = step("big", "cp {in} {out}; chmod +x {out}", "src = 'source'", "temporary = true")
-        + step("loud", "big/tool < {in} > {out}", "src = 'data'", "needs = 'big'");
+  void aProgramAScriptAndTheTargetOfALinkStay() throws IOException {
+    scratch.write("source/tool.bin", "#!/bin/sh\ntr a-z A-Z\n");
+    scratch.write("source/rules.awk", "{ print }\n");
+    scratch.write("source/linked.txt", "linked\n");
+    scratch.write("source/table.txt", "table\n");
+    Files.createSymbolicLink(scratch.at("link"), Path.of("big/linked.txt"));
+    String text =
+        step(
+                "big",
+                "cp {in} {out}; [ {ext} != bin ] || chmod +x {out}",
+                "src = 'source'",
+                "temporary = true")
+            + step(
+                "loud",
+                "awk -f $(echo big)/rules.awk {in} link big/table.txt | big/tool.bin > {out}",
+                "src = 'data'",
+                "needs = 'big'");
     apply(text);
-    assertIdleAndRemoved(text);
+    apply(text);
+    assertThat(scratch.items).isEmpty();
     scratch.write("data/n/a", "edited\n");
 
     apply(text);
 
-    assertThat(itemsThatWere(Result.PROCESSED)).containsExactly("big tool", "loud n/a");
-    assertThat(scratch.read("loud/n/a")).isEqualTo("EDITED\n");
-    assertIdleAndRemoved(text);
+    assertThat(itemsThatWere(Result.PROCESSED)).containsExactly("big table.txt", "loud n/a");
+    assertThat(scratch.read("loud/n/a")).isEqualTo("EDITED\nLINKED\nTABLE\n");
+    assertThat(scratch.tree("big")).containsOnlyKeys("tool.bin", "rules.awk", "linked.txt");
   }
 
   @Test
   void aCommandThatListsItsInputsFolderIsNotPutInDoubt() throws IOException {
     String text =
-        step("big", "mkdir {out}; cp {in} {out}/part.txt; echo > {out}/README; echo > {out}.log", "src = 'data'", "temporary = true")
-            + step("small", "ls $(dirname {in})/.. $(dirname {in}) > /dev/null; cp {in} {out}", "from = 'big'", "include = '*.txt'");
+        step(
+                "big",
+                "mkdir {out}; cp {in} {out}/part.txt; echo > {out}/README; echo > {out}.log",
+                "src = 'data'",
+                "temporary = true")
+            + step(
+                "small",
+                "ls $(dirname {in})/.. $(dirname {in}) > /dev/null; cp {in} {out}",
+                "from = 'big'",
+                "include = '*.txt'");
 
     apply(text);
 
@@ -306,7 +383,9 @@ class TemporaryTest {
 
   @Test
   void afterGetsAllOutputsInAPlainJob() throws IOException {
-    scratch.shell("cp {in} {out}").set(job -> job.temporary(true).after("xargs -0 cat < $STET_OUTPUTS0 > all.txt"));
+    scratch
+        .shell("cp {in} {out}")
+        .set(job -> job.temporary(true).after("xargs -0 cat < $STET_OUTPUTS0 > all.txt"));
     scratch.apply();
     assertThat(scratch.apply().after()).isEqualTo(AfterStatus.NOT_RUN);
     scratch.write("data/n/a", "edited\n");
@@ -320,12 +399,14 @@ class TemporaryTest {
   }
 
   @ParameterizedTest
-  @ValueSource(strings = {"big/n/a", "$(echo big)/n/a"})
+  @ValueSource(strings = {"big/n/a.txt", "$(echo big)/n/a.txt"})
   void theAfterLineOfALaterStepFindsWhatItReads(String file) throws IOException {
-    String text = NOISY + SHRINK + "after = 'cat " + file + " small/s/c | grep -v noise > all.txt'\n";
+    nameAsText();
+    String text =
+        NOISY + SHRINK + "after = 'cat " + file + " small/s/c.txt | grep -v noise > all.txt'\n";
     assertThat(stet(text).apply().ok()).isTrue();
     assertIdleAndRemoved(text);
-    scratch.write("data/s/c", "edited\n");
+    scratch.write("data/s/c.txt", "edited\n");
 
     apply(text);
 
@@ -339,7 +420,10 @@ class TemporaryTest {
 
     stet(UNPACK + SHRINK).tryItems(1, scratch.at("small/n/a"), scratch.at("big/s/c"));
 
-    assertThat(scratch.trials).extracting(Trial::step, Trial::path, Trial::same).containsExactly(tuple("big", "s/c", true), tuple("small", "n/a", true));
+    assertThat(scratch.trials)
+        .extracting(Trial::step, Trial::path, Trial::same)
+        .containsExactly(
+            tuple("big", "s/c", true), tuple("small", "n/a", true), tuple("small", "s/c", true));
     apply(UNPACK + SHRINK);
     assertIdleAndRemoved(UNPACK + SHRINK);
   }
@@ -356,8 +440,12 @@ class TemporaryTest {
 
   @Test
   void aWorkerGetsItsInputsBack() throws IOException {
-    scratch.script("worker", "while read -r line; do cp $(echo \"$line\" | cut -d'\"' -f4,8 | tr '\"' ' '); echo '{\"ok\":true}'; done");
-    String text = UNPACK + "[steps.small]\nfrom = 'big'\nout = 'small'\nworker = true\ncommand = './worker'\n";
+    scratch.script(
+        "worker",
+        "while read -r line; do cp $(echo \"$line\" | cut -d'\"' -f4,8 | tr '\"' ' '); echo '{\"ok\":true}'; done");
+    String text =
+        UNPACK
+            + "[steps.small]\nfrom = 'big'\nout = 'small'\nworker = true\ncommand = './worker'\n";
     apply(text);
     scratch.delete("small/n");
 
@@ -370,28 +458,37 @@ class TemporaryTest {
 
   /** Each later command counts the files of the temporary steps. */
   @ParameterizedTest
-  @ValueSource(strings = {"out = 'small'", "out = 'small'\nmatch = '{n}-{year}'\ngroup = '{year}'", ""})
+  @ValueSource(
+      strings = {"out = 'small'", "out = 'small'\nmatch = '{n}-{year}'\ngroup = '{year}'", ""})
   void fewOutputsAreOnDiskAtATime(String keys) throws IOException {
     scratch.delete("data");
     for (int n = 0; n < 60; n++) {
       scratch.write("data/%02d-%d".formatted(n, 2000 + n % 20), "x".repeat(n + 1) + "\n");
     }
-    String text = "trace = false\n" + UNPACK + clean("middle", "from = 'big'", "temporary = true")
-        + "[steps.small]\nfrom = 'middle'\n" + keys + "\nshell = 'sleep 0.03; for s in big middle; do ls $s | wc -l; done >> $(echo ../counts); cat {in} > "
-        + (keys.isEmpty() ? "/dev/null" : "{out}") + "'\n";
+    String text =
+        "trace = false\n"
+            + UNPACK
+            + clean("middle", "from = 'big'", "temporary = true")
+            + "[steps.small]\nfrom = 'middle'\n"
+            + keys
+            + "\nshell = 'sleep 0.03; for s in big middle; do ls $s | wc -l; done >> $(echo ..)/counts; cat {in} > "
+            + (keys.isEmpty() ? "/dev/null" : "{out}")
+            + "'\n";
 
     apply(text);
     assertThat(ran()).hasSize(60);
     apply(text + "recipe-version = '2'\n", Option.YES);
     assertThat(ran()).hasSize(60);
 
-    assertThat(scratch.read("../counts").lines().mapToInt(Integer::parseInt).max().orElseThrow()).isLessThan(25);
+    assertThat(scratch.read("../counts").lines().mapToInt(Integer::parseInt).max().orElseThrow())
+        .isLessThan(25);
   }
 
   @Test
   void aStepWithBatchGathersItsItems() throws IOException {
     scratch.fill(37, "text");
-    String text = UNPACK + step("small", "echo >> ../calls; cp {in} {outdir}", "from = 'big'", "batch = 10");
+    String text =
+        UNPACK + step("small", "echo >> ../calls; cp {in} {outdir}", "from = 'big'", "batch = 10");
 
     apply(text);
 
@@ -402,10 +499,12 @@ class TemporaryTest {
   @Test
   void outputsThatNobodyWouldUseAreRefusedBeforeAnyWork() throws IOException {
     assertThatThrownBy(() -> stet(UNPACK + SHRINK + "temporary = true\n").apply())
-        .hasMessageContainingAll("step small", "temporary", "no step has this one in from or needs");
+        .hasMessageContainingAll(
+            "step small", "temporary", "no step has this one in from or needs");
     assertThatThrownBy(() -> stet(UNPACK + SHRINK + "probe = 'cat big/n/a'\n").apply())
         .hasMessageContainingAll("step small", "probe", "big/n/a");
-    assertThat(scratch.set(job -> job.temporary(true)).refusal()).hasMessageContaining("nothing would use the outputs");
+    assertThat(scratch.set(job -> job.temporary(true)).refusal())
+        .hasMessageContaining("nothing would use the outputs");
     assertThat(ran()).isEmpty();
   }
 }

@@ -1,6 +1,5 @@
 package dev.stet.laws;
 
-import java.util.concurrent.ConcurrentHashMap;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.stet.InMemory;
@@ -27,6 +26,7 @@ import java.util.Random;
 import java.util.Set;
 import java.util.SortedMap;
 import java.util.TreeMap;
+import java.util.concurrent.ConcurrentHashMap;
 
 /** A random pipeline in a {@link Project}, beside a model that rebuilds all of it. */
 final class ModelPipeline {
@@ -43,6 +43,7 @@ final class ModelPipeline {
    * The keys for heavy work. Each has one bit for each step.
    *
    * @param temporary holds only for a step that a later one names
+   * @param batched holds only for a step without groups
    * @param flaky the steps whose items fail on their first try, and have a retry
    */
   record Heavy(int temporary, int batched, int flaky) {
@@ -71,7 +72,7 @@ final class ModelPipeline {
   volatile boolean interleaved;
 
   ModelPipeline(Project project, List<ModelStep> steps, Place inBucket, Heavy heavy) {
-this.heavy = heavy;
+    this.heavy = heavy;
     this.inBucket = inBucket;
     this.project = project;
     this.steps = steps;
@@ -80,7 +81,7 @@ this.heavy = heavy;
 
   ModelPipeline copy() {
     ModelPipeline copy = new ModelPipeline(new Project(project), steps, inBucket, heavy);
-copy.timesMade.putAll(timesMade);
+    copy.timesMade.putAll(timesMade);
     copy.versions.putAll(versions);
     return copy;
   }
@@ -132,8 +133,18 @@ copy.timesMade.putAll(timesMade);
   /** Whether the step that an output's name starts with is temporary. */
   boolean isTemporary(String output) {
     String name = output.split("/", 2)[0];
+    // An action reads the file behind an object, and stet cannot know that the two are one.
+    boolean isReadAsFile =
+        inBucket != Place.NOTHING
+            && inBucket != Place.STATE
+            && steps.stream().anyMatch(later -> later.needs().equals(name));
     return has(heavy.temporary, name)
-        && steps.stream().anyMatch(later -> later.from().contains(name) || (later.needs().equals(name) && declaresNeeds(later)));
+        && !isReadAsFile
+        && steps.stream()
+            .anyMatch(
+                later ->
+                    later.from().contains(name)
+                        || (later.needs().equals(name) && declaresNeeds(later)));
   }
 
   private static boolean has(int bits, String step) {
@@ -142,7 +153,8 @@ copy.timesMade.putAll(timesMade);
 
   /** Reading a bucket by name is a use of the network, from which nothing can be learned. */
   private boolean declaresNeeds(ModelStep step) {
-    return !step.needs().isEmpty() && (step.declaresNeeds() || (inBucket != Place.NOTHING && inBucket != Place.STATE));
+    return !step.needs().isEmpty()
+        && (step.declaresNeeds() || (inBucket != Place.NOTHING && inBucket != Place.STATE));
   }
 
   /** All that decides each item's result, by its main output. */
@@ -156,7 +168,9 @@ copy.timesMade.putAll(timesMade);
     broken.clear();
     assertThat(run().ok().summary.blocked()).isZero();
     assertThat(outputs()).as("the outputs, beside a full rebuild's").isEqualTo(rebuilt());
-    assertThat(project.files("build").keySet()).as("the temporary outputs that are left").noneMatch(name -> isTemporary(name) && !name.contains("/.stet"));
+    assertThat(project.files("build").keySet())
+        .as("the temporary outputs that are left")
+        .noneMatch(name -> isTemporary(name) && !name.contains("/.stet"));
     assertThat(run().ok().items).as("the work of the run after a clean one").isEmpty();
   }
 
@@ -204,10 +218,20 @@ copy.timesMade.putAll(timesMade);
         .clock(project.disk::now)
         .check(project.world.check())
         .onDelete(OnDelete.DELETE)
-        .onFailure(onFailure).temporary(isTemporary(step.name())).retries(has(heavy.flaky, step.name()) ? 1 : 0).retryDelay(Duration.ZERO)
+        .onFailure(onFailure)
+        .temporary(isTemporary(step.name()))
+        .retries(has(heavy.flaky, step.name()) ? 1 : 0)
+        .retryDelay(Duration.ZERO)
         .guard(1)
         .readers(project.world.jobs())
-        .action(versions.get(step.name()), task -> work(step, task, heard))
+        .batch(has(heavy.batched, step.name()) && !step.isGrouped() ? 3 : 1)
+        .action(
+            versions.get(step.name()),
+            task -> {
+              for (Action.Task item : task.batch()) {
+                work(step, item, heard);
+              }
+            })
         .build();
   }
 
@@ -234,11 +258,17 @@ copy.timesMade.putAll(timesMade);
       rest += Files.exists(total) ? Files.readString(total).replace(NOISE, "") : "";
       task.reads(total);
     }
-    if ((broken.contains(step.name()) && members.toString().contains("2")) || (has(heavy.flaky, step.name()) && task.attempt() == 1)) {
+    if ((broken.contains(step.name()) && members.toString().contains("2"))
+        || (has(heavy.flaky, step.name()) && task.attempt() == 1)) {
       Files.writeString(task.out(), "half");
       throw new IOException("this step is broken");
     }
-    int before = timesMade.merge(List.of(step.name(), task.path(), task.params(), members, rest).toString(), 1, Integer::sum) - 1;
+    int before =
+        timesMade.merge(
+                List.of(step.name(), task.path(), task.params(), members, rest).toString(),
+                1,
+                Integer::sum)
+            - 1;
     String noise = isTemporary(step.name()) ? NOISE.repeat(before) : "";
     for (Map.Entry<String, String> file : step.make(members, rest).entrySet()) {
       Path output = task.out().resolveSibling(task.out().getFileName() + file.getKey());

@@ -65,6 +65,10 @@ record ModelStep(String name, Kind kind, List<String> from, String needs, boolea
             });
   }
 
+  boolean isGrouped() {
+    return kind == Kind.BY_FOLDER || kind == Kind.ALL;
+  }
+
   void shape(JobBuilder job) {
     switch (kind) {
       case SPLIT -> job.optionalOutput(true);

@@ -1,11 +1,11 @@
 package dev.stet.laws;
 
-import java.util.HashSet;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.stet.disk.Fault;
 import dev.stet.job.OnFailure;
 import java.time.Duration;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
@@ -41,13 +41,20 @@ class PipelineLawsTest extends Cases {
   record Run(int faultAt, Fault fault) implements Event {}
 
   /** What stays the same throughout one case. */
-  record Setup(World world, List<ModelStep> graph, ModelPipeline.Place inBucket, ModelPipeline.Heavy heavy) {}
+  record Setup(
+      World world,
+      List<ModelStep> graph,
+      ModelPipeline.Place inBucket,
+      ModelPipeline.Heavy heavy) {}
 
   /** Dependencies and leases are judged by the job's clock, so the disk's is not skewed. */
   @Provide
   Arbitrary<Setup> setups() {
     return Combinators.combine(
-            mirrors().filter(world -> world.stamps().skew().isZero()), ModelStep.graphs(), places(), heavy())
+            mirrors().filter(world -> world.stamps().skew().isZero()),
+            ModelStep.graphs(),
+            places(),
+            heavy())
         .as(Setup::new);
   }
 
@@ -63,11 +70,11 @@ class PipelineLawsTest extends Cases {
   }
 
   Arbitrary<ModelPipeline.Heavy> heavy() {
-return Arbitraries.just(ModelPipeline.Heavy.NONE);
-}
+    return Arbitraries.just(ModelPipeline.Heavy.NONE);
+  }
 
-@Provide
-Arbitrary<Event> writes() {
+  @Provide
+  Arbitrary<Event> writes() {
     return Combinators.combine(
             Arbitraries.of("n/a", "n/b", "s/c", "s/d", "w/e"),
             Arbitraries.of("", "", "1", "2", "11", "12", "111"))
