@@ -3,6 +3,7 @@ package dev.stet.cli;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.nio.file.Path;
+import java.util.List;
 import org.junit.jupiter.api.Test;
 
 /** Runs a copy of each example in fixtures/. */
@@ -80,6 +81,41 @@ class ExamplesIT extends InProject {
     assertThat(ok("echo '# edited' >> pipeline/rules.py; stet plan -f pipeline --json").reasons())
         .containsEntry("oceania/australia.gpkg", "dependency")
         .containsEntry("world.gpkg", "upstream");
+  }
+
+  @Test
+  void archivesBecomeTilesAndNoRasterStaysOnDisk() throws Exception {
+    Outside.need("gdal2tiles.py");
+    Outside.need("unzip");
+    copy("tiles");
+    String rasters = "find tiles/output -name '*.tif'";
+
+    assertThat(ok("stet apply -f tiles --json").counts("processed", 10).err()).isEmpty();
+    assertThat(ok(rasters).out()).isEmpty();
+    ok("stet apply -f tiles --json").counts("todo", 0).counts("tried", 0);
+
+    // The raster in this archive is the same, so nothing after it is redone.
+    ok("cd tiles; echo 2027 > NEWS.txt; zip -q archives/north/east.zip NEWS.txt; stet apply --json")
+        .counts("processed", 1);
+
+    ok(
+        "cd tiles; unzip -q archives/south/west.zip population.tif; gdal_translate -q -scale 0 1 0 3 population.tif more.tif; mv more.tif population.tif; zip -qm archives/south/west.zip population.tif");
+    List<String> redone =
+        List.of(
+            "unpack south/east.zip",
+            "unpack south/west.zip",
+            "paint south/east/population.tif",
+            "paint south/west/population.tif",
+            "tiles south");
+    for (String command : List.of("plan", "apply")) {
+      assertThat(ok("stet " + command + " -f tiles --json").lines("item"))
+          .extracting(item -> item.get("step") + " " + item.get("path"))
+          .containsExactlyInAnyOrderElementsOf(redone);
+    }
+    assertThat(ok(rasters).out()).isEmpty();
+    ok(
+        "mv tiles/output/tiles updated; rm -r tiles/output tiles/.stet; stet apply -f tiles; diff -r -x .stet updated tiles/output/tiles");
+    assertThat(ok("gdalinfo updated/south/2/1/0.png").out()).contains("Size is 256, 256");
   }
 
   @Test
