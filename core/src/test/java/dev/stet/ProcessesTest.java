@@ -26,7 +26,10 @@ class ProcessesTest extends JobTest {
         .apply();
     assertThat(job.failure().error()).contains("status 7");
     assertThat(job.failure().command()).contains("the end of f00.txt");
-    assertThat(job.failure().log()).hasSize(1 << 16).endsWith("the end of f00.txt\n");
+    assertThat(job.failure().log())
+        .hasSizeBetween(65_000, 1 << 16)
+        .contains("bytes are left out")
+        .endsWith("the end of f00.txt\n");
   }
 
   @Test

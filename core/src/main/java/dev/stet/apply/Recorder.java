@@ -4,17 +4,15 @@ import static java.util.Objects.requireNonNull;
 
 import dev.stet.dependency.SetSharing;
 import dev.stet.execute.Outcome;
-import dev.stet.files.Causes;
 import dev.stet.fingerprint.Digest;
 import dev.stet.manifest.Entry;
-import dev.stet.manifest.FailureLogs;
+import dev.stet.manifest.ItemLogs;
 import dev.stet.manifest.Manifest;
 import dev.stet.plan.DueItem;
 import dev.stet.plan.Reporter;
 import dev.stet.report.Failure;
 import dev.stet.report.Item;
 import dev.stet.report.Result;
-import dev.stet.store.ItemKey;
 import dev.stet.store.Output;
 import dev.stet.store.Publisher;
 import dev.stet.store.Staging;
@@ -46,7 +44,7 @@ public final class Recorder {
 
   private final Manifest manifest;
   private final Replacement replacement;
-  private final FailureLogs logs;
+  private final ItemLogs logs;
   private final long recipe;
   private final InstantSource clock;
   private final Reporter reporter;
@@ -61,7 +59,7 @@ public final class Recorder {
   public Recorder(
       Manifest manifest,
       Replacement replacement,
-      FailureLogs logs,
+      ItemLogs logs,
       long recipe,
       InstantSource clock,
       Reporter reporter) {
@@ -194,14 +192,14 @@ public final class Recorder {
     } else {
       manifest.put(entry.kept());
     }
-    forgetFailure(entry);
+    logs.gone(entry.key());
     String note = deleted ? Reporter.DELETED : Reporter.KEPT;
     unannounced.add(
         DueItem.reportGone(entry, Result.PRUNED, entry.outputs().isEmpty() ? null : note, null));
   }
 
   void failedToPrune(Entry entry, Failure failure) throws IOException {
-    noteFailure(entry, failure, null);
+    noteFailure(entry, failure, "", null);
     unannounced.add(DueItem.reportGone(entry, Result.FAILED, null, failure));
   }
 
@@ -211,6 +209,7 @@ public final class Recorder {
 
   /** Tells the listener of results, once a kill can no longer lose them. */
   void announce() throws IOException {
+    logs.flush();
     manifest.flush();
     List<Item> recorded = List.copyOf(unannounced);
     unannounced.clear();
@@ -292,7 +291,7 @@ public final class Recorder {
             outputs);
     manifest.put(entry);
     finished.put(key, new Finished(item.before, entry));
-    forgetFailure(item.before);
+    logs.succeeded(key, made.effort().log(), made.effort().wroteErrors());
     reporter.retime(item.before, entry);
     unannounced.add(
         made.item()
@@ -344,7 +343,7 @@ public final class Recorder {
   private void takeBack(Outcome.WorkerFailed worker) throws IOException {
     Failure failure = worker.failure();
     for (DueItem item : worker.items()) {
-      noteFailure(item.entry(), failure, null);
+      noteFailure(item.entry(), failure, "", null);
       finished.remove(item.key());
     }
     manifest.sync();
@@ -362,6 +361,7 @@ public final class Recorder {
     noteFailure(
         failed.item().entry(),
         failed.failure(),
+        failed.effort().log(),
         rewritten == null ? null : new Entry.Rewrite(recipe, rewritten));
     unannounced.add(
         failed
@@ -375,7 +375,8 @@ public final class Recorder {
                 failed.failure()));
   }
 
-  private void noteFailure(Entry entry, Failure failure, Entry.@Nullable Rewrite rewrite)
+  private void noteFailure(
+      Entry entry, Failure failure, String printed, Entry.@Nullable Rewrite rewrite)
       throws IOException {
     undone.add(entry.key());
     String error = failure.error();
@@ -386,17 +387,6 @@ public final class Recorder {
                 clock.millis(),
                 error.substring(0, Math.min(error.length(), LONGEST_ERROR)),
                 rewrite));
-    try {
-      logs.save(entry.key(), failure);
-    } catch (IOException e) {
-      reporter.warn(
-          "the log of " + ItemKey.show(entry.key()) + " could not be kept: " + Causes.describe(e));
-    }
-  }
-
-  private void forgetFailure(Entry entry) throws IOException {
-    if (entry.failures() != null) {
-      logs.remove(entry.key());
-    }
+    logs.failed(entry.key(), printed, failure);
   }
 }

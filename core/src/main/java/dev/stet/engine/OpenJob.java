@@ -37,7 +37,7 @@ import dev.stet.inspect.Reports;
 import dev.stet.job.Runner;
 import dev.stet.job.StetException;
 import dev.stet.manifest.Entry;
-import dev.stet.manifest.FailureLogs;
+import dev.stet.manifest.ItemLogs;
 import dev.stet.manifest.JobRecord;
 import dev.stet.manifest.Manifest;
 import dev.stet.plan.AfterCheck;
@@ -229,6 +229,7 @@ final class OpenJob implements AutoCloseable {
     Survey survey = new Surveyor(scope, check, reporter).survey(manifest, bulkReader);
     owner.checkGone(manifest.jobRecord(), options.allowDeletes() ? List.of() : survey.gone());
     durations = survey.durations();
+    reporter.compareRecipes(survey, recipe, manifest);
     return survey;
   }
 
@@ -324,7 +325,7 @@ final class OpenJob implements AutoCloseable {
           new Recorder(
               manifest,
               replacement(),
-              new FailureLogs(job.state()),
+              new ItemLogs(job.state(), manifest.stateCopy(), reporter::warn),
               recipe.id(),
               job.clock(),
               reporter);
@@ -443,7 +444,7 @@ final class OpenJob implements AutoCloseable {
             new HeldPaths(job, dependencies, reporter::warn),
             reporter::warn,
             ConcurrentHashMap.newKeySet()),
-        () -> new ItemCommands(job, templates, tracing, reporter::warn),
+        () -> new ItemCommands(job, templates, tracing, reporter.meter(), reporter::warn),
         dependencies,
         reporter.meter());
   }

@@ -5,7 +5,6 @@ import static java.util.Objects.requireNonNull;
 
 import dev.stet.files.Names;
 import dev.stet.job.StetException;
-import dev.stet.report.Item;
 import dev.stet.report.Run;
 import dev.stet.report.RunDetails;
 import java.io.IOException;
@@ -67,11 +66,6 @@ public record History(List<RunDetails> details, Optional<Instant> lastSuccess) {
     long success = frames.lastSuccess();
     return new History(
         runs, success == 0 ? Optional.empty() : Optional.of(Instant.ofEpochMilli(success)));
-  }
-
-  public static void append(Path state, Run run, List<Item> items, Consumer<String> warn)
-      throws IOException {
-    append(state, new RunDetails(run, items, Map.of()), warn);
   }
 
   /** Adds a run. The caller holds the lock. */

@@ -141,6 +141,10 @@ public final class Manifest implements Closeable {
   }
 
   /** Whether the manifest was opened under the lock. */
+  public StateCopy stateCopy() {
+    return copy;
+  }
+
   public boolean isWritable() {
     return writable;
   }

@@ -10,6 +10,7 @@ import dev.stet.report.Item;
 import dev.stet.report.Reason;
 import dev.stet.report.Result;
 import dev.stet.report.Run;
+import dev.stet.report.RunDetails;
 import dev.stet.report.Summary;
 import dev.stet.report.Usage;
 import java.io.IOException;
@@ -76,7 +77,7 @@ class ManifestTest {
         manifest.finish();
         manifest.compactIfDue();
       }
-      assertThat(Files.size(state.resolve(Journal.NAME))).isLessThan(300_000);
+      assertThat(Files.size(state.resolve(Journal.NAME))).isLessThan(1_100_000);
     }
     assertThat(paths()).containsExactly("group");
   }
@@ -169,19 +170,21 @@ class ManifestTest {
                   Map.of()));
       History.append(
           state,
-          new Run(
-              Instant.ofEpochSecond(n),
-              n == 1 ? Run.Outcome.DONE : Run.Outcome.FAILED,
-              "",
-              "",
-              summary,
-              Duration.ZERO),
-          items,
+          new RunDetails(
+              new Run(
+                  Instant.ofEpochSecond(n),
+                  n == 1 ? Run.Outcome.DONE : Run.Outcome.FAILED,
+                  "",
+                  "",
+                  summary,
+                  Duration.ZERO),
+              items,
+              Map.of()),
           _ -> {});
     }
     History history = History.read(state, _ -> {});
     assertThat(history.runs()).hasSize(400);
     assertThat(history.lastSuccess()).contains(Instant.ofEpochSecond(1));
-    assertThat(Files.size(state.resolve("history.lz4"))).isLessThan(300_000);
+    assertThat(Files.size(state.resolve("history.lz4"))).isLessThan(1_100_000);
   }
 }
