@@ -45,9 +45,7 @@ record ActionRunner(Settings job, Action action) implements ItemRunner {
       Throwable cause = requireNonNull(e.getCause());
       StringWriter trace = new StringWriter();
       cause.printStackTrace(new PrintWriter(trace));
-      String log = trace.toString();
-      return CallResult.failed(
-          "the action threw " + cause, log.substring(0, Math.min(log.length(), 1 << 14)));
+      return CallResult.failed("the action threw " + cause, trace.toString());
     } catch (TimeoutException _) {
       return CallResult.failed("the action " + deadline.missed(), "");
     } finally {

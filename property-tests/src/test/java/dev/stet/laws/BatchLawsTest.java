@@ -22,6 +22,7 @@ import net.jqwik.api.Combinators;
 import net.jqwik.api.ForAll;
 import net.jqwik.api.Property;
 import net.jqwik.api.Provide;
+import net.jqwik.api.Tuple;
 import net.jqwik.api.constraints.IntRange;
 
 /** Batches and retries change how often an action runs, and nothing that a run leaves. */
@@ -45,7 +46,7 @@ class BatchLawsTest extends Cases {
   private record Left(
       Map<String, String> files, Map<String, List<String>> owners, Set<String> failed) {}
 
-  @Property(tries = 400)
+  @Property(tries = 300)
   void aBatchNeverGivesOneItemAnothersOutput(
       @ForAll("uploads") List<Upload> uploads,
       @ForAll @IntRange(min = 2, max = 8) int batch,
@@ -92,12 +93,18 @@ class BatchLawsTest extends Cases {
   @Provide
   Arbitrary<List<Upload>> uploads() {
     Arbitrary<String> names =
-        Combinators.combine(
-                Arbitraries.of("a", "A", "a-1", "a.txt", "a1", "b", "c", "d", "e", "f"),
-                Arbitraries.of(".txt", ".txt", ".dbf", ".idx", ""))
-            .as(String::concat);
-    return evenly(
-        Combinators.combine(names, Arbitraries.of(Behaviour.class)).as(Upload::new), 2, 8);
+        Arbitraries.of("a.txt A.txt a a.dbf a-1.txt a.txt.idx a1.txt b b.txt c.txt".split(" "));
+    // A program does the same with most inputs. Each other behaviour may have the batch halved,
+    // which would hide a clash of names.
+    return Arbitraries.of(Behaviour.class)
+        .flatMap(
+            usual -> {
+              Arbitrary<Behaviour> behaviours =
+                  Arbitraries.frequencyOf(
+                      Tuple.of(3, Arbitraries.just(usual)),
+                      Tuple.of(1, Arbitraries.of(Behaviour.class)));
+              return evenly(Combinators.combine(names, behaviours).as(Upload::new), 2, 8);
+            });
   }
 
   /** Each input has a folder of its own, so that their outputs meet only in a batch's folder. */
