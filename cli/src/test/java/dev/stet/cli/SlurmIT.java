@@ -65,6 +65,51 @@ class SlurmIT extends OnCluster {
   }
 
   @Test
+  void cpusAndMemoryBecomeTheTasksAndWinOverSlurmArgs() throws Exception {
+    fill(3, "input");
+    job(
+        """
+        src = 'data'
+        out = 'output'
+        shell = '''mkdir running; sleep 0.2; rmdir running
+          echo {cpus} $STET_CPUS $OMP_NUM_THREADS $SLURM_CPUS_PER_TASK $SLURM_MEM_PER_NODE > {out}'''
+        cpus = 3
+        memory = '1.5G'
+        slurm-args = ['--cpus-per-task=2', '--mem=100M']
+        """);
+
+    ok("stet apply --json -j 1").counts("processed", 3);
+
+    assertThat(read("output/f02.txt")).isEqualTo("3 3 3 3 1536\n");
+    assertThat(ok("stet lineage").entry("f00.txt").get("peak_bytes"))
+        .isInstanceOfSatisfying(Number.class, peak -> assertThat(peak.longValue()).isPositive());
+  }
+
+  @Test
+  void anItemIsTriedAgainAfterAFailureAndAfterTheDeathOfItsTask() throws Exception {
+    fill(1, "input");
+    job(
+        """
+        src = 'data'
+        out = 'output'
+        shell = '''echo $STET_ATTEMPT >> tries
+          case $STET_ATTEMPT in 1) exit 1;; 2) scancel $SLURM_JOB_ID; sleep 60;; esac
+          cp {in} {out}'''
+        trace = false
+        retries = 2
+        retry-delay = '10ms'
+        """);
+
+    Ran ran = ok("stet apply --json").counts("processed", 1).counts("failed", 0);
+
+    assertThat(read("tries")).isEqualTo("1\n2\n3\n");
+    assertThat(ran.lines("item"))
+        .singleElement()
+        .extracting(item -> item.get("tries"))
+        .isEqualTo(3);
+  }
+
+  @Test
   void aCancelledTaskFailsOnlyItsUnfinishedItems() throws Exception {
     Process run = startATaskThatWaitsAtItsSecondItem("");
     ok("read id node < task; scancel $id");
