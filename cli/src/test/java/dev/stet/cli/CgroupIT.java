@@ -91,19 +91,20 @@ class CgroupIT extends InProject {
           """
           command = ['python3', 'eat.py', '{in}', '{out}'] # false
           shell = 'python3 eat.py {in} {out} || exit 1'    # false
-          shell = 'python3 eat.py {in} {out} || true'      # false
+          shell = 'python3 eat.py {in} {out} || echo cut > {out}' # false
           command = ['python3', 'eat.py']                  # true
           """)
   void commandsThatDoNotFitTogetherAllFinishInOneRunAndAreThenKeptApart(String work, boolean worker)
       throws Exception {
-    fill(8, "190");
+    fill(5, "190");
     job(work + "\njobs = 3\nworker = " + worker);
 
-    apply("").exits(0).counts("processed", 8);
+    apply("").exits(0).counts("processed", 5);
 
+    assertThat(ok("cat output/*").out()).doesNotContain("cut");
     int kills = kills();
     assertThat(kills).as("only the first items meet").isBetween(1, 3);
-    apply("--force").exits(0).counts("processed", 8);
+    apply("--force").exits(0).counts("processed", 5);
     assertThat(kills()).isEqualTo(kills);
   }
 

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.stet.plan.DueItem;
 import dev.stet.process.Seat;
+import dev.stet.report.Failure;
 import dev.stet.settings.Keys;
 import java.nio.file.Path;
 import java.util.ArrayDeque;
@@ -37,6 +38,13 @@ final class LanePool {
    * one commit of the file system's journal.
    */
   private static final long SYNC_INTERVAL_NANOS = TimeUnit.MILLISECONDS.toNanos(32);
+
+  private static final String CUT_SHORT =
+      "one of its processes may have been killed for want of memory, so its result may be cut short.";
+
+  /** The text names no item, so that a run gives it once. */
+  private static final String KILLED =
+      "a command seems to have been killed for want of memory while others ran, so it is tried again alone. To avoid that, set memory, or lower jobs or max-memory.";
 
   /**
    * An outcome as a lane delivers it.
@@ -269,12 +277,31 @@ final class LanePool {
             : run(turn, lane, claim.slot());
     boolean besideOthers = claim.wasBesideOthers();
     for (int i = 0; i < outcomes.size(); i++) {
-      if (lane.commands().isWorker() && outcomes.get(i) instanceof Outcome.Made) {
+      Outcome outcome = besideOthers ? suspectKill(outcomes.get(i)) : outcomes.get(i);
+      if (lane.commands().isWorker() && outcome instanceof Outcome.Made) {
         answered.add(turn.items.get(i));
       }
-      executor.slots().needs.note(outcomes.get(i), besideOthers);
-      deliver(new Delivery(outcomes.get(i), turn.items.get(i), began, besideOthers));
+      executor.slots().needs.note(outcome, besideOthers);
+      deliver(new Delivery(outcome, turn.items.get(i), began, besideOthers));
     }
+  }
+
+  /**
+   * A script may exit with 0 though its child was killed. Such a result is not taken, unless a
+   * further try would repeat the command's effects.
+   */
+  private Outcome suspectKill(Outcome outcome) {
+    Outcome judged = outcome;
+    if (outcome instanceof Outcome.Made made
+        && made.effort().outOfMemory()
+        && !work.needsIntents()) {
+      Failure failure = new Failure(CUT_SHORT, "", made.effort().log());
+      judged = new Outcome.Failed(made.item(), failure, made.millis(), made.effort(), false, null);
+    }
+    if (judged instanceof Outcome.Failed failed && failed.effort().outOfMemory()) {
+      executor.attempt().warn().accept(KILLED);
+    }
+    return judged;
   }
 
   private List<Outcome> run(Turn turn, ItemAttempt.Lane lane, int slot)

@@ -32,7 +32,7 @@ public record LocalExecutor(
 
   /** How many commands can run at once. */
   int lanes() {
-    return Math.max(1, jobs / attempt.job().cpus());
+    return attempt.job().commandsAtOnce();
   }
 
   @Override

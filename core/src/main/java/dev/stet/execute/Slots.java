@@ -253,8 +253,10 @@ public final class Slots {
     Claim overdue = null;
     for (Claim claim : waiting) {
       claim.bytes = Math.min(claim.need.getAsLong(), ALL_MEMORY);
+      // An item that was killed goes at once, since its run alone shows what the others need.
+      boolean isOverdue = claim.passed >= claim.step.limit || claim.bytes == ALL_MEMORY;
       // A worker stays until its step has no items left, and other commands need not wait for that.
-      if (overdue == null && claim.passed >= claim.step.limit && load(true).hasRoomFor(claim)) {
+      if (overdue == null && isOverdue && load(true).hasRoomFor(claim)) {
         overdue = claim;
       }
       if ((first == null || claim.comesBefore(first)) && load.hasRoomFor(claim)) {

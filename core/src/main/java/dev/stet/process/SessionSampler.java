@@ -35,8 +35,9 @@ final class SessionSampler {
    * @param bytes the memory that all processes hold together now
    * @param spike the most that a single one has held since the last look, if that is known
    * @param cpuMicros their time so far, with that of the children that have ended
+   * @param lostChild whether a child has ended since the last look
    */
-  record Sample(long bytes, long spike, long cpuMicros) {}
+  record Sample(long bytes, long spike, long cpuMicros, boolean lostChild) {}
 
   private record Member(long parent, long bytes, long peak, long cpuMicros) {}
 
@@ -81,8 +82,19 @@ final class SessionSampler {
       }
       cpuMicros += each.getValue().cpuMicros;
     }
+    boolean lostChild = false;
+    for (Map.Entry<Integer, Member> each : members.entrySet()) {
+      Member is = now.get(each.getKey());
+      lostChild |=
+          each.getKey() != session && each.getValue().bytes > 0 && (is == null || is.bytes == 0);
+    }
     members = now;
-    return new Sample(bytesTogether(), spike, cpuMicros);
+    return new Sample(bytesTogether(), spike, cpuMicros, lostChild);
+  }
+
+  /** Whether the command had a child at the last look. */
+  boolean sawChild() {
+    return members.size() > 1;
   }
 
   private void add(int id, Map<Integer, Member> to) {

@@ -12,6 +12,10 @@ import org.jspecify.annotations.Nullable;
  * Adds up the memory and CPU time that the commands of one {@link Launcher} take for an item. A
  * quick command is measured by what Linux tells at its exit, which costs nothing. A longer one is
  * also sampled, by the thread that waits for it.
+ *
+ * <p>It also tells whether the item seems to have been killed for memory. A script can hide the
+ * death of its child, and the kernel counts its kills without naming them. So an item is suspected
+ * if the count rose while it ran and it failed, or rose just as one of its children ended.
  */
 final class UsageMeter {
   private static final long SHORTEST_PAUSE_NANOS = MILLISECONDS.toNanos(20);
@@ -35,10 +39,9 @@ final class UsageMeter {
   private boolean isMeasuring;
   private boolean wasKilled;
 
-  /** Whether a command was slow or failed, so that a kill of one of its children is possible. */
-  private boolean mayHideKill;
-
+  private boolean hasFailed;
   private boolean lastWasQuick;
+  private long kills;
   private long killsBefore;
   private Deadline killsAreOld = Deadline.after(Duration.ZERO);
 
@@ -53,6 +56,10 @@ final class UsageMeter {
     private long highest;
     private long countedMicros;
 
+    // A process that is killed takes a moment to end, so a kill counts at two looks.
+    private long killsAtLast = kills;
+    private long killsBeforeLast = kills;
+
     private Command(int pid) {
       this.pid = pid;
     }
@@ -60,6 +67,8 @@ final class UsageMeter {
     /** Notes that a worker gets its next item. */
     void resume() {
       begin();
+      killsAtLast = kills;
+      killsBeforeLast = kills;
       began = System.nanoTime();
       nextSample = began + SHORTEST_PAUSE_NANOS;
     }
@@ -67,7 +76,6 @@ final class UsageMeter {
     /** Takes a sample if it is time, and returns the time until the next. */
     long sampleIfDue() {
       if (nextSample - System.nanoTime() <= 0) {
-        mayHideKill = true;
         sample();
       }
       return nextSample - System.nanoTime();
@@ -82,12 +90,19 @@ final class UsageMeter {
       SessionSampler.Sample sample = sampler.look();
       bytes = sample.bytes();
       count(Math.max(bytes, sample.spike()), sample.cpuMicros());
+      lookForKill(sample.lostChild());
       long end = System.nanoTime();
       // A busy machine can hold this thread up, so the first samples' own times say little.
       long least = Math.min(PAUSE_FACTOR * (end - start), end - began);
       long pause = Math.clamp((end - began) / 8, SHORTEST_PAUSE_NANOS, LONGEST_PAUSE_NANOS);
       nextSample = end + Math.max(least, pause);
       return least;
+    }
+
+    private void lookForKill(boolean lostChild) {
+      wasKilled |= countKills() > killsBeforeLast && lostChild;
+      killsBeforeLast = killsAtLast;
+      killsAtLast = kills;
     }
 
     /** A worker's items that take less than a sample would are given its last size. */
@@ -114,8 +129,11 @@ final class UsageMeter {
         seen = Math.min(largest, faults * PAGE_BYTES);
       }
       count(seen, micros);
+      if (sampler != null && sampler.sawChild()) {
+        lookForKill(true);
+      }
       wasKilled |= status == KILLED;
-      mayHideKill |= status != 0;
+      hasFailed |= status != 0;
       lastWasQuick = sampler == null;
       close();
     }
@@ -134,8 +152,8 @@ final class UsageMeter {
 
   /** Call it before a command starts. */
   void begin() {
-    if (!isMeasuring && killsAreOld.isOver()) {
-      countKills();
+    if (!isMeasuring) {
+      killsBefore = killsAreOld.isOver() ? countKills() : kills;
     }
     isMeasuring = true;
   }
@@ -158,14 +176,13 @@ final class UsageMeter {
   /** Returns what was taken since the last call, as the try with this number. */
   Effort take(int tries) {
     running.forEach(Command::countItemOfWorker);
-    long before = killsBefore;
-    boolean outOfMemory = (mayHideKill && countKills() > before) || wasKilled;
+    boolean outOfMemory = (hasFailed && countKills() > killsBefore) || wasKilled;
     Usage usage = new Usage(peak, Duration.ofMillis(Math.ceilDiv(cpuMicros, 1000)));
     peak = 0;
     cpuMicros = 0;
     isMeasuring = false;
     wasKilled = false;
-    mayHideKill = false;
+    hasFailed = false;
     return new Effort(usage, tries, outOfMemory, false);
   }
 
@@ -175,9 +192,9 @@ final class UsageMeter {
   }
 
   private long countKills() {
-    killsBefore = MachineMemory.here().kills();
+    kills = MachineMemory.here().kills();
     killsAreOld = Deadline.after(KILLS_KEPT);
-    return killsBefore;
+    return kills;
   }
 
   /**
