@@ -75,6 +75,55 @@ class RetriesTest {
   }
 
   @Test
+  void aCommandThatTimedOutIsTriedAgain() throws IOException {
+    scratch.shell(NOTE + "sleep 60").set(job -> job.timeout(Duration.ofMillis(1)).retries(1));
+
+    assertThat(scratch.apply().failed()).isOne();
+
+    assertThat(scratch.items).extracting(Item::tries).containsExactly(2);
+  }
+
+  @Test
+  void anInputThatIsAwayIsTriedAgainButAnEmptyOneIsNot() throws IOException {
+    scratch.write("data/b", "b");
+    scratch.write("data/c", "");
+    scratch.write("data/d", "d");
+    scratch.script("work.sh", "case $1 in a) mv data/b away;; d) mv away data/b;; esac; echo > $2");
+    scratch.set(job -> job.command("./work.sh", "{name}", "{out}"));
+    scratch.set(job -> job.jobs(1).retries(20).retryDelay(Duration.ofMillis(10)));
+
+    scratch.apply();
+
+    assertThat(scratch.items)
+        .extracting(Item::path, Item::result, item -> item.tries() > 1)
+        .contains(tuple("b", Result.PROCESSED, true), tuple("c", Result.FAILED, false));
+  }
+
+  @Test
+  void aCommandWithEffectsIsTriedAgainAndALaterStepWaitsForThat() throws IOException {
+    Path file =
+        scratch.write(
+            "stet.toml",
+            """
+            retries = 1
+            retry-delay = "20ms"
+            [steps.first]
+            src = "data"
+            out = "middle"
+            shell = "[ $STET_ATTEMPT = 2 ]; cp {in} {out}"
+            [steps.load]
+            from = "first"
+            shell = "echo {name} $STET_ATTEMPT >> ../tries; [ $STET_ATTEMPT = 2 ]"
+            """);
+    Stet pipeline = Stet.of(JobFile.read(file).pipeline());
+
+    assertThat(pipeline.apply().processed()).isEqualTo(2);
+
+    assertThat(tries()).containsExactly("a 1", "a 2");
+    assertThat(pipeline.apply().todo()).isZero();
+  }
+
+  @Test
   void aCommandThatRewroteItsInputIsNotTriedAgain() throws IOException {
     scratch.shell(NOTE + "echo more >> {in}; cp {in} {out}");
 

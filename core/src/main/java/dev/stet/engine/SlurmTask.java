@@ -39,11 +39,13 @@ final class SlurmTask {
                       false);
               OpenJob job =
                   new OpenJob(checked, checked.probe(), context, reporter, reporter::warn);
+              LiveRun live = LiveRun.startOnNode(Path.of(arguments[0]), reporter.meter());
               return new NodeWork.Node(
                   job.recipe(),
                   stores.readers,
                   job.localExecutor(),
                   () -> {
+                    live.close();
                     stores.close();
                     job.close();
                   });

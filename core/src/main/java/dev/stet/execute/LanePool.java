@@ -248,7 +248,8 @@ final class LanePool {
         }
         if (claim == null || !stays) {
           long millis = turn.items.stream().mapToLong(work.durations()::millisFor).sum();
-          claim = executor.slots().claim(claim, millis, need, () -> 0, commands.isWorker());
+          claim =
+              executor.slots().claim(claim, millis, need, commands::peakSoFar, commands.isWorker());
         }
         runAndDeliver(turn, lane, claim, answered);
       }

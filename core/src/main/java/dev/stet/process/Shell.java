@@ -100,24 +100,8 @@ public final class Shell implements AutoCloseable {
   public Optional<Failure> run(
       String what, Invocation line, Values values, Map<String, String> variables)
       throws IOException, InterruptedException {
-    return run(what, line, values, variables, null);
-  }
-
-  /** Runs such a line on the outputs of an item. */
-  public Optional<Failure> run(String what, Invocation line, Call call)
-      throws IOException, InterruptedException {
-    return run(what, line, call.values(), call.variables(), call.folder());
-  }
-
-  private Optional<Failure> run(
-      String what,
-      Invocation line,
-      Values values,
-      Map<String, String> variables,
-      @Nullable String staged)
-      throws IOException, InterruptedException {
-    CommandLog log = new CommandLog(null);
-    String error = execute(line, values, variables, staged, null, log);
+    CommandLog log = new CommandLog(null, secrets(), null);
+    String error = execute(line, values, variables, null, null, log);
     return error == null
         ? Optional.empty()
         : Optional.of(
