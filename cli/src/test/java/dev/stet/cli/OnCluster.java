@@ -13,8 +13,9 @@ import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.BeforeEach;
 
 /**
- * A project beside a real Slurm cluster, which lives as long as its test class. Each test has a
- * partition of its own, to which Slurm's programs keep, so that tests can run at the same time.
+ * A project beside a real Slurm cluster, which the test classes that run at once share. Each test
+ * has a partition of its own, to which Slurm's programs keep, so that tests can run at the same
+ * time.
  */
 abstract class OnCluster extends InProject {
   private static final String SETTINGS =
@@ -28,14 +29,19 @@ abstract class OnCluster extends InProject {
 
   private static Process cluster;
   private static String conf;
+  private static int classes;
   final String partition = "test" + PARTITIONS.incrementAndGet();
   private final List<Process> runs = new ArrayList<>();
 
   @BeforeAll
-  static void startTheCluster() throws Exception {
+  static synchronized void startTheCluster() throws Exception {
+    classes++;
     Outside.needServers();
     Outside.need("Slurm", "PATH=$PATH:/usr/sbin; type slurmctld slurmd munged sbatch");
     Outside.need("root, for Slurm's daemons,", "[ $(id -u) = 0 ]");
+    if (cluster != null) {
+      return;
+    }
     ProcessBuilder builder =
         new ProcessBuilder(
             CHECKOUT.resolve("cli/src/test/sh/with-slurm").toString(),
@@ -50,10 +56,11 @@ abstract class OnCluster extends InProject {
   }
 
   @AfterAll
-  static void stopTheCluster() throws Exception {
-    if (cluster != null) {
+  static synchronized void stopTheCluster() throws Exception {
+    if (--classes == 0 && cluster != null) {
       cluster.getOutputStream().close();
       cluster.waitFor();
+      cluster = null;
     }
   }
 
