@@ -95,7 +95,7 @@ class ExamplesIT extends InProject {
     ok("stet apply -f tiles --json").counts("todo", 0).counts("tried", 0);
 
     // The raster in this archive is the same, so nothing after it is redone.
-    ok("cd tiles; echo 2027 > NEWS.txt; zip -q archives/north/east.zip NEWS.txt; stet apply --json")
+    ok("cd tiles; echo 2027 > README.txt; zip -q archives/north/east.zip README.txt; stet apply --json")
         .counts("processed", 1);
 
     ok(

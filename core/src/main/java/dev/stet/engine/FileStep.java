@@ -422,7 +422,7 @@ final class FileStep extends OpenStep {
     openJob(reporter::warn);
     stopIf(survey().guard());
     noteRequest();
-    loans.keepOnly(surveyed().survey().due(), undone);
+    loans.keepOnly(surveyed().survey(), undone);
     return surveyed().survey();
   }
 

@@ -9,6 +9,7 @@ import dev.stet.files.Names;
 import dev.stet.job.Runner;
 import dev.stet.manifest.Entry;
 import dev.stet.plan.DueItem;
+import dev.stet.plan.Survey;
 import dev.stet.process.Cancellation;
 import dev.stet.report.AfterStatus;
 import dev.stet.report.Summary;
@@ -243,7 +244,11 @@ public final class Loans {
    * Says that a whole survey has found only these items, and those with these keys, to be
    * unfinished.
    */
-  public void keepOnly(List<DueItem> due, Set<String> undone) {
+  public void keepOnly(Survey survey, Set<String> undone) {
+    List<DueItem> due = new ArrayList<>(survey.due());
+    if (job.canBeTried()) {
+      survey.doubted().forEach(item -> due.add(item.asDue()));
+    }
     due.forEach(this::keepInput);
     Set<String> keys = new HashSet<>(undone);
     due.forEach(item -> keys.add(item.key()));
