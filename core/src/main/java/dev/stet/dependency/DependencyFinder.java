@@ -11,10 +11,13 @@ import dev.stet.store.Upstream;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Collections;
+import java.util.HashMap;
 import java.util.HashSet;
+import java.util.IdentityHashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
@@ -74,12 +77,18 @@ public final class DependencyFinder {
   /** Stamps the named files of one command's items. Call it just before the command starts. */
   public void begin(List<Input> inputs) throws IOException {
     named = new ArrayList<>();
+    Map<String, Named> stamped = new HashMap<>();
     for (Input input : inputs) {
       List<Named> own = new ArrayList<>();
       for (NamedFiles.Mention file :
           job.namedFiles.beforeCommand(input.key(), paths.inSrc(input.path()))) {
-        String name = paths.nameOf(file.path());
-        own.add(new Named(name, file.mayBeWritten(), files.stat(name)));
+        Named same = stamped.get(file.path());
+        if (same == null || same.mayBeWritten != file.mayBeWritten()) {
+          String name = paths.nameOf(file.path());
+          same = new Named(name, file.mayBeWritten(), files.stat(name));
+          stamped.put(file.path(), same);
+        }
+        own.add(same);
       }
       named.add(own);
     }
@@ -143,7 +152,8 @@ public final class DependencyFinder {
             folder -> own.isBelow(folder) || before.isBelow(folder),
             mainOutput,
             reported);
-    List<Dependency> namedFacts = namedFacts(named.getFirst(), own, analysis);
+    List<Dependency> namedFacts =
+        namedFacts(named.getFirst(), own, analysis, new IdentityHashMap<>());
     namedFacts.forEach(fact -> analysis.found.remove(fact.name()));
     Coverage coverage = worker ? carry(input, own, analysis, trace.coverage()) : trace.coverage();
     return finding(namedFacts, List.copyOf(analysis.found.values()), coverage, analysis);
@@ -167,19 +177,30 @@ public final class DependencyFinder {
       }
     }
 
+    // A named file may void the command, so those come first. Many items name the same one.
+    Map<Named, Optional<Dependency>> known = new IdentityHashMap<>();
+    List<OwnPaths> owns = new ArrayList<>();
+    List<List<Dependency>> namedFacts = new ArrayList<>();
+    for (int i = 0; i < inputs.size(); i++) {
+      owns.add(new OwnPaths(paths, inputs.get(i), mainOutputs.get(i)));
+      namedFacts.add(namedFacts(named.get(i), owns.get(i), analysis, known));
+    }
+
+    // Items that share one finding are stored with less work.
+    FoundInTry plain = finding(List.of(), common, coverage, analysis);
     List<FoundInTry> findings = new ArrayList<>();
     for (int i = 0; i < inputs.size(); i++) {
-      OwnPaths own = new OwnPaths(paths, inputs.get(i), mainOutputs.get(i));
       Set<String> ownNamed = pathsOf(named.get(i));
-      List<Dependency> namedFacts = namedFacts(named.get(i), own, analysis);
+      List<Dependency> facts = namedFacts.get(i);
       List<Dependency> others = new ArrayList<>(common);
       for (Map.Entry<Dependency, String> fact : ofSome) {
-        if (fellows.belongsTo(own, ownNamed, fact.getKey(), fact.getValue())
-            && namedFacts.stream().noneMatch(file -> file.name().equals(fact.getKey().key()))) {
+        if (fellows.belongsTo(owns.get(i), ownNamed, fact.getKey(), fact.getValue())
+            && facts.stream().noneMatch(file -> file.name().equals(fact.getKey().key()))) {
           others.add(fact.getKey());
         }
       }
-      findings.add(finding(namedFacts, others, coverage, analysis));
+      boolean isPlain = facts.isEmpty() && others.size() == common.size();
+      findings.add(isPlain ? plain : finding(facts, others, coverage, analysis));
     }
     return findings;
   }
@@ -201,12 +222,17 @@ public final class DependencyFinder {
     return analysis;
   }
 
-  private List<Dependency> namedFacts(List<Named> ofItem, OwnPaths own, TraceAnalysis analysis) {
+  private List<Dependency> namedFacts(
+      List<Named> ofItem,
+      OwnPaths own,
+      TraceAnalysis analysis,
+      Map<Named, Optional<Dependency>> known) {
     List<Dependency> facts = new ArrayList<>();
     for (Named file : ofItem) {
-      Dependency fact = own.test(paths.path(file.name)) ? null : namedFact(file, analysis);
-      if (fact != null) {
-        facts.add(fact);
+      if (!own.test(paths.path(file.name))) {
+        known
+            .computeIfAbsent(file, _ -> Optional.ofNullable(namedFact(file, analysis)))
+            .ifPresent(facts::add);
       }
     }
     return facts;

@@ -2,6 +2,7 @@ package dev.stet.execute;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.stet.dependency.Dependency;
 import dev.stet.dependency.DependencyFinder;
 import dev.stet.files.Names;
 import dev.stet.files.Trees;
@@ -171,7 +172,9 @@ public record ItemAttempt(
       }
       List<StagedFile> files =
           destination.readStaged(folder, destination.mainOutput(made.item().key()));
-      return made.with(files).with(made.dependencies().plus(heldPaths.find(folder, files)));
+      List<Dependency> places = heldPaths.find(folder, files);
+      return made.with(files)
+          .with(places.isEmpty() ? made.dependencies() : made.dependencies().plus(places));
     } catch (IOException e) {
       return Outcome.Failed.by(made.item(), "cannot publish", e);
     }
