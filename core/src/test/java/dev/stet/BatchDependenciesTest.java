@@ -105,6 +105,28 @@ class BatchDependenciesTest extends BatchJobTest {
   }
 
   @Test
+  void untracedItemsLearnTheirOwnFilesFromATrial() throws IOException {
+    for (String stem : new String[] {"a", "b", "c"}) {
+      job.write("tables/" + stem, stem);
+    }
+    forEachInput("cat tables/$stem > \"$folder/$name\"");
+    job.with(more -> more.trace(TraceMode.OFF)).apply();
+    assertThat(job.apply().processed()).isZero();
+    job.write("tables/c", "edited");
+    job.apply();
+    assertThat(job.read("output/y/c.txt")).isEqualTo("edited");
+  }
+
+  @Test
+  void aRenamedInputIsCopiedAndNeedsNoBatch() throws IOException {
+    job.set(more -> more.reuse(true)).apply();
+    job.delete("data/x/b.txt");
+    job.write("data/y/d.txt", "b");
+    assertThat(job.apply().reused()).isEqualTo(1);
+    assertThat(calls()).containsExactly(3);
+  }
+
+  @Test
   void anActionMayReportAFellowInput() throws IOException {
     Action action =
         batch -> {

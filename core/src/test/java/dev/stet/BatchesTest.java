@@ -1,12 +1,15 @@
 package dev.stet;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.stet.files.Trees;
 import dev.stet.job.Action;
 import dev.stet.job.Option;
+import dev.stet.job.StetException;
 import dev.stet.report.Item;
 import dev.stet.report.Result;
+import dev.stet.report.Summary;
 import java.io.IOException;
 import java.math.BigDecimal;
 import java.nio.file.Files;
@@ -14,6 +17,7 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.FutureTask;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -260,6 +264,20 @@ class BatchesTest extends BatchJobTest {
     assertThat(Stet.of(loading).apply().processed()).isEqualTo(2);
     assertThat(Stet.of(loading).apply().todo()).isZero();
     assertThat(Files.readAllLines(job.at("../loaded"))).isEqualTo(List.of("ab"));
+  }
+
+  @Test
+  void anInterruptEndsTheBatchAndStartsNoHalves() throws Exception {
+    job.fill(4, "input");
+    forEachInput(UPPER_CASE + "; echo $$ > ../pid; sleep 600");
+    FutureTask<Summary> run = new FutureTask<>(job::apply);
+    Thread thread = Thread.ofPlatform().start(run);
+    job.awaitFile("../pid");
+    thread.interrupt();
+    assertThatThrownBy(run::get).hasCauseInstanceOf(StetException.class);
+    job.awaitDeath("../pid");
+    assertThat(calls()).containsExactly(4);
+    assertThat(job.tree("output")).isEmpty();
   }
 
   @Test

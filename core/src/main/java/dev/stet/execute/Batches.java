@@ -27,7 +27,8 @@ final class Batches {
   /** An argument also takes a pointer and a NUL. */
   private static final int BYTES_AROUND_A_PATH = 9;
 
-  private static final int BYTES_OF_A_COPYS_FOLDER = 100;
+  /** A guess at the folders between scratch or the job and an input from a bucket or a step. */
+  private static final int BYTES_OF_FURTHER_FOLDERS = 100;
 
   /** A search for a batch ends after so many items that do not fit, so its cost has a bound. */
   private static final int MOST_PASSED_OVER = 2000;
@@ -55,7 +56,7 @@ final class Batches {
     } else {
       bytesForEach =
           Math.max(lengthOf(Names.whole(job.scratch())), lengthOf(Names.whole(job.directory())))
-              + BYTES_OF_A_COPYS_FOLDER;
+              + BYTES_OF_FURTHER_FOLDERS;
     }
   }
 

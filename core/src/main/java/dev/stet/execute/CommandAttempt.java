@@ -475,9 +475,8 @@ final class CommandAttempt {
 
   /** A command such as mv may have left the only copy of an input in the private folder. */
   private void discard(Path folder, List<Opened> madeFrom) throws IOException {
-    boolean isEmpty = !Files.isDirectory(folder) || Trees.list(folder).isEmpty();
     for (Opened each : madeFrom) {
-      if (!isEmpty && hasVanished(each.local)) {
+      if (hasVanished(each.local) && Files.isDirectory(folder) && !Trees.list(folder).isEmpty()) {
         attempt
             .warn()
             .accept(
