@@ -178,7 +178,7 @@ public final class DependencyFinder {
     }
 
     // A named file may void the command, so those come first. Many items name the same one.
-    Map<Named, Optional<Dependency>> known = new IdentityHashMap<>();
+    IdentityHashMap<Named, Optional<Dependency>> known = new IdentityHashMap<>();
     List<OwnPaths> owns = new ArrayList<>();
     List<List<Dependency>> namedFacts = new ArrayList<>();
     for (int i = 0; i < inputs.size(); i++) {
@@ -226,7 +226,7 @@ public final class DependencyFinder {
       List<Named> ofItem,
       OwnPaths own,
       TraceAnalysis analysis,
-      Map<Named, Optional<Dependency>> known) {
+      IdentityHashMap<Named, Optional<Dependency>> known) {
     List<Dependency> facts = new ArrayList<>();
     for (Named file : ofItem) {
       if (!own.test(paths.path(file.name))) {

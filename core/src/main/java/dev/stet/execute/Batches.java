@@ -47,7 +47,7 @@ final class Batches {
 
   Batches(Settings job, Templates templates, Destination destination) {
     this.destination = destination;
-    most = Math.min(templates.batch(), ItemAttempt.LARGEST_BATCH);
+    most = Math.min(templates.batchSize(), ItemAttempt.LARGEST_BATCH);
     Invocation command = templates.command();
     if (most == 1 || command == null || !command.namesInput()) {
       bytesForEach = 0;

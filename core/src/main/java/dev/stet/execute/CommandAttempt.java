@@ -249,7 +249,7 @@ final class CommandAttempt {
 
   private Call commandFor(Opened one, List<Path> inputs) throws IOException {
     Call call = callInOwnFolder(one, inputs);
-    return templates.batch() > 1 ? Call.ofBatch(templates, List.of(call)) : call;
+    return templates.batchSize() > 1 ? Call.ofBatch(templates, List.of(call)) : call;
   }
 
   private Call callInOwnFolder(Opened one, List<Path> inputs) throws IOException {
@@ -352,7 +352,7 @@ final class CommandAttempt {
       String hint;
       if (!made.isEmpty()) {
         hint = "It made " + String.join(", ", made) + ": set out-name to match.";
-      } else if (templates.batch() > 1) {
+      } else if (templates.batchSize() > 1) {
         hint = "Have it write that file into {outdir}, or set optional-output.";
       } else {
         hint = "Have it write to {out}, or set stdout or optional-output.";

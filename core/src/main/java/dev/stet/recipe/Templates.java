@@ -19,7 +19,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * All templates of a job, parsed and checked.
  *
- * @param batch how many items one command may take
+ * @param batchSize how many items one command may take
  * @param listsInput whether a command gets even its one input as a list, as with a batch of 1
  * @param usesCaptures whether an output depends on what {@code match} captures
  * @param command null if the work is a lambda
@@ -30,7 +30,7 @@ import org.jspecify.annotations.Nullable;
 public record Templates(
     Map<String, String> params,
     ItemShape shape,
-    int batch,
+    int batchSize,
     boolean listsInput,
     boolean usesCaptures,
     Template outName,
