@@ -136,6 +136,16 @@ class LogsTest {
   }
 
   @Test
+  void theItemsOfABatchShareItsLogAndAreAllFollowed() throws Exception {
+    job.shell("echo both >&2; " + WAIT + "cp {in} {outdir}").set(each -> each.batch(2).jobs(1));
+    FutureTask<Summary> run = start(job.stet()::apply);
+    until(() -> textOf("f01.txt").equals("both\n"));
+    job.write("go", "");
+    assertThat(run.get().wroteErrors()).isEqualTo(2);
+    assertThat(List.of(textOf("f00.txt"), textOf("f01.txt"))).containsOnly("both\n");
+  }
+
+  @Test
   void anActionsExceptionIsItsLog() throws IOException {
     job.write("data/f00.txt", "FAIL");
     job.apply();

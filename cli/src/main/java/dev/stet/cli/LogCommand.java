@@ -49,7 +49,7 @@ final class LogCommand extends JobCommand {
       throw new UsageException(
           "name an input or an output, as in: stet log data/roads.gpkg. stet report shows which items failed or wrote to standard error.");
     }
-    ChosenJob job = ChosenJob.of(file, arguments);
+    ChosenJob job = ChosenJob.forState(file, arguments);
     Path[] paths =
         arguments.operands().stream().map(FileNames::path).map(job::locate).toArray(Path[]::new);
     List<ItemLog> logs = job.stet().log(paths);

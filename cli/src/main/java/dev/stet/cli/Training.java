@@ -33,7 +33,7 @@ final class Training {
         jobs = 2
 
         [params]
-        flag = "-f"
+        flag = "-fv"
         """);
     stet("hash", "data/d0/f0.bin", "data/d1/f1.bin");
     stet("hash", "--plain", "data/d0/f0.bin");

@@ -119,4 +119,11 @@ class WatchingIT extends InProject {
     assertThat(ok("stet apply -q; stet lineage").entry("f00.txt")).containsEntry("cpu_seconds", 77);
     assertThat(ok("stet lineage --csv").out()).containsOnlyOnce("cpu_seconds");
   }
+
+  @Test
+  void theLogsOfAJobFromFlagsNeedOnlyItsOut() throws Exception {
+    fill(1, "input");
+    ok("rm stet.toml; stet apply --src data --out output -- ./work.sh {in} {out}");
+    assertThat(ok("stet log f00.txt --out output").out()).isEqualTo("half way, done\n");
+  }
 }

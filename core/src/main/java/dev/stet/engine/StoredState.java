@@ -1,5 +1,7 @@
 package dev.stet.engine;
 
+import dev.stet.settings.Work;
+import dev.stet.settings.Keys;
 import dev.stet.apply.Cleaner;
 import dev.stet.inspect.ItemLookup;
 import dev.stet.inspect.Reports;
@@ -121,7 +123,10 @@ public record StoredState(Operation operation, @Nullable BucketState remote, Lis
     paths.forEach(path -> found.put(path, new ArrayList<>()));
     PipelineState pipeline = new PipelineState(operation.steps().selected(), null);
     for (Step step : fileSteps()) {
-      CheckedJob checked = CheckedJob.of(step.settings());
+      // Nothing is run, so a job from flags need not repeat its command.
+      Optional<Work> work =
+          step.settings().work().or(() -> Optional.of(new Work.CommandWords(List.of("true"))));
+      CheckedJob checked = CheckedJob.of(step.settings().with(Keys.WORK, work));
       try (Manifest manifest = Manifest.read(step.settings().state());
           Stores stores = stores(step, checked, pipeline, new Reporter(listener))) {
         showRecords(step, stores, pipeline);

@@ -61,6 +61,7 @@ public final class ItemCommands implements AutoCloseable {
     if (job.work().orElseThrow() instanceof Work.Lambda) {
       // An action has no pipes. Its log is the trace of its exception.
       transcript.add(log);
+      log = transcript.text();
     }
     return new CallResult(
         result.error() == null ? null : secrets.mask(result.error()),

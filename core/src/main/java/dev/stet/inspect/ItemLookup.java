@@ -51,6 +51,7 @@ public record ItemLookup(InputScope scope, Destination destination, Manifest man
   /** The entries of the items that a path stands for. One without a record gets an empty entry. */
   public List<Entry> entries(Path given) throws IOException, InterruptedException {
     return find(given).stream()
+        .filter(match -> match.input != null || match.entry != null)
         .map(match -> requireNonNullElse(match.entry, Entry.waiting(match.key)))
         .toList();
   }

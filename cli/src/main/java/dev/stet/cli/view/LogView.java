@@ -60,7 +60,7 @@ public final class LogView {
           .print(console);
       return;
     }
-    String label = Label.of(log.step(), log.path(), log.each());
+    String label = labelOf(log) + (log.state() == ItemLog.State.CUT_OFF ? " (cut off)" : "");
     if (headings && !label.equals(heading)) {
       endLine();
       console.print(heading.isEmpty() ? "" : "\n");
@@ -68,13 +68,17 @@ public final class LogView {
     }
     heading = label;
     if (!log.text().isEmpty()) {
-      withText.add(label);
+      withText.add(labelOf(log));
     }
     String text = held + log.text();
     Matcher unfinished = CONTROL_AT_END.matcher(text);
     int whole = unfinished.find() ? unfinished.start() : text.length();
     held = text.substring(whole);
     print(CONTROL.matcher(text.substring(0, whole)).replaceAll(""), overwrites);
+  }
+
+  private static String labelOf(ItemLog log) {
+    return Label.of(log.step(), log.path(), log.each());
   }
 
   private void print(String text, boolean overwrites) {
@@ -105,7 +109,7 @@ public final class LogView {
       return;
     }
     endLine();
-    boolean isEmpty = !withText.remove(heading);
+    boolean isEmpty = !withText.remove(labelOf(log));
     String note =
         switch (log.state()) {
           case NOT_RUN -> "has not run yet";
@@ -115,7 +119,7 @@ public final class LogView {
           case SUCCEEDED -> isEmpty ? "printed nothing, or its log is no longer kept" : "";
         };
     if (!note.isEmpty()) {
-      console.message(SafeText.shown("stet: " + heading + " " + note));
+      console.message(SafeText.shown("stet: " + labelOf(log) + " " + note));
     }
   }
 }
