@@ -43,7 +43,7 @@ public final class LogView {
 
   /** On a terminal, a progress line then overwrites the one before it, as its program meant. */
   public void piece(ItemLog log) {
-    show(log, TerminalSize.mayBeTerminal("/dev/stdout"));
+    show(log, ProgressBar.mayBeTerminal("/dev/stdout"));
     if (log.state() != ItemLog.State.RUNNING) {
       end(log);
     }

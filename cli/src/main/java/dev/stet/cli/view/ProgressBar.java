@@ -1,5 +1,8 @@
 package dev.stet.cli.view;
 
+import java.io.IOException;
+import java.nio.file.Path;
+import java.nio.file.Files;
 import dev.stet.cli.text.Console;
 import dev.stet.report.Progress;
 import java.util.concurrent.CountDownLatch;
@@ -9,6 +12,7 @@ import java.util.concurrent.TimeUnit;
 final class ProgressBar {
   private static final int FIRST_FRAME_MILLIS = 400;
   private static final int FRAME_MILLIS = 125;
+  private static final int CHARACTER_DEVICE = 2;
 
   private final Console console;
   private final CountDownLatch stopped = new CountDownLatch(1);
@@ -32,7 +36,7 @@ final class ProgressBar {
   private void draw(Progress progress) {
     try {
       if (stopped.await(FIRST_FRAME_MILLIS, TimeUnit.MILLISECONDS)
-          || !TerminalSize.mayBeTerminal("/dev/stderr")) {
+          || !mayBeTerminal("/dev/stderr")) {
         return;
       }
       for (TerminalSize size = TerminalSize.now(); size != null; size = TerminalSize.now()) {
@@ -51,4 +55,16 @@ final class ProgressBar {
       console.status(line);
     }
   }
+
+  /** Rules out files, pipes and /dev/null by a stat, since linking the ioctl is slow. */
+  static boolean mayBeTerminal(String stream) {
+    Path path = Path.of(stream);
+    try {
+      int fileType = (Integer) Files.getAttribute(path, "unix:mode") >> 12;
+      return fileType == CHARACTER_DEVICE && !Files.isSameFile(path, Path.of("/dev/null"));
+    } catch (IOException _) {
+      return false;
+    }
+  }
+
 }

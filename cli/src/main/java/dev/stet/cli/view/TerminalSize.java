@@ -20,12 +20,9 @@ record TerminalSize(int columns, int rows) {
   private static final int STDERR = 2;
   private static final int USUAL_COLUMNS = 80;
   private static final int USUAL_ROWS = 24;
-  private static final int CHARACTER_DEVICE = 2;
   private static final long TIOCGWINSZ =
       System.getProperty("os.name").equals("Linux") ? 0x5413 : 0x40087468;
 
-  /** Linking the call is slow, and most runs have no terminal. */
-  private static final class Native {
     @SuppressWarnings("restricted") // The launcher enables native access.
     private static final MethodHandle IOCTL =
         Linker.nativeLinker()
@@ -33,25 +30,13 @@ record TerminalSize(int columns, int rows) {
                 Linker.nativeLinker().defaultLookup().findOrThrow("ioctl"),
                 FunctionDescriptor.of(JAVA_INT, JAVA_INT, JAVA_LONG, ADDRESS),
                 Linker.Option.firstVariadicArg(2));
-  }
-
-  /** Rules out files, pipes and /dev/null by a stat. */
-  static boolean mayBeTerminal(String stream) {
-    Path path = Path.of(stream);
-    try {
-      int fileType = (Integer) Files.getAttribute(path, "unix:mode") >> 12;
-      return fileType == CHARACTER_DEVICE && !Files.isSameFile(path, Path.of("/dev/null"));
-    } catch (IOException _) {
-      return false;
-    }
-  }
 
   /** Null if standard error is no terminal. A serial line reports no size, and gets the usual. */
   static @Nullable TerminalSize now() {
     try (Arena arena = Arena.ofConfined()) {
       // struct winsize holds rows, columns, and the two sizes in pixels.
       MemorySegment size = arena.allocate(JAVA_SHORT, 4);
-      if ((int) Native.IOCTL.invokeExact(STDERR, TIOCGWINSZ, size) != 0) {
+      if ((int) IOCTL.invokeExact(STDERR, TIOCGWINSZ, size) != 0) {
         return null;
       }
       int columns = Short.toUnsignedInt(size.getAtIndex(JAVA_SHORT, 1));
