@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.tuple;
 
+import dev.stet.job.Option;
 import dev.stet.job.StetException;
 import dev.stet.job.TraceMode;
 import dev.stet.report.Item;
@@ -179,6 +180,26 @@ class LogsTest {
     assertThat(Stet.of(pipeline.upTo("two")).log(job.at("one/f00.txt")))
         .extracting(ItemLog::each)
         .containsExactly(Map.of("n", "1"), Map.of("n", "2"));
+  }
+
+  @Test
+  void aRemovedTemporaryOutputIsExplainedAndStillFindsItsLogs() throws IOException {
+    Path file =
+        job.write(
+            "stet.toml",
+            """
+            steps.big = { src = "data", out = "big", temporary = true, shell = "echo big; cp {in} {out}" }
+            steps.small = { from = "big", out = "small", shell = "echo small; cp {in} {out}" }
+            """);
+    Stet stet = Stet.of(JobFile.read(file).pipeline());
+    Path output = job.at("big/f00.txt");
+    stet.apply(Option.KEEP_TEMPORARY);
+    assertThat(stet.why(output).notes()).isEmpty();
+    stet.apply(Option.FORCE);
+    assertThat(output).doesNotExist();
+    assertThat(stet.why(output).notes()).singleElement().asString().contains("has been removed");
+    assertThat(stet.log(output)).extracting(ItemLog::text).containsExactly("big\n");
+    assertThat(stet.log(FIRST)).extracting(ItemLog::text).containsExactly("big\n", "small\n");
   }
 
   @Test

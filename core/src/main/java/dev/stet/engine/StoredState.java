@@ -1,7 +1,5 @@
 package dev.stet.engine;
 
-import dev.stet.settings.Work;
-import dev.stet.settings.Keys;
 import dev.stet.apply.Cleaner;
 import dev.stet.inspect.ItemLookup;
 import dev.stet.inspect.Reports;
@@ -23,6 +21,8 @@ import dev.stet.report.Report;
 import dev.stet.report.RunDetails;
 import dev.stet.report.RunInProgress;
 import dev.stet.report.RunningItem;
+import dev.stet.settings.Keys;
+import dev.stet.settings.Work;
 import dev.stet.steps.NeededSteps;
 import dev.stet.steps.PipelineState;
 import dev.stet.steps.RunReporter;

@@ -136,6 +136,14 @@ public record Explainer(
             .anyMatch(output -> lookup.destination().exists(output.name()))) {
       notes.add("its outputs were kept. `stet clean` lists them, and can remove them.");
     }
+    if (input != null
+        && entry.made() != null
+        && check.policy().temporary()
+        && !entry.outputs().stream()
+            .allMatch(output -> lookup.destination().exists(output.name()))) {
+      notes.add(
+          "its output is temporary and has been removed. It is made again when a later item needs it.");
+    }
     if (entry.dependencies().coverage().tracing() == Tracing.UNTRACED) {
       notes.add(
           "it is untraced, so only the files that were named, reported or learned from another item count");

@@ -260,7 +260,7 @@ public final class ItemLogs {
   }
 
   private static long sizeOf(Frame frame) {
-    return FramedFile.FRAMING + frame.encode().length;
+    return (long) FramedFile.FRAMING + frame.encode().length;
   }
 
   private void replace(List<Frame> newestFirst) throws IOException {

@@ -1,10 +1,10 @@
 package dev.stet.cli.view;
 
-import java.io.IOException;
-import java.nio.file.Path;
-import java.nio.file.Files;
 import dev.stet.cli.text.Console;
 import dev.stet.report.Progress;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
 
@@ -66,5 +66,4 @@ final class ProgressBar {
       return false;
     }
   }
-
 }

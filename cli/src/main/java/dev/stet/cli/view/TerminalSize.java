@@ -5,14 +5,11 @@ import static java.lang.foreign.ValueLayout.JAVA_INT;
 import static java.lang.foreign.ValueLayout.JAVA_LONG;
 import static java.lang.foreign.ValueLayout.JAVA_SHORT;
 
-import java.io.IOException;
 import java.lang.foreign.Arena;
 import java.lang.foreign.FunctionDescriptor;
 import java.lang.foreign.Linker;
 import java.lang.foreign.MemorySegment;
 import java.lang.invoke.MethodHandle;
-import java.nio.file.Files;
-import java.nio.file.Path;
 import org.jspecify.annotations.Nullable;
 
 /** The size of the terminal on standard error. Java has no call for that. */
@@ -23,13 +20,13 @@ record TerminalSize(int columns, int rows) {
   private static final long TIOCGWINSZ =
       System.getProperty("os.name").equals("Linux") ? 0x5413 : 0x40087468;
 
-    @SuppressWarnings("restricted") // The launcher enables native access.
-    private static final MethodHandle IOCTL =
-        Linker.nativeLinker()
-            .downcallHandle(
-                Linker.nativeLinker().defaultLookup().findOrThrow("ioctl"),
-                FunctionDescriptor.of(JAVA_INT, JAVA_INT, JAVA_LONG, ADDRESS),
-                Linker.Option.firstVariadicArg(2));
+  @SuppressWarnings("restricted") // The launcher enables native access.
+  private static final MethodHandle IOCTL =
+      Linker.nativeLinker()
+          .downcallHandle(
+              Linker.nativeLinker().defaultLookup().findOrThrow("ioctl"),
+              FunctionDescriptor.of(JAVA_INT, JAVA_INT, JAVA_LONG, ADDRESS),
+              Linker.Option.firstVariadicArg(2));
 
   /** Null if standard error is no terminal. A serial line reports no size, and gets the usual. */
   static @Nullable TerminalSize now() {
