@@ -63,11 +63,15 @@ class TemporaryTest {
   }
 
   private Pipeline pipeline(String text) throws IOException {
+    return file(text).pipeline();
+  }
+
+  private JobFile file(String text) throws IOException {
     scratch.items.clear();
     scratch.warnings.clear();
     scratch.trials.clear();
     Files.deleteIfExists(scratch.at("../ran"));
-    return JobFile.read(scratch.write("stet.toml", "jobs = 2\n" + text)).pipeline();
+    return JobFile.read(scratch.write("stet.toml", "jobs = 2\n" + text));
   }
 
   private Stet stet(String text) throws IOException {
@@ -208,6 +212,83 @@ class TemporaryTest {
     stet.apply();
 
     assertThat(scratch.tree("two").values()).containsOnly("second\n");
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"second", "first"})
+  void aNewRecipeReachesTheItemsThatOtherBytesHadLeftFinished(String service) throws IOException {
+    String rest = SHRINK + clean("sum", "from = 'big'", "group = 'all'");
+    String first =
+        step(
+            "big",
+            "cat {in} $(echo ..)/service > {out}",
+            "src = 'data'",
+            "temporary = true",
+            "trace = false");
+    scratch.write("../service", "first\n");
+    apply(first + rest);
+    scratch.write("../service", "second\n");
+    scratch.delete("sum/all");
+    apply(first + rest);
+    scratch.write("../service", service + "\n");
+
+    apply(first + "recipe-version = '2'\n" + rest);
+
+    assertThat(scratch.read("small/n/a")).isEqualTo("n/a\n" + service + "\n");
+    assertThat(scratch.read("sum/all"))
+        .isEqualTo("n/a\n%s\nn/b\n%1$s\ns/c\n%1$s\n".formatted(service));
+    apply(first + "recipe-version = '3'\n" + rest);
+    assertThat(itemsThatWere(Result.PROCESSED)).allMatch(item -> item.startsWith("big"));
+  }
+
+  @Test
+  void anItemInDoubtThatIsMadeAgainPassesItsChangeOn() throws IOException {
+    String text =
+        step("big", "cat {in} *.cfg > {out}", "src = 'data'", "temporary = true")
+            + SHRINK
+            + clean("sum", "from = 'big'", "group = 'all'");
+    scratch.write("1.cfg", "one\n");
+    apply(text);
+    scratch.write("2.cfg", "two\n");
+    scratch.write("data/n/a", "edited\n");
+
+    Stet.of(file(text).with("only", "n/a").pipeline()).listening(scratch).apply();
+    assertThat(scratch.warnings)
+        .anyMatch(warning -> warning.contains("s/c was made again for a later step"));
+    apply(text);
+
+    assertThat(scratch.tree("small").values()).allMatch(result -> result.endsWith("one\ntwo\n"));
+    assertIdleAndRemoved(text);
+  }
+
+  @Test
+  void aTemporaryLinkThatWasDeletedIsMadeAgain() throws IOException {
+    String text =
+        "on-delete = 'delete'\n"
+            + step("big", "ln -s {in} {out}", "src = 'data'", "temporary = true")
+            + SHRINK;
+    apply(text);
+    scratch.delete("big/n/a");
+
+    apply(text);
+
+    assertThat(itemsThatWere(Result.PROCESSED)).contains("big n/a");
+    assertThat(scratch.tree("small")).isEqualTo(scratch.tree("data"));
+  }
+
+  @ParameterizedTest
+  @ValueSource(booleans = {true, false})
+  void aGlobBesideTheInputFindsAllItsNeighbours(boolean temporary) throws IOException {
+    String text =
+        step("big", "cp {in} {out}", "src = 'data'", "jobs = 1", "temporary = " + temporary)
+            + step("small", "cat $(dirname {in})/* > {out}", "from = 'big'");
+    apply(text);
+    assertThat(scratch.tree("small/n").values()).containsOnly("n/a\nn/b\n");
+    scratch.write("data/n/d", "n/d\n");
+
+    apply(text);
+
+    assertThat(scratch.tree("small/n").values()).hasSize(3).containsOnly("n/a\nn/b\nn/d\n");
   }
 
   @Test
@@ -378,6 +459,8 @@ class TemporaryTest {
 
     assertThat(scratch.items).isEmpty();
     assertThat(scratch.tree("big")).containsOnlyKeys("n/a", "n/b");
+    scratch.delete("big/n");
+    apply(text);
     assertThat(scratch.read("links/n/a")).isEqualTo("n/a\n");
   }
 
@@ -385,7 +468,10 @@ class TemporaryTest {
   void afterGetsAllOutputsInAPlainJob() throws IOException {
     scratch
         .shell("cp {in} {out}")
-        .set(job -> job.temporary(true).after("xargs -0 cat < $STET_OUTPUTS0 > all.txt"));
+        .set(
+            job ->
+                job.temporary(true)
+                    .after("xargs -0 cat < $STET_OUTPUTS0 > all.txt; test -s output/n/a"));
     scratch.apply();
     assertThat(scratch.apply().after()).isEqualTo(AfterStatus.NOT_RUN);
     scratch.write("data/n/a", "edited\n");
@@ -482,6 +568,31 @@ class TemporaryTest {
 
     assertThat(scratch.read("../counts").lines().mapToInt(Integer::parseInt).max().orElseThrow())
         .isLessThan(25);
+  }
+
+  @Test
+  void fewPileUpWhileTheLaterStepWaitsForAnotherOrHasALoss() throws IOException {
+    scratch.write("more/index.txt", "index\n");
+    String text =
+        "trace = false\n"
+            + UNPACK
+            + step("index", "sleep 1; cp {in} {out}", "src = 'more'")
+            + step(
+                "small",
+                "ls big | wc -l >> $(echo ..)/counts; cat {in} index/index.txt > {out}",
+                "from = 'big'");
+    scratch.fill(40, "text");
+    apply(text);
+    scratch.delete("data/n/a");
+    for (int n = 0; n < 40; n++) {
+      scratch.write("data/new" + n, "new\n");
+    }
+
+    apply(text, Option.YES);
+
+    assertThat(scratch.read("../counts").lines().map(Integer::valueOf))
+        .hasSize(83)
+        .allMatch(count -> count < 20);
   }
 
   @Test

@@ -19,7 +19,6 @@ import dev.stet.store.Staging;
 import java.io.IOException;
 import java.time.InstantSource;
 import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -287,7 +286,7 @@ public final class Recorder {
                     made.facts(),
                     made.result(),
                     sharing.share(made.dependencies()))
-                .knownAs(knownAs(item, outputs)),
+                .knownAs(KnownOutputs.after(item.before, outputs, isSameWork(item))),
             outputs);
     manifest.put(entry);
     finished.put(key, new Finished(item.before, entry));
@@ -304,39 +303,13 @@ public final class Recorder {
                 null));
   }
 
-  /**
-   * Later steps go on knowing a temporary output by its first bytes, for as long as it is made from
-   * the same things, or comes out as it did last. Their finished items then stay finished.
-   */
-  private List<Output> knownAs(Admitted item, List<Output> outputs) {
-    Entry before = item.before;
-    Entry.Made was = before.made();
-    boolean isSameWork =
-        remakes.remove(before.key())
-            && was != null
-            && item.made.reading().sameContent(was.reading())
-            && !item.made
-                .dependencies()
-                .contradicts(was.dependencies().all(manifest.dependencySets()));
-    if (was == null || (!isSameWork && was.knownAs().isEmpty())) {
-      return List.of();
-    }
-    Map<String, Output> now = new HashMap<>();
-    outputs.forEach(output -> now.put(output.name(), output));
-    List<Output> earlier = new ArrayList<>();
-    List<Output> known = before.knownOutputs();
-    for (int i = 0; i < known.size(); i++) {
-      Output first = known.get(i);
-      Output last = now.getOrDefault(first.name(), first);
-      if (!last.digest().equals(first.digest())
-          && last.isFolder() == first.isFolder()
-          && !last.link()
-          && !first.link()
-          && (isSameWork || last.digest().equals(before.outputs().get(i).digest()))) {
-        earlier.add(first);
-      }
-    }
-    return earlier;
+  /** Whether an item ran only to bring its temporary outputs back, and from the same things. */
+  private boolean isSameWork(Admitted item) {
+    Entry.Made was = item.before.made();
+    return remakes.remove(item.before.key())
+        && was != null
+        && item.made.reading().sameContent(was.reading())
+        && !item.made.dependencies().contradicts(was.dependencies().all(manifest.dependencySets()));
   }
 
   /** A worker may commit or flush only at its end, so its items are due again if it fails there. */

@@ -34,7 +34,10 @@ public record FoundDependencies(
     return all;
   }
 
-  /** Whether one of these facts has another answer among the earlier ones, beyond doubt. */
+  /**
+   * Whether one of these facts has another answer among the earlier ones, or is a file that they
+   * lack.
+   */
   public boolean contradicts(List<Dependency> earlier) {
     Map<String, Dependency> byKey = new HashMap<>();
     earlier.forEach(fact -> byKey.put(fact.key(), fact));
@@ -42,7 +45,11 @@ public record FoundDependencies(
         .filter(
             fact -> !fact.isListing() || (fact.kind() == Dependency.Kind.NAMES && !fact.isSystem()))
         .filter(fact -> fact.role() != Dependency.Role.SCANNED)
-        .anyMatch(fact -> !fact.agreesWith(byKey.getOrDefault(fact.key(), fact)));
+        .anyMatch(
+            fact ->
+                byKey.containsKey(fact.key())
+                    ? !fact.agreesWith(byKey.get(fact.key()))
+                    : fact.isFile() && !fact.isSystem());
   }
 
   public FoundDependencies plus(List<Dependency> more) {

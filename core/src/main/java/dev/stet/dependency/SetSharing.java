@@ -42,13 +42,24 @@ public final class SetSharing {
   private final Deque<Candidate> candidates = new ArrayDeque<>();
   private Set<Dependency> previousOwn = Set.of();
   private int guesses;
+  private FoundDependencies last = FoundDependencies.NONE;
+  private Dependencies ofLast = Dependencies.NONE;
 
   public SetSharing(Map<Long, DependencySet> sets, Store store) {
     this.sets = sets;
     this.store = store;
   }
 
+  @SuppressWarnings("ReferenceEquality") // The items of a batch mostly have the very same object.
   public Dependencies share(FoundDependencies found) throws IOException {
+    if (found != last) {
+      ofLast = split(found);
+      last = found;
+    }
+    return ofLast;
+  }
+
+  private Dependencies split(FoundDependencies found) throws IOException {
     storeTexts(found.all());
     List<Dependency> own = new ArrayList<>(found.named());
     if (found.others().size() <= FEW) {

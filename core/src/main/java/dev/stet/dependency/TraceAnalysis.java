@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.stet.files.Names;
 import dev.stet.fingerprint.Stat;
+import dev.stet.settings.Keys;
 import dev.stet.store.Formats;
 import dev.stet.store.Reading;
 import java.nio.file.Files;
@@ -516,7 +517,10 @@ final class TraceAnalysis {
       return readAny(paths::isInOut) ? Dependency.Kind.BUSY_NAMES : null;
     }
     if (holdsInput.test(folder) && paths.inputPath(folder) != null) {
-      return readAny(files.listings::isInput)
+      // An earlier step may not have made the neighbours yet, or may have removed them.
+      boolean mayHaveMissedSome =
+          !job.settings.get(Keys.FROM).isEmpty() && !isSearchBesideInput(listing);
+      return mayHaveMissedSome || readAny(files.listings::isInput)
           ? Dependency.Kind.BUSY_NAMES
           : Dependency.Kind.OTHER_NAMES;
     }
@@ -535,6 +539,14 @@ final class TraceAnalysis {
     return dataset != null
         && usedGdal()
         && trace.accesses().indexOf(dataset) < trace.accesses().indexOf(listing);
+  }
+
+  /** A glob comes before the input is opened, and GDAL's search after that. */
+  private boolean isSearchBesideInput(Access listing) {
+    return usedGdal()
+        && trace.accesses().stream()
+            .takeWhile(access -> !access.equals(listing))
+            .anyMatch(access -> access.use().readsContent() && isOwn.test(access.spelled()));
   }
 
   private boolean usedGdal() {

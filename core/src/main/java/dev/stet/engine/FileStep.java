@@ -186,7 +186,7 @@ final class FileStep extends OpenStep {
   void work() throws IOException, InterruptedException {
     switch (request.purpose()) {
       case APPLY -> {
-        if (loans.areInUse() && loans.isAnyOnDisk()) {
+        if (loans.areInUse()) {
           manifest().forEach(this::keepLinked);
         }
         try (Staging staging = stores().destination.staging(reporter::warn)) {
@@ -335,15 +335,8 @@ final class FileStep extends OpenStep {
     }
   }
 
-  /** Whether an item will make the main output that it has on record. */
-  boolean keepsItsOutput(DueItem item) {
-    Entry.Made made = item.entry().made();
-    return made != null && made.output().equals(stores().destination.mainOutput(item.key()));
-  }
-
-  boolean hasOutput(DueItem item) {
-    Destination destination = stores().destination;
-    return destination.hasOutputs() && destination.exists(destination.mainOutput(item.key()));
+  Destination destination() {
+    return stores().destination;
   }
 
   /** Checks the names of the outputs of items that start before the guard can be asked again. */

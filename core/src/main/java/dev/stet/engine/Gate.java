@@ -96,8 +96,12 @@ final class Gate implements Executor.Attempts {
     boolean hasLacked;
     long began;
 
+    /** The item as later steps knew its input when it was started. */
+    DueItem known;
+
     Borrower(DueItem item, Loans.Loan loan, boolean takesRoom) {
       this.item = item;
+      known = item;
       this.loan = loan;
       this.takesRoom = takesRoom;
     }
@@ -299,6 +303,8 @@ final class Gate implements Executor.Attempts {
         // The executor meets the same, and reports it.
       }
     }
+    ready.forEach(
+        borrower -> borrower.known = inVersion(borrower.item, TemporaryOutputs.Versions::known));
     List<DueItem> items =
         ready.stream()
             .map(borrower -> inVersion(borrower.item, TemporaryOutputs.Versions::made))
@@ -353,7 +359,7 @@ final class Gate implements Executor.Attempts {
       again(borrower);
       return;
     }
-    DueItem item = inVersion(borrower.item, TemporaryOutputs.Versions::known);
+    DueItem item = borrower.known;
     finish(borrower);
     try {
       Reading reading =

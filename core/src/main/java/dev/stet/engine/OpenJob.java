@@ -86,6 +86,7 @@ import java.util.List;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Consumer;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -247,10 +248,13 @@ final class OpenJob implements AutoCloseable {
         .examine(source.hasExactStamps() ? input : source.lookAgain(input), entry, null);
   }
 
-  /** Gets ready for fresh items that run because their temporary outputs are needed. */
-  void expectRemakes(List<DueItem> items) {
+  /**
+   * Gets ready for fresh items that run because their temporary outputs are needed. Other bytes
+   * from one that is in doubt are a real change.
+   */
+  void expectRemakes(List<DueItem> items, Predicate<String> isInDoubt) {
     owners.expect(items);
-    items.forEach(item -> recorder().expectRemake(item.key()));
+    items.stream().map(DueItem::key).filter(isInDoubt.negate()).forEach(recorder()::expectRemake);
   }
 
   /** Removes an item's temporary outputs, and keeps its record. */
@@ -433,7 +437,6 @@ final class OpenJob implements AutoCloseable {
 
   LocalExecutor localExecutor() throws IOException {
     return new LocalExecutor(
-        job.get(Keys.JOBS),
         slots,
         new ItemAttempt(
             job,

@@ -2,12 +2,15 @@ package dev.stet.engine;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.stet.apply.Recorder;
+import dev.stet.fingerprint.Digest;
 import dev.stet.manifest.Entry;
 import dev.stet.plan.DueItem;
 import dev.stet.plan.Finding;
 import dev.stet.report.Reason;
 import dev.stet.steps.Temporaries;
 import dev.stet.store.Input;
+import dev.stet.store.ItemKey;
 import dev.stet.store.Output;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -16,6 +19,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.Predicate;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -26,6 +30,7 @@ final class Remakes {
   private final FileStep step;
   private final Temporaries outputs;
   private final Set<String> underWay = new HashSet<>();
+  private final Set<String> inDoubt = new HashSet<>();
 
   /** Today's inputs by their keys. They are listed only if an output is asked for. */
   private Map<String, Input> inputs = Map.of();
@@ -68,6 +73,9 @@ final class Remakes {
             true);
       } else {
         underWay.add(key);
+        if (!fresh.doubts().isEmpty()) {
+          inDoubt.add(key);
+        }
         items.add(
             new DueItem(
                 fresh.input(),
@@ -97,18 +105,28 @@ final class Remakes {
       giveUp(_ -> !canRun);
       return List.of();
     }
-    step.job().expectRemakes(items);
+    step.job().expectRemakes(items, inDoubt::contains);
     step.reporter.countWork(Reason.OUTPUT, items.size());
     return items;
   }
 
   /** Notes an item that is current now. Returns false unless it was only made again. */
-  boolean finish(Entry entry) {
-    boolean wasRemake = underWay.remove(entry.key());
-    if (wasRemake) {
-      outputs.noteRemade(entry);
+  boolean finish(Recorder.Finished item) {
+    String key = item.now().key();
+    if (!underWay.remove(key)) {
+      return false;
     }
-    return wasRemake;
+    outputs.noteRemade(item.now());
+    if (!contentOf(item.now()).equals(contentOf(item.before()))) {
+      step.reporter.warn(
+          ItemKey.show(key)
+              + " was made again for a later step, and has not given the files that are on record. Run again, so that all later items see that.");
+    }
+    return true;
+  }
+
+  private static Map<String, Digest> contentOf(Entry entry) {
+    return entry.knownOutputs().stream().collect(Collectors.toMap(Output::name, Output::digest));
   }
 
   /** Refuses the items that are under way and that have failed or will not run. */
@@ -128,12 +146,10 @@ final class Remakes {
 
   private boolean mayBeRemoved(String key) {
     Entry entry = step.recordOf(key);
-    // A link takes no room, and its record does not say what later steps found behind it.
     return entry != null
-        && entry.status() == Entry.Status.DONE
+        && entry.mayBeRemoved()
         && !step.outputs.isExpected(key)
-        && !underWay.contains(key)
-        && entry.outputs().stream().noneMatch(Output::link);
+        && !underWay.contains(key);
   }
 
   private Finding.@Nullable Fresh ifFresh(String key) throws IOException, InterruptedException {

@@ -36,6 +36,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.TimeUnit;
 import java.util.function.BooleanSupplier;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -339,21 +340,15 @@ final class Scheduler {
   /** Approves the ready items that no loss of an input can concern. */
   private void approveEarly() throws IOException, InterruptedException {
     List<DueItem> items = new ArrayList<>();
-    ready.forEach(item -> (mayConcernLoss(item) ? readyAfterPruning : items).add(item));
+    Predicate<DueItem> mayConcernLoss =
+        new Losses(settings, step.destination(), gone.values(), loans.temporarySources() > 0)
+            ::mayConcern;
+    ready.forEach(item -> (mayConcernLoss.test(item) ? readyAfterPruning : items).add(item));
     ready.clear();
     if (!items.isEmpty()) {
       step.checkAndJournal(items);
       approve(items, List.of(), List.of());
     }
-  }
-
-  /**
-   * The guard must judge a loss before a group shrinks. A new item may be one that was renamed, or
-   * may take the output of one that is gone, so it comes after pruning.
-   */
-  private boolean mayConcernLoss(DueItem item) {
-    return !item.lostMembers().isEmpty()
-        || (!step.keepsItsOutput(item) && (!gone.isEmpty() || step.hasOutput(item)));
   }
 
   /** Surveys the step again, if another step has ended that changed something unannounced. */
@@ -513,7 +508,7 @@ final class Scheduler {
     // A worker may fail at its end, and its items are then due again.
     if (attempts == null || !settings.get(Keys.WORKER)) {
       for (Recorder.Finished item : recorder.takeFinished()) {
-        if (remakes == null || !remakes.finish(item.now())) {
+        if (remakes == null || !remakes.finish(item)) {
           outputs.replace(item.before(), item.now());
           step.keepLinked(item.now());
           loans.release(item.now().key());

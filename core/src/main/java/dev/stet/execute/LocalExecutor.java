@@ -9,11 +9,9 @@ import org.jspecify.annotations.Nullable;
 /**
  * Runs items on this machine.
  *
- * @param jobs how many slots they may take together
  * @param commands gives each lane its own
  */
 public record LocalExecutor(
-    int jobs,
     Slots.OfStep slots,
     ItemAttempt attempt,
     Supplier<ItemCommands> commands,

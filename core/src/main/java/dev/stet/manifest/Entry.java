@@ -216,6 +216,14 @@ public record Entry(
     return outputs.stream().map(output -> earlier.getOrDefault(output.name(), output)).toList();
   }
 
+  /**
+   * Whether its outputs may go if they are temporary. The record of a link does not say what later
+   * steps found behind it.
+   */
+  public boolean mayBeRemoved() {
+    return status == Status.DONE && outputs.stream().noneMatch(Output::link);
+  }
+
   public Usage usage() {
     return made == null ? Usage.NONE : made.usage;
   }

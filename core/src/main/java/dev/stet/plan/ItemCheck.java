@@ -196,7 +196,9 @@ public final class ItemCheck {
       return OutputCheck.INTACT;
     }
     List<Output> outputs = entry.outputs();
-    if (policy.temporary() && !outputs.stream().map(Output::name).allMatch(destination::exists)) {
+    if (policy.temporary()
+        && entry.mayBeRemoved()
+        && !outputs.stream().map(Output::name).allMatch(destination::exists)) {
       // A kill may have left some of them. All are made again before any is used.
       return OutputCheck.INTACT;
     }

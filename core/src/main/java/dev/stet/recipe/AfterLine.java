@@ -7,6 +7,7 @@ import dev.stet.fingerprint.Stamp;
 import dev.stet.fingerprint.Stat;
 import dev.stet.settings.Keys;
 import dev.stet.settings.Settings;
+import dev.stet.store.JobFolders;
 import dev.stet.store.TemporaryOutputs;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -42,6 +43,12 @@ public record AfterLine(Settings job, String line, RecipeFiles files) {
     job.get(Keys.ENV).forEach((name, value) -> Collections.addAll(fields, name, value));
 
     for (Map.Entry<String, Path> file : new TreeMap<>(files.namedByAfter()).entrySet()) {
+      if (job.get(Keys.TEMPORARY)
+          && JobFolders.real(file.getValue())
+              .startsWith(JobFolders.real(job.out().orElseThrow()))) {
+        // The file comes and goes, and the list of outputs covers it.
+        continue;
+      }
       TemporaryOutputs.Versions temporary =
           files.temporary().outputAt(Names.whole(file.getValue()));
       if (temporary != null) {

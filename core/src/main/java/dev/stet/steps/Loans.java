@@ -225,14 +225,13 @@ public final class Loans {
               ? needs.temporaryPlace(Names.whole(destination.locate(output.name())))
               : null;
       if (place != null) {
-        keep(this, place.temporaries().itemsAt(place.name(), OtherSteps.Extent.TREE));
+        List<Temporaries.Item> targets =
+            place.temporaries().itemsAt(place.name(), OtherSteps.Extent.TREE);
+        keep(this, targets);
+        targets.forEach(
+            target -> target.want("the link " + output.name() + " of the step " + step));
       }
     }
-  }
-
-  /** Whether any temporary output is on disk. */
-  public boolean isAnyOnDisk() {
-    return pipeline.temporaries().stream().anyMatch(Temporaries::hasAnyOnDisk);
   }
 
   /** Says that an item needs its input no longer. */

@@ -249,6 +249,7 @@ public final class NeededSteps implements OtherSteps {
       warn.accept(
           "it goes on with the last good outputs of "
               + ended.step().name()
+              + (ended.temporaries() == null ? "" : ", as far as they are on disk")
               + ", though "
               + owed.note());
     }

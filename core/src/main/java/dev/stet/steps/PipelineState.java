@@ -63,7 +63,10 @@ public final class PipelineState {
     this.planning = planning;
     for (Step step : steps) {
       Settings job = step.settings();
-      Temporaries own = job.get(Keys.TEMPORARY) ? new Temporaries(step, all) : null;
+      Temporaries own =
+          job.get(Keys.TEMPORARY)
+              ? new Temporaries(step, all, user -> startsWithout(user, step.name()))
+              : null;
       StepOutputs outputs = new StepOutputs(step, steps.size() > 1, own);
       byName.put(step.name(), outputs);
       waitsFor.put(step.name(), new HashSet<>(step.before()));
@@ -149,10 +152,31 @@ public final class PipelineState {
     if (own.contains(other)) {
       return true;
     }
-    Set<String> reached = new HashSet<>(List.of(other));
+    return !withEarlier(Set.of(other)).contains(step) && own.add(other);
+  }
+
+  /**
+   * Whether a step of this operation will start while one in its {@code from} makes nothing. What
+   * else it waits for must not rest on any step that may be holding its items back.
+   */
+  private synchronized boolean startsWithout(String step, String source) {
+    if (!waitsFor.containsKey(step)) {
+      return false;
+    }
+    Set<String> others = new HashSet<>(waitsFor.get(step));
+    others.remove(source);
+    return withEarlier(others).stream()
+        .filter(name -> of(name).temporaries() != null && !of(name).hasEnded())
+        .noneMatch(
+            name -> byName.values().stream().anyMatch(later -> later.step().from().contains(name)));
+  }
+
+  /** These steps, and all that they wait for. */
+  private Set<String> withEarlier(Set<String> steps) {
+    Set<String> reached = new HashSet<>(steps);
     for (Queue<String> next = new ArrayDeque<>(reached); !next.isEmpty(); ) {
       requireNonNull(waitsFor.get(next.remove())).stream().filter(reached::add).forEach(next::add);
     }
-    return !reached.contains(step) && own.add(other);
+    return reached;
   }
 }

@@ -126,6 +126,7 @@ public final class Temporaries {
   private record Owned(Item item, TemporaryOutputs.Versions versions) {}
 
   private final String step;
+  private final Predicate<String> willStart;
   private final long began = System.nanoTime();
   private final Map<String, User> users = new HashMap<>();
   private final Map<String, Item> items = new HashMap<>();
@@ -139,8 +140,13 @@ public final class Temporaries {
   private boolean isLoaded;
   private boolean isClosed;
 
-  /** {@code all} has the steps that this operation leaves out too. They keep every output. */
-  Temporaries(Step own, List<Step> all) {
+  /**
+   * {@code all} has the steps that this operation leaves out too. They keep every output.
+   *
+   * @param willStart whether a later step is sure to start while this one holds its items back
+   */
+  Temporaries(Step own, List<Step> all, Predicate<String> willStart) {
+    this.willStart = willStart;
     step = own.name();
     for (Step other : all) {
       boolean isAfter = other.name().equals(step) && own.settings().get(Keys.AFTER).isPresent();
@@ -231,9 +237,12 @@ public final class Temporaries {
   /** How many more inputs the later steps can start on. Below 0, inputs wait for them on disk. */
   public synchronized long room() {
     long room = Integer.MAX_VALUE;
-    for (User user : users.values()) {
+    for (Map.Entry<String, User> each : users.entrySet()) {
+      User user = each.getValue();
       if (user.heardOf != UNKNOWN) {
         room = Math.min(room, user.room - Math.max(0, made - user.heardOf));
+      } else if (!user.hasEnded && !user.readsByName && willStart.test(each.getKey())) {
+        room = Math.min(room, 1 - made);
       }
     }
     return room;
@@ -358,11 +367,6 @@ public final class Temporaries {
   synchronized @Nullable Item ifRemoved(String key) {
     Item item = items.get(key);
     return item != null && item.wasRemoved ? item : null;
-  }
-
-  synchronized boolean hasAnyOnDisk() {
-    load();
-    return items.values().stream().anyMatch(item -> item.isOnDisk);
   }
 
   private NavigableMap<String, Owned> below(String folder) {
