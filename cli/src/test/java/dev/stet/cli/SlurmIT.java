@@ -34,7 +34,8 @@ class SlurmIT extends OnCluster {
     assertThat(read("tasks").lines().distinct()).as("MaxArraySize").containsOnly("0", "1", "2");
     ok("stet apply --runner local" + flags + "local").counts("processed", 6);
     ok("diff -r -x .stet output local");
-    String lineage = "stet lineage --out %s | sed -E 's/\"(processed_at|seconds)\": ?[^,}]*//g'";
+    String lineage =
+        "stet lineage --out %s | sed -E 's/\"(processed_at|seconds|peak_bytes|cpu_seconds)\": ?[^,}]*//g'";
     assertThat(ok(lineage.formatted("output")).out())
         .contains("rows")
         .isEqualTo(ok(lineage.formatted("local")).out());

@@ -27,8 +27,6 @@ public final class Slots {
   /** The expected time of a line that is no item's. Its whole step waits for such a line. */
   private static final long OF_WHOLE_STEP = Long.MAX_VALUE;
 
-  private static final LongSupplier NO_MEMORY = () -> 0;
-
   /** What one command waits for, and then holds. */
   final class Claim {
     private final OfStep step;
@@ -135,7 +133,7 @@ public final class Slots {
 
     /** Waits for an item's slots, for a line that takes so long. Returns the lowest of them. */
     public int take(long millis) throws InterruptedException {
-      return claim(null, millis, NO_MEMORY, NO_MEMORY, false).slot();
+      return claim(null, millis, () -> 0, () -> 0, false).slot();
     }
 
     /** Gives back what {@link #take} returned. */
@@ -149,7 +147,7 @@ public final class Slots {
     /** Runs a line that belongs to the step as a whole, such as {@code after}, in a slot. */
     public <T> T holding(Cancellation.Interruptible<T> line)
         throws IOException, InterruptedException {
-      Claim claim = await(new Claim(this, 1, OF_WHOLE_STEP, NO_MEMORY, NO_MEMORY, false), null);
+      Claim claim = await(new Claim(this, 1, OF_WHOLE_STEP, () -> 0, () -> 0, false), null);
       try {
         return line.run();
       } finally {

@@ -40,7 +40,7 @@ final class Daemons {
    * @return the id of that command if the call may be its first, and else 0
    */
   synchronized int see(int thread) throws IOException {
-    int session = Libc.GETSID.call(thread);
+    int session = Libc.GETSID.call(thread, 0, 0, 0, 0);
     if (session <= 0 || session == lastSession) {
       return 0;
     }

@@ -64,7 +64,7 @@ final class StoppedCall {
     for (int at = 0; at < CALL_BYTES; at += Long.BYTES) {
       memory.putLong(call + at, 0);
     }
-    return Libc.IOCTL.call(listener, RECEIVE, call) == 0;
+    return Libc.IOCTL.call(listener, RECEIVE, call, 0, 0) == 0;
   }
 
   /** Stands for a call that is known from a thread's registers. It cannot be answered. */
@@ -196,6 +196,6 @@ final class StoppedCall {
     memory.putLong(answer, memory.getLong(call));
     memory.putInt(answer + ERROR_AT, error);
     memory.putInt(answer + FLAGS_AT, flags);
-    return Libc.IOCTL.call(listener, SEND, answer) == 0;
+    return Libc.IOCTL.call(listener, SEND, answer, 0, 0) == 0;
   }
 }
