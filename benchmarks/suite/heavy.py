@@ -77,12 +77,12 @@ def batches(workspace: Workspace) -> str:
             return float(timed(command, folder).seconds)
 
         rows = []
-        for batch in "1", "100":
-            ours = [stet(), "apply", "--quiet", "--batch", batch]
+        for batch, trace in ("1", "true"), ("100", "true"), ("100", "false"):
+            ours = [stet(), "apply", "--quiet", "--batch", batch, f"--trace={trace}"]
             peer = ["sh", "-c", f"find data -type f | xargs -P2 -n{batch} mogrify -path output -resize 50%"]
             turns = [(first_run(ours), first_run(peer)) for _ in range(workspace.size(3, 1))]
             stets, xargs = (min(times) for times in zip(*turns))
-            rows.append((batch, seconds(stets), seconds(xargs), figure(xargs / stets)))
+            rows.append((batch + ", untraced" * (trace == "false"), seconds(stets), seconds(xargs), figure(xargs / stets)))
     return (f"{count:,} thumbnails through `mogrify`, two commands at once. `xargs` records and syncs nothing.\n\n"
             + table(["Files in a command", "stet", "xargs", "xargs / stet"], rows))
 
