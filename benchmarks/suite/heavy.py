@@ -57,8 +57,8 @@ def disk(workspace: Workspace) -> str:
             (folder / "stet.toml").write_text(PIPELINE.replace("BYTES", str(each)))
             kept, removed = peak_disk(folder, ["--keep-temporary"]), peak_disk(folder, [])
             rows.append((f"{count:,}", size(kept), size(removed)))
-    return (f"The peak disk of a first run's intermediates, of {size(each)} each, with `jobs = 2`:\n\n"
-            + table(["Inputs", "`--keep-temporary`", "`temporary`"], rows))
+    figures = table(["Inputs", "`--keep-temporary`", "`temporary`"], rows)
+    return f"The peak disk of a first run's intermediates, of {size(each)} each, with `jobs = 2`:\n\n{figures}"
 
 
 def batches(workspace: Workspace) -> str:
@@ -83,8 +83,8 @@ def batches(workspace: Workspace) -> str:
             turns = [(first_run(ours), first_run(peer)) for _ in range(workspace.size(3, 1))]
             stets, xargs = (min(times) for times in zip(*turns))
             rows.append((batch + ", untraced" * (trace == "false"), seconds(stets), seconds(xargs), figure(xargs / stets)))
-    return (f"{count:,} thumbnails through `mogrify`, two commands at once. `xargs` records and syncs nothing.\n\n"
-            + table(["Files in a command", "stet", "xargs", "xargs / stet"], rows))
+    figures = table(["Files in a command", "stet", "xargs", "xargs / stet"], rows)
+    return f"{count:,} thumbnails through `mogrify`, two commands at once. `xargs` records and syncs nothing.\n\n{figures}"
 
 
 def run(workspace: Workspace) -> Section:
