@@ -279,7 +279,9 @@ public final class DependencyFinder {
         }
       }
     }
-    return input -> read.contains(paths.inSrc(input.path()));
+    return input ->
+        input.allMembers().stream()
+            .anyMatch(member -> read.contains(paths.inSrc(input.pathOf(member))));
   }
 
   /** The work of another step that the last command should have waited for, or null. */

@@ -42,10 +42,8 @@ final class FellowInputs {
     Map<String, Boolean> files = new HashMap<>();
     named.forEach(path -> files.put(path, true));
     for (Input input : inputs) {
-      if (!(input instanceof Input.WholeFolder)) {
-        boolean used = wasUsed.test(input);
-        input.allMembers().forEach(member -> files.put(paths.inSrc(input.pathOf(member)), used));
-      }
+      boolean used = wasUsed.test(input);
+      input.allMembers().forEach(member -> files.put(paths.inSrc(input.pathOf(member)), used));
     }
 
     Map<String, Integer> opens = new HashMap<>();
@@ -69,13 +67,26 @@ final class FellowInputs {
           }
         });
     int most = usual.isEmpty() ? 0 : FACTOR_BETWEEN_FORMATS * Collections.min(usual.values());
+    // A glob that each item reads opens all files alike, but at least once for each item.
+    boolean allReadAll = most >= FACTOR_BETWEEN_FORMATS * inputs.size() && globsInputs(trace);
     realPaths.forEach(
         (path, real) -> {
           int allowed = Math.min(most, usual.getOrDefault(Names.extension(path), most));
-          if (most > 0 && opens.getOrDefault(real, 0) > allowed) {
+          if (allReadAll || (most > 0 && opens.getOrDefault(real, 0) > allowed)) {
             Collections.addAll(neighbours, path, real);
           }
         });
+  }
+
+  /** GDAL lists the folder of each input, but only for sidecars. */
+  private boolean globsInputs(Trace trace) {
+    return !trace.usedGdal()
+        && trace.accesses().stream()
+            .anyMatch(
+                access ->
+                    access.use() == Access.Use.LIST
+                        && all.isBelow(access.real())
+                        && !all.test(access.real()));
   }
 
   /**

@@ -23,6 +23,10 @@ public record Trace(
     long began,
     Set<String> shared,
     @Nullable String flaw) {
+  boolean usedGdal() {
+    return accesses.stream().anyMatch(access -> access.path().contains("/libgdal"));
+  }
+
   public static Trace none(Coverage coverage) {
     return new Trace(List.of(), Map.of(), Set.of(), coverage, System.nanoTime(), Set.of(), null);
   }

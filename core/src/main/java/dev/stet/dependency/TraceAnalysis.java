@@ -498,7 +498,7 @@ final class TraceAnalysis {
       return;
     }
     add(files.listings.fact(like.with(kind, Dependency.NO_VALUE), requireNonNull(seen.texts())));
-    if (kind != Dependency.Kind.NAMES && usedGdal()) {
+    if (kind != Dependency.Kind.NAMES && trace.usedGdal()) {
       for (Access file : readThere) {
         if (Formats.isDataset(file.real())) {
           add(
@@ -537,20 +537,16 @@ final class TraceAnalysis {
     Access dataset =
         readThere.stream().filter(file -> Formats.isDataset(file.real())).findFirst().orElse(null);
     return dataset != null
-        && usedGdal()
+        && trace.usedGdal()
         && trace.accesses().indexOf(dataset) < trace.accesses().indexOf(listing);
   }
 
   /** A glob comes before the input is opened, and GDAL's search after that. */
   private boolean isSearchBesideInput(Access listing) {
-    return usedGdal()
+    return trace.usedGdal()
         && trace.accesses().stream()
             .takeWhile(access -> !access.equals(listing))
             .anyMatch(access -> access.use().readsContent() && isOwn.test(access.spelled()));
-  }
-
-  private boolean usedGdal() {
-    return trace.accesses().stream().anyMatch(access -> access.path().contains("/libgdal"));
   }
 
   private boolean readAny(Predicate<String> place) {

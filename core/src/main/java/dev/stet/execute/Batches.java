@@ -99,6 +99,7 @@ final class Batches {
   private final class Choice {
     private final List<DueItem> queue;
     private final String variant;
+    private final String extension;
     private final BitSet taken = new BitSet();
     private final Set<String> stems = new HashSet<>();
     private final Set<String> possibleStems = new HashSet<>();
@@ -109,9 +110,13 @@ final class Batches {
     Choice(List<DueItem> queue) {
       this.queue = queue;
       variant = ItemKey.variant(queue.getFirst().key());
+      extension = Names.extension(queue.getFirst().input().path());
     }
 
-    /** The command gets the values of {@code each}, so all items must have the same. */
+    /**
+     * The command gets the values of {@code each}, so all items must have the same. They also have
+     * one extension, since only then do counts of opens show who reads whom.
+     */
     void offer(int place) {
       DueItem item = queue.get(place);
       String path = item.input().path();
@@ -119,6 +124,7 @@ final class Batches {
       if (!taken.get(place)
           && (count == 0 || bytes + more <= MOST_BYTES_OF_INPUTS)
           && ItemKey.variant(item.key()).equals(variant)
+          && Names.extension(path).equalsIgnoreCase(extension)
           && (!destination.hasOutputs() || claimNames(path, destination.mainOutput(item.key())))) {
         taken.set(place);
         count++;

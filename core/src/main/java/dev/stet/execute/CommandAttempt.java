@@ -296,6 +296,13 @@ final class CommandAttempt {
       Predicate<Input> unread = lane.finder().unreadIn(trace);
       opened.forEach(each -> each.unclear |= each.madeNothing && unread.test(each.input));
     }
+    if (!hasOut && opened.size() > 1) {
+      // No missing output shows that a command has used only some of its arguments.
+      Predicate<Input> unread = lane.finder().unreadIn(trace);
+      if (!opened.stream().allMatch(each -> unread.test(each.input))) {
+        opened.forEach(each -> each.unclear |= !each.input.folder() && unread.test(each.input));
+      }
+    }
     Effort effort = share(lane.commands().takeEffort(call), opened.size());
     return new Ran(result, Math.max(1, millis / opened.size()), effort, full, trace);
   }

@@ -150,7 +150,9 @@ public record ItemAttempt(
     List<List<DueItem>> parts = new ArrayList<>();
     Map<String, List<DueItem>> byGroup = new LinkedHashMap<>();
     for (DueItem item : sorted) {
-      if (isNeighbour.test(item.input())) {
+      // Halving would repeat the effects of the items beside one that fails again.
+      if (isNeighbour.test(item.input())
+          || (!job.canBeTried() && item.entry().failures() != null)) {
         parts.add(List.of(item));
       } else {
         String group = lane.staging.groupOf(destination.mainOutput(item.key()));

@@ -5,6 +5,7 @@ import dev.stet.plan.ProgressMeter;
 import dev.stet.process.Call;
 import dev.stet.process.CallResult;
 import dev.stet.process.Effort;
+import dev.stet.process.Facts;
 import dev.stet.process.ItemRunner;
 import dev.stet.process.Shell;
 import dev.stet.process.TraceSupport;
@@ -67,7 +68,7 @@ public final class ItemCommands implements AutoCloseable {
         result.error() == null ? null : secrets.mask(result.error()),
         () -> secrets.mask(result.command().get()),
         log,
-        result.facts(),
+        Facts.masked(result.facts(), secrets),
         result.reads());
   }
 

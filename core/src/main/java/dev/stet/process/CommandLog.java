@@ -1,5 +1,8 @@
 package dev.stet.process;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+
+import dev.stet.files.Names;
 import dev.stet.recipe.Secrets;
 import java.io.ByteArrayOutputStream;
 import java.util.Arrays;
@@ -12,6 +15,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class CommandLog {
   private static final int MATCH_SHOWN = 300;
+  private static final Pattern COLOUR = Pattern.compile("\\e\\[[0-9;:]*[A-Za-z]");
 
   private final @Nullable LineSplitter errorLines;
   private final @Nullable Secrets secrets;
@@ -78,8 +82,19 @@ final class CommandLog {
     System.arraycopy(bytes, from, all, held.length, length);
     ByteArrayOutputStream masked = new ByteArrayOutputStream(all.length);
     int done = secrets.mask(all, last, masked);
-    keep(masked.toByteArray(), 0, masked.size());
+    byte[] safe = withoutColouredSecrets(masked.toByteArray(), secrets);
+    keep(safe, 0, safe.length);
     return Arrays.copyOfRange(all, done, all.length);
+  }
+
+  /** A change of colour within a secret hides it from the mask, but not from a reader. */
+  private static byte[] withoutColouredSecrets(byte[] piece, Secrets secrets) {
+    if (new String(piece, ISO_8859_1).indexOf('\033') < 0) {
+      return piece;
+    }
+    String plain = COLOUR.matcher(Names.decode(piece, 0, piece.length)).replaceAll("");
+    String masked = secrets.mask(plain);
+    return masked.equals(plain) ? piece : Names.bytes(masked);
   }
 
   private void keep(byte[] bytes, int from, int length) {

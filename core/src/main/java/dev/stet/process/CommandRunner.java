@@ -49,7 +49,7 @@ record CommandRunner(
       warn.accept(
           call.values().path()
               + ": its facts are left out, since STET_FACTS must hold one JSON object: "
-              + Json.describe(e));
+              + shell.secrets().mask(Json.describe(e)));
       return "";
     } finally {
       Files.delete(call.factsFile());

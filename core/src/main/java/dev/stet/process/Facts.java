@@ -1,15 +1,20 @@
 package dev.stet.process;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.stet.files.Json;
 import dev.stet.files.Names;
 import dev.stet.files.TextFile;
+import dev.stet.recipe.Secrets;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import org.jspecify.annotations.Nullable;
 
 /** The JSON object that an item leaves for the lineage. It is stored as compact ASCII. */
 public final class Facts {
@@ -73,6 +78,27 @@ public final class Facts {
       throw new IllegalArgumentException(TOO_LARGE);
     }
     return text;
+  }
+
+  /** The same stored facts, with the secrets in their texts masked. */
+  public static String masked(String stored, Secrets secrets) {
+    return stored.isEmpty() || secrets.isEmpty()
+        ? stored
+        : store((Map<?, ?>) requireNonNull(maskedValue(parse(stored), secrets)));
+  }
+
+  private static @Nullable Object maskedValue(@Nullable Object value, Secrets secrets) {
+    if (value instanceof Map<?, ?> map) {
+      Map<Object, @Nullable Object> masked = new LinkedHashMap<>();
+      map.forEach((name, inner) -> masked.put(name, maskedValue(inner, secrets)));
+      return masked;
+    }
+    if (value instanceof Collection<?> elements) {
+      List<@Nullable Object> masked = new ArrayList<>();
+      elements.forEach(inner -> masked.add(maskedValue(inner, secrets)));
+      return masked;
+    }
+    return value instanceof String text ? secrets.mask(text) : value;
   }
 
   /** The stored form of a file of facts. The limit is on the file's size, before any escapes. */

@@ -135,6 +135,11 @@ public final class Secrets {
       values.add(value);
       // A command is shown with its words in single quotes.
       values.add(value.replace("'", "'\\''"));
+      // A message may quote one line of a key.
+      value
+          .lines()
+          .filter(line -> line.length() >= 2 * SHORTEST && !line.equals(value))
+          .forEach(values::add);
     }
   }
 

@@ -184,7 +184,9 @@ public final class Loans {
 
   /** Whether a cause names an item whose outputs had been removed. */
   public boolean isOfRemoved(Upstream cause) {
-    return !cause.isFinal() && removedItem(cause) != null;
+    return !cause.isFinal()
+        && removedItem(cause) != null
+        && !pipeline.of(cause.step()).isExpected(cause.key());
   }
 
   /** Whether a step that this one reads by name has had any output missing since this time. */
