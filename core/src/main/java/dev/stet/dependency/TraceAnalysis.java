@@ -1,6 +1,5 @@
 package dev.stet.dependency;
 
-import dev.stet.records.Reconciliation.Kind;
 import static java.nio.file.LinkOption.NOFOLLOW_LINKS;
 import static java.util.Objects.requireNonNull;
 

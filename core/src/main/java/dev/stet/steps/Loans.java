@@ -1,6 +1,5 @@
 package dev.stet.steps;
 
-import dev.stet.report.Item;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
