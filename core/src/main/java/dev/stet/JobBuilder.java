@@ -345,6 +345,29 @@ public final class JobBuilder {
     return set(Keys.REUSE, value);
   }
 
+  /**
+   * A folder or bucket in which projects and machines share results. By default the variable
+   * STET_CACHE names it, and without that the job has only its private cache.
+   */
+  public JobBuilder cache(Path value) {
+    return set(Keys.CACHE, Optional.of(Location.of(value)));
+  }
+
+  /** Keeps no earlier results at all, as {@code cache = "off"} does. Nothing can be rolled back. */
+  public JobBuilder cacheOff() {
+    return set(Keys.CACHE.name(), "off");
+  }
+
+  /** The bytes beyond which the results longest unused leave the cache. */
+  public JobBuilder cacheSize(long bytes) {
+    return set(Keys.CACHE_SIZE, Optional.of(bytes));
+  }
+
+  /** Whether the job takes results from the shared cache, and stores none there. */
+  public JobBuilder cacheReadOnly(boolean value) {
+    return set(Keys.CACHE_READ_ONLY, value);
+  }
+
   /** Where items run. On Slurm, {@code jobs} is how many tasks run at once. */
   public JobBuilder runner(Runner value) {
     return set(Keys.RUNNER, value);

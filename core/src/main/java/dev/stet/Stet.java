@@ -11,6 +11,7 @@ import dev.stet.job.Option;
 import dev.stet.job.StetException;
 import dev.stet.plan.Reporter;
 import dev.stet.plan.RunOptions;
+import dev.stet.report.CacheStatus;
 import dev.stet.report.Explanation;
 import dev.stet.report.ItemLog;
 import dev.stet.report.KeptOutput;
@@ -18,6 +19,7 @@ import dev.stet.report.Lineage;
 import dev.stet.report.Listener;
 import dev.stet.report.Plan;
 import dev.stet.report.Report;
+import dev.stet.report.Rollback;
 import dev.stet.report.RunDetails;
 import dev.stet.report.Summary;
 import dev.stet.report.Trial;
@@ -161,6 +163,30 @@ public final class Stet {
         listener,
         remove,
         operation -> operation.storedState().clean(remove));
+  }
+
+  /**
+   * Lists what the last run that changed an output did. With {@link Option#YES} it takes that back,
+   * in every step: what the run replaced returns, and what it added goes. Effects stay.
+   *
+   * @throws StetException with {@link Option#YES}, if not all can be restored. Nothing has changed
+   *     then.
+   */
+  public Rollback rollback(Option... options) {
+    throw new UnsupportedOperationException();
+  }
+
+  /** The size of the job's caches, and how often its runs have been served from them. */
+  public CacheStatus cache() {
+    throw new UnsupportedOperationException();
+  }
+
+  /**
+   * Empties the job's private cache, and its shared one unless that is read-only. The last run can
+   * then not be rolled back. Returns those caches as they were.
+   */
+  public CacheStatus clearCache() {
+    throw new UnsupportedOperationException();
   }
 
   /** Refuses a job whose templates or globs are wrong. It looks at no file, and runs nothing. */

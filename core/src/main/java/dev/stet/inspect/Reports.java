@@ -61,7 +61,8 @@ public record Reports(Manifest manifest, Path state, String step) {
             made.dependencies().coverage().tracing(),
             step,
             ItemKey.each(entry.key()),
-            made.reading().groupMembers().stream().map(Reading.Part::name).toList()));
+            made.reading().groupMembers().stream().map(Reading.Part::name).toList(),
+            Instant.ofEpochMilli(made.firstAt())));
   }
 
   private List<String> reads(Dependencies dependencies) {

@@ -57,9 +57,11 @@ public record Entry(
    * @param output the main output; empty for a job without one
    * @param millis how long it took; 0 if that is unknown
    * @param facts a JSON object, or empty
-   * @param result whether it was processed, reused or adopted
+   * @param result whether it was processed, reused, adopted or restored
    * @param knownAs the outputs as later steps know them, for temporary ones that were made again
    *     with other bytes
+   * @param firstAt when a command made the outputs. Only for a restored result is that not {@code
+   *     at}.
    */
   public record Made(
       long recipe,
@@ -71,7 +73,8 @@ public record Entry(
       String facts,
       Result result,
       Dependencies dependencies,
-      List<Output> knownAs) {
+      List<Output> knownAs,
+      long firstAt) {
     public Made(
         long recipe,
         Reading reading,
@@ -82,17 +85,42 @@ public record Entry(
         String facts,
         Result result,
         Dependencies dependencies) {
-      this(recipe, reading, output, at, millis, usage, facts, result, dependencies, List.of());
+      this(recipe, reading, output, at, millis, usage, facts, result, dependencies, List.of(), at);
     }
 
     Made with(Usage measured) {
       return new Made(
-          recipe, reading, output, at, millis, measured, facts, result, dependencies, knownAs);
+          recipe,
+          reading,
+          output,
+          at,
+          millis,
+          measured,
+          facts,
+          result,
+          dependencies,
+          knownAs,
+          firstAt);
     }
 
     public Made knownAs(List<Output> earlier) {
       return new Made(
-          recipe, reading, output, at, millis, usage, facts, result, dependencies, earlier);
+          recipe,
+          reading,
+          output,
+          at,
+          millis,
+          usage,
+          facts,
+          result,
+          dependencies,
+          earlier,
+          firstAt);
+    }
+
+    public Made firstMadeAt(long time) {
+      return new Made(
+          recipe, reading, output, at, millis, usage, facts, result, dependencies, knownAs, time);
     }
   }
 
@@ -173,7 +201,8 @@ public record Entry(
             was.facts,
             was.result,
             found,
-            was.knownAs);
+            was.knownAs,
+            was.firstAt);
     return new Entry(key, status, changed, outputs, forced, accepted, failures);
   }
 

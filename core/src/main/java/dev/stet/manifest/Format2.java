@@ -58,6 +58,7 @@ final class Format2 {
   private static final int REWRITE = OPTIONAL + 1;
   static final int USAGE = OPTIONAL + 2;
   private static final int KNOWN_AS = OPTIONAL + 3;
+  static final int FIRST_MADE = OPTIONAL + 4;
 
   // A recipe is all key, and has no fields yet.
 
@@ -78,7 +79,7 @@ final class Format2 {
   // These are stored by position: add to the end only.
   static final List<Entry.Status> STATUSES = List.of(Entry.Status.values());
   private static final List<Result> RESULTS =
-      List.of(Result.PROCESSED, Result.REUSED, Result.ADOPTED);
+      List.of(Result.PROCESSED, Result.REUSED, Result.ADOPTED, Result.RESTORED);
 
   private Format2() {}
 
@@ -146,6 +147,10 @@ final class Format2 {
       made.knownAs().forEach(to::output);
       to.end(field);
     }
+    if (made != null && made.firstAt() != made.at()) {
+      int field = to.begin(FIRST_MADE);
+      to.word(made.firstAt()).end(field);
+    }
     to.end(record);
   }
 
@@ -186,6 +191,7 @@ final class Format2 {
             made =
                 requireNonNull(made).with(new Usage(from.count(), Duration.ofMillis(from.count())));
         case KNOWN_AS -> made = requireNonNull(made).knownAs(outputsUpTo(from, end));
+        case FIRST_MADE -> made = requireNonNull(made).firstMadeAt(from.word());
         case REWRITE -> failures = withRewrite(from, requireNonNull(failures));
         default -> checkOptional(file, tag);
       }

@@ -113,7 +113,8 @@ public final class PlainEntry {
         dependencies = from.bytesUpTo(end);
       } else if (tag == Format2.USAGE) {
         peakBytes = from.count();
-      } else if (tag != Format2.OUTPUTS || main == null || !readOutput(from, main)) {
+      } else if (tag != Format2.FIRST_MADE
+          && (tag != Format2.OUTPUTS || main == null || !readOutput(from, main))) {
         return false;
       }
       from.skipTo(end);

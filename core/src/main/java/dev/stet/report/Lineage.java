@@ -17,12 +17,14 @@ import java.util.Optional;
  * @param current false if a later try failed, was cut off or is due by force or repair
  * @param facts what its command reported: strings, booleans, {@link java.math.BigDecimal}s, lists
  *     and maps. Nulls are left out. A name may be any text, including one of this record's.
- * @param result whether the outputs were processed, reused or adopted
+ * @param result whether the outputs were processed, reused, adopted or restored
  * @param reads the files besides the input that the outputs came from, less the operating system's
  * @param tracing how far a trace found those
  * @param step empty outside a pipeline
  * @param each its values of {@code each}
  * @param members for a group, the inputs that it was made from
+ * @param firstMadeAt when a command made these outputs. For a restored result that is before {@code
+ *     processedAt}.
  */
 public record Lineage(
     String path,
@@ -39,4 +41,5 @@ public record Lineage(
     Tracing tracing,
     String step,
     Map<String, String> each,
-    List<String> members) {}
+    List<String> members,
+    Instant firstMadeAt) {}

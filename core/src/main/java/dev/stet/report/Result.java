@@ -17,5 +17,7 @@ public enum Result {
   /** It is gone, and its entry was removed. */
   PRUNED,
   /** It keeps its last good output, since what it comes from failed, was deferred or is blocked. */
-  BLOCKED
+  BLOCKED,
+  /** It got its outputs from the cache, and no command ran. In a plan, it would get them. */
+  RESTORED
 }

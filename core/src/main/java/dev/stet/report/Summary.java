@@ -45,7 +45,9 @@ public record Summary(
     TRIED,
     DIFFERENT,
     STEPS_NOT_KNOWN,
-    WROTE_ERRORS
+    WROTE_ERRORS,
+    RESTORED,
+    MILLIS_SAVED
   }
 
   /** Starts a summary in which nothing has happened. */
@@ -78,6 +80,16 @@ public record Summary(
 
   public long reused() {
     return count(Count.REUSED);
+  }
+
+  /** The inputs whose outputs came from the cache. In a plan, those whose outputs would. */
+  public long restored() {
+    return count(Count.RESTORED);
+  }
+
+  /** How long the commands of the {@link #restored} inputs took when they ran, added up. */
+  public Duration timeSaved() {
+    return Duration.ofMillis(count(Count.MILLIS_SAVED));
   }
 
   public long adopted() {

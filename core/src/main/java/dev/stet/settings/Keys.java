@@ -35,6 +35,9 @@ import java.util.Optional;
 public final class Keys {
   public static final SettingTable TABLE = new SettingTable();
 
+  /** The value of {@link #CACHE} for "off". No folder can be written so. */
+  static final Location NO_CACHE = new Location.Folder(Path.of(""));
+
   private static final SettingType<Path> FOLDER =
       SettingType.single(Shape.FOLDER, "DIR", ValueParser::folder, Names::whole);
   private static final SettingType<Location> FOLDER_OR_BUCKET =
@@ -254,6 +257,18 @@ public final class Keys {
       row("reuse", BOOLEAN, false)
           .notOnNodes()
           .help("Copies the existing output for a renamed or copied input.");
+  public static final Setting<Optional<Location>> CACHE =
+      row("cache", FOLDER_OR_BUCKET.optional().or(ValueParser::isOff, Optional.of(NO_CACHE)))
+          .notOnNodes()
+          .help("A folder or bucket that shares results, or off. By default STET_CACHE.");
+  public static final Setting<Optional<Long>> CACHE_SIZE =
+      row("cache-size", SIZE.optional())
+          .notOnNodes()
+          .help("Beyond this size, the results longest unused leave the cache.");
+  public static final Setting<Boolean> CACHE_READ_ONLY =
+      row("cache-read-only", BOOLEAN, false)
+          .notOnNodes()
+          .help("Takes results from a shared cache, and stores none.");
   public static final Setting<Optional<Location>> STATE =
       row("state", FOLDER_OR_BUCKET.optional())
           .help("The folder of the manifest and logs. By default OUT/.stet.");

@@ -64,6 +64,7 @@ final class SettingRules {
     require(job.get(Keys.JOBS) >= 1, "jobs", "give 1 or more");
     require(job.get(Keys.CPUS).orElse(1) >= 1, "cpus", "give 1 or more");
     require(job.get(Keys.BATCH).orElse(1) >= 1, "batch", "give 1 or more");
+    require(job.get(Keys.CACHE_SIZE).orElse(0L) >= 0, "cache-size", "give a size, such as 50G");
     require(job.get(Keys.RETRIES) >= 0, "retries", "give 0 or more");
     require(job.get(Keys.MEMORY).orElse(1L) >= 1, "memory", "give a size above 0, such as 8G");
     require(

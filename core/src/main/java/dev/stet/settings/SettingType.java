@@ -171,12 +171,17 @@ public final class SettingType<T> {
       throw StetException.invalid(name, "give a value");
     }
     try {
-      return special != null && special.matches().test(texts.getLast())
+      return special != null && isSpecial(texts.getLast())
           ? special.meaning()
           : parser.apply(texts);
     } catch (BadValueException e) {
       throw StetException.invalid(name, String.valueOf(e.getMessage()));
     }
+  }
+
+  /** Whether this text stands for a value of its own, as "off" does, and so is no path. */
+  boolean isSpecial(String text) {
+    return special != null && special.matches().test(text);
   }
 
   List<String> format(T value) {

@@ -112,6 +112,29 @@ public final class Settings {
     return get(Keys.STATE_ADDRESS).isEmpty() ? Names.whole(state()) : get(Keys.STATE_ADDRESS);
   }
 
+  /** Whether the job has no cache at all, neither a shared nor a private one. */
+  public boolean isCacheOff() {
+    return cache().filter(Keys.NO_CACHE::equals).isPresent();
+  }
+
+  /** The cache that the job shares with others. A folder is absolute. */
+  public Optional<Location> sharedCache() {
+    return cache()
+        .filter(place -> !Keys.NO_CACHE.equals(place))
+        .map(
+            place ->
+                place instanceof Location.Folder
+                    ? new Location.Folder(place.resolveIn(directory()))
+                    : place);
+  }
+
+  private Optional<Location> cache() {
+    String variable = System.getenv().getOrDefault("STET_CACHE", "");
+    return get(Keys.CACHE).isPresent() || variable.isEmpty()
+        ? get(Keys.CACHE)
+        : Keys.CACHE.type().read("STET_CACHE", List.of(variable));
+  }
+
   /** The folder below which copies of objects are kept. */
   public Path scratch() {
     return get(Keys.SCRATCH)

@@ -293,6 +293,7 @@ public final class WrittenSettings {
         || path.startsWith("/")
         || path.startsWith("~/")
         || path.startsWith("s3://")
+        || setting.type().isSpecial(text)
         || here.equals(directory)) {
       return text;
     }

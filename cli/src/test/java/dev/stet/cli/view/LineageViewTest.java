@@ -44,7 +44,8 @@ class LineageViewTest {
         Tracing.OFF,
         "",
         Map.of(),
-        List.of());
+        List.of(),
+        Instant.EPOCH);
   }
 
   private String printed() {

@@ -156,7 +156,8 @@ class ResultWordsTest {
                         Tracing.OFF,
                         "",
                         Map.of(),
-                        List.of()))
+                        List.of(),
+                        Instant.EPOCH))
             .toList();
     ReportView.text(
         new Report(

@@ -48,7 +48,8 @@ class WhyViewTest {
             Tracing.OFF,
             "",
             Map.of(),
-            List.of());
+            List.of(),
+            Instant.EPOCH);
     Explanation why =
         new Explanation(
             "a",
