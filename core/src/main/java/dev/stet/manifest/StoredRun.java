@@ -45,6 +45,7 @@ record StoredRun(long lastSuccess, RunDetails details) {
   private static final int WROTE_ERRORS = 7;
   private static final int ITEM_EFFORTS = 8;
   private static final int RECIPE_CHANGES = 9;
+  private static final int RESTORED = 10;
 
   /** The counts that come before the tagged fields, in their stored order. */
   private static final List<Count> FIRST_COUNTS =
@@ -145,6 +146,8 @@ record StoredRun(long lastSuccess, RunDetails details) {
         .end(trials);
     int wroteErrors = to.begin(WROTE_ERRORS);
     to.count(summary.wroteErrors()).end(wroteErrors);
+    int restored = to.begin(RESTORED);
+    to.count(summary.restored()).count(summary.timeSaved().toMillis()).end(restored);
     for (StepSummary step : summary.steps()) {
       int field = to.begin(STEP);
       to.text(step.name()).names(step.from()).names(step.needs());
@@ -194,6 +197,8 @@ record StoredRun(long lastSuccess, RunDetails details) {
                         from.text(),
                         from.texts()));
         case WROTE_ERRORS -> summary.add(Count.WROTE_ERRORS, from.count());
+        case RESTORED ->
+            summary.add(Count.RESTORED, from.count()).add(Count.MILLIS_SAVED, from.count());
         case ITEM_EFFORTS -> items.replaceAll(item -> withEffort(item, from));
         case RECIPE_CHANGES ->
             changes.put(

@@ -10,6 +10,7 @@ import dev.stet.report.RecipeChange;
 import dev.stet.report.Result;
 import dev.stet.report.Run;
 import dev.stet.report.RunDetails;
+import dev.stet.report.StepSummary;
 import dev.stet.report.Summary;
 import dev.stet.report.Summary.Count;
 import dev.stet.report.Usage;
@@ -52,6 +53,8 @@ class HistoryTest {
           .add(Count.DIFFERENT, 18)
           .add(Count.BLOCKED, 19)
           .add(Count.WROTE_ERRORS, 20)
+          .add(Count.RESTORED, 21)
+          .add(Count.MILLIS_SAVED, 22)
           .build();
 
   @TempDir Path state;
@@ -66,6 +69,15 @@ class HistoryTest {
   @Test
   void everyCountOfARunIsKept() throws IOException {
     Run run = append(0, Run.Outcome.DONE);
+    assertThat(History.read(state, _ -> {}).runs()).containsExactly(run);
+  }
+
+  @Test
+  void everyCountOfAStepIsKept() throws IOException {
+    StepSummary step = new StepSummary("join", List.of("copy"), List.of(), SUMMARY, Map.of());
+    Summary whole = Summary.builder().add(SUMMARY).step(step).build();
+    Run run = new Run(Instant.EPOCH, Run.Outcome.DONE, "id", "", whole, Duration.ZERO);
+    History.append(state, new RunDetails(run, List.of(), Map.of()), _ -> {});
     assertThat(History.read(state, _ -> {}).runs()).containsExactly(run);
   }
 
