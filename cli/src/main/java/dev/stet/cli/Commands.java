@@ -24,6 +24,8 @@ final class Commands {
     TABLE.put("try", TryCommand::new);
     TABLE.put("adopt", AdoptCommand::new);
     TABLE.put("clean", CleanCommand::new);
+    TABLE.put("rollback", RollbackCommand::new);
+    TABLE.put("cache", CacheCommand::new);
     TABLE.put("hash", HashCommand::new);
     TABLE.put("tune", TuneCommand::new);
     TABLE.put("completion", CompletionCommand::new);

@@ -24,7 +24,8 @@ final class LineageCommand extends JobCommand {
         SYNOPSIS,
         """
         Each input has its digest, size and mtime, its recipe and outputs, and the facts
-        that its command reported, such as rows.
+        that its command reported, such as rows. A result from the cache also says when
+        it was first made.
         """,
         """
         stet lineage | jq '."north/roads.gpkg".rows'

@@ -16,7 +16,7 @@ final class PlanCommand extends JobCommand {
   static final OptionSpec.Builder YES =
       Flags.plain("Accepts a plan in which most inputs need work.", "--yes", "-y");
   static final OptionSpec.Builder FORCE =
-      Flags.plain("Redoes everything, fresh or not.", "--force");
+      Flags.plain("Redoes everything, even if it is fresh or cached.", "--force");
   static final OptionSpec.Builder KEEP_TEMPORARY =
       Flags.plain("Removes no output of a temporary step.", "--keep-temporary");
   static final OptionSpec.Builder ALLOW_DELETES =
@@ -32,8 +32,8 @@ final class PlanCommand extends JobCommand {
         SYNOPSIS,
         """
         It also names the files that the recipe tracks, estimates the time from earlier
-        runs, and says whether the guard would stop apply. It writes nothing, takes no
-        lock, and exits 0 whatever the guard says.
+        runs, and says which results the cache has and whether the guard would stop
+        apply. It writes nothing, takes no lock, and exits 0 whatever the guard says.
         """,
         """
         stet plan

@@ -17,6 +17,7 @@ record Count(String name, long value, boolean always) {
   static List<Count> of(Summary summary) {
     return List.of(
         new Count("processed", summary.processed(), true),
+        new Count("restored", summary.restored(), false),
         new Count("reused", summary.reused(), false),
         new Count("adopted", summary.adopted(), false),
         new Count("skipped", summary.skipped(), true),

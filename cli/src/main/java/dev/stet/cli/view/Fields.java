@@ -63,6 +63,7 @@ final class Fields {
         .with("todo", summary.todo())
         .with("processed", summary.processed())
         .with("reused", summary.reused())
+        .with("restored", summary.restored())
         .with("adopted", summary.adopted())
         .with("skipped", summary.skipped())
         .with("failed", summary.failed())
@@ -80,6 +81,7 @@ final class Fields {
         .with("guard", summary.guard())
         .with("bytes_read", summary.bytesRead())
         .with("seconds", summary.time())
+        .with("cache_saved_seconds", summary.timeSaved())
         .with("reasons", reasons)
         .with("problems", summary.problems().stream().map(Fields::failure).toList());
   }

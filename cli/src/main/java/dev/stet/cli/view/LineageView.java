@@ -4,6 +4,7 @@ import dev.stet.cli.flags.UsageException;
 import dev.stet.cli.text.Amounts;
 import dev.stet.cli.text.Console;
 import dev.stet.report.Lineage;
+import dev.stet.report.Result;
 import dev.stet.report.Tracing;
 import dev.stet.report.Usage;
 import java.util.ArrayList;
@@ -35,8 +36,9 @@ public final class LineageView {
   /** Only the items that need these have them, so any other job keeps its facts' names. */
   private static final List<String> OPTIONAL = List.of("step", "each", "members", "reads", "trace");
 
-  /** A command may report these itself, and its facts then keep their names. */
-  private static final List<String> MEASURED = List.of("peak_bytes", "cpu_seconds");
+  /** How a result came about. A command may report these itself, and its facts then win. */
+  private static final List<String> DETAILS =
+      List.of("peak_bytes", "cpu_seconds", "restored", "first_made_at");
 
   private static final String RENAMED = "fact_";
   private static final int MOST_FACT_COLUMNS = 1000;
@@ -65,12 +67,12 @@ public final class LineageView {
   public static void csv(LineageSource source, Console console) {
     Set<String> facts = new TreeSet<>();
     Set<String> last = new TreeSet<>();
-    Set<String> measured = new TreeSet<>();
+    Set<String> details = new TreeSet<>();
     source.forEach(
         record -> {
           record.facts().keySet().forEach(name -> facts.add(column(name, record)));
           last.addAll(optionalFields(record).keySet());
-          measured.addAll(measuredFields(record).keySet());
+          details.addAll(detailFields(record).keySet());
           if (facts.size() > MOST_FACT_COLUMNS) {
             throw new UsageException(
                 "the facts have more than 1000 names, too many for a sheet. Leave out --csv.");
@@ -80,8 +82,8 @@ public final class LineageView {
     facts.removeAll(last);
     columns.addAll(facts);
     OPTIONAL.stream().filter(last::contains).forEach(columns::add);
-    measured.removeAll(facts);
-    MEASURED.stream().filter(measured::contains).forEach(columns::add);
+    details.removeAll(facts);
+    DETAILS.stream().filter(details::contains).forEach(columns::add);
     Sheet sheet = new Sheet();
     console.print(sheet.row(columns));
     source.forEach(
@@ -109,7 +111,7 @@ public final class LineageView {
       fields.put(FIXED.get(i), values.get(i));
     }
     fields.putAll(optionalFields(record));
-    fields.putAll(measuredFields(record));
+    fields.putAll(detailFields(record));
     new TreeMap<>(record.facts()).forEach((name, value) -> fields.put(column(name, record), value));
     return fields;
   }
@@ -127,11 +129,15 @@ public final class LineageView {
         : fact;
   }
 
-  private static Map<String, Object> measuredFields(Lineage record) {
+  private static Map<String, Object> detailFields(Lineage record) {
     Map<String, Object> fields = new LinkedHashMap<>();
     if (!record.usage().equals(Usage.NONE)) {
-      fields.put(MEASURED.getFirst(), record.usage().peakBytes());
-      fields.put(MEASURED.getLast(), JsonObject.seconds(record.usage().cpu()));
+      fields.put("peak_bytes", record.usage().peakBytes());
+      fields.put("cpu_seconds", JsonObject.seconds(record.usage().cpu()));
+    }
+    if (record.result() == Result.RESTORED) {
+      fields.put("restored", true);
+      fields.put("first_made_at", record.firstMadeAt());
     }
     return fields;
   }

@@ -64,6 +64,10 @@ public final class Metrics {
         "last_run_saved_seconds",
         "The time that it saved against a full run.",
         JsonObject.seconds(run.saved()));
+    gauge(
+        "last_run_cache_saved_seconds",
+        "How long the commands had taken whose results it restored from the cache.",
+        JsonObject.seconds(summary.timeSaved()));
     gauge("last_run_read_bytes", "The input bytes that it hashed.", summary.bytesRead());
     gauge("last_run_inputs", "The inputs that it selected.", summary.inputs());
 
@@ -73,6 +77,7 @@ public final class Metrics {
     }
     declare("last_run_items", "Its items by result.");
     sample("result", "processed", summary.processed());
+    sample("result", "restored", summary.restored());
     sample("result", "reused", summary.reused());
     sample("result", "skipped", summary.skipped());
     sample("result", "failed", summary.failed());
@@ -91,6 +96,16 @@ public final class Metrics {
           step -> JsonObject.seconds(step.time()));
       ofSteps(
           "processed_items", "The items that each step processed.", summary, Summary::processed);
+      ofSteps(
+          "restored_items",
+          "The items that each step restored from the cache.",
+          summary,
+          Summary::restored);
+      ofSteps(
+          "cache_saved_seconds",
+          "How long the commands of those items had taken.",
+          summary,
+          step -> JsonObject.seconds(step.timeSaved()));
       ofSteps("failed_items", "The items of each step that failed.", summary, Summary::failed);
       ofSteps(
           "blocked_items", "The items of each step that were blocked.", summary, Summary::blocked);

@@ -42,6 +42,9 @@ public final class ReportPage {
     page.put("recordedBytes", Amounts.bytes(report.recordedBytes()));
     page.put("lastSuccess", report.lastSuccess().map(Pages::when).orElse("never"));
     page.put("saved", Amounts.time(Wording.saved(report)));
+    Summary total = Wording.total(report);
+    page.put("hits", total.restored() == 0 ? "" : Pages.number(total.restored()));
+    page.put("hitsSaved", Amounts.time(total.timeSaved()));
     page.put("runCount", Amounts.count(report.runs().size(), "run"));
     page.put("failingCount", Pages.number(report.failingCount()));
     page.put("anyFailing", report.failingCount() > 0);
@@ -89,6 +92,8 @@ public final class ReportPage {
     long all = summary.items();
     Map<String, Object> last = Pages.lastRun(PastRun.of(run), Wording.outcome(run.outcome()));
     last.put("steps", summary.steps().isEmpty() ? false : StepDrawing.of(summary.steps()));
+    last.put("anyRestored", summary.restored() > 0);
+    last.put("cacheSaved", Wording.cacheSaved(summary).orElse(""));
     last.put("anyReused", summary.reused() > 0);
     last.put("after", Wording.after(summary).orElse(""));
     last.put("inputs", Pages.number(summary.inputs()));

@@ -57,6 +57,11 @@ public final class ReportView {
           "Time saved against full runs: %s in %s"
               .formatted(Amounts.time(saved), Amounts.count(report.runs().size(), "run")));
     }
+    Summary total = Wording.total(report);
+    if (total.restored() > 0) {
+      console.line(
+          "Cache: " + Wording.hits(total.restored(), report.runs().size(), total.timeSaved()));
+    }
   }
 
   /** One run that is so many back, with all the items that it has on record. */
@@ -113,6 +118,7 @@ public final class ReportView {
           .withAll(Fields.usage(slow.usage()))
           .print(console);
     }
+    Summary total = Wording.total(report);
     JsonObject.line("summary")
         .withAll(report.runs().isEmpty() ? new JsonObject() : summary(Wording.lastRun(report)))
         .with("runs", report.runs().size())
@@ -122,6 +128,8 @@ public final class ReportView {
         .with("recorded_bytes", report.recordedBytes())
         .with("failing", report.failingCount())
         .with("total_saved_seconds", Wording.saved(report))
+        .with("total_restored", total.restored())
+        .with("total_cache_saved_seconds", total.timeSaved())
         .print(console);
   }
 
@@ -181,7 +189,10 @@ public final class ReportView {
     Summary summary = run.summary();
     heading(run, name, console);
     console.line("  " + Wording.plan(summary));
-    console.line("  " + Count.phrase(Count.of(summary)));
+    console.line(
+        "  "
+            + Count.phrase(Count.of(summary))
+            + Wording.cacheSaved(summary).map(". "::concat).orElse(""));
     summary.steps().forEach(step -> console.line("    " + Wording.step(step)));
     Wording.wroteErrors(summary).ifPresent(words -> console.line("  " + words));
     Wording.after(summary).ifPresent(after -> console.line("  " + after));

@@ -51,7 +51,13 @@ final class RunText extends RunView {
 
   private void list(Plan plan) {
     for (Item item : plan.items()) {
-      say(withReason(item) + (item.result() == Result.DEFERRED ? "  deferred" : ""));
+      String fate =
+          switch (item.result()) {
+            case DEFERRED -> "  deferred";
+            case RESTORED -> "  from the cache";
+            default -> "";
+          };
+      say(withReason(item) + fate);
     }
     plan.summary().steps().forEach(step -> say(step.name() + ": " + Wording.plan(step.summary())));
     say(Wording.plan(plan.summary()));
@@ -164,6 +170,7 @@ final class RunText extends RunView {
   private String counts(Summary of) {
     if (operation == RunKind.APPLY) {
       return Count.phrase(Count.of(of))
+          + Wording.cacheSaved(of).map(". "::concat).orElse("")
           + Wording.wroteErrors(of).map(words -> ". " + words + ": see " + logCommand()).orElse("");
     }
     if (operation == RunKind.TRY) {

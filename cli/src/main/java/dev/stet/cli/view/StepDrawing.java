@@ -84,7 +84,9 @@ final class StepDrawing {
         "time",
         Amounts.time(summary.time()),
         "counts",
-        counts.isEmpty() ? "nothing done" : Count.phrase(counts),
+        counts.isEmpty()
+            ? "nothing done"
+            : Count.phrase(counts) + Wording.cacheSaved(summary).map(". "::concat).orElse(""),
         "style",
         "left:"
             + place.left()

@@ -125,6 +125,12 @@ public final class WhyView {
     console.line("");
     String how = Amounts.word(record.result());
     console.line((ran ? "last good run" : how) + ": " + Amounts.date(record.processedAt()) + took);
+    if (record.result() == Result.RESTORED) {
+      console.line(
+          "  from the cache, first made "
+              + Amounts.date(record.firstMadeAt())
+              + (record.time().isZero() ? "" : ", in " + Amounts.time(record.time())));
+    }
     if (ran && !record.usage().equals(Usage.NONE)) {
       console.line("  took " + Wording.usage(record.usage()));
     }
@@ -146,14 +152,18 @@ public final class WhyView {
   }
 
   private static JsonObject recorded(Lineage record) {
-    return fingerprint(record.input())
-        .with("outputs", record.outputs())
-        .with("result", record.result())
-        .with("trace", record.tracing())
-        .with("processed_at", record.processedAt())
-        .with("seconds", record.time())
-        .withAll(Fields.usage(record.usage()))
-        .with("facts", record.facts());
+    JsonObject json =
+        fingerprint(record.input())
+            .with("outputs", record.outputs())
+            .with("result", record.result())
+            .with("trace", record.tracing())
+            .with("processed_at", record.processedAt())
+            .with("seconds", record.time())
+            .withAll(Fields.usage(record.usage()))
+            .with("facts", record.facts());
+    return record.result() == Result.RESTORED
+        ? json.with("first_made_at", record.firstMadeAt())
+        : json;
   }
 
   private static JsonObject fingerprint(Fingerprint input) {

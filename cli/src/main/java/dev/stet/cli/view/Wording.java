@@ -45,6 +45,7 @@ final class Wording {
     return Amounts.count(summary.inputs(), "input")
         + (", " + summary.todo() + " to process")
         + (reasons.isEmpty() ? "" : " (" + String.join(", ", reasons) + ")")
+        + ifAny(summary.restored(), "of them from the cache")
         + ifAny(summary.gone(), "gone")
         + ifAny(summary.trials().inDoubt(), "in doubt")
         + (summary.stepsNotKnown() > 0 ? ", and more is not known yet" : "");
@@ -92,7 +93,22 @@ final class Wording {
         + Count.phrase(Count.of(step))
         + " ("
         + Amounts.time(step.summary().time())
-        + ")";
+        + ")"
+        + cacheSaved(step.summary()).map(". "::concat).orElse("");
+  }
+
+  /** Such as "The cache saved 4 min of work". That is the commands' times, added up. */
+  static Optional<String> cacheSaved(Summary summary) {
+    return summary.timeSaved().isZero()
+        ? Optional.empty()
+        : Optional.of("The cache saved " + Amounts.time(summary.timeSaved()) + " of work");
+  }
+
+  /** Such as "14 results restored in 3 runs, which saved 4 min of work". */
+  static String hits(long restored, int runs, Duration saved) {
+    return Amounts.count(restored, "result")
+        + (" restored in " + Amounts.count(runs, "run"))
+        + (saved.isZero() ? "" : ", which saved " + Amounts.time(saved) + " of work");
   }
 
   static String timeOrDash(Duration time) {
@@ -167,6 +183,7 @@ final class Wording {
     Summary summary = run.run().summary();
     long finished =
         summary.processed()
+            + summary.restored()
             + summary.reused()
             + summary.failed()
             + summary.deferred()
@@ -274,15 +291,26 @@ final class Wording {
         .toList();
   }
 
-  /** The slowest inputs whose command ran. A reused one has only the time of its original. */
+  /**
+   * The slowest inputs whose command ran, be it here or for the cache. A reused one has only the
+   * time of its original.
+   */
   static List<Lineage> slowest(Report report) {
     return report.slowest().stream()
-        .filter(slow -> slow.result() == Result.PROCESSED && slow.time().isPositive())
+        .filter(slow -> slow.result() == Result.PROCESSED || slow.result() == Result.RESTORED)
+        .filter(slow -> slow.time().isPositive())
         .toList();
   }
 
   static Duration saved(Report report) {
     return report.runs().stream().map(Run::saved).reduce(Duration.ZERO, Duration::plus);
+  }
+
+  /** The counts of all the runs in a report, added up. */
+  static Summary total(Report report) {
+    Summary.Builder total = Summary.builder();
+    report.runs().forEach(run -> total.add(run.summary()));
+    return total.build();
   }
 
   private static String shorten(String line, int longest) {
