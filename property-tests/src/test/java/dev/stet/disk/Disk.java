@@ -21,7 +21,8 @@ import java.util.stream.Stream;
 
 /**
  * A file system in memory that has its own clock, knows what was synced, and can fail at any step.
- * A step is a call that creates, writes, syncs, renames or removes. It has no links.
+ * A step is a call that creates, links, writes, syncs, renames or removes. It has hard links, and
+ * no symbolic ones.
  */
 public final class Disk {
   /** File operations of a user, as opposed to those of the program under test. */
@@ -173,11 +174,16 @@ public final class Disk {
         stamps.kind() == Stamps.Kind.NO_CTIME ? node.mtime : node.ctime + (invents ? runs : 0);
     return new DiskAttributes(
         node.folder,
+        node.permissions,
         node.data.length,
         node.mtime,
         ctime,
         node.device,
         invents ? ++inodes : node.inode);
+  }
+
+  synchronized int linkCount(Path path) throws IOException {
+    return Math.max(1, root.namesOf(find(path)));
   }
 
   synchronized List<Path> list(Path path) throws IOException {
@@ -207,6 +213,22 @@ public final class Disk {
     return node;
   }
 
+  synchronized void link(Path link, Path existing) throws IOException {
+    Node node = find(existing);
+    Slot slot = slot(link);
+    if (slot.node() != null) {
+      throw new FileAlreadyExistsException(link.toString());
+    }
+    if (node.folder || node.device != slot.folder().device) {
+      throw new FileSystemException(
+          link.toString(),
+          existing.toString(),
+          node.folder ? "Operation not permitted" : "Invalid cross-device link");
+    }
+    step(true);
+    change(null, slot, node);
+  }
+
   synchronized void delete(Path path) throws IOException {
     Node node = find(path);
     if (!node.children.isEmpty()) {
@@ -230,7 +252,16 @@ public final class Disk {
       throw new FileSystemException(from.toString(), to.toString(), "File exists");
     }
     step(false);
-    change(slot(from), slot(to), node);
+    // POSIX leaves both names if they are links to one file.
+    if (old != node) {
+      change(slot(from), slot(to), node);
+    }
+  }
+
+  synchronized void setPermissions(Path path, int mode) throws IOException {
+    Node node = find(path);
+    step(false);
+    node.permissions = mode & 07777;
     node.ctime = stamps.at(nanos);
   }
 
@@ -263,7 +294,11 @@ public final class Disk {
     changes.sync(node);
   }
 
+  /** A file that gains or loses a name gets a new ctime, which shows under its other names. */
   private void change(Slot from, Slot to, Node node) {
+    Stream.of(node, to == null ? null : to.node())
+        .filter(Objects::nonNull)
+        .forEach(renamed -> renamed.ctime = stamps.at(nanos));
     changes.make(from, to, node, byHand);
     Stream.of(from, to).filter(Objects::nonNull).forEach(slot -> modified(slot.folder()));
   }

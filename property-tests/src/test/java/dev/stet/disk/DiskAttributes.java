@@ -7,12 +7,18 @@ import java.util.concurrent.TimeUnit;
 
 /** The answer of one stat call. Times are in nanoseconds. */
 record DiskAttributes(
-    boolean isDirectory, long size, long mtime, long ctime, long device, long inode)
+    boolean isDirectory,
+    int permissions,
+    long size,
+    long mtime,
+    long ctime,
+    long device,
+    long inode)
     implements BasicFileAttributes {
   Map<String, Object> unix() {
     return Map.of(
         "mode",
-        isDirectory ? 0040755 : 0100644,
+        (isDirectory ? 0040000 : 0100000) | permissions,
         "gid",
         0,
         "dev",

@@ -28,6 +28,7 @@ import java.nio.file.attribute.FileAttributeView;
 import java.nio.file.attribute.FileTime;
 import java.nio.file.spi.FileSystemProvider;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
@@ -113,6 +114,11 @@ final class DiskProvider extends FileSystemProvider {
   }
 
   @Override
+  public void createLink(Path link, Path existing) throws IOException {
+    disk.link(link, existing);
+  }
+
+  @Override
   public void delete(Path path) throws IOException {
     disk.delete(path);
   }
@@ -124,6 +130,7 @@ final class DiskProvider extends FileSystemProvider {
       Files.deleteIfExists(to);
     }
     Node copy = disk.create(to, original.isDirectory());
+    copy.permissions = original.permissions();
     if (!copy.folder) {
       disk.write(copy, 0, disk.read(disk.find(from)));
     }
@@ -190,11 +197,20 @@ final class DiskProvider extends FileSystemProvider {
   @Override
   public Map<String, Object> readAttributes(Path path, String names, LinkOption... options)
       throws IOException {
-    return disk.attributes(path).unix();
+    Map<String, Object> values = new HashMap<>(disk.attributes(path).unix());
+    // Counting takes a walk of the whole disk, so it is done only on request.
+    if (names.contains("nlink") || names.endsWith("*")) {
+      values.put("nlink", disk.linkCount(path));
+    }
+    return values;
   }
 
   @Override
-  public void setAttribute(Path path, String name, Object value, LinkOption... options) {
-    throw new UnsupportedOperationException();
+  public void setAttribute(Path path, String name, Object value, LinkOption... options)
+      throws IOException {
+    if (!name.equals("unix:mode")) {
+      throw new UnsupportedOperationException(name);
+    }
+    disk.setPermissions(path, (Integer) value);
   }
 }

@@ -3,6 +3,7 @@ package dev.stet.disk;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
@@ -20,6 +21,7 @@ final class Node {
   private final List<Write> unsynced = new ArrayList<>();
   private byte[] syncedData = {};
   byte[] data = {};
+  int permissions;
   long device;
   long mtime;
   long ctime;
@@ -29,6 +31,7 @@ final class Node {
     this.folder = folder;
     this.inode = inode;
     this.device = device;
+    permissions = folder ? 0755 : 0644;
   }
 
   void write(int position, byte[] bytes) {
@@ -65,14 +68,31 @@ final class Node {
     children.values().forEach(child -> child.losePower(random));
   }
 
+  /** How many names a node has in this folder and below. */
+  int namesOf(Node node) {
+    return children.values().stream()
+        .mapToInt(child -> child == node ? 1 : child.namesOf(node))
+        .sum();
+  }
+
   /** A copy of the tree as the cache has it, all synced. */
   Node copy() {
+    return copy(new HashMap<>());
+  }
+
+  /** A file with several names is copied once, so that its names stay links to one file. */
+  private Node copy(Map<Node, Node> copies) {
+    if (copies.containsKey(this)) {
+      return copies.get(this);
+    }
     Node copy = new Node(folder, inode, device);
+    copies.put(this, copy);
+    copy.permissions = permissions;
     copy.data = data;
     copy.mtime = mtime;
     copy.ctime = ctime;
     copy.sync();
-    children.forEach((name, child) -> copy.children.put(name, child.copy()));
+    children.forEach((name, child) -> copy.children.put(name, child.copy(copies)));
     copy.syncedChildren.putAll(copy.children);
     return copy;
   }
