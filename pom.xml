@@ -200,6 +200,7 @@
             <environmentVariables>
               <LC_ALL>C.UTF-8</LC_ALL>
             </environmentVariables>
+            <excludedEnvironmentVariables>STET_CACHE</excludedEnvironmentVariables>
           </configuration>
         </plugin>
         <plugin>

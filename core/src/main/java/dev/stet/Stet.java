@@ -157,12 +157,7 @@ public final class Stet {
    */
   public List<KeptOutput> clean(Option... options) {
     boolean remove = RunOptions.of(options).yes();
-    return Operation.run(
-        steps.get().steps,
-        connector,
-        listener,
-        remove,
-        operation -> operation.storedState().clean(remove));
+    return run(remove, operation -> operation.storedState().clean(remove));
   }
 
   /**
@@ -173,12 +168,13 @@ public final class Stet {
    *     then.
    */
   public Rollback rollback(Option... options) {
-    throw new UnsupportedOperationException();
+    boolean takesBack = RunOptions.of(options).yes();
+    return run(takesBack, operation -> operation.storedResults().rollback(takesBack));
   }
 
   /** The size of the job's caches, and how often its runs have been served from them. */
   public CacheStatus cache() {
-    throw new UnsupportedOperationException();
+    return run(operation -> operation.storedResults().status(false));
   }
 
   /**
@@ -186,7 +182,7 @@ public final class Stet {
    * then not be rolled back. Returns those caches as they were.
    */
   public CacheStatus clearCache() {
-    throw new UnsupportedOperationException();
+    return run(true, operation -> operation.storedResults().status(true));
   }
 
   /** Refuses a job whose templates or globs are wrong. It looks at no file, and runs nothing. */
@@ -274,15 +270,14 @@ public final class Stet {
   }
 
   private Summary carryOut(Request request) {
-    return Operation.run(
-        steps.get().steps,
-        connector,
-        listener,
-        request.writes(),
-        operation -> operation.carryOut(request));
+    return run(request.writes(), operation -> operation.carryOut(request));
   }
 
   private <T> T run(Operation.Body<T> body) {
-    return Operation.run(steps.get().steps, connector, listener, false, body);
+    return run(false, body);
+  }
+
+  private <T> T run(boolean writes, Operation.Body<T> body) {
+    return Operation.run(steps.get().steps, connector, listener, writes, body);
   }
 }

@@ -32,6 +32,7 @@ class ArchitectureTest {
           "upgrade",
           "steps",
           "execute",
+          "cache",
           "apply",
           "inspect",
           "engine");

@@ -1,12 +1,12 @@
 package dev.stet.apply;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
 
 import dev.stet.files.Names;
 import dev.stet.manifest.Entries;
 import dev.stet.manifest.Entry;
 import dev.stet.manifest.Manifest;
-import dev.stet.plan.CurrentRecipe;
 import dev.stet.plan.DueItem;
 import dev.stet.plan.OutputNames;
 import dev.stet.store.Destination;
@@ -28,6 +28,8 @@ import java.util.Map;
 import java.util.NavigableMap;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.function.Consumer;
+import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -44,23 +46,24 @@ public final class OutputOwners implements Publisher.Owners {
   private final Destination destination;
   private final JobFolders folders;
   private final OutputNames names;
-  private final CurrentRecipe recipe;
+  private final Predicate<Entry.Made> isOfRecipe;
   private final Map<String, Entry> dueEntries = new HashMap<>();
   private final Set<String> claimed = new HashSet<>();
   private @Nullable NavigableMap<String, Holding> index;
   private @Nullable Set<String> ofOtherJobs;
   private @Nullable Boolean ignoresCase;
 
+  /** {@code isOfRecipe} says whether a result was made with today's recipe. */
   public OutputOwners(
       Manifest manifest,
       Destination destination,
       OutputNames names,
-      CurrentRecipe recipe,
+      Predicate<Entry.Made> isOfRecipe,
       JobFolders folders) {
     this.folders = folders;
     this.manifest = manifest;
     this.destination = destination;
-    this.recipe = recipe;
+    this.isOfRecipe = isOfRecipe;
     this.names = names;
   }
 
@@ -77,9 +80,11 @@ public final class OutputOwners implements Publisher.Owners {
   /**
    * Takes these files for an entry, or fails if one of them is another's.
    *
+   * @param beforeLoss is told of each other entry that is about to give up files
    * @return the entry, which now also owns the files that other entries gave up to it
    */
-  public Entry claim(Entry entry, List<Output> outputs) throws IOException {
+  public Entry claim(Entry entry, List<Output> outputs, Consumer<Entry> beforeLoss)
+      throws IOException {
     String main = destination.mainOutput(entry.key());
     Set<String> owned = entry.outputs().stream().map(Output::name).collect(Collectors.toSet());
     Set<String> coming = new HashSet<>();
@@ -109,7 +114,7 @@ public final class OutputOwners implements Publisher.Owners {
     }
     List<Output> inherited = new ArrayList<>(entry.outputs());
     for (Map.Entry<String, List<Holding>> holder : byHolder.entrySet()) {
-      inherited.addAll(releaseOutputs(holder.getKey(), holder.getValue(), main));
+      inherited.addAll(releaseOutputs(holder.getKey(), holder.getValue(), main, beforeLoss));
     }
     claimed.addAll(coming);
     for (Output output : Stream.concat(inherited.stream(), outputs.stream()).toList()) {
@@ -195,7 +200,7 @@ public final class OutputOwners implements Publisher.Owners {
     if (claimed.contains(key(name))) {
       return false;
     }
-    if (holder.made() == null || !recipe.matches(holder.made())) {
+    if (holder.made() == null || !isOfRecipe.test(holder.made())) {
       return true;
     }
     // A try that was cut off does not say under which recipe it listed its files.
@@ -203,13 +208,15 @@ public final class OutputOwners implements Publisher.Owners {
   }
 
   /** Takes files from the entry of {@code input}, and returns them. */
-  private List<Output> releaseOutputs(String input, List<Holding> holdings, String claimersMain)
+  private List<Output> releaseOutputs(
+      String input, List<Holding> holdings, String claimersMain, Consumer<Entry> beforeLoss)
       throws IOException {
     Entry due = dueEntries.get(input);
     Entry holder = due != null ? manifest.latest(due) : manifest.find(input);
     if (holder == null) {
       return holdings.stream().map(Holding::output).toList();
     }
+    beforeLoss.accept(requireNonNullElse(due, holder));
     Set<String> released =
         holdings.stream().map(holding -> holding.output.name()).collect(Collectors.toSet());
     boolean kept = holder.status() == Entry.Status.KEPT;

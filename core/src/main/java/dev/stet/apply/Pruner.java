@@ -60,6 +60,7 @@ public record Pruner(
 
   private void prune(List<Entry> batch, Shell shell) throws IOException, InterruptedException {
     for (Entry entry : batch) {
+      recorder.willPrune(entry);
       if (needsUndo(entry) || (deletes() && !entry.outputs().isEmpty())) {
         recorder.intend(entry, List.of());
       }

@@ -2,6 +2,7 @@ package dev.stet.apply;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.stet.cache.StepCache;
 import dev.stet.dependency.SetSharing;
 import dev.stet.execute.Outcome;
 import dev.stet.fingerprint.Digest;
@@ -15,6 +16,7 @@ import dev.stet.report.Item;
 import dev.stet.report.Result;
 import dev.stet.store.Output;
 import dev.stet.store.Publisher;
+import dev.stet.store.StagedFile;
 import dev.stet.store.Staging;
 import java.io.IOException;
 import java.time.InstantSource;
@@ -43,6 +45,7 @@ public final class Recorder {
 
   private final Manifest manifest;
   private final Replacement replacement;
+  private final StepCache cache;
   private final ItemLogs logs;
   private final long recipe;
   private final InstantSource clock;
@@ -50,6 +53,10 @@ public final class Recorder {
   private final SetSharing sharing;
   private final List<Item> unannounced = new ArrayList<>();
   private final Map<String, Finished> finished = new LinkedHashMap<>();
+
+  /** The keys of the finished items whose commands have run. */
+  private final Set<String> commanded = new HashSet<>();
+
   private final Set<String> undone = new HashSet<>();
   private final Set<String> remakes = new HashSet<>();
   private boolean diskFull;
@@ -58,12 +65,14 @@ public final class Recorder {
   public Recorder(
       Manifest manifest,
       Replacement replacement,
+      StepCache cache,
       ItemLogs logs,
       long recipe,
       InstantSource clock,
       Reporter reporter) {
     this.manifest = manifest;
     this.replacement = replacement;
+    this.cache = cache;
     this.logs = logs;
     this.recipe = recipe;
     this.clock = clock;
@@ -75,6 +84,11 @@ public final class Recorder {
   public List<Finished> takeFinished() {
     List<Finished> items = List.copyOf(finished.values());
     finished.clear();
+    for (Finished item : items) {
+      if (commanded.remove(item.now.key())) {
+        cache.share(item.now, item.before.forced());
+      }
+    }
     return items;
   }
 
@@ -105,7 +119,10 @@ public final class Recorder {
     List<Admitted> admitted = new ArrayList<>();
     for (Outcome outcome : batch) {
       switch (outcome) {
-        case Outcome.Intent intent -> intend(manifest.latest(intent.item().entry()), List.of());
+        case Outcome.Intent intent -> {
+          cache.replaced.remember(intent.item().entry());
+          intend(manifest.latest(intent.item().entry()), List.of());
+        }
         case Outcome.Made made -> admit(made, admitted);
         case Outcome.Unchanged same -> unchanged(same);
         case Outcome.Failed failed -> fail(failed);
@@ -158,10 +175,16 @@ public final class Recorder {
   }
 
   void syncIntents() throws IOException {
+    cache.replaced.flush();
     if (intentsPending) {
       manifest.sync();
       intentsPending = false;
     }
+  }
+
+  /** Tells the cache of a gone input. {@link #syncIntents} must follow. */
+  void willPrune(Entry entry) {
+    cache.replaced.prune(entry);
   }
 
   /** Forgets the outputs that an earlier run deleted, so that their records do not pile up. */
@@ -208,6 +231,7 @@ public final class Recorder {
 
   /** Tells the listener of results, once a kill can no longer lose them. */
   void announce() throws IOException {
+    cache.replaced.flush();
     logs.flush();
     manifest.flush();
     List<Item> recorded = List.copyOf(unannounced);
@@ -221,15 +245,20 @@ public final class Recorder {
       admitted.add(new Admitted(staged, before));
       return;
     }
+    Entry unclaimed = before;
     Outcome.Made made;
     try {
       made = replacement.checkAgain(staged);
-      before = replacement.owners().claim(before, made.outputs());
+      before = replacement.owners().claim(before, made.outputs(), cache.replaced::remember);
     } catch (IOException e) {
       fail(Outcome.Failed.by(staged.item(), "cannot publish", e));
       return;
     }
-    if (replacement.changesAnything(before, made)) {
+    List<Output> coming =
+        made.files().stream().filter(file -> !file.unchanged()).map(StagedFile::output).toList();
+    List<Output> leaving = replacement.obsolete(before, made);
+    cache.replaced.replace(made.item(), unclaimed, coming, leaving);
+    if (!coming.isEmpty() || !leaving.isEmpty()) {
       intend(before, made.outputs());
     } else {
       // No file will move, but later items of this batch must see whose files these are.
@@ -273,6 +302,7 @@ public final class Recorder {
     String key = made.item().key();
     String main = replacement.destination().mainOutput(key);
 
+    long now = clock.millis();
     Entry entry =
         Entry.done(
             key,
@@ -280,16 +310,22 @@ public final class Recorder {
                     recipe,
                     made.reading(),
                     main,
-                    clock.millis(),
+                    now,
                     made.millis(),
                     made.effort().usage(),
                     made.facts(),
                     made.result(),
                     sharing.share(made.dependencies()))
+                .firstMadeAt(cache.noteRecorded(made, now))
                 .knownAs(KnownOutputs.after(item.before, outputs, isSameWork(item))),
             outputs);
     manifest.put(entry);
     finished.put(key, new Finished(item.before, entry));
+    if (made.result() == Result.PROCESSED) {
+      commanded.add(key);
+    } else if (made.result() == Result.RESTORED) {
+      reporter.saved(made.millis());
+    }
     logs.succeeded(key, made.effort().log(), made.effort().wroteErrors());
     reporter.retime(item.before, entry);
     unannounced.add(
@@ -297,7 +333,7 @@ public final class Recorder {
             .report(
                 made.result(),
                 entry.outputNames(),
-                made.result() == Result.REUSED ? 0 : made.millis(),
+                made.result() == Result.PROCESSED ? made.millis() : 0,
                 made.effort(),
                 made.item().note(),
                 null));
@@ -330,6 +366,7 @@ public final class Recorder {
 
   private void fail(Outcome.Failed failed) throws IOException {
     diskFull |= failed.diskFull();
+    cache.replaced.remember(failed.item());
     Digest rewritten = failed.rewritten();
     noteFailure(
         failed.item().entry(),

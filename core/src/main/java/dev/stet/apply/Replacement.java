@@ -31,11 +31,6 @@ public record Replacement(
     return made.with(files);
   }
 
-  boolean changesAnything(Entry entry, Outcome.Made made) throws IOException {
-    return made.files().stream().anyMatch(file -> !file.unchanged())
-        || !obsolete(entry, made).isEmpty();
-  }
-
   Publisher.Published carryOut(Entry entry, Outcome.Made made) throws IOException {
     List<Output> obsolete = obsolete(entry, made);
     String main = destination.mainOutput(entry.key());
@@ -104,7 +99,7 @@ public record Replacement(
   }
 
   /** The entry's outputs that the item no longer makes. */
-  private List<Output> obsolete(Entry entry, Outcome.Made made) throws IOException {
+  List<Output> obsolete(Entry entry, Outcome.Made made) throws IOException {
     Set<String> current = new HashSet<>();
     for (Output output : made.outputs()) {
       current.add(keyWithKind(output));

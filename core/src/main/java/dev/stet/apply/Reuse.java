@@ -2,6 +2,9 @@ package dev.stet.apply;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.stet.cache.CachedFile;
+import dev.stet.cache.CachedResult;
+import dev.stet.cache.Restorer;
 import dev.stet.dependency.DependencyInference;
 import dev.stet.dependency.FoundDependencies;
 import dev.stet.execute.Outcome;
@@ -14,7 +17,6 @@ import dev.stet.plan.CurrentRecipe;
 import dev.stet.plan.DueItem;
 import dev.stet.plan.InputRules;
 import dev.stet.process.Deadline;
-import dev.stet.process.Effort;
 import dev.stet.report.Reason;
 import dev.stet.report.Result;
 import dev.stet.store.Destination;
@@ -23,11 +25,8 @@ import dev.stet.store.ListedFile;
 import dev.stet.store.Output;
 import dev.stet.store.Reading;
 import dev.stet.store.Source;
-import dev.stet.store.StagedFile;
 import dev.stet.store.Staging;
 import java.io.IOException;
-import java.nio.file.Files;
-import java.nio.file.Path;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -40,7 +39,7 @@ import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
-/** Stages a copy of existing outputs for each due input whose content some entry already has. */
+/** Serves a due input from the outputs of another entry that has its content, as a cache would. */
 public record Reuse(
     Manifest manifest,
     Source source,
@@ -172,64 +171,20 @@ public record Reuse(
   private Outcome.@Nullable Made copy(
       DueItem item, Reading reading, FoundDependencies found, Entry donor, Staging staging)
       throws IOException {
-    Entry.Made original = requireNonNull(donor.made());
-    String main = destination.mainOutput(item.key());
-    Map<String, Output> originals = new HashMap<>();
-    for (Output output : donor.outputs()) {
-      String name = renamed(output.name(), original.output(), main);
-      // A link beside the output was written for the donor's place, and may lead elsewhere from
-      // here.
-      if (name == null
-          || !destination.exists(output.name())
-          || (!name.contains("/") && Files.isSymbolicLink(destination.locate(output.name())))) {
-        return null;
-      }
-      originals.put(name, output);
+    List<CachedFile> files =
+        CachedFile.allOf(destination, requireNonNull(donor.made()).output(), donor.outputs());
+    if (files == null) {
+      return null;
     }
-    Path folder = staging.createFolder(staging.reserve(), main);
-    Map<String, Digest> expected = new HashMap<>();
-    for (Map.Entry<String, Output> each : originals.entrySet()) {
-      Path copy = Names.resolve(folder, each.getKey());
-      Files.createDirectories(requireNonNull(copy.getParent()));
-      destination.files().fetch(ListedFile.of(each.getValue()), copy);
-      expected.put(Names.join(Names.folder(main), each.getKey()), each.getValue().digest());
-    }
-    List<StagedFile> files = destination.readStaged(folder, main);
-    if (files.stream()
-        .allMatch(file -> file.output().digest().equals(expected.get(file.output().name())))) {
-      return new Outcome.Made(
-          item,
-          reading,
-          folder,
-          files,
-          original.millis(),
-          new Effort(original.usage(), 0, false, false),
-          original.facts(),
-          Result.REUSED,
-          found);
-    }
-    Staging.discard(folder);
-    return null;
-  }
-
-  /**
-   * The name beside the new main output, or null for a sidecar that is not named after the old one.
-   */
-  private static @Nullable String renamed(String output, String oldMain, String newMain) {
-    String folder = Names.folder(oldMain);
-    String name = output.substring(folder.isEmpty() ? 0 : folder.length() + 1);
-    if (isNamedAfter(name, Names.name(oldMain))) {
-      return Names.name(newMain) + name.substring(Names.name(oldMain).length());
-    }
-    return isNamedAfter(name, Names.stem(oldMain))
-        ? Names.stem(newMain) + name.substring(Names.stem(oldMain).length())
-        : null;
-  }
-
-  /** "a.prj" and "a_thumb.png" are named after "a", and "all.json" is not. */
-  private static boolean isNamedAfter(String name, String start) {
-    return name.startsWith(start)
-        && (name.length() == start.length()
-            || !Character.isLetterOrDigit(name.codePointAt(start.length())));
+    Map<String, Output> outputs = new HashMap<>();
+    donor.outputs().forEach(output -> outputs.put(output.name(), output));
+    Restorer.Content content =
+        (file, to) ->
+            destination.files().fetch(ListedFile.of(requireNonNull(outputs.get(file.name()))), to);
+    return new Restorer(destination, staging)
+        .stage(
+            item,
+            new Restorer.Hit(CachedResult.of(donor, files), content, reading, found),
+            Result.REUSED);
   }
 }

@@ -95,7 +95,11 @@ public final class BatchCheck {
   private Dependency fromNode(Dependency fact) {
     Dependency unstamped = fact.with(fact.kind(), fact.value());
     if (!mustStay(fact)) {
-      return files.current(unstamped);
+      Dependency ours = files.current(unstamped);
+      if (fact.isSystem() && !ours.agreesWith(unstamped)) {
+        job.sawOtherSystem = true;
+      }
+      return ours;
     }
     Dependency here = lookAt(unstamped);
     return here.agreesWith(unstamped) ? here : unstamped;

@@ -20,6 +20,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -161,12 +162,15 @@ final class CountedVariables {
   static final int LARGEST_SCRIPT = 1 << 20;
 
   private final DependencyPaths paths;
+  private final String lines;
+  private final List<Dependency> namedFiles;
   private final Map<String, String> values;
   private final List<String> listed;
   private final Set<String> inRecipe;
   private final List<String> candidates = new ArrayList<>();
   private final Set<String> always = new HashSet<>();
   private final Map<String, Set<String>> byScript = new ConcurrentHashMap<>();
+  private final Map<List<String>, Boolean> wordsInScripts = new ConcurrentHashMap<>();
   private final Map<Set<String>, Dependency> facts = new ConcurrentHashMap<>();
 
   /**
@@ -175,6 +179,8 @@ final class CountedVariables {
    */
   CountedVariables(Settings job, DependencyPaths paths, String lines, List<Dependency> named) {
     this.paths = paths;
+    this.lines = lines;
+    namedFiles = named;
     values = Environment.of(job);
     listed = job.get(Keys.DEPENDS_ENV);
     inRecipe = new HashSet<>(listed);
@@ -194,10 +200,27 @@ final class CountedVariables {
     Set<String> named = new HashSet<>();
     for (Dependency each : dependencies) {
       if (isScript(each)) {
-        named.addAll(byScript.computeIfAbsent(each.name(), this::scan));
+        named.addAll(byScript.computeIfAbsent(each.name(), script -> scan(script, candidates)));
       }
     }
     return named;
+  }
+
+  /**
+   * Whether a word is in the job's lines, in one of these scripts, or in a variable that counts.
+   */
+  boolean isNamed(String word, List<Dependency> dependencies) {
+    return holdsWord(lines, word)
+        || Stream.of(always, inRecipe, namedIn(dependencies))
+            .flatMap(Set::stream)
+            .anyMatch(name -> holdsWord(values.getOrDefault(name, ""), word))
+        || Stream.concat(namedFiles.stream(), dependencies.stream())
+            .filter(this::isScript)
+            .anyMatch(
+                script ->
+                    wordsInScripts.computeIfAbsent(
+                        List.of(script.name(), word),
+                        _ -> !scan(script.name(), List.of(word)).isEmpty()));
   }
 
   /** Whether a file is the project's own code or configuration, going by its name and place. */
@@ -273,8 +296,8 @@ final class CountedVariables {
         && !listed.contains("!".concat(name));
   }
 
-  private Set<String> scan(String script) {
-    Set<String> named = new HashSet<>(candidates);
+  private Set<String> scan(String script, List<String> words) {
+    Set<String> named = new HashSet<>(words);
     try {
       String text = new String(Files.readAllBytes(paths.locate(script)), ISO_8859_1);
       named.removeIf(name -> !holdsWord(text, name));

@@ -26,6 +26,11 @@ public record Dependency(
     @Nullable List<String> texts) {
   public static final Digest NO_VALUE = new Digest(0, 0, 0, 0);
 
+  /**
+   * Marks a result whose command also made a file outside its private folder, and left it there.
+   */
+  static final Dependency LEFT_A_FILE = of(".", Kind.WRITTEN, Role.PROJECT);
+
   /** Stored by ordinal: add to the end only. */
   public enum Kind {
     FILE,

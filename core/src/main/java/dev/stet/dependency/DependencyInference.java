@@ -16,6 +16,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -182,7 +183,10 @@ public final class DependencyInference {
       }
     }
     if (!others.containsAll(named)
-        || recorded.own().stream().anyMatch(each -> each.kind() == Dependency.Kind.WRITTEN)) {
+        || Stream.concat(
+                recorded.own().stream(),
+                DependencySet.membersOf(recorded.shared(), job.sets).stream())
+            .anyMatch(each -> each.kind() == Dependency.Kind.WRITTEN)) {
       return null;
     }
     named.forEach(others::remove);

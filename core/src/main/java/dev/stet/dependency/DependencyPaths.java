@@ -67,7 +67,8 @@ public final class DependencyPaths {
 
   private final List<String> outs = new ArrayList<>();
   private final List<String> stets = new ArrayList<>();
-  private final Set<String> busy = new HashSet<>(List.of("/", "/tmp", "/var/tmp", "/dev/shm"));
+  private final Set<String> scratch = new HashSet<>(List.of("/tmp", "/var/tmp", "/dev/shm"));
+  private final Set<String> busy = new HashSet<>(List.of("/"));
   private final Predicate<String> excluded;
   private final TemporaryOutputs temporary;
 
@@ -98,9 +99,11 @@ public final class DependencyPaths {
     }
     outs.forEach(folder -> stets.add(folder + "/" + JobFolders.OWN_FOLDER));
     stets.add(job + "/" + JobFolders.OWN_FOLDER);
+    JobFolders.sharedCacheOf(settings).ifPresent(cache -> stets.add(Names.whole(cache)));
     Map<String, String> variables = Environment.of(settings);
     busy.add(real(variables.getOrDefault("HOME", "/")));
-    busy.add(real(variables.getOrDefault("TMPDIR", "/tmp")));
+    scratch.add(real(variables.getOrDefault("TMPDIR", "/tmp")));
+    busy.addAll(scratch);
   }
 
   /** An absolute path without dots and doubled slashes. */
@@ -283,6 +286,17 @@ public final class DependencyPaths {
     return Names.isWithinAny(path, SYSTEM) && !Names.isWithinAny(path, NOT_SYSTEM) && !inProject
         ? Dependency.Role.SYSTEM
         : Dependency.Role.PROJECT;
+  }
+
+  /**
+   * Whether someone may want a file that a command left here. Hidden and temporary ones are not.
+   */
+  boolean mayBeResult(String path) {
+    boolean inJob = Names.isWithin(path, job);
+    return roleOf(path) == Dependency.Role.PROJECT
+        && !(inJob ? path.substring(job.length()) : path).contains("/.")
+        && (inJob || !Names.isWithinAny(path, scratch))
+        && !isExcluded(name(path, ""));
   }
 
   /** Whether names come and go in this folder for reasons that seldom bear on a result. */

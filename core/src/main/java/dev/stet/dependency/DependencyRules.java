@@ -85,8 +85,7 @@ record DependencyRules(
     String folder = files.paths.path(was.name());
     Map<String, List<String>> byEnding = new TreeMap<>();
     for (String name : Stream.concat(came.stream(), gone.stream()).toList()) {
-      if (!own.isOwnName(folder + "/" + name)
-          && !files.paths.isExcluded(Names.join(was.name(), name))) {
+      if (!isIgnored(was, folder, name)) {
         byEnding.computeIfAbsent(Change.endingOf(name), _ -> new ArrayList<>()).add(name);
       }
     }
@@ -110,6 +109,12 @@ record DependencyRules(
           changes.add(new Change(was, now, certain, text, ending, names));
         });
     return changes;
+  }
+
+  /** Whether a name in a listed folder was made by the commands, or is taken out by a !GLOB. */
+  boolean isIgnored(Dependency listing, String folder, String name) {
+    return own.isOwnName(folder + "/" + name)
+        || files.paths.isExcluded(Names.join(listing.name(), name));
   }
 
   /** Editors and tools make such names, and a shell's wildcards pass over most of them. */

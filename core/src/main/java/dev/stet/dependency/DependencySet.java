@@ -29,7 +29,7 @@ public record DependencySet(long id, long parent, List<Dependency> members) {
   public static final List<Long> OF_JOB = List.of(OWN_WRITES, AFTER, RECIPE_FILES, HARMLESS);
 
   /** The members of a set and its parents. An id that is not stored has none. */
-  static List<Dependency> membersOf(long id, Map<Long, DependencySet> sets) {
+  public static List<Dependency> membersOf(long id, Map<Long, DependencySet> sets) {
     List<Dependency> all = new ArrayList<>();
     for (DependencySet set = sets.get(id); set != null; set = sets.get(set.parent())) {
       all.addAll(set.members());

@@ -55,6 +55,10 @@ public final class JobDependencies {
   final CountedVariables variables;
   final HarmlessEndings harmless;
   final Map<Long, DependencySet> sets;
+
+  /** Whether a Slurm node has used a file of its system that this machine has otherwise. */
+  volatile boolean sawOtherSystem;
+
   private final DependencyPaths paths;
   private final SharedFiles shared;
   private final OtherSteps others;

@@ -286,6 +286,12 @@ final class TraceAnalysis {
     written.add(first.real());
     if (now != null) {
       left.add(paths.name(first));
+      if (!writesResults
+          && paths.mayBeResult(first.real())
+          && accesses.stream().anyMatch(access -> access.use().startsAnew())
+          && accesses.stream().noneMatch(access -> access.use() == Access.Use.APPEND)) {
+        found.put(Dependency.LEFT_A_FILE.key(), Dependency.LEFT_A_FILE);
+      }
     }
     Access.Use start =
         accesses.stream()

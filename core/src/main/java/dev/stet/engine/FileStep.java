@@ -86,6 +86,9 @@ final class FileStep extends OpenStep {
   /** Whether {@link #plan} was made from complete inputs, and no item has been examined since. */
   private boolean planIsWhole;
 
+  /** Whether the guard's verdict turns on items that wait, and that the cache may then serve. */
+  private boolean guardWaits;
+
   /** Whether other steps have been at work since the operation began, before this one's survey. */
   private boolean hasWaited;
 
@@ -266,7 +269,8 @@ final class FileStep extends OpenStep {
     boolean drainsTemporary =
         loans.temporarySources() == step.from().size()
             && (checked.templates().undo() == null || surveyed().survey().counts().recorded() == 0);
-    return (settings.canBeTried() || drainsTemporary)
+    return !guardWaits
+        && (settings.canBeTried() || drainsTemporary)
         && settings.takesItemsAsTheyCome()
         && (job().dependencies().isTraced()
             ? stores().neighbours == null
@@ -343,18 +347,20 @@ final class FileStep extends OpenStep {
   void checkAndJournal(List<DueItem> due) throws IOException {
     job()
         .journal(
-            job().plan(surveyed().survey().withWork(due, List.of(), Survey.Rejection.NONE), false));
+            job().planPart(surveyed().survey().withWork(due, List.of(), Survey.Rejection.NONE)));
   }
 
   /**
    * Has the guard judge the work that is left, unless it has passed as it is. It throws on an
    * objection.
    */
-  void askGuard(List<DueItem> due, List<Entry> gone, Doubts.Settled trials) throws IOException {
+  void askGuard(List<DueItem> due, List<Entry> gone, Doubts.Settled trials)
+      throws IOException, InterruptedException {
     if (planIsWhole && trials.due().isEmpty()) {
       return;
     }
-    WorkPlan rest = job().plan(surveyed().survey().withWork(due, gone, trials.rejection()), true);
+    job().lookUp(due);
+    WorkPlan rest = job().plan(surveyed().survey().withWork(due, gone, trials.rejection()), false);
     if (rest.objection().isPresent()) {
       reporter.stoppedByGuard();
       job().storeOwnWrites(false);
@@ -494,7 +500,8 @@ final class FileStep extends OpenStep {
             needs.forDependencies(),
             slots,
             cancellation,
-            options.readAll(),
+            options,
+            shared.caches(),
             loans.areInUse()
                 ? new Gate.Context(
                     settings,
@@ -521,8 +528,11 @@ final class FileStep extends OpenStep {
             .interruptibly(() -> job().survey(request, options, inputs, waitedSince))
             .without(undone);
     cancellation.check();
+    job().lookUp(request.isGuarded() ? survey.due() : List.of());
     plan = job().plan(survey, true);
-    planIsWhole = inputs.areComplete();
+    guardWaits = plan.objection().isPresent();
+    plan = guardWaits ? job().plan(survey, false) : plan;
+    planIsWhole = inputs.areComplete() && !guardWaits;
     afterWasDue = survey.counts().recorded() > 0 && job().isAfterDue();
     reporter.mayGainWork(inputs.unknownItems() != null && !inputs.areComplete());
     warnOfIdleGlobs(survey.counts().examined(), survey.counts().selected());

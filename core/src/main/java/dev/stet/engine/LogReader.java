@@ -12,6 +12,7 @@ import dev.stet.manifest.LiveFolder.OpenLog;
 import dev.stet.manifest.Lock;
 import dev.stet.process.Deadline;
 import dev.stet.report.ItemLog;
+import dev.stet.report.Result;
 import dev.stet.steps.Step;
 import dev.stet.store.ItemKey;
 import java.io.Closeable;
@@ -86,6 +87,8 @@ final class LogReader {
       String cutOff = runIsAlive ? "" : liveText(item);
       if (entry.failures() != null) {
         logs.add(item.log(ItemLog.State.FAILED, text));
+      } else if (entry.made() != null && entry.made().result() == Result.RESTORED) {
+        logs.add(item.log(ItemLog.State.RESTORED, ""));
       } else if (entry.made() != null) {
         logs.add(item.log(ItemLog.State.SUCCEEDED, text));
       } else if (cutOff.isEmpty()) {

@@ -16,6 +16,8 @@ import dev.stet.apply.adopt.Adopter;
 import dev.stet.apply.adopt.AdoptionCheck;
 import dev.stet.apply.adopt.ImportedManifest;
 import dev.stet.apply.adopt.PublishedValidator;
+import dev.stet.cache.Caches;
+import dev.stet.cache.StepCache;
 import dev.stet.dependency.DependencyInference;
 import dev.stet.dependency.JobDependencies;
 import dev.stet.dependency.OtherSteps;
@@ -94,7 +96,12 @@ import org.jspecify.annotations.Nullable;
  * executor.
  */
 final class OpenJob implements AutoCloseable {
-  /** What a job gets from the step around it. */
+  /**
+   * What a job gets from the step around it.
+   *
+   * @param caches null on a Slurm node, which publishes nothing
+   * @param gate null unless a temporary step is around
+   */
   record Context(
       Manifest manifest,
       Stores stores,
@@ -102,20 +109,9 @@ final class OpenJob implements AutoCloseable {
       OtherSteps others,
       Slots.OfStep slots,
       Cancellation cancellation,
-      boolean readAll,
-      Gate.@Nullable Context gate) {
-    /** For a job that has no temporary step around it. */
-    Context(
-        Manifest manifest,
-        Stores stores,
-        SharedFiles shared,
-        OtherSteps others,
-        Slots.OfStep slots,
-        Cancellation cancellation,
-        boolean readAll) {
-      this(manifest, stores, shared, others, slots, cancellation, readAll, null);
-    }
-  }
+      RunOptions options,
+      @Nullable Caches caches,
+      Gate.@Nullable Context gate) {}
 
   private final Settings job;
   private final Templates templates;
@@ -136,7 +132,7 @@ final class OpenJob implements AutoCloseable {
   private final Cancellation cancellation;
   private final OutputNames names = new OutputNames();
   private final OutputOwners owners;
-  private final Gate.@Nullable Context gate;
+  private final Context context;
   private Durations durations = new Durations();
   private @Nullable Planner planner;
 
@@ -146,6 +142,7 @@ final class OpenJob implements AutoCloseable {
   private @Nullable Replacement replacement;
   private @Nullable Recorder recorder;
   private @Nullable Executor executor;
+  private @Nullable StepCache cache;
 
   /** Works out the recipe. {@code probed} is what the probe printed, or null without one. */
   OpenJob(
@@ -161,7 +158,7 @@ final class OpenJob implements AutoCloseable {
     folders = checked.folders();
     manifest = context.manifest;
     slots = context.slots;
-    gate = context.gate;
+    this.context = context;
     cancellation = context.cancellation;
     stores = context.stores;
     source = stores.source;
@@ -177,7 +174,7 @@ final class OpenJob implements AutoCloseable {
             manifest.dependencySets(),
             context.shared,
             context.others,
-            context.readAll);
+            context.options.readAll());
     dependencies = new JobDependencies(job, templates, files, probed, around, warnOfRecipe);
     recipe = new CurrentRecipe(dependencies, manifest);
     reporter.started(recipe.recipe().hex());
@@ -186,7 +183,7 @@ final class OpenJob implements AutoCloseable {
         dependencies.isTraced() ? new TraceSupport(dependencies::newLog, reporter::warn) : null;
     AfterLine line = job.get(Keys.AFTER).map(text -> new AfterLine(job, text, files)).orElse(null);
     after = new AfterCheck(line, scope, destination, recipe, dependencies);
-    owners = new OutputOwners(manifest, destination, names, recipe, folders);
+    owners = new OutputOwners(manifest, destination, names, recipe::matches, folders);
   }
 
   Recipe recipe() {
@@ -262,13 +259,36 @@ final class OpenJob implements AutoCloseable {
     replacement().removeTemporary(entry);
   }
 
-  WorkPlan plan(Survey survey, boolean isWhole) throws IOException {
-    return planner().plan(survey, check(), isWhole);
+  /** Plans work that the guard has let pass already. */
+  WorkPlan planPart(Survey survey) throws IOException {
+    return planner().plan(survey, check(), false, _ -> true);
+  }
+
+  /**
+   * Plans all the work that is left.
+   *
+   * @param countsWaiting whether the guard counts the waiting items that the cache may yet serve
+   */
+  WorkPlan plan(Survey survey, boolean countsWaiting) throws IOException {
+    return planner()
+        .plan(
+            survey,
+            check(),
+            true,
+            item -> cache().serves(item) || (!countsWaiting && cache().mayServeLater(item)));
+  }
+
+  /** Finds out which of these items the cache serves. */
+  void lookUp(List<DueItem> items) throws IOException, InterruptedException {
+    if (!items.isEmpty()) {
+      Cancellation.Task asking = () -> cache().lookUp(items);
+      cancellation.interruptibly(asking.withResult());
+    }
   }
 
   Plan report(WorkPlan plan, boolean afterDue) {
-    return planner()
-        .report(plan, List.copyOf(dependencies.recipeFiles().digests().keySet()), afterDue);
+    List<String> tracked = List.copyOf(dependencies.recipeFiles().digests().keySet());
+    return planner().report(plan, tracked, afterDue, item -> cache().serves(item));
   }
 
   boolean isAfterDue() throws IOException {
@@ -313,7 +333,8 @@ final class OpenJob implements AutoCloseable {
 
   Executor.Attempts start(List<DueItem> items, Staging staging, Deadline maxTime)
       throws IOException {
-    return executor()
+    return cache()
+        .before(executor())
         .start(new Executor.Workload(items, staging, durations, maxTime, !job.canBeTried()));
   }
 
@@ -329,6 +350,7 @@ final class OpenJob implements AutoCloseable {
           new Recorder(
               manifest,
               replacement(),
+              cache(),
               new ItemLogs(job.state(), manifest.stateCopy(), reporter::warn),
               recipe.id(),
               job.clock(),
@@ -355,6 +377,11 @@ final class OpenJob implements AutoCloseable {
       Staging staging,
       After.Gathering gathering)
       throws IOException, InterruptedException {
+    if (cache != null) {
+      // The line may move or change the outputs.
+      Cancellation.Task storing = cache::awaitStored;
+      cancellation.interruptibly(storing.withResult());
+    }
     new After(
             job,
             requireNonNull(templates.after()),
@@ -460,11 +487,29 @@ final class OpenJob implements AutoCloseable {
                   job, source, destination, dependencies, recipe(), readers, reporter)
               : localExecutor();
       executor =
-          gate == null
+          context.gate == null
               ? executor
-              : new Gate.Gated(executor, gate, dependencies, source, destination);
+              : new Gate.Gated(executor, context.gate, dependencies, source, destination);
     }
     return executor;
+  }
+
+  private StepCache cache() {
+    if (cache == null) {
+      cache =
+          new StepCache(
+              requireNonNull(context.caches),
+              new StepCache.Parts(
+                  job,
+                  source,
+                  destination,
+                  manifest,
+                  dependencies,
+                  readers,
+                  context.options.forced() != RunOptions.Force.NOTHING,
+                  reporter::warn));
+    }
+    return cache;
   }
 
   private Trials trials() throws IOException {

@@ -2,6 +2,7 @@ package dev.stet.engine;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.stet.cache.Caches;
 import dev.stet.dependency.SharedFiles;
 import dev.stet.execute.Slots;
 import dev.stet.files.Readers;
@@ -45,6 +46,7 @@ final class OpenPipeline implements Closeable {
   private final Request request;
   private final RunReporter reporter;
   private final Cancellation cancellation;
+  private final Caches caches;
   private final Map<String, CheckedJob> checked = new HashMap<>();
   private final Map<String, OpenStep> open = new LinkedHashMap<>();
   private final Map<String, FutureTask<Plan>> plans = new ConcurrentHashMap<>();
@@ -57,6 +59,7 @@ final class OpenPipeline implements Closeable {
     cancellation = operation.cancellation;
     steps = operation.steps().selected();
     reporter = new RunReporter(steps, listener);
+    caches = new Caches(operation.steps(), operation.buckets(), reporter::warn);
     for (Step step : steps) {
       if (!step.isRecordJob()) {
         checked.put(step.name(), reporter.of(step).timed(() -> CheckedJob.of(step.settings())));
@@ -99,12 +102,20 @@ final class OpenPipeline implements Closeable {
     for (OpenStep step : open.values()) {
       step.noteRequest();
     }
-    if (open.size() == 1) {
-      open.values().iterator().next().run();
-      return;
+    try {
+      if (open.size() == 1) {
+        open.values().iterator().next().run();
+      } else {
+        StepThread.awaitAll(
+            open.values().stream().map(step -> StepThread.start(step::run)).toList(), cancellation);
+      }
+    } finally {
+      caches.finishPrivate(reporter.summary());
+      if (!cancellation.isCancelled()) {
+        Cancellation.Task storing = caches::finishShared;
+        cancellation.interruptibly(storing.withResult());
+      }
     }
-    StepThread.awaitAll(
-        open.values().stream().map(step -> StepThread.start(step::run)).toList(), cancellation);
   }
 
   /**
@@ -171,6 +182,7 @@ final class OpenPipeline implements Closeable {
 
   @Override
   public void close() throws IOException {
+    caches.close();
     Iterator<OpenStep> rest = open.values().iterator();
     if (rest.hasNext()) {
       try (OpenStep _ = rest.next()) {
@@ -199,6 +211,7 @@ final class OpenPipeline implements Closeable {
             request,
             state,
             new SharedFiles(),
+            caches,
             operation.steps().shared().clock().instant(),
             System.nanoTime());
     Slots slots = new Slots();

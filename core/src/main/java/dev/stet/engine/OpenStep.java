@@ -1,5 +1,6 @@
 package dev.stet.engine;
 
+import dev.stet.cache.Caches;
 import dev.stet.dependency.SharedFiles;
 import dev.stet.execute.Slots;
 import dev.stet.job.StetException;
@@ -26,6 +27,7 @@ abstract sealed class OpenStep implements Closeable permits FileStep, RecordStep
       Request request,
       PipelineState pipeline,
       SharedFiles files,
+      Caches caches,
       Instant began,
       long beganNanos) {}
 

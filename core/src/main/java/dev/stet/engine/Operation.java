@@ -31,6 +31,7 @@ import dev.stet.store.bucket.Buckets;
 import dev.stet.store.bucket.ObjectStore;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Instant;
 import java.util.List;
@@ -160,6 +161,17 @@ public final class Operation {
 
   public StoredState storedState() {
     return new StoredState(this, remote, listener);
+  }
+
+  public StoredResults storedResults() {
+    return new StoredResults(this, listener);
+  }
+
+  /** Locks a state folder if that is wanted. One that no run has made is left unmade. */
+  @Nullable Lock lock(boolean wanted, Path state) throws IOException {
+    return wanted && Files.exists(state)
+        ? Lock.acquire(state, steps.shared().clock().instant())
+        : null;
   }
 
   public Plan plan(RunOptions options) throws IOException, InterruptedException {

@@ -6,6 +6,7 @@ import dev.stet.execute.Slots;
 import dev.stet.execute.slurm.NodeWork;
 import dev.stet.manifest.Manifest;
 import dev.stet.plan.Reporter;
+import dev.stet.plan.RunOptions;
 import dev.stet.process.Cancellation;
 import dev.stet.store.Listing;
 import dev.stet.store.bucket.Buckets;
@@ -36,7 +37,9 @@ final class SlurmTask {
                       OtherSteps.NONE,
                       new Slots().ofStep(settings, 0),
                       new Cancellation(),
-                      false);
+                      RunOptions.NONE,
+                      null,
+                      null);
               OpenJob job =
                   new OpenJob(checked, checked.probe(), context, reporter, reporter::warn);
               LiveRun live = LiveRun.startOnNode(Path.of(arguments[0]), reporter.meter());

@@ -31,7 +31,6 @@ import dev.stet.steps.StepInputs;
 import dev.stet.steps.StepOutputs;
 import java.io.Closeable;
 import java.io.IOException;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -175,7 +174,8 @@ public record StoredState(Operation operation, @Nullable BucketState remote, Lis
     RunReporter reporter = new RunReporter(steps, listener);
     PipelineState pipeline = new PipelineState(operation.steps().selected(), null);
     List<KeptOutput> kept = new ArrayList<>();
-    try (Lock _ = lock(remove && !operation.steps().isPlain(), operation.steps().state())) {
+    try (Lock _ =
+        operation.lock(remove && !operation.steps().isPlain(), operation.steps().state())) {
       for (Step step : steps) {
         RunReporter.OfStep counter = reporter.of(step);
         kept.addAll(counter.timed(() -> clean(step, remove, pipeline, counter.reporter())));
@@ -189,7 +189,7 @@ public record StoredState(Operation operation, @Nullable BucketState remote, Lis
       throws IOException, InterruptedException {
     CheckedJob checked = CheckedJob.of(step.settings());
     Path state = step.settings().state();
-    try (Lock _ = lock(remove, state);
+    try (Lock _ = operation.lock(remove, state);
         Manifest manifest = remove ? Manifest.write(state) : Manifest.read(state);
         Closeable _ = remove ? manifest::finish : null;
         Stores stores = stores(step, checked, pipeline, reporter)) {
@@ -226,12 +226,6 @@ public record StoredState(Operation operation, @Nullable BucketState remote, Lis
         .open(
             new StepOutputs.Records(
                 step.settings().state(), false, stores.scope, stores.destination));
-  }
-
-  private @Nullable Lock lock(boolean wanted, Path state) throws IOException {
-    return wanted && Files.exists(state)
-        ? Lock.acquire(state, operation.steps().shared().clock().instant())
-        : null;
   }
 
   private List<Step> fileSteps() throws IOException {

@@ -39,6 +39,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.LongConsumer;
+import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -74,7 +75,7 @@ final class Stores implements AutoCloseable {
     destination =
         job.get(Keys.OUT).orElse(null) instanceof Location.Bucket out
             ? new BucketDestination(job, out, buckets, templates::outputOf)
-            : inFolder(checked, volume);
+            : inFolder(job, folders, templates::outputOf, volume);
     fetcher =
         new Fetcher(
             () -> buckets.newScratchFolder(job.scratch(), "inputs"), job.clock(), bytesRead);
@@ -158,22 +159,23 @@ final class Stores implements AutoCloseable {
     new ChangedOut(source, destination, readers, scope.warn()).follow(manifest, owner.namesOfOut());
   }
 
-  private static Destination inFolder(CheckedJob checked, Volume ofInputs) throws IOException {
-    JobFolders folders = checked.folders();
+  static FolderDestination inFolder(
+      Settings job, JobFolders folders, UnaryOperator<String> outName, Volume ofInputs)
+      throws IOException {
     Path out = folders.out();
-    String address = checked.settings().get(Keys.STATE_ADDRESS);
+    String address = job.get(Keys.STATE_ADDRESS);
     // Staging is named after the state. The copy of one in a bucket has a new name in each run.
     JobFolders named =
         (out == null || address.isEmpty())
             ? folders
             : new JobFolders(folders.src(), out, out.resolve(address), folders.fenced());
-    List<Path> innerOuts = new ArrayList<>(checked.settings().get(Keys.PIPELINE_FOLDERS));
+    List<Path> innerOuts = new ArrayList<>(job.get(Keys.PIPELINE_FOLDERS));
     Path real = out == null || innerOuts.isEmpty() ? null : JobFolders.real(out);
     innerOuts.removeIf(other -> real == null || !other.startsWith(real));
     return new FolderDestination(
         named,
         innerOuts,
-        checked.templates()::outputOf,
+        outName,
         out == null ? ofInputs : Volume.of(JobFolders.nearestExisting(out)));
   }
 
@@ -181,6 +183,7 @@ final class Stores implements AutoCloseable {
   private static List<String> ownAddresses(Settings job) {
     List<String> addresses = new ArrayList<>(job.get(Keys.PIPELINE_BUCKETS));
     addresses.add(job.get(Keys.STATE_ADDRESS));
+    job.sharedCache().ifPresent(cache -> addresses.add(cache.text()));
     if (job.get(Keys.OUT).orElse(null) instanceof Location.Bucket out) {
       addresses.add(out.text());
     }

@@ -24,8 +24,8 @@ import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Consumer;
 
 /**
- * Looks in new outputs for paths in plain bytes, as a VRT or a playlist has them. Such an output is
- * stale once that folder has moved.
+ * Looks in new outputs for paths in plain bytes, as a VRT, a playlist or a link has them. Such an
+ * output is stale once that folder has moved.
  */
 public final class HeldPaths {
   private static final int CHUNK_BYTES = 1 << 18;
@@ -58,7 +58,10 @@ public final class HeldPaths {
     missing.addAll(ofJob);
     missing.addAll(ofSrc);
     for (StagedFile file : files) {
-      if (!file.output().isFolder() && !file.output().link()) {
+      if (file.output().link()) {
+        String target = Names.whole(Files.readSymbolicLink(file.path()));
+        missing.removeIf(new String(Names.bytes(target), ISO_8859_1)::startsWith);
+      } else if (!file.output().isFolder()) {
         removeHeld(file, missing);
       }
       if (!missing.containsAll(passing) && !warned.getAndSet(true)) {

@@ -10,7 +10,10 @@ import dev.stet.fingerprint.Stamp;
 import dev.stet.store.Reading;
 import java.util.List;
 
-/** The bytes of dependencies, as the manifest stores them and as Slurm's nodes send them. */
+/**
+ * The bytes of dependencies, as the manifest and the cache store them, and as Slurm's nodes send
+ * them.
+ */
 public final class DependencyCodec {
   private static final int SYSTEM = 1;
   private static final int HAS_VALUE = 2;
@@ -61,7 +64,7 @@ public final class DependencyCodec {
         from.names());
   }
 
-  private static void write(Packer to, List<Dependency> all) {
+  public static void write(Packer to, List<Dependency> all) {
     to.count(all.size());
     for (Dependency each : all) {
       Reading reading = each.reading();
@@ -83,7 +86,7 @@ public final class DependencyCodec {
     }
   }
 
-  private static List<Dependency> list(Unpacker from) {
+  public static List<Dependency> list(Unpacker from) {
     Dependency[] all = new Dependency[from.smallCount()];
     for (int i = 0; i < all.length; i++) {
       String name = from.text();

@@ -37,7 +37,7 @@ import org.jspecify.annotations.Nullable;
  * disk by another file never pass for data.
  */
 public final class FramedFile implements Closeable {
-  static final int HEADER = 24;
+  public static final int HEADER = 24;
   static final int FRAMING = 8;
 
   private static final int VERSION_AT = 8;
@@ -54,7 +54,7 @@ public final class FramedFile implements Closeable {
 
   /** Writes the body of a new file. */
   @FunctionalInterface
-  interface BodyWriter {
+  public interface BodyWriter {
     void write(FramedFile file) throws IOException;
   }
 
@@ -66,7 +66,7 @@ public final class FramedFile implements Closeable {
   }
 
   /** Opens a file of any format up to {@code newest}. Returns null if there is no such file. */
-  static @Nullable FramedFile open(Path path, String kind, int newest, boolean writable)
+  public static @Nullable FramedFile open(Path path, String kind, int newest, boolean writable)
       throws IOException {
     FileChannel channel;
     try {
@@ -91,7 +91,7 @@ public final class FramedFile implements Closeable {
   }
 
   /** Replaces a file as a whole: write, sync, rename, sync the folder. */
-  static void replace(Path path, String kind, int version, long generation, BodyWriter body)
+  public static void replace(Path path, String kind, int version, long generation, BodyWriter body)
       throws IOException {
     Path draft = path.resolveSibling(path.getFileName() + ".tmp");
     try {
@@ -122,7 +122,7 @@ public final class FramedFile implements Closeable {
     return version;
   }
 
-  long generation() {
+  public long generation() {
     return generation;
   }
 
@@ -187,7 +187,7 @@ public final class FramedFile implements Closeable {
     channel.truncate(size);
   }
 
-  void sync() throws IOException {
+  public void sync() throws IOException {
     try {
       channel.force(false);
     } catch (IOException e) {

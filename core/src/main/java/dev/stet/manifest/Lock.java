@@ -10,6 +10,7 @@ import dev.stet.files.Names;
 import dev.stet.files.Trees;
 import dev.stet.job.StetException;
 import dev.stet.report.RunInProgress;
+import dev.stet.store.JobFolders;
 import java.io.Closeable;
 import java.io.IOException;
 import java.nio.ByteBuffer;
@@ -171,7 +172,9 @@ public final class Lock implements Closeable {
   private static void ignoreInGit(Path state) throws IOException {
     if (!Files.exists(state.resolve(NAME))
         && Trees.list(state).stream()
-            .allMatch(each -> Files.isDirectory(each) && Files.exists(each.resolve(NAME)))) {
+            .allMatch(
+                each ->
+                    Files.exists(each.resolve(NAME)) || each.endsWith(JobFolders.PRIVATE_CACHES))) {
       Files.writeString(state.resolve(".gitignore"), "*\n");
     }
   }

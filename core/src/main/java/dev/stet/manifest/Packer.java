@@ -33,8 +33,11 @@ public final class Packer {
   }
 
   public Packer text(String value) {
-    byte[] encoded = Names.bytes(value);
-    count(encoded.length).room(encoded.length).put(encoded);
+    return bytes(Names.bytes(value));
+  }
+
+  public Packer bytes(byte[] value) {
+    count(value.length).room(value.length).put(value);
     return this;
   }
 

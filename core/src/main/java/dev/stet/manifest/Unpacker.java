@@ -148,7 +148,8 @@ public final class Unpacker {
     return Arrays.copyOfRange(bytes, position, end);
   }
 
-  byte[] bytesOfText() {
+  /** Reads what {@link Packer#bytes} or {@link Packer#text} wrote. */
+  public byte[] bytesOfText() {
     int length = smallCount();
     position += length;
     return Arrays.copyOfRange(bytes, position - length, position);

@@ -3,9 +3,12 @@ package dev.stet.plan;
 import dev.stet.dependency.Change;
 import dev.stet.job.Check;
 import dev.stet.job.Runner;
+import dev.stet.manifest.Entry;
 import dev.stet.settings.Keys;
 import dev.stet.settings.Settings;
+import dev.stet.store.Reading;
 import dev.stet.store.Source;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The settings that say how closely recorded inputs and their outputs are examined.
@@ -31,6 +34,18 @@ public record CheckPolicy(
   boolean takesAsDue(Change doubt) {
     return options.doubts() == RunOptions.Doubts.TRIED_ON_REQUEST
         || (options.doubts() == RunOptions.Doubts.ADOPTED && !(canTry && doubt.isUnlearned()));
+  }
+
+  /** What a due item's input holds, if that is known without another read. Otherwise it is null. */
+  public @Nullable Reading trustedReading(DueItem item) {
+    Entry.Made made = item.entry().made();
+    if (item.reading() != null || made == null) {
+      return item.reading();
+    }
+    return Verdicts.isOfInput(item.reason())
+            || Verdicts.mustRead(made.reading(), item.input().stamp(), this)
+        ? null
+        : made.reading();
   }
 
   public static CheckPolicy of(Settings job, Source source, RunOptions options, boolean applying) {

@@ -73,6 +73,13 @@ public record DueItem(
     return new DueItem(other, entry, reason, null, note, change, deferred, waitsFor, unconfirmed);
   }
 
+  /** The same item with a reading of its input, unless that is null. */
+  public DueItem read(@Nullable Reading found) {
+    return found == null
+        ? this
+        : new DueItem(input, entry, reason, found, note, change, deferred, waitsFor, unconfirmed);
+  }
+
   /** The same item, whose command runs even if its content turns out to be as recorded. */
   public DueItem confirmed() {
     return new DueItem(input, entry, reason, reading, note, deferred);

@@ -17,6 +17,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
@@ -46,7 +47,11 @@ public final class Guard {
 
   /** Returns what to tell the user, if the run must stop. */
   Optional<String> judge(
-      Manifest manifest, boolean hadManifest, Survey survey, boolean accepted, boolean allowDeletes)
+      Manifest manifest,
+      boolean hadManifest,
+      Survey survey,
+      Predicate<DueItem> isAccepted,
+      boolean allowDeletes)
       throws IOException {
     GuardLimit limit = new GuardLimit(job.get(Keys.GUARD));
     Survey.InputCounts counts = survey.counts();
@@ -58,8 +63,7 @@ public final class Guard {
       }
     }
 
-    List<DueItem> unexpected =
-        accepted ? List.of() : unexpectedWork.among(survey, manifest, hadManifest);
+    List<DueItem> unexpected = unexpectedWork.among(survey, isAccepted, manifest, hadManifest);
     long inputs = UnexpectedWork.inputsOf(unexpected, limit.tooMany(unexpected.size(), 0));
     if (limit.tooMany(inputs, counts.members())) {
       objections.add(

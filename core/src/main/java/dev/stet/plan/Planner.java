@@ -14,6 +14,7 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -51,14 +52,21 @@ public final class Planner {
    * Plans a survey, or further work that was found since. {@code check} is what found it.
    *
    * @param isWhole whether it has all the work that is left. Only then is the guard asked.
+   * @param isFree whether an item is left out of the guard's count, since no command will run
    */
-  public WorkPlan plan(Survey survey, ItemCheck check, boolean isWhole) throws IOException {
+  public WorkPlan plan(Survey survey, ItemCheck check, boolean isWhole, Predicate<DueItem> isFree)
+      throws IOException {
     RunOptions options = check.policy().options();
     names.add(destination, manifest, survey, isWhole, entry -> isCurrent(entry, check.recipe()));
     boolean accepted = options.yes() || options.force() || isFirstRun(survey);
     Optional<String> objection =
         guard != null && isWhole && !survey.isIdle()
-            ? guard.judge(manifest, hadManifest, survey, accepted, options.allowDeletes())
+            ? guard.judge(
+                manifest,
+                hadManifest,
+                survey,
+                accepted ? _ -> true : isFree,
+                options.allowDeletes())
             : Optional.empty();
     return new WorkPlan(survey, names, check.dependencies(), options, accepted, objection);
   }
@@ -66,7 +74,8 @@ public final class Planner {
   /**
    * The plan of a whole survey as the API shows it. {@code tracked} are the files of the recipe.
    */
-  public Plan report(WorkPlan plan, List<String> tracked, boolean afterDue) {
+  public Plan report(
+      WorkPlan plan, List<String> tracked, boolean afterDue, Predicate<DueItem> isCached) {
     Survey survey = plan.survey();
     warnOfDoubts(survey.doubted(), plan.options());
     List<Item> items = new ArrayList<>();
@@ -74,11 +83,16 @@ public final class Planner {
         .gone()
         .forEach(entry -> items.add(DueItem.reportGone(entry, Result.PLANNED, null, null)));
     long deferred = 0;
+    List<DueItem> toRun = new ArrayList<>();
     for (DueItem item : survey.due()) {
       String output = destination.mainOutput(item.key());
+      Result result = isCached.test(item) ? Result.RESTORED : Result.PLANNED;
+      if (result == Result.PLANNED) {
+        toRun.add(item);
+      }
       items.add(
           item.report(
-              item.deferred() ? Result.DEFERRED : Result.PLANNED,
+              item.deferred() ? Result.DEFERRED : result,
               output.isEmpty() ? List.of() : List.of(output),
               item.note()));
       deferred += item.deferred() ? 1 : 0;
@@ -88,10 +102,10 @@ public final class Planner {
         reporter.recipe(),
         tracked,
         Collections.unmodifiableList(items),
-        reporter.summary(deferred),
+        reporter.summary(deferred, survey.due().size() - toRun.size()),
         plan.objection(),
         afterDue,
-        survey.durations().estimate(survey.due(), job.commandsAtOnce()));
+        survey.durations().estimate(toRun, job.commandsAtOnce()));
   }
 
   /** Whether an entry is of today's recipe, and its input is selected and exists. */

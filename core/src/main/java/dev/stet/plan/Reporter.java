@@ -50,6 +50,7 @@ public final class Reporter {
 
   private long leftByMaxTime;
   private long wroteErrors;
+  private long millisSaved;
   private long kept;
   private long deleted;
   private long inDoubt;
@@ -121,6 +122,11 @@ public final class Reporter {
     countWork(item.reason(), -1);
     meter.settle(ItemKey.path(item.key()), ItemKey.each(item.key()));
     meter.advance(1, item.input().stamp().size());
+  }
+
+  /** Counts the time of a command that did not have to run again. */
+  public synchronized void saved(long millis) {
+    millisSaved += millis;
   }
 
   public synchronized void after(AfterStatus status) {
@@ -210,10 +216,10 @@ public final class Reporter {
   }
 
   public synchronized Summary summary() {
-    return summary(count(Result.DEFERRED));
+    return summary(count(Result.DEFERRED), count(Result.RESTORED));
   }
 
-  synchronized Summary summary(long deferred) {
+  synchronized Summary summary(long deferred, long restored) {
     long gone = reasons.getOrDefault(Reason.GONE, 0L);
     long todo = reasons.values().stream().mapToLong(Long::longValue).sum() - gone;
     Summary.Builder summary = Summary.builder();
@@ -225,6 +231,8 @@ public final class Reporter {
         .add(Count.STEPS_NOT_KNOWN, notKnown ? 1 : 0)
         .add(Count.PROCESSED, count(Result.PROCESSED))
         .add(Count.REUSED, count(Result.REUSED))
+        .add(Count.RESTORED, restored)
+        .add(Count.MILLIS_SAVED, millisSaved)
         .add(Count.ADOPTED, count(Result.ADOPTED))
         .add(Count.FAILED, count(Result.FAILED))
         .add(Count.DEFERRED, deferred)

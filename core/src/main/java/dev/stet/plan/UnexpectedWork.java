@@ -40,11 +40,13 @@ public final class UnexpectedWork {
   }
 
   /** A retry is no surprise, and neither is the rest of work that the guard has let pass. */
-  List<DueItem> among(Survey survey, Manifest manifest, boolean hadManifest) {
+  List<DueItem> among(
+      Survey survey, Predicate<DueItem> isAccepted, Manifest manifest, boolean hadManifest) {
     return survey.due().stream()
         .filter(
             item ->
-                !item.isRetry()
+                !isAccepted.test(item)
+                    && !item.isRetry()
                     && item.entry().accepted() != recipe.id()
                     && !item.unconfirmed()
                     && (survey.rejection().keys().contains(item.key())

@@ -31,6 +31,8 @@ public record ItemLog(
     /** The try failed. */
     FAILED,
     /** The try made the result that is on record. */
-    SUCCEEDED
+    SUCCEEDED,
+    /** The result on record came from the cache, and no command ran. */
+    RESTORED
   }
 }

@@ -38,7 +38,9 @@ public record Run(
     boolean complete =
         (outcome == Outcome.DONE || outcome == Outcome.FAILED)
             && summary.deferred() + summary.blocked() == 0;
-    return complete && summary.skipped() + summary.reused() > 0 && saved.isPositive()
+    return complete
+            && summary.skipped() + summary.reused() + summary.restored() > 0
+            && saved.isPositive()
         ? saved
         : Duration.ZERO;
   }

@@ -258,7 +258,11 @@ public final class Keys {
           .notOnNodes()
           .help("Copies the existing output for a renamed or copied input.");
   public static final Setting<Optional<Location>> CACHE =
-      row("cache", FOLDER_OR_BUCKET.optional().or(ValueParser::isOff, Optional.of(NO_CACHE)))
+      row(
+              "cache",
+              SettingType.single(Shape.FOLDER, "DIR", ValueParser::cache, Location::text)
+                  .optional()
+                  .or(ValueParser::isOff, Optional.of(NO_CACHE)))
           .notOnNodes()
           .help("A folder or bucket that shares results, or off. By default STET_CACHE.");
   public static final Setting<Optional<Long>> CACHE_SIZE =

@@ -51,7 +51,14 @@ public final class StarterFile {
       List<String> texts = settings.fromJobFolder(value);
       if (value.setting().type().shape() == Shape.FOLDER
           && !value.texts().getLast().matches("(?s)(~|s3:)?/.*")) {
-        texts = List.of(relative(texts.getLast()));
+        String folder = relative(texts.getLast());
+        SettingType<?> type = value.setting().type();
+        // A folder that is called "off" must not be read as that word.
+        texts =
+            List.of(
+                type.isSpecial(folder) && !type.isSpecial(texts.getLast())
+                    ? "./" + folder
+                    : folder);
       }
       values.put(value.setting(), texts);
       reasons.remove(value.setting());

@@ -184,6 +184,15 @@ final class ValueParser {
     return Names.path(Names.withHome(text));
   }
 
+  static Location cache(String text) {
+    if (List.of("true", "yes", "on").contains(plain(text))) {
+      throw new BadValueException(
+          quoted(text)
+              + " is no folder. A job has a private cache by default. Name a folder or a bucket to share results, or give \"off\".");
+    }
+    return Location.of(folder(text));
+  }
+
   /** Reads texts of the form NAME=VALUE. Of two with one name, the last holds. */
   static Map<String, String> entries(List<String> texts) {
     Map<String, String> entries = new TreeMap<>();

@@ -42,7 +42,12 @@ public record PipelineSteps(List<Step> all, List<String> last, Settings shared) 
 
   /** The steps to act on, with their state folders. */
   public List<Step> selected() throws IOException {
-    return isPlain() ? all : limit(withStates());
+    return limit(placed());
+  }
+
+  /** All steps, with their state folders. */
+  public List<Step> placed() throws IOException {
+    return isPlain() ? all : withStates();
   }
 
   /** The local folder of the lock and the history. */

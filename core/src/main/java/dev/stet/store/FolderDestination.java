@@ -12,11 +12,13 @@ import dev.stet.fingerprint.Fingerprinter;
 import dev.stet.fingerprint.Stat;
 import dev.stet.fingerprint.Volume;
 import java.io.IOException;
+import java.io.InputStream;
 import java.nio.file.FileSystemException;
 import java.nio.file.Files;
 import java.nio.file.LinkOption;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -28,6 +30,9 @@ import org.jspecify.annotations.Nullable;
 
 /** Outputs in a local folder, or none at all. */
 public final class FolderDestination implements Destination {
+  /** Two longer files are compared by their starts first, since most that differ do so there. */
+  private static final int LONG_FILE_BYTES = 1 << 18;
+
   private final JobFolders folders;
   private final @Nullable Folder out;
   private final List<Path> innerOuts;
@@ -140,7 +145,7 @@ public final class FolderDestination implements Destination {
   }
 
   /** The names of the files and links at or below a name. */
-  Set<String> filesIn(String name) throws IOException {
+  public Set<String> filesIn(String name) throws IOException {
     SortedMap<String, Stat> leaves = Trees.leaves(locate(name), name);
     leaves.values().removeIf(Stat::isFolder);
     return leaves.keySet();
@@ -196,7 +201,7 @@ public final class FolderDestination implements Destination {
       Stat stat = Stat.of(path, NOFOLLOW_LINKS);
       Output output =
           Output.read(Names.join(Names.folder(main), leaf.getKey()), path, stat, fingerprinter);
-      Output published = ifIdentical(output, stat);
+      Output published = ifIdentical(output, path, stat);
       staged.add(new StagedFile(published == null ? output : published, path, published != null));
     }
     return staged;
@@ -247,10 +252,15 @@ public final class FolderDestination implements Destination {
   /**
    * The published file, if it equals the staged one. It is read, because its record may be wrong.
    */
-  private @Nullable Output ifIdentical(Output output, Stat staged) {
+  private @Nullable Output ifIdentical(Output output, Path path, Stat staged) {
     try {
       Stat stat = stat(output.name(), NOFOLLOW_LINKS);
       if (stat == null || (stat.isFile() && (stat.mode() & 0100) != (staged.mode() & 0100))) {
+        return null;
+      }
+      boolean isLong =
+          staged.isFile() && stat.isFile() && output.fits(stat) && output.size() > LONG_FILE_BYTES;
+      if (isLong && !Arrays.equals(startOf(path), startOf(locate(output.name())))) {
         return null;
       }
       Output published = ifSame(output, true);
@@ -260,6 +270,12 @@ public final class FolderDestination implements Destination {
       return published;
     } catch (IOException _) {
       return null;
+    }
+  }
+
+  private static byte[] startOf(Path file) throws IOException {
+    try (InputStream in = Files.newInputStream(file)) {
+      return in.readNBytes(LONG_FILE_BYTES / 16);
     }
   }
 
@@ -280,7 +296,7 @@ public final class FolderDestination implements Destination {
   }
 
   @Override
-  public Publisher publisher() {
+  public FolderPublisher publisher() {
     return new FolderPublisher(this);
   }
 }

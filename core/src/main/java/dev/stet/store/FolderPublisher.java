@@ -32,7 +32,7 @@ import java.util.function.Consumer;
 import java.util.function.Predicate;
 
 /** Changes the outputs in a folder, and remembers which folders then need a sync. */
-final class FolderPublisher implements Publisher {
+public final class FolderPublisher implements Publisher {
   /** The names in one folder that have more than so many dots. */
   private record LongerNames(int dots, NavigableSet<String> names) {}
 
@@ -98,6 +98,19 @@ final class FolderPublisher implements Publisher {
               + " lies in the output folder that was just replaced, and stet has no record of it, so it stays. If it is left from an older output, delete it.");
     }
     return () -> change.files().stream().map(StagedFile::output).toList();
+  }
+
+  /** Puts one earlier file, link or empty folder of the item with this main output in its place. */
+  public void putBack(StagedFile file, String main, Owners owners, Consumer<String> warn)
+      throws IOException {
+    String name = file.output().name();
+    checkName(name);
+    setAllViewerFilesAside(
+        new OutputChange(name, name, file.path(), List.of(file), List.of(), List.of(), owners),
+        false,
+        new HashSet<>(),
+        warn);
+    put(file, main);
   }
 
   /** The files in a published folder that stet did not put there. */

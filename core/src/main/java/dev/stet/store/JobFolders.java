@@ -27,6 +27,9 @@ public record JobFolders(Path src, @Nullable Path out, Path state, List<Path> fe
   /** The folder in {@code out} that is stet's own, wherever the state is. */
   public static final String OWN_FOLDER = ".stet";
 
+  /** The folder beside the job file that holds the private caches of the jobs there. */
+  public static final String PRIVATE_CACHES = OWN_FOLDER + "/cache.d";
+
   public static JobFolders of(Settings job) throws IOException {
     if (job.readsFolder() && !Files.isDirectory(job.src())) {
       String what =
@@ -63,7 +66,27 @@ public record JobFolders(Path src, @Nullable Path out, Path state, List<Path> fe
 
       fenced.add(real(out));
     }
+    fenced.add(realOrAsGiven(job.directory().resolve(PRIVATE_CACHES)));
+    Path cache = sharedCacheOf(job).orElse(null);
+    if (cache != null) {
+      if (src.startsWith(cache)
+          || real(job.directory()).startsWith(cache)
+          || (out != null && real(out).startsWith(cache))) {
+        throw StetException.invalid(
+            "cache",
+            Names.whole(cache)
+                + " holds the job's folder, src or out. Give the cache a folder of its own.");
+      }
+      fenced.add(cache);
+    }
     return new JobFolders(tidy(job.src()), out == null ? null : tidy(out), job.state(), fenced);
+  }
+
+  /** The real folder of the job's shared cache. It is empty for a bucket too. */
+  public static Optional<Path> sharedCacheOf(Settings job) {
+    return job.sharedCache()
+        .filter(Location.Folder.class::isInstance)
+        .map(cache -> realOrAsGiven(cache.path()));
   }
 
   /** The one name of a job's source, however it is reached. */

@@ -158,7 +158,7 @@ public final class Adopter {
       }
     }
     try {
-      owners.claim(item.entry(), own);
+      owners.claim(item.entry(), own, _ -> {});
     } catch (FileSystemException e) {
       return new Stays(Causes.describe(e));
     }

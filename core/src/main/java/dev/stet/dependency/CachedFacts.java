@@ -1,0 +1,233 @@
+package dev.stet.dependency;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+
+import dev.stet.files.Ids;
+import dev.stet.fingerprint.Digest;
+import dev.stet.job.Runner;
+import dev.stet.recipe.Environment;
+import dev.stet.settings.Keys;
+import dev.stet.store.Input;
+import dev.stet.store.Upstream;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.SortedMap;
+import java.util.TreeMap;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Puts dependencies into the form that a cache holds, and tells whether such facts hold in this
+ * project today. Nothing is in doubt here: a fact that differs in any way is a miss. It is
+ * thread-safe.
+ */
+public final class CachedFacts {
+  /**
+   * Facts that hold, as this project would record them.
+   *
+   * @param pending the work of another step that may yet change some of them, or null
+   */
+  public record Today(List<Dependency> facts, @Nullable Upstream pending) {}
+
+  private final JobDependencies job;
+  private final DependencyCheck check;
+  private final DependencyFiles files;
+  private final DependencyPaths paths;
+  private final ResultOrigin here;
+  private final Map<String, Digest> bareListings = new ConcurrentHashMap<>();
+
+  public CachedFacts(JobDependencies job) {
+    this.job = job;
+    check = job.check();
+    files = job.files;
+    paths = files.paths;
+    SortedMap<String, String> places = new TreeMap<>();
+    Map<String, String> variables = Environment.of(job.settings);
+    ResultOrigin.VARIABLES.forEach(name -> places.put(name, variables.getOrDefault(name, "")));
+    places.put("HOME", paths.real(variables.getOrDefault("HOME", "/")));
+    places.put("TMPDIR", paths.real(variables.getOrDefault("TMPDIR", "/tmp")));
+    places.put(ResultOrigin.JOB, paths.path("."));
+    places.put(ResultOrigin.SRC, paths.inSrc(""));
+    places.put(ResultOrigin.OUT, DependencyPaths.tidy(requireNonNullElse(paths.inOut(""), "/")));
+    places.put(ResultOrigin.BUCKET, job.settings.localOut().isEmpty() ? "yes" : "");
+    places.put(
+        ResultOrigin.NODES,
+        job.settings.get(Keys.RUNNER) == Runner.SLURM
+            ? "sbatch " + job.settings.get(Keys.SLURM_ARGS)
+            : "");
+    here = new ResultOrigin(places);
+  }
+
+  /** The origin of the results that this run makes. */
+  public ResultOrigin origin() {
+    SortedMap<String, String> places = new TreeMap<>(here.places());
+    if (!job.sawOtherSystem) {
+      places.remove(ResultOrigin.NODES);
+    }
+    return new ResultOrigin(places);
+  }
+
+  /**
+   * The facts without their stamps, which mean nothing elsewhere. It is null if the command left a
+   * file outside its private folder, since no cache could bring that back.
+   */
+  public static @Nullable List<Dependency> unstamped(List<Dependency> recorded) {
+    return recorded.stream().anyMatch(fact -> fact.kind() == Dependency.Kind.WRITTEN)
+        ? null
+        : recorded.stream().map(fact -> fact.with(fact.kind(), fact.value())).toList();
+  }
+
+  /**
+   * As {@link #unstamped}, and without the names in listings that do not count. For a shared cache,
+   * the system's files go by their content. It is null if one of those has changed since.
+   */
+  public @Nullable List<Dependency> forCache(List<Dependency> recorded, boolean isShared) {
+    List<Dependency> facts = new ArrayList<>();
+    for (Dependency fact : recorded) {
+      List<String> names = fact.isListing() ? DependencySet.textsOf(fact, job.sets) : null;
+      Digest value = names == null ? fact.value() : bare(fact, names);
+      if (isShared && isOfSystemFile(fact)) {
+        Dependency content = contentOf(fact);
+        // Of a file that cannot be read, the stamp is all that is known.
+        boolean isUnread =
+            content.reading() == null
+                && content.value().first() == value.first()
+                && content.value().second() == value.second();
+        if (!isUnread && !fact.agreesWith(content)) {
+          return null;
+        }
+        value = content.value();
+      }
+      facts.add(fact.with(fact.kind(), value));
+    }
+    return unstamped(facts);
+  }
+
+  /** Returns null unless the facts hold. Their variables are left to {@link #forItem}. */
+  public @Nullable Today today(List<Dependency> cached, ResultOrigin origin) {
+    List<Dependency> facts = new ArrayList<>();
+    Upstream pending = null;
+    for (Dependency fact : cached) {
+      for (Dependency was : withTwins(fact, origin)) {
+        // This comes first, since a file that is read before it may be replaced in between.
+        Upstream writer = job.waitsFor(List.of(was));
+        Dependency now =
+            writer != null || was.kind() == Dependency.Kind.VARIABLES || !job.counts(was)
+                ? was
+                : ifAsCached(was, origin);
+        if (now == null || (writer != null && writer.isFinal())) {
+          return null;
+        }
+        pending = pending == null ? writer : pending;
+        facts.add(now);
+      }
+    }
+    return new Today(facts, pending);
+  }
+
+  /** Whether this job may take outputs that were made there, whatever they depend on. */
+  public boolean mayTakeFrom(ResultOrigin origin, boolean linksOutside) {
+    return Stream.of(ResultOrigin.BUCKET, ResultOrigin.NODES)
+            .allMatch(name -> origin.get(name).isEmpty() || !origin.differs(here, name))
+        && (!linksOutside || origin.isLaidOutAs(here));
+  }
+
+  /**
+   * The dependencies of an item that takes a result whose facts hold {@link #today}. It is null if
+   * the variables differ, or the item names a file that the result knows nothing of.
+   *
+   * @param maker the path of the item that made the result
+   */
+  public @Nullable FoundDependencies forItem(
+      Input input, String maker, List<Dependency> facts, ResultOrigin origin) throws IOException {
+    job.keepOnDisk(facts);
+    List<Dependency> named = check.unrecordedNamed(input, Dependencies.NONE);
+    FoundDependencies found =
+        job.withVariables(new FoundDependencies(List.of(), facts, Coverage.FULL));
+    // Today's variables come last.
+    if (!facts.contains(found.others().getLast()) || spellsOut(origin, facts)) {
+      return null;
+    }
+    if (!maker.equals(input.path())) {
+      return new DependencyInference(job, check)
+          .forCopy(maker, new Dependencies(0, found.others(), Coverage.FULL), input);
+    }
+    Set<Dependency> others = new LinkedHashSet<>(found.others());
+    return named.stream().allMatch(others::remove) ? found.with(named, List.copyOf(others)) : null;
+  }
+
+  /**
+   * Whether the job's line or scripts name something that was otherwise where the result was made.
+   */
+  private boolean spellsOut(ResultOrigin origin, List<Dependency> facts) {
+    Predicate<String> isNamed = word -> job.variables.isNamed(word, facts);
+    return (origin.differs(here, ResultOrigin.JOB) && isNamed.test(origin.get(ResultOrigin.JOB)))
+        || ResultOrigin.VARIABLES.stream()
+            .filter(name -> origin.differs(here, name))
+            .anyMatch(isNamed);
+  }
+
+  private List<Dependency> withTwins(Dependency fact, ResultOrigin origin) {
+    List<Dependency> all = new ArrayList<>(List.of(fact));
+    if (fact.isAboutPath()
+        && !fact.isSystem()
+        && fact.name().startsWith("/")
+        && !fact.name().startsWith(DependencyPaths.IN_SRC)) {
+      origin
+          .twinsOf(fact.name(), here)
+          .forEach(twin -> all.add(fact.as(paths.name(twin, ""), fact.role())));
+    }
+    return all;
+  }
+
+  /** Today's fact, or null if it says something else. */
+  private @Nullable Dependency ifAsCached(Dependency was, ResultOrigin origin) {
+    Dependency now = files.current(was);
+    if (was.role() == Dependency.Role.OPTIONAL && files.stat(was.name()) == null) {
+      return was;
+    }
+    boolean holds;
+    if (was.isListing()) {
+      holds = was.agreesWith(now) || was.value().equals(bare(now, requireNonNull(now.texts())));
+    } else if (was.kind() == Dependency.Kind.PLACE) {
+      // An output that holds the project's path may hold that of src or out, which lie in it.
+      holds =
+          was.agreesWith(now)
+              && !origin.differs(here, ResultOrigin.SRC)
+              && !origin.differs(here, ResultOrigin.OUT);
+    } else if (!origin.places().isEmpty() && isOfSystemFile(was)) {
+      Dependency content = contentOf(was);
+      holds = was.agreesWith(content) && (content.reading() == null || now.agreesWith(content));
+    } else {
+      holds = was.agreesWith(now) && !job.rules.isKept(now);
+    }
+    return holds ? now : null;
+  }
+
+  private static boolean isOfSystemFile(Dependency fact) {
+    return fact.isSystem() && fact.isFile();
+  }
+
+  private Dependency contentOf(Dependency systemFile) {
+    return files.current(Dependency.at(systemFile.name(), Dependency.Role.PROJECT));
+  }
+
+  /** The digest of a listing without the names that commands made, or that a !GLOB takes out. */
+  private Digest bare(Dependency listing, List<String> names) {
+    String folder = paths.path(listing.name());
+    return bareListings.computeIfAbsent(
+        listing.key() + listing.value().hex(),
+        _ ->
+            Ids.digestOf(
+                names.stream()
+                    .filter(name -> !job.rules.isIgnored(listing, folder, name))
+                    .toList()));
+  }
+}
