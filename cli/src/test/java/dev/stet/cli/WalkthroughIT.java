@@ -23,6 +23,7 @@ class WalkthroughIT extends InProject {
       strings = {
         "README.md",
         "docs/dependencies.md",
+        "docs/cache.md",
         "docs/guides/existing-script.md",
         "docs/guides/pipeline.md",
         "docs/guides/from-make.md",
