@@ -5,10 +5,12 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.stet.job.StetException;
 import dev.stet.report.Item;
 import dev.stet.report.Listener;
+import dev.stet.report.Plan;
 import dev.stet.report.Reason;
 import dev.stet.report.Result;
 import dev.stet.report.Summary;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -25,9 +27,16 @@ final class Heard implements Listener {
 
   Summary summary;
   StetException stop;
+  private final Map<Integer, Runnable> hooks = new HashMap<>();
+  private int calls;
 
   static Map<String, Reason> reasons(List<Item> items) {
     return items.stream().collect(Collectors.toMap(Item::path, Item::reason));
+  }
+
+  /** Has something happen in the middle of the run. The plan is the first call, then each item. */
+  void atCall(int call, Runnable hook) {
+    hooks.put(call, hook);
   }
 
   Set<String> paths(Result... results) {
@@ -53,8 +62,14 @@ final class Heard implements Listener {
   }
 
   @Override
+  public void planned(Plan plan) {
+    hooks.getOrDefault(++calls, () -> {}).run();
+  }
+
+  @Override
   public void item(Item item) {
     items.add(item);
+    hooks.getOrDefault(++calls, () -> {}).run();
   }
 
   @Override
