@@ -19,11 +19,15 @@ final class Faults {
   /** Reverts the edits half the time, so that an entry from before them would look fresh again. */
   static void maybeTakeEditsBack(Project survivor, Project before) {
     if (survivor.random.nextBoolean()) {
-      survivor.delete("data");
-      survivor.disk.byHand(() -> Files.createDirectory(survivor.at("data")));
-      before.files("data").forEach((name, text) -> survivor.write("data/" + name, text));
-      survivor.use(before.recipe);
+      takeEditsBack(survivor, before);
     }
+  }
+
+  static void takeEditsBack(Project survivor, Project before) {
+    survivor.delete("data");
+    survivor.disk.byHand(() -> Files.createDirectory(survivor.at("data")));
+    before.files("data").forEach((name, text) -> survivor.write("data/" + name, text));
+    survivor.use(before.recipe);
   }
 
   static void atEveryStep(Project project, Fault fault, Consumer<Project> law) {

@@ -27,6 +27,7 @@ import java.util.Set;
 import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Consumer;
 
 /** A random pipeline in a {@link Project}, beside a model that rebuilds all of it. */
 final class ModelPipeline {
@@ -64,6 +65,7 @@ final class ModelPipeline {
   final Set<String> broken = new HashSet<>();
 
   OnFailure onFailure = OnFailure.BLOCK;
+  OnDelete onDelete = OnDelete.DELETE;
 
   /** Picks the items that take their time. Without it none does. */
   Random lingering;
@@ -83,6 +85,8 @@ final class ModelPipeline {
     ModelPipeline copy = new ModelPipeline(new Project(project), steps, inBucket, heavy);
     copy.timesMade.putAll(timesMade);
     copy.versions.putAll(versions);
+    copy.broken.addAll(broken);
+    copy.onDelete = onDelete;
     return copy;
   }
 
@@ -91,6 +95,10 @@ final class ModelPipeline {
    * make.
    */
   Heard attempt(String... last) {
+    return attempt(stet -> stet.apply(Option.ALLOW_DELETES), last);
+  }
+
+  Heard attempt(Consumer<Stet> operation, String... last) {
     Heard heard = new Heard();
     Pipeline.Builder pipeline = Pipeline.builder().jobs(project.world.jobs());
     pipeline.scratch(project.disk.path("/scratch"));
@@ -101,10 +109,11 @@ final class ModelPipeline {
     }
     steps.reversed().forEach(step -> pipeline.step(step.name(), job(step, heard)));
     try {
-      InMemory.connect(
-              Stet.of(pipeline.build().upTo(last)), new MemoryBucket(project.disk, project.home))
-          .listening(heard)
-          .apply(Option.ALLOW_DELETES);
+      operation.accept(
+          InMemory.connect(
+                  Stet.of(pipeline.build().upTo(last)),
+                  new MemoryBucket(project.disk, project.home))
+              .listening(heard));
     } catch (StetException e) {
       heard.stop = e;
     }
@@ -167,7 +176,11 @@ final class ModelPipeline {
   void assertConverges() {
     broken.clear();
     assertThat(run().ok().summary.blocked()).isZero();
-    assertThat(outputs()).as("the outputs, beside a full rebuild's").isEqualTo(rebuilt());
+    Map<String, String> outputs = outputs();
+    if (onDelete == OnDelete.KEEP) {
+      outputs.keySet().retainAll(rebuilt().keySet());
+    }
+    assertThat(outputs).as("the outputs, beside a full rebuild's").isEqualTo(rebuilt());
     assertThat(project.files("build").keySet())
         .as("the temporary outputs that are left")
         .noneMatch(name -> isTemporary(name) && !name.contains("/.stet"));
@@ -217,7 +230,7 @@ final class ModelPipeline {
                 inBucket != Place.INPUTS_AND_EVERY_OTHER_OUT || steps.indexOf(step) % 2 == 1))
         .clock(project.disk::now)
         .check(project.world.check())
-        .onDelete(OnDelete.DELETE)
+        .onDelete(onDelete)
         .onFailure(onFailure)
         .temporary(isTemporary(step.name()))
         .retries(has(heavy.flaky, step.name()) ? 1 : 0)

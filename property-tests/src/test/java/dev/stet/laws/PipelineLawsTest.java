@@ -192,14 +192,14 @@ class PipelineLawsTest extends Cases {
     }
   }
 
-  private static ModelPipeline start(Setup setup) {
+  static ModelPipeline start(Setup setup) {
     ModelPipeline pipeline =
         new ModelPipeline(new Project(setup.world), setup.graph, setup.inBucket, setup.heavy);
     INPUTS.forEach(input -> play(pipeline, new Write(input, "1")));
     return pipeline;
   }
 
-  private static void play(ModelPipeline pipeline, Event event) {
+  static void play(ModelPipeline pipeline, Event event) {
     Project project = pipeline.project;
     project.disk.pass(Duration.ofSeconds(3));
     IntFunction<String> name = step -> pipeline.steps.get(step % pipeline.steps.size()).name();
