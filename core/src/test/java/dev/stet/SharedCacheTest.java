@@ -1,0 +1,221 @@
+package dev.stet;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.stet.files.Trees;
+import dev.stet.job.Option;
+import dev.stet.report.Item;
+import dev.stet.report.Result;
+import dev.stet.report.Summary;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.function.Consumer;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+class SharedCacheTest {
+  @TempDir Path root;
+  private Path cache;
+  private Scratch mine;
+  private Scratch theirs;
+
+  @BeforeEach
+  void setUp() throws IOException {
+    cache = root.resolve("shared");
+    mine = new Scratch(root.resolve("me/project"));
+    theirs = new Scratch(root.resolve("you/project"));
+    for (Scratch job : List.of(mine, theirs)) {
+      job.set(settings -> settings.cache(cache).shell("sh work.sh {in} > {out}")).fill(2, "input");
+    }
+    script("cat \"$1\"");
+  }
+
+  private void script(String text) throws IOException {
+    mine.write("work.sh", text);
+    theirs.write("work.sh", text);
+  }
+
+  private void both(Consumer<JobBuilder> setting) {
+    mine.set(setting);
+    theirs.set(setting);
+  }
+
+  private long restoredForThem() {
+    assertThat(mine.apply().ok()).isTrue();
+    Summary summary = theirs.apply();
+    assertThat(summary.ok()).isTrue();
+    assertThat(theirs.apply().todo()).isZero();
+    return summary.restored();
+  }
+
+  @Test
+  void aRestoredItemDependsOnTheAskersFiles() throws IOException {
+    script("cat \"$1\"; cat extra 2> /dev/null || true");
+    assertThat(restoredForThem()).isEqualTo(2);
+    theirs.write("extra", "!");
+
+    assertThat(theirs.apply().processed()).isEqualTo(2);
+  }
+
+  @Test
+  void aFileThatOneJobTakesOutStillCountsForTheOther() throws IOException {
+    script("cat \"$1\" mark");
+    mine.set(job -> job.depends("!mark")).write("mark", "m");
+    theirs.write("mark", "t");
+
+    assertThat(restoredForThem()).isZero();
+  }
+
+  @Test
+  void aFileThatIsFoundFromWhereTheProjectLiesCountsThere() throws IOException {
+    script("cat \"$1\" \"$(dirname \"$(pwd -P)\")/table\"");
+    mine.write("../table", "m");
+    theirs.write("../table", "t");
+
+    assertThat(restoredForThem()).isZero();
+  }
+
+  @Test
+  void aFileAtOneAbsolutePathServesBoth() throws IOException {
+    script("cat \"$1\" " + Files.writeString(root.resolve("table"), "common"));
+
+    assertThat(restoredForThem()).isEqualTo(2);
+  }
+
+  @Test
+  void aScriptThatSpellsOutOneProjectsPathServesNoOther() throws IOException {
+    script("cat \"$1\" " + mine.write("mark", "m"));
+    theirs.write("mark", "m");
+    assertThat(restoredForThem()).isZero();
+    mine.write("mark", "edited");
+
+    assertThat(theirs.apply().processed()).isEqualTo(2);
+  }
+
+  @Test
+  void anOutputThatHoldsItsProjectsPathIsServedOnlyThere() throws IOException {
+    script("echo \"$1\"");
+    assertThat(restoredForThem()).isZero();
+    mine.delete("output");
+
+    assertThat(mine.apply().restored()).isEqualTo(2);
+  }
+
+  @Test
+  void aRelativeLinkIsServedOnlyToTheSameLayout() throws IOException {
+    both(job -> job.shell("ln -sr {in} {out}"));
+    assertThat(restoredForThem()).isEqualTo(2);
+    theirs.write("deep/data/f00.txt", "a namesake");
+    theirs.set(job -> job.out(Path.of("deep/output")));
+
+    assertThat(theirs.apply().restored()).isZero();
+    assertThat(theirs.read("deep/output/f00.txt")).isEqualTo("input 00");
+  }
+
+  @Test
+  void aWorkerThatFailsAtItsEndStoresNothing() throws IOException {
+    script(
+        """
+        while read -r line; do
+          echo made > "$(echo "$line" | sed 's/.*"out": *"\\([^"]*\\)".*/\\1/')"
+          echo '{"ok": true}'
+        done
+        test ! -e .fails
+        """);
+    both(job -> job.command("sh", "work.sh").worker(true).jobs(1));
+    mine.write(".fails", "");
+    assertThat(mine.apply().ok()).isFalse();
+    assertThat(mine.stet().cache().caches().getLast().entries()).isZero();
+    mine.delete(".fails");
+
+    assertThat(restoredForThem()).isEqualTo(2);
+  }
+
+  @Test
+  void forceReplacesTheEntry() throws IOException {
+    script("cat /proc/sys/kernel/random/uuid");
+    mine.apply();
+    mine.apply(Option.FORCE);
+
+    assertThat(restoredForThem()).isEqualTo(2);
+    assertThat(theirs.tree("output")).isEqualTo(mine.tree("output"));
+    assertThat(mine.stet().cache().caches().getLast().entries()).isEqualTo(2);
+  }
+
+  @Test
+  void withReuseARenamedInputIsServed() throws IOException {
+    both(job -> job.reuse(true));
+    Files.move(theirs.at("data/f00.txt"), theirs.at("data/other.txt"));
+
+    assertThat(restoredForThem()).isEqualTo(2);
+    assertThat(theirs.read("output/other.txt")).isEqualTo("input 00");
+  }
+
+  @Test
+  void aReadOnlyJobChangesNothingThere() throws Exception {
+    mine.apply();
+    String listing = "find " + cache + " -printf '%p %T@\\n' | sort";
+    mine.sh(listing + " > .before");
+    theirs.set(job -> job.cacheReadOnly(true).cacheSize(1)).write("data/new.txt", "new");
+
+    assertThat(theirs.apply().restored()).isEqualTo(2);
+    theirs.stet().clearCache();
+
+    mine.sh(listing + " | diff - .before");
+  }
+
+  @Test
+  void aHitPutsOffEviction() throws IOException {
+    script("head -c 100000 /dev/zero; cat \"$1\"");
+    both(job -> job.cacheSize(350_000));
+    for (String name : List.of("f00.txt", "f01.txt")) {
+      mine.with(once -> once.only(name)).apply();
+    }
+    theirs.with(once -> once.only("f00.txt")).apply();
+    for (String name : List.of("g.txt", "h.txt")) {
+      mine.write("data/" + name, name);
+      mine.apply();
+    }
+    theirs.delete("output");
+
+    assertThat(theirs.stet().plan().items())
+        .extracting(Item::result)
+        .containsExactly(Result.RESTORED, Result.PLANNED);
+  }
+
+  @Test
+  void anUnreachableCacheCostsOneWarning() throws IOException {
+    cache = Files.writeString(root.resolve("file"), "").resolve("cache");
+
+    assertThat(mine.apply().processed()).isEqualTo(2);
+    assertThat(mine.warnings).singleElement().asString().contains(cache.toString());
+    mine.apply();
+    assertThat(mine.warnings).isEmpty();
+  }
+
+  @Test
+  void aCacheAmongTheInputsIsNoInputAndClearingSparesOtherFiles() throws IOException {
+    cache = mine.at("data/cache");
+    Path other = mine.write("data/cache/v1/ab/notes.txt", "mine");
+    mine.apply();
+    assertThat(mine.apply().inputs()).isEqualTo(2);
+
+    assertThat(mine.stet().clearCache().caches().getLast().entries()).isEqualTo(2);
+
+    assertThat(Trees.files(cache, _ -> true)).containsExactly(cache.relativize(other).toString());
+  }
+
+  @Test
+  void aPrivateOutputIsNotReadableByThoseWhoOnlyReadTheCache() throws Exception {
+    mine.sh("mkdir -m 2775 " + cache);
+    both(job -> job.shell("cp {in} {out}; chmod 600 {out}"));
+
+    assertThat(restoredForThem()).isEqualTo(2);
+
+    mine.sh("test \"$(grep -rl 'input 00' " + cache + " | xargs stat -c %a)\" = 640");
+    theirs.sh("test $(stat -c %a output/f00.txt) = 600");
+  }
+}
