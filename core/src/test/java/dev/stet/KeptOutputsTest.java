@@ -2,12 +2,14 @@ package dev.stet;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.stet.job.Action;
 import dev.stet.job.OnDelete;
 import dev.stet.job.Option;
 import dev.stet.report.KeptOutput;
 import dev.stet.report.Reason;
 import dev.stet.report.Summary;
 import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
@@ -93,5 +95,44 @@ class KeptOutputsTest extends JobTest {
     assertThat(job.with(settings -> settings.onDelete(OnDelete.DELETE)).apply().deleted())
         .isEqualTo(1);
     assertThat(job.stet().clean()).extracting(KeptOutput::input).containsOnly("f00.txt");
+  }
+
+  @Test
+  void aGroupWaitsForAMemberThatComesBack() throws IOException {
+    Action copy =
+        task -> {
+          // The other member is published long before this one.
+          Thread.sleep(task.path().equals("back.txt") ? 300 : 0);
+          Files.copy(task.in(), task.out());
+        };
+    Stet steps =
+        Stet.of(
+            Pipeline.builder()
+                .jobs(2)
+                .step(
+                    "one",
+                    Job.from(Path.of("parts"))
+                        .directory(job.root)
+                        .out(Path.of("one"))
+                        .action("1", copy)
+                        .build())
+                .step(
+                    "all",
+                    Job.fromSteps("one")
+                        .directory(job.root)
+                        .group("all")
+                        .out(Path.of("all"))
+                        .shell("cat {in} > {out}")
+                        .build())
+                .build());
+    job.write("parts/a.txt", "a");
+    job.write("parts/back.txt", "b");
+    steps.apply();
+    job.delete("parts/back.txt");
+    steps.apply();
+    job.write("parts/a.txt", "A");
+    job.write("parts/back.txt", "b");
+
+    assertThat(steps.apply().steps().getLast().summary().processed()).isEqualTo(1);
   }
 }

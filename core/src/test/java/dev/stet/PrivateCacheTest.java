@@ -308,4 +308,128 @@ class PrivateCacheTest {
 
     assertThat(moved.read("output/f00.txt")).isEqualTo("input 00");
   }
+
+  @Test
+  void aParamThatFailedGoesBackWithoutACommand() {
+    job.shell("test {level} != bad; (cat {in}; echo {level}) > {out}");
+    atLevel("1");
+    assertThat(atLevel("bad").failed()).isEqualTo(2);
+    assertThat(atLevel("1").restored()).isEqualTo(2);
+    atLevel("bad");
+    atLevel("2");
+
+    assertThat(atLevel("1").restored()).isEqualTo(2);
+  }
+
+  @Test
+  void aForcedRunThatFailedIsNotPassedOver() throws IOException {
+    job.shell("test ! -e .broken; (cat {in}; echo {level}) > {out}")
+        .set(settings -> settings.depends("!.broken"));
+    atLevel("1");
+    atLevel("2");
+    atLevel("1");
+    job.write(".broken", "");
+    atLevel("1", Option.FORCE);
+    job.delete(".broken");
+
+    assertThat(atLevel("1").processed()).isEqualTo(2);
+  }
+
+  @Test
+  void aResultThatATrialRejectedServesWhenTheFileGoes() throws IOException {
+    job.write("1.sed", "s/input/one/\n");
+    job.shell("cat *.sed | sed -f - {in} > {out}").apply();
+    job.write("2.sed", "s/one/two/\n");
+    job.apply();
+    job.delete("2.sed");
+
+    assertThat(job.apply().restored()).isPositive();
+    assertThat(job.read("output/f01.txt")).isEqualTo("one 01");
+  }
+
+  @Test
+  void aResultIsServedOnlyWithTheExclusionsThatItWasMadeWith() throws IOException {
+    job.write("conf", "a");
+    job.shell("(cat {in} $(echo conf); echo {level}) > {out}");
+    job.with(once -> once.param("level", "1").depends("!conf")).apply();
+    atLevel("2");
+    job.write("conf", "b");
+
+    assertThat(atLevel("1").restored()).isZero();
+    job.with(once -> once.param("level", "3").depends("!*.log")).apply();
+    assertThat(atLevel("1").restored()).isEqualTo(2);
+  }
+
+  @Test
+  void aPlanPromisesNoResultThatIsTooOld() {
+    atLevel("1");
+    atLevel("2");
+    job.pass(Duration.ofDays(15));
+
+    assertThat(job.with(once -> once.param("level", "1")).plan().summary().restored()).isZero();
+  }
+
+  @Test
+  void deleteReachesAStepThatReadsTheOutputInALaterRun() throws IOException {
+    job.write("data/f00.txt", "personal");
+    job.write("lists/all", "x");
+    Pipeline steps =
+        Pipeline.builder()
+            .step("one", marking(Job.from(Path.of("data")).onDelete(OnDelete.DELETE), "one", "1"))
+            .step(
+                "two",
+                Job.from(Path.of("lists"))
+                    .directory(job.root)
+                    .out(Path.of("two"))
+                    .needs("one")
+                    .onDelete(OnDelete.DELETE)
+                    .shell("cat one/*.txt > {out}")
+                    .build())
+            .build();
+    Stet.of(steps).apply();
+    job.delete("data/f00.txt");
+    Stet.of(steps.upTo("one")).apply();
+
+    Stet.of(steps).apply();
+
+    assertThat(job.read("two/all")).isEqualTo("input 011\n");
+    assertThat(heldWith("personal")).isEmpty();
+  }
+
+  @Test
+  void deleteReachesResultsThatNoEntryLeadsToAnyMore() throws IOException {
+    job.set(settings -> settings.onDelete(OnDelete.DELETE)).write("data/f00.txt", "personal");
+    atLevel("1");
+    atLevel("2");
+    Files.move(job.at("output"), job.at("moved"));
+    job.set(settings -> settings.out(Path.of("moved")));
+    atLevel("3");
+    assertThat(heldWith("personal")).hasSize(1);
+    job.delete("moved");
+    job.delete("data/f00.txt");
+
+    atLevel("3");
+
+    assertThat(heldWith("personal")).isEmpty();
+  }
+
+  @Test
+  void cleanRemovesTheEarlierResultsToo() throws IOException {
+    atLevel("1");
+    atLevel("2");
+    job.delete("data/f00.txt");
+    atLevel("2");
+
+    job.with(once -> once.param("level", "2")).clean(Option.YES);
+
+    assertThat(heldWith("input 00")).isEmpty();
+  }
+
+  @Test
+  void aTeamReadsOldOutputsOnlyIfItCanReadTheNewOnes() throws Exception {
+    job.sh("chmod 2775 .; mkdir -m 700 output");
+    atLevel("1");
+
+    job.sh("test -z \"$(find .stet/cache.d -mindepth 1 -maxdepth 1 -type d -perm /077)\"");
+  }
 }

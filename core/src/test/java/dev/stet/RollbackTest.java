@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.tuple;
 
 import dev.stet.files.Trees;
 import dev.stet.job.Check;
+import dev.stet.job.OnDelete;
 import dev.stet.job.Option;
 import dev.stet.report.AfterStatus;
 import dev.stet.report.Reason;
@@ -204,5 +205,111 @@ class RollbackTest {
     job.stet().rollback(Option.YES);
 
     assertThat(job.apply().restored()).isEqualTo(2);
+  }
+
+  @Test
+  void aRunWhosePublishingFailedIsNotTheLast() throws IOException {
+    job.apply();
+    bad().apply();
+    job.write("data/sub/new.txt", "new");
+    job.write("output/sub", "in the way");
+    assertThat(bad().apply().failed()).isEqualTo(1);
+
+    job.stet().rollback(Option.YES);
+
+    assertThat(job.read("output/f00.txt")).isEqualTo("INPUT 00");
+    assertThat(job.warnings).singleElement().asString().contains("an earlier one");
+  }
+
+  @Test
+  void aFileWhereAFolderWasStopsItBeforeAnyChange() throws IOException {
+    job.write("data/sub/a.txt", "a");
+    job.apply();
+    job.with(once -> once.outName("{stem}.x")).apply();
+    job.write("output/sub", "in the way");
+
+    assertRefused("output/sub is no folder");
+  }
+
+  @Test
+  void foldersAndUnchangedFilesGetTheirModesBack() throws Exception {
+    job.write("data/sub/a.txt", "a");
+    job.shell("mkdir {out}; echo same > {out}/x; chmod 600 {out}/x; echo 1 > {out}/y").apply();
+    job.sh("chmod 700 output/sub");
+    job.with(
+            once ->
+                once.shell("mkdir {out}; echo same > {out}/x; echo 2 > {out}/y").outName("{name}"))
+        .apply();
+
+    job.stet().rollback(Option.YES);
+
+    job.sh(
+        "test \"$(stat -c %a output/sub output/f00.txt/x output/sub/a.txt/x | xargs)\" = '700 600 600'");
+  }
+
+  @Test
+  void anEditOfOneOfTwoEqualFilesReturns() throws IOException {
+    job.shell("echo a > {out}; echo a > {out}.twin").apply();
+    job.write("output/f00.txt.twin", "b\n");
+    job.with(once -> once.shell("echo c > {out}; echo c > {out}.twin")).apply();
+
+    job.stet().rollback(Option.YES);
+
+    assertThat(job.read("output/f00.txt") + job.read("output/f00.txt.twin")).isEqualTo("a\nb\n");
+  }
+
+  @Test
+  void deleteKeepsOutputsWhoseInputsAreNotGone() throws IOException {
+    job.set(
+            settings ->
+                settings.onDelete(OnDelete.DELETE).each("size", "1", "2").outName("{size}/{path}"))
+        .apply();
+    Map<String, String> before = job.tree("output");
+    job.with(once -> once.each("size", "1", "3")).apply(Option.ALLOW_DELETES);
+
+    job.stet().rollback(Option.YES);
+
+    assertThat(job.tree("output")).isEqualTo(before);
+    assertThat(job.apply().items()).isZero();
+  }
+
+  @Test
+  void undoDoesNotRunASecondTime() throws IOException {
+    job.set(settings -> settings.undo("echo {path} >> .undone")).apply();
+    job.delete("data/f01.txt");
+    bad().apply();
+    job.stet().rollback(Option.YES);
+
+    job.apply();
+
+    assertThat(job.read(".undone")).isEqualTo("f01.txt\n");
+  }
+
+  @Test
+  void itWarnsOfItemsThatAnEarlierRunGaveTheSameRecipe() {
+    job.apply();
+    job.with(once -> once.action("2", task -> Files.writeString(task.out(), "bad")).only("f00.txt"))
+        .apply();
+    bad().apply();
+
+    job.stet().rollback(Option.YES);
+
+    assertThat(job.warnings).singleElement().asString().startsWith("1 of the other items");
+  }
+
+  @Test
+  void aRunIntoAnotherOutIsNotPassedOver() throws IOException {
+    Path file =
+        job.write("stet.toml", "src = \"data\"\nout = \"output\"\nshell = \"cat {in} > {out}\"\n");
+    Stet.of(JobFile.read(file).job()).apply();
+    Stet.of(JobFile.read(file).with("out", job.at("other").toString()).job()).apply();
+
+    assertThat(Stet.of(JobFile.read(file).job()).rollback().obstacle().orElseThrow())
+        .contains("another out");
+    assertThat(
+            Stet.of(JobFile.read(file).with("out", job.at("output").toString()).job())
+                .rollback()
+                .obstacle())
+        .isEmpty();
   }
 }

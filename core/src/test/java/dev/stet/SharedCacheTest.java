@@ -218,4 +218,111 @@ class SharedCacheTest {
     mine.sh("test \"$(grep -rl 'input 00' " + cache + " | xargs stat -c %a)\" = 640");
     theirs.sh("test $(stat -c %a output/f00.txt) = 600");
   }
+
+  @Test
+  void aPathOfTheOtherProjectInAnyFileThatWasReadIsAMiss() throws IOException {
+    script("cat \"$1\" \"$(cat conf.json)\"");
+    for (Scratch job : List.of(mine, theirs)) {
+      job.write("table", "1");
+      job.write("conf.json", mine.at("table").toString());
+    }
+
+    assertThat(restoredForThem()).isZero();
+  }
+
+  @Test
+  void aFileThatIsFoundFromTheInputCountsAboveAnotherSrc() throws IOException {
+    script("cat \"$1\" \"$(dirname \"$(dirname \"$1\")\")/meta\"");
+    for (String year : List.of("2023", "2024")) {
+      mine.write(year + "/meta", year);
+      mine.write(year + "/raw/a", "a");
+      mine.src = year + "/raw";
+      mine.with(once -> once.out(Path.of("out" + year))).apply();
+    }
+
+    assertThat(mine.read("out2024/a")).isEqualTo("a2024");
+  }
+
+  @Test
+  void aFurtherInputThatAWildcardFindsIsAMiss() throws IOException {
+    script("cat \"$(dirname \"$1\")\"/*.txt");
+    mine.delete("data/f01.txt");
+
+    assertThat(restoredForThem()).isZero();
+  }
+
+  @Test
+  void aProjectOfAnotherNameMissesOnlyIfItAsksForThatName() throws IOException {
+    theirs =
+        new Scratch(root.resolve("you/copy"))
+            .set(job -> job.cache(cache).shell("sh work.sh {in} > {out}"));
+    theirs.fill(2, "input");
+    script("cat \"$1\"");
+    assertThat(restoredForThem()).isEqualTo(2);
+    script("basename \"$PWD\"");
+
+    assertThat(restoredForThem()).isZero();
+  }
+
+  @Test
+  void aFileThatTheCommandReadsAndThenChangesServesNoOne() throws IOException {
+    script("cat .state; echo more >> .state");
+    both(job -> job.only("f00.txt"));
+    mine.write(".state", "");
+    theirs.write(".state", "more\n");
+
+    assertThat(restoredForThem()).isZero();
+  }
+
+  @Test
+  void eachCloneMayHaveItsOwnVirtualEnvironment() throws Exception {
+    mine.need("python3");
+    for (Scratch job : List.of(mine, theirs)) {
+      job.sh("/usr/bin/python3 -m venv --without-pip .venv");
+      job.write("work.py", "import sys\nprint(open(sys.argv[1]).read())\n");
+      job.shell(".venv/bin/python work.py {in} > {out}");
+    }
+
+    assertThat(restoredForThem()).isEqualTo(2);
+  }
+
+  @Test
+  void forceLeavesTheResultsOfAnotherProject() throws IOException {
+    script("cat \"$1\" mark");
+    mine.write("mark", "m");
+    theirs.write("mark", "t");
+    theirs.apply();
+    mine.apply(Option.FORCE);
+    theirs.delete("output");
+
+    assertThat(theirs.apply().restored()).isEqualTo(2);
+  }
+
+  @Test
+  void resultsFromBeforeTheKeyStillServeOneWayBack() throws IOException {
+    Path later = cache;
+    mine = new Scratch(root.resolve("alone")).shell("cat {in} > {out}");
+    mine.fill(2, "input");
+    mine.apply();
+    mine.set(job -> job.cache(later));
+    mine.with(once -> once.shell("cat {in} {in} > {out}")).apply();
+
+    assertThat(mine.apply().restored()).isEqualTo(2);
+  }
+
+  @Test
+  void aPlanDoesNotCountResultsWhoseFilesAreGone() throws Exception {
+    mine.apply();
+    mine.sh("grep -rl 'input 00' " + cache + " | xargs rm");
+
+    assertThat(theirs.stet().plan().summary().restored()).isEqualTo(1);
+  }
+
+  @Test
+  void aNewCacheIsNoMoreOpenThanTheOutputs() throws Exception {
+    mine.sh("chmod 700 .");
+    mine.apply();
+
+    mine.sh("test $(stat -c %a " + cache + ") = 700");
+  }
 }

@@ -1,5 +1,6 @@
 package dev.stet.apply;
 
+import dev.stet.cache.EarlierResults;
 import dev.stet.files.Causes;
 import dev.stet.manifest.Entry;
 import dev.stet.manifest.Manifest;
@@ -21,7 +22,8 @@ import java.util.function.Consumer;
 import java.util.stream.Collectors;
 
 /**
- * Lists the outputs that {@code on-delete = "keep"} kept, and removes them.
+ * Lists the outputs that {@code on-delete = "keep"} kept, and removes them with their earlier
+ * results.
  *
  * @param otherStates the state folders of the other jobs that share {@code out}
  */
@@ -29,6 +31,7 @@ public record Cleaner(
     Manifest manifest,
     Source source,
     Destination destination,
+    EarlierResults earlierResults,
     List<Path> otherStates,
     String step) {
   /** Removing needs the lock. */
@@ -77,6 +80,7 @@ public record Cleaner(
     }
     publisher.sync();
     for (Entry entry : cleared) {
+      earlierResults.forget(entry.key());
       manifest.remove(entry.key());
     }
     return listed;

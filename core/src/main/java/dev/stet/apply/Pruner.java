@@ -84,6 +84,7 @@ public record Pruner(
       }
     }
     outputs.publisher().sync();
+    recorder.havePruned();
     for (Entry entry : cleared) {
       recorder.pruned(entry, deletes() && !spared.contains(entry.key()), isStep());
     }

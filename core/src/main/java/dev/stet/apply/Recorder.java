@@ -11,8 +11,10 @@ import dev.stet.manifest.ItemLogs;
 import dev.stet.manifest.Manifest;
 import dev.stet.plan.DueItem;
 import dev.stet.plan.Reporter;
+import dev.stet.process.Effort;
 import dev.stet.report.Failure;
 import dev.stet.report.Item;
+import dev.stet.report.Reason;
 import dev.stet.report.Result;
 import dev.stet.store.Output;
 import dev.stet.store.Publisher;
@@ -21,6 +23,7 @@ import dev.stet.store.Staging;
 import java.io.IOException;
 import java.time.InstantSource;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -54,8 +57,8 @@ public final class Recorder {
   private final List<Item> unannounced = new ArrayList<>();
   private final Map<String, Finished> finished = new LinkedHashMap<>();
 
-  /** The keys of the finished items whose commands have run. */
-  private final Set<String> commanded = new HashSet<>();
+  /** For each finished item whose command has run, whether it was forced to. */
+  private final Map<String, Boolean> commanded = new HashMap<>();
 
   private final Set<String> undone = new HashSet<>();
   private final Set<String> remakes = new HashSet<>();
@@ -85,8 +88,9 @@ public final class Recorder {
     List<Finished> items = List.copyOf(finished.values());
     finished.clear();
     for (Finished item : items) {
-      if (commanded.remove(item.now.key())) {
-        cache.share(item.now, item.before.forced());
+      Boolean wasForced = commanded.remove(item.now.key());
+      if (wasForced != null) {
+        cache.share(item.now, wasForced);
       }
     }
     return items;
@@ -148,6 +152,7 @@ public final class Recorder {
       published.add(await(admitted.get(i), begun.get(i)));
     }
     replacement.publisher().sync();
+    cache.replaced.settle();
     for (int i = 0; i < admitted.size(); i++) {
       if (published.get(i).isPresent()) {
         done(admitted.get(i), published.get(i).orElseThrow());
@@ -185,6 +190,11 @@ public final class Recorder {
   /** Tells the cache of a gone input. {@link #syncIntents} must follow. */
   void willPrune(Entry entry) {
     cache.replaced.prune(entry);
+  }
+
+  /** Tells the cache that the outputs of those inputs have been dealt with. */
+  void havePruned() {
+    cache.replaced.settle();
   }
 
   /** Forgets the outputs that an earlier run deleted, so that their records do not pile up. */
@@ -257,7 +267,7 @@ public final class Recorder {
     List<Output> coming =
         made.files().stream().filter(file -> !file.unchanged()).map(StagedFile::output).toList();
     List<Output> leaving = replacement.obsolete(before, made);
-    cache.replaced.replace(made.item(), unclaimed, coming, leaving);
+    cache.replaced.replace(made, unclaimed, coming, leaving);
     if (!coming.isEmpty() || !leaving.isEmpty()) {
       intend(before, made.outputs());
     } else {
@@ -316,13 +326,13 @@ public final class Recorder {
                     made.facts(),
                     made.result(),
                     sharing.share(made.dependencies()))
-                .firstMadeAt(cache.noteRecorded(made, now))
+                .forCache(cache.ignored(), cache.noteRecorded(made, now))
                 .knownAs(KnownOutputs.after(item.before, outputs, isSameWork(item))),
             outputs);
     manifest.put(entry);
     finished.put(key, new Finished(item.before, entry));
     if (made.result() == Result.PROCESSED) {
-      commanded.add(key);
+      commanded.put(key, made.item().reason() == Reason.FORCED);
     } else if (made.result() == Result.RESTORED) {
       reporter.saved(made.millis());
     }
@@ -334,7 +344,7 @@ public final class Recorder {
                 made.result(),
                 entry.outputNames(),
                 made.result() == Result.PROCESSED ? made.millis() : 0,
-                made.effort(),
+                made.result() == Result.RESTORED ? Effort.NONE : made.effort(),
                 made.item().note(),
                 null));
   }
@@ -366,7 +376,7 @@ public final class Recorder {
 
   private void fail(Outcome.Failed failed) throws IOException {
     diskFull |= failed.diskFull();
-    cache.replaced.remember(failed.item());
+    cache.replaced.fail(failed.item());
     Digest rewritten = failed.rewritten();
     noteFailure(
         failed.item().entry(),

@@ -5,13 +5,14 @@ import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.stet.cache.CachedFile;
+import dev.stet.cache.EarlierResults;
 import dev.stet.cache.PrivateCache;
-import dev.stet.cache.ReplacedOutputs;
 import dev.stet.cache.UndoLog;
 import dev.stet.dependency.Dependency;
 import dev.stet.dependency.DependencySet;
 import dev.stet.files.Durable;
 import dev.stet.files.Names;
+import dev.stet.files.Trees;
 import dev.stet.fingerprint.Fingerprinter;
 import dev.stet.fingerprint.Stamp;
 import dev.stet.fingerprint.Stat;
@@ -37,12 +38,12 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
-import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -62,6 +63,7 @@ public final class StepRollback implements Publisher.Owners {
   private final Fingerprinter fingerprinter;
   private final List<Output> toDelete = new ArrayList<>();
   private final List<UndoLog.FileChange> toReturn = new ArrayList<>();
+  private final Set<String> checkedFolders = new HashSet<>();
   private final Map<String, StagedFile> staged = new HashMap<>();
 
   public StepRollback(
@@ -82,11 +84,12 @@ public final class StepRollback implements Publisher.Owners {
     fingerprinter = new Fingerprinter(out.volume(), _ -> {});
   }
 
-  /** What the user is shown. A temporary output that has been removed is left out. */
+  /** What the user is shown. An added file that is not there, as a temporary one, is left out. */
   public List<Rollback.Change> changes() {
     return log.files().values().stream()
-        .filter(change -> change.before() != null || !change.after().isEmpty())
-        .filter(change -> !job.get(Keys.TEMPORARY) || out.exists(change.name()))
+        .filter(
+            change ->
+                change.before() != null || (!change.after().isEmpty() && out.exists(change.name())))
         .map(
             change ->
                 new Rollback.Change(job.get(Keys.STEP), change.name(), change.before() != null))
@@ -97,6 +100,10 @@ public final class StepRollback implements Publisher.Owners {
   public @Nullable String obstacle() throws IOException {
     for (UndoLog.FileChange change : log.files().values()) {
       CachedFile before = change.before();
+      String blocked = obstacleAbove(change);
+      if (blocked != null) {
+        return blocked;
+      }
       Stat now = Stat.orNull(out.locate(change.name()), NOFOLLOW_LINKS);
       // A file that would be deleted is read. One that would be replaced goes into the cache.
       Optional<Output> made =
@@ -127,7 +134,51 @@ public final class StepRollback implements Publisher.Owners {
         }
       }
     }
+    for (Entry before : job.get(Keys.TEMPORARY) ? List.<Entry>of() : log.entries().entries()) {
+      for (Output output :
+          before.status() == Entry.Status.DONE ? before.outputs() : List.<Output>of()) {
+        // A kill in the exchange of a folder loses even the files that were to stay as they are.
+        if (!log.files().containsKey(output.name())
+            && !out.exists(output.name())
+            && isUnfinished(before.key())) {
+          return out.describe(output.name())
+              + " is missing, and the cache has no copy. Run `stet apply`.";
+        }
+      }
+    }
     return null;
+  }
+
+  /** Warns of items that earlier runs made with the recipe that is being taken back. */
+  public void warnOfRest() throws IOException {
+    Set<Long> left = new HashSet<>();
+    Set<String> logged = new HashSet<>();
+    for (Entry before : log.entries().entries()) {
+      Entry now = manifest.find(before.key());
+      logged.add(before.key());
+      if (now != null
+          && now.made() != null
+          && before.made() != null
+          && now.made().recipe() != before.made().recipe()) {
+        left.add(now.made().recipe());
+      }
+    }
+    long[] others = {0};
+    manifest.forEach(
+        entry ->
+            others[0] +=
+                entry.made() != null
+                        && left.contains(entry.made().recipe())
+                        && !logged.contains(entry.key())
+                    ? 1
+                    : 0);
+    if (others[0] > 0) {
+      warn.accept(
+          others[0]
+              + " of the other items in "
+              + out.describe("")
+              + " got the same recipe in another run, which is not taken back. Put the job file back, and `stet apply` restores or redoes them.");
+    }
   }
 
   /** Gets every file that returns ready for one rename. */
@@ -159,13 +210,15 @@ public final class StepRollback implements Publisher.Owners {
 
   /** Moves the results of the run into the cache, and ends the freshness of their entries. */
   public void intend() throws IOException {
-    ReplacedOutputs replaced = new ReplacedOutputs(cache, job, out, manifest);
+    EarlierResults results = new EarlierResults(cache, job, out, manifest);
+    Set<String> going = new HashSet<>(staged.keySet());
+    toDelete.forEach(output -> going.add(output.name()));
     for (Entry before : log.entries().entries()) {
       Entry now = manifest.find(before.key());
-      if (now != null && now.status() == Entry.Status.DONE) {
-        keep(replaced, now, before);
+      if (now != null) {
+        keep(results, now, before, going);
       }
-      if (now == null || now.status() != Entry.Status.DAMAGED) {
+      if (!isUndone(before, now) && (now == null || now.status() != Entry.Status.DAMAGED)) {
         manifest.put(
             requireNonNullElse(now, Entry.waiting(before.key())).unfinished(before.outputs()));
       }
@@ -184,14 +237,22 @@ public final class StepRollback implements Publisher.Owners {
     for (Output output : toDelete.reversed()) {
       publisher.delete(output, requireNonNull(log.files().get(output.name())).main());
     }
+    Set<String> restoredModes = ownNames();
+    for (UndoLog.FileChange change : toReturn) {
+      makeFolder(Names.folder(change.name()), restoredModes);
+    }
     // A main output never lacks its sidecars.
     toReturn.sort(Comparator.comparing(change -> Names.isWithin(change.name(), change.main())));
     for (UndoLog.FileChange change : toReturn) {
       publisher.putBack(requireNonNull(staged.get(change.name())), change.main(), this, warn);
     }
-    for (CachedFile folder : log.folders().reversed().values()) {
-      if (Files.isDirectory(out.locate(folder.name()), NOFOLLOW_LINKS)) {
-        folder.setMode(out.locate(folder.name()));
+    for (CachedFile file : log.modes().reversed().values()) {
+      Stat now =
+          restoredModes.contains(file.name())
+              ? Stat.orNull(out.locate(file.name()), NOFOLLOW_LINKS)
+              : null;
+      if (now != null && !now.isLink() && now.isFolder() == file.isFolder()) {
+        file.setMode(out.locate(file.name()));
       }
     }
     publisher.sync();
@@ -210,6 +271,9 @@ public final class StepRollback implements Publisher.Owners {
     }
     ItemLogs logs = new ItemLogs(job.state(), manifest.stateCopy(), warn);
     for (Entry before : log.entries().entries()) {
+      if (isUndone(before, manifest.find(before.key()))) {
+        continue;
+      }
       if (!job.canBeTried()) {
         // The effect of the run stays, so the item must run again, or be undone.
         manifest.put(before.unfinished(List.of()));
@@ -259,25 +323,88 @@ public final class StepRollback implements Publisher.Owners {
    * A result that only a forced run made differ is not served again. Under {@code on-delete =
    * "delete"} none is kept, since no entry would lead to it once its input is gone.
    */
-  private void keep(ReplacedOutputs replaced, Entry now, Entry before) {
-    Entry.Made made = requireNonNull(now.made());
+  private void keep(EarlierResults results, Entry now, Entry before, Set<String> going) {
+    Entry.Made made = now.made();
     Entry.Made was = before.made();
     boolean hadSameCauses =
-        was != null
+        made != null
+            && was != null
             && was.recipe() == made.recipe()
             && was.reading().sameContent(made.reading())
             && was.dependencies().equals(made.dependencies());
-    Set<String> names =
-        now.outputs().stream()
-            .map(Output::name)
-            .filter(log.files()::containsKey)
-            .collect(Collectors.toSet());
     try {
       if (PrivateCache.takesOutputsOf(job) && job.get(Keys.ON_DELETE) != OnDelete.DELETE) {
-        replaced.hold(now, names, !hadSameCauses);
+        results.hold(
+            now,
+            now.outputs().stream().map(Output::name).filter(going::contains).toList(),
+            !hadSameCauses);
       }
     } catch (IOException _) {
       // The result can be made again.
+    }
+  }
+
+  /**
+   * Whether the run has pruned an item with {@code undo}. Its earlier entry would have that run
+   * again.
+   */
+  private boolean isUndone(Entry before, @Nullable Entry now) {
+    return !job.canBeTried()
+        && (now == null || now.status() == Entry.Status.KEPT)
+        && before.outputs().stream().map(Output::name).noneMatch(log.files()::containsKey);
+  }
+
+  private boolean isUnfinished(String key) throws IOException {
+    Entry now = manifest.find(key);
+    return now != null && now.status() == Entry.Status.UNFINISHED;
+  }
+
+  /** Why a file cannot be put or removed under this name, going by the folders above it. */
+  private @Nullable String obstacleAbove(UndoLog.FileChange change) throws IOException {
+    String folder = Names.folder(change.name());
+    if (!checkedFolders.add(folder)) {
+      return null;
+    }
+    String objection = out.objection(folder);
+    if (objection != null) {
+      return out.describe(change.name()) + " cannot be written: " + objection + ".";
+    }
+    while (!folder.isEmpty() && (!out.exists(folder) || log.files().containsKey(folder))) {
+      folder = Names.folder(folder);
+    }
+    Path place = out.locate(folder);
+    // The folders of an item's own outputs are made writable.
+    boolean isOwn = folder.length() > Names.folder(change.main()).length();
+    return !Files.exists(place) || (Files.isDirectory(place) && (isOwn || Files.isWritable(place)))
+        ? null
+        : out.describe(folder)
+            + " is no folder that this user can write in. Mend that, and try again.";
+  }
+
+  /** The earlier outputs, and their folders below that of their main output. */
+  private Set<String> ownNames() {
+    Set<String> names = new HashSet<>();
+    for (Entry entry : log.entries().entries()) {
+      int above =
+          entry.made() == null ? Integer.MAX_VALUE : Names.folder(entry.made().output()).length();
+      for (Output output : entry.outputs()) {
+        for (String name = output.name(); name.length() > above; name = Names.folder(name)) {
+          names.add(name);
+        }
+      }
+    }
+    return names;
+  }
+
+  /** Makes a folder that went with its last file, no more open than it was. */
+  private void makeFolder(String name, Set<String> made) throws IOException {
+    CachedFile folder = log.modes().get(name);
+    if (folder != null && folder.isFolder() && !out.exists(name)) {
+      makeFolder(Names.folder(name), made);
+      Trees.makeWritable(Files.createDirectories(out.locate(Names.folder(name))));
+      folder.setMode(Files.createDirectory(out.locate(name)));
+      Trees.makeWritable(out.locate(name));
+      made.add(name);
     }
   }
 

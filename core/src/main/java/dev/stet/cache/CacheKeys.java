@@ -19,20 +19,28 @@ import java.util.List;
  */
 record CacheKeys(Settings job) {
   /** With {@code reuse}, the item's path is left out, and only its output's extension counts. */
-  Digest of(long recipe, String item, String main, Reading input) {
-    List<String> fields = new ArrayList<>(List.of(Ids.hex(recipe), input.whole().hex()));
+  Digest of(long recipe, long ignored, String item, String main, Reading input) {
+    List<String> fields =
+        new ArrayList<>(List.of(Ids.hex(recipe), Ids.hex(ignored), input.whole().hex()));
     fields.addAll(
         job.get(Keys.REUSE)
             ? List.of("content", ItemKey.variant(item), Names.extension(main))
             : List.of("path", item, main));
-    // These keep facts out of a result's dependencies, which another job would have to compare.
-    job.get(Keys.COMPANIONS).forEach(template -> fields.add("companion " + template));
+    return Ids.digestOf(fields);
+  }
+
+  /**
+   * An id of the settings that keep facts out of a result's dependencies, or 0 if there are none. A
+   * job without those settings would have to compare the facts.
+   */
+  long ignored() {
+    List<String> fields = new ArrayList<>(job.get(Keys.COMPANIONS));
     for (Setting<List<String>> setting : List.of(Keys.DEPENDS, Keys.DEPENDS_ENV)) {
       job.get(setting).stream()
           .filter(entry -> entry.startsWith("!"))
           .forEach(entry -> fields.add(setting.name() + entry));
     }
-    return Ids.digestOf(fields);
+    return fields.isEmpty() ? 0 : Ids.of(fields);
   }
 
   /** An input that fits no outline in the cache need not be read. */

@@ -36,6 +36,11 @@ interface CacheStore {
 
   void write(String name, byte[] content) throws IOException;
 
+  /** False if it is known at little cost that there is no such file of this size. */
+  default boolean mayHold(String name, long size) {
+    return true;
+  }
+
   /** Stores a copy of a file. */
   void put(String name, Path file) throws IOException;
 

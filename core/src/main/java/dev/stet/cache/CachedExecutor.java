@@ -30,7 +30,6 @@ record CachedExecutor(StepCache cache, Executor commands) implements Executor {
 
   @Override
   public Attempts start(Workload work) {
-    cache.privateCache().makeRoom();
     return new Restoring(work);
   }
 
@@ -133,6 +132,10 @@ record CachedExecutor(StepCache cache, Executor commands) implements Executor {
         return;
       }
       if (running == null) {
+        // Making room first could evict the hits, which need none.
+        if (hits.isEmpty()) {
+          cache.privateCache().makeRoom();
+        }
         running =
             commands.start(
                 new Workload(

@@ -23,7 +23,7 @@ import org.jspecify.annotations.Nullable;
  * A file, link or folder in {@code out}, with all that is needed to make it again.
  *
  * @param mode its type and permissions. An object in a bucket has no permissions.
- * @param digest what the record of its item says. For a file that has no record, or cannot be as
+ * @param digest what the record of its item says. For a file that has no record, or is not as
  *     recorded, it is made from the stamp, and so matches no content.
  * @param target where a link leads; else empty
  */
@@ -45,7 +45,7 @@ public record CachedFile(
     }
     Stamp stamp = stat.stamp();
     Digest digest =
-        recorded != null && recorded.fits(stat)
+        recorded != null && out.check(List.of(recorded), false).fault() == null
             ? recorded.digest()
             : Ids.digestOf(List.of(name, stamp.size() + " " + stamp.mtime()));
     String target = stat.isLink() ? Names.whole(Files.readSymbolicLink(out.locate(name))) : "";
@@ -54,7 +54,7 @@ public record CachedFile(
 
   /**
    * Describes an item's outputs and their own folders, each folder before its content. Returns null
-   * unless all of them are there, with their recorded sizes.
+   * unless all of them are there, as they are recorded.
    */
   public static @Nullable List<CachedFile> allOf(Destination out, String main, List<Output> outputs)
       throws IOException {

@@ -78,6 +78,10 @@ public record CachedResult(
         from);
   }
 
+  CachedResult unserved() {
+    return servedFor(UNSERVED, 0, List.of(), "", ResultOrigin.HERE);
+  }
+
   CachedResult stored(long time) {
     return new CachedResult(
         key, outline, time, item, main, madeAt, millis, usage, facts, files, own, set, origin);

@@ -72,8 +72,11 @@ public final class Caches implements AutoCloseable {
     return hasHits;
   }
 
-  /** Ends a run that held the lock, however it went. */
-  public void finishPrivate(Summary run) {
+  /**
+   * Ends a run that held the lock. {@code reachedEnd} says that it had all steps, and none was
+   * stopped.
+   */
+  public void finishPrivate(Summary run, boolean reachedEnd) {
     Map<String, Summary> counts = new HashMap<>(Map.of("", run));
     run.steps().forEach(step -> counts.put(step.name(), step.summary()));
     List<String> effects = new ArrayList<>();
@@ -87,7 +90,9 @@ public final class Caches implements AutoCloseable {
         effects.add(step.name());
       }
     }
-    own.finish(effects);
+    boolean isLimited = fileSteps().anyMatch(step -> !step.get(Keys.ONLY).isEmpty());
+    own.finish(
+        effects, reachedEnd && !isLimited && run.ok() && run.deferred() + run.blocked() == 0);
   }
 
   /** Waits for the run's results to reach the shared caches, and then evicts. */
@@ -103,18 +108,19 @@ public final class Caches implements AutoCloseable {
    */
   public List<CacheStatus.Cache> describe(boolean clears) throws IOException {
     List<CacheStatus.Cache> all = new ArrayList<>(own.status().stream().toList());
-    if (clears) {
-      own.clear();
-    }
     Set<String> seen = new HashSet<>();
     for (Settings step : fileSteps().toList()) {
       Location place = step.sharedCache().orElse(null);
       if (place != null && !(clears && step.get(Keys.CACHE_READ_ONLY)) && seen.add(place.text())) {
-        all.add(open(place, step).status(limitOf(place.text())));
-        if (clears) {
+        Optional<CacheStatus.Cache> found = open(place, step).status(limitOf(place.text()));
+        found.ifPresent(all::add);
+        if (clears && found.isPresent()) {
           open(place, step).records.eviction.clear();
         }
       }
+    }
+    if (clears) {
+      own.clear();
     }
     return all;
   }

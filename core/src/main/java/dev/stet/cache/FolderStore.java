@@ -2,12 +2,14 @@ package dev.stet.cache;
 
 import static java.nio.file.LinkOption.NOFOLLOW_LINKS;
 import static java.nio.file.StandardCopyOption.ATOMIC_MOVE;
+import static java.nio.file.StandardCopyOption.COPY_ATTRIBUTES;
 import static java.util.Objects.requireNonNull;
 
 import dev.stet.files.Folder;
 import dev.stet.files.Names;
 import dev.stet.files.Trees;
 import dev.stet.fingerprint.Stat;
+import dev.stet.store.JobFolders;
 import dev.stet.store.ListedFile;
 import java.io.IOException;
 import java.nio.file.AccessDeniedException;
@@ -17,12 +19,16 @@ import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.nio.file.attribute.FileTime;
+import java.nio.file.attribute.PosixFilePermission;
+import java.nio.file.attribute.PosixFilePermissions;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -40,12 +46,22 @@ final class FolderStore implements CacheStore {
   }
 
   private final Path top;
+  private final Supplier<String> rights;
+  private final List<Path> outs;
   private final Set<Path> madeShards = ConcurrentHashMap.newKeySet();
+  private final AtomicLong bytesUnderWay = new AtomicLong();
   private volatile int topMode;
   private volatile @Nullable FileStore disk;
 
   FolderStore(Path top) {
+    this(top, () -> "rwxrwxrwx", List.of());
+  }
+
+  /** {@code rights} gives the most that a new top folder may allow, as in {@code rwxr-x---}. */
+  FolderStore(Path top, Supplier<String> rights, List<Path> outs) {
     this.top = top;
+    this.rights = rights;
+    this.outs = outs;
   }
 
   @Override
@@ -73,16 +89,26 @@ final class FolderStore implements CacheStore {
     publish(name, 0444, draft -> Files.write(draft, content));
   }
 
+  @Override
+  public boolean mayHold(String name, long size) {
+    Stat stat = Stat.ifReachable(locate(name), NOFOLLOW_LINKS);
+    return stat != null && stat.isFile() && stat.stamp().size() == size;
+  }
+
   /** The JDK's copy is a reflink where the file system has those. */
   @Override
   public void put(String name, Path file) throws IOException {
     Stat stat = Stat.of(file);
     makeShard(name);
-    if (freeBytes() - stat.stamp().size()
-        < Math.min(MOST_SPARED_BYTES, disk().getTotalSpace() / 20)) {
-      throw new FileSystemException(describe(), null, "its disk is nearly full");
+    long wanted = bytesUnderWay.addAndGet(stat.stamp().size());
+    try {
+      if (freeBytes() - wanted < Math.min(MOST_SPARED_BYTES, disk().getTotalSpace() / 20)) {
+        throw new FileSystemException(describe(), null, "its disk is nearly full");
+      }
+      publish(name, stat.mode(), draft -> Files.copy(file, draft));
+    } finally {
+      bytesUnderWay.addAndGet(-stat.stamp().size());
     }
-    publish(name, stat.mode(), draft -> Files.copy(file, draft));
   }
 
   /**
@@ -90,7 +116,33 @@ final class FolderStore implements CacheStore {
    */
   void link(String name, Path file) throws IOException {
     makeShard(name);
-    Files.createLink(locate(name), file);
+    try {
+      Files.createLink(locate(name), file);
+    } catch (FileSystemException e) {
+      // Linux refuses a link to another user's file that this one may not write.
+      if (Files.isWritable(file) || Stat.of(file).device() != Stat.of(top).device()) {
+        throw e;
+      }
+      Files.copy(file, locate(name), COPY_ATTRIBUTES);
+    }
+  }
+
+  /** Makes the top folder, and opens it to no one who cannot get into the job's outputs. */
+  void create() throws IOException {
+    Set<PosixFilePermission> allowed = PosixFilePermissions.fromString(rights.get());
+    for (Path out : outs) {
+      for (Path each = JobFolders.real(JobFolders.nearestExisting(out));
+          each != null;
+          each = each.getParent()) {
+        int mode = Stat.of(each).mode();
+        if ((mode & 0001) == 0) {
+          allowed.retainAll(
+              PosixFilePermissions.fromString((mode & 0010) == 0 ? "rwx------" : "rwxrwx---"));
+        }
+      }
+    }
+    Files.createDirectories(requireNonNull(top.getParent()));
+    Files.createDirectories(top, PosixFilePermissions.asFileAttribute(allowed));
   }
 
   @Override
@@ -167,7 +219,10 @@ final class FolderStore implements CacheStore {
   private void makeShard(String name) throws IOException {
     Path shard = requireNonNull(locate(name).getParent());
     if (!madeShards.contains(shard)) {
-      topMode = Stat.of(Files.createDirectories(top)).mode();
+      if (!Files.isDirectory(top)) {
+        create();
+      }
+      topMode = Stat.of(top).mode();
       makeFolder(top.resolve(FORMAT));
       makeFolder(shard);
       madeShards.add(shard);

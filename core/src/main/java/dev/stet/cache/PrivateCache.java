@@ -8,6 +8,7 @@ import dev.stet.files.Ids;
 import dev.stet.files.Names;
 import dev.stet.files.Trees;
 import dev.stet.fingerprint.Stat;
+import dev.stet.job.OnDelete;
 import dev.stet.job.StetException;
 import dev.stet.manifest.Manifest;
 import dev.stet.report.CacheStatus;
@@ -20,17 +21,15 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.FileTime;
-import java.nio.file.attribute.PosixFilePermissions;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.InstantSource;
 import java.time.temporal.ChronoUnit;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
-import java.util.NavigableSet;
 import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.ConcurrentSkipListSet;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -43,12 +42,17 @@ public final class PrivateCache {
   private static final Duration LONGEST_KEPT = Duration.ofDays(14);
   private static final int SHARE_OF_FREE_SPACE = 10;
 
+  /** A file with the name of the job file, if there is one. */
+  private static final String JOB_FILE = "job-file";
+
   /** The set-gid bit and the group's right to write, which mark a folder that a team shares. */
   private static final int OF_TEAM = 02020;
 
   final FolderStore store;
   final CacheRecords records;
   final InstantSource clock;
+  final GoneResults gone;
+  final long expiredBefore;
 
   private final PipelineSteps job;
   private final List<Step> steps;
@@ -58,12 +62,10 @@ public final class PrivateCache {
   private final UndoLog log;
   private final Map<String, UndoLog.OfStep> notes = new ConcurrentHashMap<>();
 
-  /** The absolute paths of the outputs that came from inputs which this run has found gone. */
-  private final NavigableSet<String> ofGoneInputs = new ConcurrentSkipListSet<>();
-
   private volatile @Nullable Boolean exists;
   private boolean isLogLost;
   private boolean hasWorked;
+  private volatile boolean hasChangedOutput;
   private boolean hasGivenWay;
 
   /** It looks at no file. */
@@ -77,9 +79,14 @@ public final class PrivateCache {
     String address = shared.get(Keys.STATE_ADDRESS);
     String state = address.isEmpty() ? CacheKeys.nameInProject(job.state(), directory) : address;
     folder = directory.resolve(JobFolders.PRIVATE_CACHES).resolve(Ids.hex(Ids.of(List.of(state))));
-    store = new FolderStore(folder);
-    records =
-        new CacheRecords(store, new Eviction(store, true, clock, began - LONGEST_KEPT.toMillis()));
+    store =
+        new FolderStore(
+            folder,
+            () -> isOfTeam() ? "rwxrwx---" : "rwx------",
+            steps.stream().flatMap(step -> step.settings().localOut().stream()).toList());
+    expiredBefore = began - LONGEST_KEPT.toMillis();
+    records = new CacheRecords(store, new Eviction(store, true, clock, expiredBefore));
+    gone = new GoneResults(folder);
     log = new UndoLog(folder, began);
   }
 
@@ -88,11 +95,13 @@ public final class PrivateCache {
     return !step.isCacheOff() && step.localOut().isPresent() && !step.get(Keys.TEMPORARY);
   }
 
-  /** Whether they also serve it. Where a shared cache gets them, they only serve a rollback. */
   static boolean serves(Settings step) {
-    return takesOutputsOf(step)
-        && Caches.mayServe(step)
-        && (step.sharedCache().isEmpty() || step.get(Keys.CACHE_READ_ONLY));
+    return takesOutputsOf(step) && Caches.mayServe(step);
+  }
+
+  /** A step whose results a shared cache gets needs only its last run's here, for a rollback. */
+  private static boolean keepsEarlierRunsOf(Settings step) {
+    return serves(step) && (step.sharedCache().isEmpty() || step.get(Keys.CACHE_READ_ONLY));
   }
 
   /** The name by which the log knows a step, and which a new name of the step does not change. */
@@ -144,7 +153,7 @@ public final class PrivateCache {
         }
       }
     }
-    finish(List.of());
+    finish(List.of(), false);
   }
 
   boolean exists() {
@@ -161,18 +170,53 @@ public final class PrivateCache {
     return exists() || steps.stream().map(Step::settings).anyMatch(PrivateCache::takesOutputsOf);
   }
 
-  /** Others may have no right to read {@code out}, so only a team gets to read its old files. */
   synchronized void create() throws IOException {
     hasWorked = true;
     if (exists()) {
       return;
     }
-    Path all = Files.createDirectories(requireNonNull(folder.getParent()));
-    Files.writeString(all.resolve(".gitignore"), "*\n");
-    String rights = (Stat.of(directory).mode() & OF_TEAM) == OF_TEAM ? "rwxrwx---" : "rwx------";
-    Files.createDirectories(
-        folder, PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString(rights)));
+    store.create();
+    Files.writeString(folder.resolveSibling(".gitignore"), "*\n");
+    Files.write(folder.resolve(JOB_FILE), Names.bytes(jobFile()));
     exists = true;
+  }
+
+  /**
+   * Whether a later run of the same job file had another state, as it does with another {@code
+   * out}.
+   */
+  public boolean hasLaterRunElsewhere(UndoLog.LoggedRun run) throws IOException {
+    for (Path other :
+        jobFile().isEmpty() ? List.<Path>of() : Trees.list(requireNonNull(folder.getParent()))) {
+      Path name = other.resolve(JOB_FILE);
+      if (!other.equals(folder)
+          && Files.isReadable(name)
+          && Arrays.equals(Files.readAllBytes(name), Names.bytes(jobFile()))) {
+        UndoLog.LoggedRun its = UndoLog.read(other);
+        if (its != null && !its.isTakenBack() && its.began().isAfter(run.began())) {
+          return true;
+        }
+      }
+    }
+    return false;
+  }
+
+  /** Whether the folder is there, and another user's. */
+  public boolean isShut() {
+    return exists() && !(Files.isReadable(folder) && Files.isWritable(folder));
+  }
+
+  /** Whether any step must know which outputs came from inputs that are gone. */
+  boolean followsGoneInputs() {
+    return steps.stream().anyMatch(step -> step.settings().get(Keys.ON_DELETE) == OnDelete.DELETE);
+  }
+
+  void noteChangedOutput() {
+    hasChangedOutput = true;
+  }
+
+  boolean hasChangedOutput() {
+    return hasChangedOutput;
   }
 
   /** What a step has to tell the log. Only that step's thread uses it. */
@@ -193,27 +237,18 @@ public final class PrivateCache {
       log.obstruct(obstacle);
     }
     log.add(nameOfOut(step), noted);
-    if (!isLogLost && (changesOutputs || log.isOpen())) {
-      try {
+    try {
+      if (!isLogLost && (changesOutputs || log.isOpen())) {
         create();
         log.flush(replaces || obstacle != null);
-      } catch (IOException _) {
-        loseLog();
       }
+      if (gone.hasNews()) {
+        create();
+        gone.flush();
+      }
+    } catch (IOException _) {
+      loseLog();
     }
-  }
-
-  void noteOfGoneInput(Path output) {
-    ofGoneInputs.add(Names.whole(output.normalize()));
-  }
-
-  boolean isOfGoneInput(Path input) {
-    String path = Names.whole(input.normalize());
-    return ofGoneInputs.contains(path) || !ofGoneInputs.subSet(path + "/", path + "0").isEmpty();
-  }
-
-  boolean knowsGoneInputs() {
-    return !ofGoneInputs.isEmpty();
   }
 
   /** Evicts what takes more than its share of a disk that is filling. */
@@ -245,18 +280,24 @@ public final class PrivateCache {
   /**
    * Ends the log of a run, and brings the cache within its bounds. After an idle run it does
    * nothing.
+   *
+   * @param isWhole whether every step has done all its work
    */
-  synchronized void finish(List<String> effects) {
+  synchronized void finish(List<String> effects, boolean isWhole) {
     try (UndoLog _ = log) {
       if (log.isOpen() && !isLogLost) {
         log.end(effects);
         log.flush(false);
+        log.conclude(hasChangedOutput);
       }
     } catch (IOException _) {
       // A log without an end is read as that of a run that was killed.
     }
     try {
       if (hasWorked && exists()) {
+        if (isWhole) {
+          gone.clear();
+        }
         records.renewSets();
         trim();
         records.eviction.save();
@@ -268,7 +309,7 @@ public final class PrivateCache {
   }
 
   Optional<CacheStatus.Cache> status() throws IOException {
-    if (!isInUse()) {
+    if (!isInUse() || isShut()) {
       return Optional.empty();
     }
     Eviction.Census census = records.eviction.count();
@@ -278,17 +319,23 @@ public final class PrivateCache {
   }
 
   void clear() throws IOException {
-    Files.deleteIfExists(folder.resolve(UndoLog.NAME));
-    Trees.delete(folder);
+    delete(folder);
+  }
+
+  /** The log goes first, so that no kill leaves one whose files are gone. */
+  static void delete(Path cache) throws IOException {
+    Files.deleteIfExists(cache.resolve(UndoLog.NAME));
+    Trees.delete(cache);
   }
 
   private void trim() throws IOException {
     long free = store.freeBytes() / SHARE_OF_FREE_SPACE;
     Optional<Long> given = givenLimit();
-    boolean onlyForRollback = steps.stream().map(Step::settings).noneMatch(PrivateCache::serves);
+    boolean onlyForRollback =
+        steps.stream().map(Step::settings).noneMatch(PrivateCache::keepsEarlierRunsOf);
     boolean dropsEarlier =
         onlyForRollback
-            && log.isOpen()
+            && hasChangedOutput
             && steps.stream().map(Step::settings).anyMatch(PrivateCache::takesOutputsOf);
     if (dropsEarlier || records.eviction.roughBytes() > Math.min(free, given.orElse(LEAST_LIMIT))) {
       records.eviction.trim(
@@ -330,10 +377,23 @@ public final class PrivateCache {
     Files.setLastModifiedTime(folder, FileTime.from(clock.instant()));
     for (Path other : Trees.list(requireNonNull(folder.getParent()))) {
       if (Files.isDirectory(other, NOFOLLOW_LINKS)
-          && Files.getLastModifiedTime(other).toMillis() < began - LONGEST_KEPT.toMillis()) {
+          && Files.getLastModifiedTime(other).toMillis() < expiredBefore) {
         Trees.delete(other);
       }
     }
+  }
+
+  private String jobFile() {
+    return steps.stream()
+        .flatMap(step -> step.settings().get(Keys.JOB_FILE).stream())
+        .map(Names::last)
+        .findFirst()
+        .orElse("");
+  }
+
+  private boolean isOfTeam() {
+    Stat stat = Stat.ifReachable(directory);
+    return stat != null && (stat.mode() & OF_TEAM) == OF_TEAM;
   }
 
   /** No rollback may go by a log that lacks some changes, or by that of an earlier run. */

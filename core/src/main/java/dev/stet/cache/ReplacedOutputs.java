@@ -1,11 +1,11 @@
 package dev.stet.cache;
 
 import static java.nio.file.LinkOption.NOFOLLOW_LINKS;
+import static java.util.Objects.requireNonNull;
 
-import dev.stet.dependency.CachedFacts;
-import dev.stet.dependency.ResultOrigin;
+import dev.stet.execute.Outcome;
 import dev.stet.files.Causes;
-import dev.stet.files.Ids;
+import dev.stet.files.Names;
 import dev.stet.fingerprint.Digest;
 import dev.stet.fingerprint.Stat;
 import dev.stet.job.OnDelete;
@@ -16,85 +16,100 @@ import dev.stet.report.Reason;
 import dev.stet.settings.Keys;
 import dev.stet.settings.Settings;
 import dev.stet.store.Destination;
+import dev.stet.store.JobFolders;
 import dev.stet.store.Output;
-import dev.stet.store.Source;
 import java.io.IOException;
-import java.nio.file.Files;
+import java.nio.file.AccessDeniedException;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.HashMap;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
-import java.util.function.Consumer;
 import java.util.stream.Collectors;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One step's part of the {@link PrivateCache}. It is told of each change before that happens, moves
- * the files that are about to go into the cache, and notes what a rollback needs. Only {@link
- * #resultsOf} and {@link #filesOf} may be called from other threads than the step's own.
- *
- * <p>The results of one item are in one list, so that they can be forgotten together. A file that
- * stays in {@code out} is not held as well, so a result takes each file from wherever it is now.
+ * Is told of each change that a step makes, before it happens. It decides what becomes of the files
+ * that are about to go, and notes what a rollback needs. The step's own thread uses it.
  */
 public final class ReplacedOutputs {
+  /** Work on the cache that the run can do without. */
+  @FunctionalInterface
+  private interface Removal {
+    void run() throws IOException;
+  }
+
+  final EarlierResults results;
+
   private final PrivateCache cache;
+  private final StepCache.Parts step;
   private final Settings job;
-  private final @Nullable Source source;
   private final Destination destination;
   private final Manifest manifest;
-  private final ResultWriter writer;
-  private final Consumer<String> warn;
-  private final String out;
-  private final boolean isForced;
+
+  /** The changes of the batch that is being published. */
+  private final List<UndoLog.FileChange> unsettled = new ArrayList<>();
+
   private boolean hasNotes;
   private boolean changesOutputs;
   private @Nullable String obstacle;
 
-  ReplacedOutputs(
-      PrivateCache cache,
-      Settings job,
-      @Nullable Source source,
-      Destination destination,
-      Manifest manifest,
-      CacheRecords.Conversion facts,
-      boolean isForced,
-      Consumer<String> warn) {
+  ReplacedOutputs(PrivateCache cache, StepCache.Parts step, CacheRecords.Conversion facts) {
     this.cache = cache;
-    this.job = job;
-    this.source = source;
-    this.destination = destination;
-    this.manifest = manifest;
-    this.isForced = isForced;
-    this.warn = warn;
-    writer = new ResultWriter(job, cache.records, manifest.dependencySets(), facts);
-    out = cache.nameOfOut(job);
+    this.step = step;
+    job = step.job();
+    destination = step.destination();
+    manifest = step.manifest();
+    results = new EarlierResults(cache, job, destination, manifest, facts);
   }
 
-  /** For a rollback, which has neither a recipe nor inputs. */
-  public ReplacedOutputs(
-      PrivateCache cache, Settings job, Destination destination, Manifest manifest) {
-    this(cache, job, null, destination, manifest, CachedFacts::unstamped, false, _ -> {});
+  /**
+   * Records where the step's earlier results are. If they were elsewhere, as under another {@code
+   * out}, those are removed, since nothing would lead to them when their inputs go.
+   */
+  public void claim() throws IOException {
+    if (!isInUse()) {
+      return;
+    }
+    Path state = JobFolders.real(job.state());
+    Path folder = JobFolders.real(cache.folder());
+    boolean movesWithState = job.get(Keys.STATE_ADDRESS).isEmpty();
+    String place =
+        Names.whole(movesWithState ? state.relativize(folder) : folder) + "/" + results.stepId;
+    String was = manifest.jobRecord().cache();
+    if (was.equals(place)) {
+      return;
+    }
+    Path earlier = Names.resolve(state, Names.folder(was)).normalize();
+    if (was.isEmpty() ? deletes() && cache.exists() : earlier.equals(folder)) {
+      remove(() -> results.forgetStep(was.isEmpty() ? results.stepId : Names.name(was)));
+    } else if (!was.isEmpty()
+        && requireNonNull(earlier.getParent()).endsWith(JobFolders.PRIVATE_CACHES)) {
+      remove(() -> PrivateCache.delete(earlier));
+    }
+    manifest.put(manifest.jobRecord().withCache(place));
   }
 
   /** Notes an entry that is about to change, without the marks that this run has put on it. */
   public void remember(Entry entry) {
-    if (destination.hasOutputs() && cache.isInUse()) {
-      cache.notesOf(job).entries().add(entry.marked(entry.forced() && !isForced, 0), manifest);
+    if (isInUse()) {
+      cache
+          .notesOf(job)
+          .entries()
+          .add(entry.marked(entry.forced() && !step.isForced(), 0), manifest);
       hasNotes = true;
     }
   }
 
-  /** The same for an item that ran. If it was forced, none of its earlier results may be served. */
-  public void remember(DueItem item) {
-    remember(item.entry());
-    if (item.reason() == Reason.FORCED) {
-      forget(item.key());
+  /**
+   * The last good result of an item that fails stays in {@code out}, and serves if its job goes
+   * back.
+   */
+  public void fail(DueItem item) {
+    if (isInUse() && rememberAndKeep(item) && PrivateCache.serves(job)) {
+      take(item.entry(), Map.of(), "", true);
     }
   }
 
@@ -104,54 +119,35 @@ public final class ReplacedOutputs {
    * @param coming the new outputs that differ from what is published
    * @param leaving the outputs that the item no longer makes
    */
-  public void replace(DueItem item, Entry before, List<Output> coming, List<Output> leaving) {
-    if (!destination.hasOutputs() || !cache.isInUse()) {
+  public void replace(Outcome.Made made, Entry before, List<Output> coming, List<Output> leaving) {
+    if (!isInUse()) {
       return;
     }
-    remember(item);
+    DueItem item = made.item();
+    boolean mayServe = rememberAndKeep(item);
     Map<String, List<Output>> changes = new TreeMap<>();
     leaving.forEach(output -> changes.put(output.name(), List.of()));
     coming.forEach(output -> changes.put(output.name(), List.of(output)));
-    changesOutputs |= !changes.isEmpty() && !job.get(Keys.TEMPORARY);
-    if (cameFromGoneInput(item, before) && discard(before)) {
-      return;
-    }
-    String main = destination.mainOutput(item.key());
-    try {
-      Map<String, UndoLog.FileChange> held =
-          PrivateCache.takesOutputsOf(job)
-              ? hold(before, changes.keySet(), item.reason() != Reason.FORCED)
-              : Map.of();
-      changes.forEach((name, after) -> note(name, main, held.get(name), after));
-    } catch (IOException e) {
-      if (!changes.isEmpty()) {
-        obstacle =
-            "what it replaced in "
-                + destination.describe("")
-                + " could not be moved to "
-                + cache.store.describe()
-                + ": "
-                + Causes.of(e)
-                + ". Both must be on one file system that has hard links.";
-      }
+    boolean isDiscarded = discard(before, item.lostMembers());
+    remove(() -> cache.gone.remove(cache.followsGoneInputs() ? made.outputs() : List.of()));
+    if (!isDiscarded) {
+      // A trial that found a difference has marked the entry as forced, but its result is sound.
+      take(before.marked(false, 0), changes, destination.mainOutput(item.key()), mayServe);
     }
   }
 
-  /**
-   * Takes in the result of an input that is gone, or under {@code on-delete = "delete"} forgets
-   * all.
-   */
+  /** Takes in the result of an item that is no longer there. */
   public void prune(Entry entry) {
-    if (!destination.hasOutputs() || !cache.isInUse()) {
+    if (!isInUse()) {
       return;
     }
     remember(entry);
-    if (!discard(entry) && PrivateCache.takesOutputsOf(job)) {
-      try {
-        hold(entry, Set.of(), true);
-      } catch (IOException _) {
-        // The result is made again if the input comes back.
-      }
+    Map<String, List<Output>> changes = new TreeMap<>();
+    if (job.deletesGone()) {
+      entry.outputs().forEach(output -> changes.put(output.name(), List.of()));
+    }
+    if (!discard(entry, entry.inputs())) {
+      take(entry, changes, entry.made() == null ? "" : entry.made().output(), true);
     }
   }
 
@@ -161,12 +157,12 @@ public final class ReplacedOutputs {
       return;
     }
     if (changesOutputs && !PrivateCache.takesOutputsOf(job)) {
-      obstacle =
-          destination.isRemote()
-              ? "it changed "
-                  + destination.describe("")
-                  + ", and outputs in a bucket have no private cache."
-              : "it changed " + destination.describe("") + " with cache = \"off\".";
+      obstruct(
+          "it changed "
+              + destination.describe("")
+              + (destination.isRemote()
+                  ? ", and outputs in a bucket have no private cache."
+                  : " with cache = \"off\"."));
     }
     cache.log(job, changesOutputs, obstacle);
     cache.makeRoom();
@@ -174,212 +170,154 @@ public final class ReplacedOutputs {
     changesOutputs = false;
   }
 
-  /**
-   * Moves an item's files with these names into the cache, as far as a rename over each completes
-   * that. The cache records them as one result.
-   *
-   * @param mayServe false if only a rollback may use them
-   * @return the files that have those names, with their names in the cache
-   */
-  public Map<String, UndoLog.FileChange> hold(Entry entry, Set<String> names, boolean mayServe)
-      throws IOException {
-    Map<String, Output> recorded = new HashMap<>();
-    entry.outputs().forEach(output -> recorded.put(output.name(), output));
-    List<CachedFile> going = new ArrayList<>();
-    for (String name : names) {
-      CachedFile file = CachedFile.at(destination, name, recorded.get(name));
-      if (file != null && (!file.isFolder() || recorded.containsKey(name))) {
-        going.add(file);
+  /** Follows a batch of changes. A file that was not replaced after all leaves the cache again. */
+  public void settle() {
+    for (UndoLog.FileChange change : unsettled) {
+      CachedFile before = change.before();
+      if (change.held().isEmpty() && cache.hasChangedOutput()) {
+        continue;
+      }
+      Stat now = Stat.ifReachable(destination.locate(change.name()), NOFOLLOW_LINKS);
+      Stat held = change.held().isEmpty() ? null : Stat.ifReachable(cache.locate(change.held()));
+      if (now != null && held != null && now.stamp().sameStat(held.stamp())) {
+        remove(() -> cache.store.delete(change.held()));
+      } else if (before != null || now != null) {
+        cache.noteChangedOutput();
       }
     }
-    Entry.Made made = entry.made();
-    boolean isServed = mayServe && PrivateCache.serves(job);
-    if (going.isEmpty() && (made == null || !isServed)) {
-      return Map.of();
-    }
-    cache.create();
-    List<CachedFile> whole =
-        made == null ? null : CachedFile.allOf(destination, made.output(), entry.outputs());
-    for (CachedFile file : whole == null || going.isEmpty() ? List.<CachedFile>of() : whole) {
-      if (file.isFolder()) {
-        cache.notesOf(job).folders().put(file.name(), file);
-      }
-    }
-    CachedResult served =
-        whole != null
-                && isServed
-                && going.stream().allMatch(file -> recorded.containsKey(file.name()))
-            ? writer.describe(entry, whole, ResultOrigin.HERE)
-            : null;
-    if (served == null && going.isEmpty()) {
-      return Map.of();
-    }
-    String list = listOf(entry.key());
-    List<CachedResult> had = cache.records.read(list);
-    CachedResult result =
-        (served != null ? served : CachedResult.of(entry, going))
-            .stored(
-                Math.max(cache.clock.millis(), had.isEmpty() ? 1 : had.getFirst().storedAt() + 1));
-    // The list comes first, so that no kill leaves a file that cannot be forgotten.
-    cache.records.add(list, had, result, _ -> false);
-    if (served != null && job.get(Keys.REUSE)) {
-      cache.records.addItemWith(served.key(), entry.key());
-    }
-    Map<String, UndoLog.FileChange> held = new HashMap<>();
-    Set<String> linked = new HashSet<>();
-    for (CachedFile file : going) {
-      String name = file.isFile() ? result.nameOf(list, file) : "";
-      if (file.isFile() && linked.add(name)) {
-        cache.store.link(name, destination.locate(file.name()));
-        cache.records.eviction.noteAdded(file.size());
-      }
-      Output output = recorded.get(file.name());
-      boolean isAsRecorded =
-          output != null
-              && entry.status() != Entry.Status.DAMAGED
-              && output.digest().equals(file.digest())
-              && output.mtime() == file.mtime();
-      held.put(
-          file.name(),
-          new UndoLog.FileChange(file.name(), "", file, name, isAsRecorded, List.of()));
-    }
-    return held;
+    unsettled.clear();
   }
 
-  /** The earlier results of an item, the latest first. */
-  List<CachedResult> resultsOf(String item) throws IOException {
-    return cache.exists() ? cache.records.read(listOf(item)) : List.of();
+  private boolean isInUse() {
+    return destination.hasOutputs() && cache.isInUse();
   }
 
-  /**
-   * Finds the content of each file of a result, in the cache or in {@code out}. Returns null if one
-   * is in neither.
-   *
-   * @param all the results of the same item
-   * @param asker the record of the item that asks. The result's own item gets its files, and no
-   *     copies.
-   */
-  Restorer.@Nullable Content filesOf(CachedResult result, List<CachedResult> all, Entry asker) {
-    boolean isOwn = asker.key().equals(result.item());
-    Map<String, Digest> published = new HashMap<>();
-    asker.outputs().forEach(output -> published.put(output.name(), output.digest()));
-    String list = listOf(result.item());
-    Map<Digest, String> held = new HashMap<>();
-    for (CachedFile file : result.files()) {
-      if (file.isFile()) {
-        Optional<String> name =
-            Stream.concat(Stream.of(result), all.stream())
-                .map(holder -> holder.nameOf(list, file))
-                .filter(each -> hasSize(cache.locate(each), file))
-                .findFirst();
-        boolean mayBePublished = !isOwn || file.digest().equals(published.get(file.name()));
-        if (name.isEmpty() && !(mayBePublished && hasSize(destination.locate(file.name()), file))) {
-          return null;
-        }
-        name.ifPresent(found -> held.put(file.digest(), found));
-      }
+  private boolean deletes() {
+    return job.get(Keys.ON_DELETE) == OnDelete.DELETE && !job.get(Keys.TEMPORARY);
+  }
+
+  /** Returns false for a forced item, none of whose earlier results may be served any more. */
+  private boolean rememberAndKeep(DueItem item) {
+    remember(item.entry());
+    if (item.reason() == Reason.FORCED) {
+      remove(() -> results.withdraw(item.key()));
     }
-    return (file, to) -> {
-      String name = held.get(file.digest());
-      if (name == null) {
-        Files.copy(destination.locate(file.name()), to);
-      } else if (isOwn) {
-        cache.takeOut(name, to, cache.now());
-      } else {
-        cache.store.fetch(name, to);
-      }
-    };
+    return item.reason() != Reason.FORCED;
   }
 
-  /** Takes a result out of the cache, now that its files are in {@code out} again. */
-  void release(CachedResult restored) {
-    String list = listOf(restored.item());
+  /** {@code changes} has what is to come under each name that changes. */
+  private void take(Entry entry, Map<String, List<Output>> changes, String main, boolean mayServe) {
+    changesOutputs |= !changes.isEmpty() && !job.get(Keys.TEMPORARY);
+    Map<String, EarlierResults.Held> held = new HashMap<>();
     try {
-      List<CachedResult> all = new ArrayList<>(cache.records.read(list));
-      for (CachedResult holder : all) {
-        Set<Digest> its =
-            holder.files().stream().map(CachedFile::digest).collect(Collectors.toSet());
-        // The latest result is the one that was just replaced. A rollback needs all its files.
-        if (holder.storedAt() == restored.storedAt() || !holder.equals(all.getFirst())) {
-          cache.records.deleteFiles(
-              list,
-              holder,
-              restored.files().stream().filter(file -> its.contains(file.digest())).toList());
+      if (PrivateCache.takesOutputsOf(job)) {
+        results
+            .hold(entry, changes.keySet(), mayServe)
+            .forEach(each -> held.put(each.file().name(), each));
+        noteModes(entry, held.keySet());
+      }
+    } catch (IOException e) {
+      if (!changes.isEmpty()) {
+        obstruct(
+            "what it replaced in "
+                + destination.describe("")
+                + " could not be moved to "
+                + cache.store.describe()
+                + ": "
+                + Causes.of(e)
+                + (e instanceof AccessDeniedException || Causes.isFullDisk(e)
+                    ? "."
+                    : ". Both must be on one file system that has hard links."));
+      }
+    }
+    Set<Digest> recorded = entry.outputs().stream().map(Output::digest).collect(Collectors.toSet());
+    changes.forEach(
+        (name, after) -> {
+          EarlierResults.Held was = held.get(name);
+          UndoLog.FileChange change =
+              was == null
+                  ? new UndoLog.FileChange(name, main, null, "", false, after)
+                  : new UndoLog.FileChange(
+                      name,
+                      main,
+                      was.file(),
+                      was.name(),
+                      entry.status() != Entry.Status.DAMAGED
+                          && recorded.contains(was.file().digest()),
+                      after);
+          cache.notesOf(job).files().merge(name, change, UndoLog.FileChange::followedBy);
+          if (PrivateCache.takesOutputsOf(job)) {
+            unsettled.add(change);
+          }
+        });
+  }
+
+  /** A folder goes with its last file, and a folder output is exchanged with all its files. */
+  private void noteModes(Entry entry, Set<String> going) throws IOException {
+    Map<String, CachedFile> modes = cache.notesOf(job).modes();
+    Entry.Made made = entry.made();
+    for (Output output : going.isEmpty() ? List.<Output>of() : entry.outputs()) {
+      boolean isInFolder = made != null && output.name().startsWith(made.output() + "/");
+      String name =
+          isInFolder && !going.contains(output.name())
+              ? output.name()
+              : Names.folder(output.name());
+      for (; !name.isEmpty() && !modes.containsKey(name); name = Names.folder(name)) {
+        CachedFile found = CachedFile.at(destination, name, null);
+        if (found != null && !found.isLink()) {
+          modes.put(name, found);
         }
       }
-      all.removeIf(result -> result.storedAt() == restored.storedAt());
-      cache.records.write(list, all);
-    } catch (IOException _) {
-      // Eviction takes what is left.
     }
   }
 
-  private void note(
-      String name, String main, UndoLog.@Nullable FileChange held, List<Output> after) {
-    cache
-        .notesOf(job)
-        .files()
-        .merge(
-            name,
-            held == null
-                ? new UndoLog.FileChange(name, main, null, "", false, after)
-                : new UndoLog.FileChange(
-                    name, main, held.before(), held.held(), held.isAsRecorded(), after),
-            UndoLog.FileChange::followedBy);
-  }
-
-  /** A group that has lost a member was made from that too, and so was what came from the group. */
-  private boolean cameFromGoneInput(DueItem item, Entry before) {
-    return before.made() != null
-        && source != null
-        && (item.lostMembers().stream().anyMatch(source::lacks)
-            || (cache.knowsGoneInputs()
-                && before.inputs().stream().map(source::locate).anyMatch(cache::isOfGoneInput)));
-  }
-
   /**
-   * Deals with outputs that came from a gone input. Returns whether the job keeps nothing of those.
+   * Under {@code on-delete = "delete"}, forgets an item whose result came from an input that is
+   * gone. An input that an earlier step no longer makes, or a value that {@code each} has lost, is
+   * not gone.
+   *
+   * @param lost the inputs that the item had, and has no more
    */
-  private boolean discard(Entry entry) {
-    entry.outputs().forEach(output -> cache.noteOfGoneInput(destination.locate(output.name())));
-    if (job.get(Keys.ON_DELETE) != OnDelete.DELETE || job.get(Keys.TEMPORARY)) {
+  private boolean discard(Entry entry, List<String> lost) {
+    if (!cache.followsGoneInputs()) {
       return false;
     }
-    forget(entry.key());
+    boolean isGone = job.get(Keys.FROM).isEmpty() && lost.stream().anyMatch(step.source()::lacks);
+    try {
+      isGone = isGone || cache.gone.wentInto(entry, manifest.dependencySets());
+      cache.gone.add(isGone && !job.get(Keys.STEP).isEmpty() ? entry.knownOutputs() : List.of());
+    } catch (IOException _) {
+      isGone = entry.made() != null;
+    }
+    if (!isGone || !deletes()) {
+      return false;
+    }
+    remove(() -> results.forget(entry.key()));
     if (!entry.outputs().isEmpty()) {
       changesOutputs = true;
-      obstacle =
+      obstruct(
           "it removed results of inputs that are gone from "
               + destination.describe("")
-              + ", and on-delete = \"delete\" keeps no copy of those.";
+              + ", and on-delete = \"delete\" keeps no copy of those.");
     }
     return true;
   }
 
-  private void forget(String item) {
-    String list = listOf(item);
+  private void obstruct(String why) {
+    obstacle = why;
+    cache.noteChangedOutput();
+  }
+
+  private void remove(Removal removal) {
     try {
-      List<CachedResult> all = resultsOf(item);
-      for (CachedResult result : all) {
-        cache.records.deleteFiles(list, result, result.files());
-      }
-      if (!all.isEmpty()) {
-        cache.records.write(list, List.of());
-      }
+      removal.run();
     } catch (IOException e) {
-      warn.accept(
-          "earlier results cannot be removed from the cache: "
-              + Causes.describe(e)
-              + ". Run `stet cache --clear`.");
+      step.warn()
+          .accept(
+              "earlier results cannot be removed from the private cache: "
+                  + Causes.of(e)
+                  + ". Delete the folder "
+                  + cache.store.describe());
     }
-  }
-
-  private static boolean hasSize(Path path, CachedFile file) {
-    Stat stat = Stat.ifReachable(path, NOFOLLOW_LINKS);
-    return stat != null && stat.isFile() && stat.stamp().size() == file.size();
-  }
-
-  private String listOf(String item) {
-    return CacheKeys.nameOf(Ids.digestOf(List.of(out, item)));
   }
 }

@@ -54,7 +54,7 @@ final class ResultWriter {
         ? null
         : CachedResult.of(entry, files)
             .servedFor(
-                keys.of(made.recipe(), entry.key(), made.output(), made.reading()),
+                keys.of(made.recipe(), made.ignored(), entry.key(), made.output(), made.reading()),
                 CacheKeys.outline(made.recipe(), made.reading().stamp()),
                 own,
                 set,

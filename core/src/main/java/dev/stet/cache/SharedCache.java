@@ -39,6 +39,7 @@ import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Consumer;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -83,7 +84,8 @@ final class SharedCache implements AutoCloseable {
     store =
         place instanceof Location.Bucket bucket
             ? new BucketStore(buckets, bucket, this::newDraft)
-            : new FolderStore(place.path());
+            : new FolderStore(
+                place.path(), () -> "rwxrwxrwx", List.of(job.localOut().orElse(job.directory())));
     records =
         new CacheRecords(store, new Eviction(store, false, InstantSource.system(), Long.MIN_VALUE));
   }
@@ -122,13 +124,20 @@ final class SharedCache implements AutoCloseable {
     }
   }
 
-  Restorer.Content filesOf(CachedResult result) {
+  /** Returns null if a file of the result is known to be missing. */
+  Restorer.@Nullable Content filesOf(CachedResult result) {
+    String list = CacheKeys.nameOf(result.key());
+    if (!result.files().stream()
+        .filter(CachedFile::isFile)
+        .allMatch(file -> store.mayHold(result.nameOf(list, file), file.size()))) {
+      return null;
+    }
     return (file, to) -> {
       if (isUnreachable) {
         throw new NoSuchFileException(store.describe());
       }
       try {
-        store.fetch(result.nameOf(CacheKeys.nameOf(result.key()), file), to);
+        store.fetch(result.nameOf(list, file), to);
       } catch (IOException e) {
         // In a bucket, each further item would wait for the same retries.
         if (isInBucket()
@@ -149,17 +158,21 @@ final class SharedCache implements AutoCloseable {
   /**
    * Stores the result of an item that has just been recorded.
    *
-   * @param replacesAll whether the other results with its key go, whatever they depend on
+   * @param replaces whether another result with its key goes, though it had other causes
    */
   void store(
-      Entry entry, Destination out, ResultWriter writer, ResultOrigin origin, boolean replacesAll) {
+      Entry entry,
+      Destination out,
+      ResultWriter writer,
+      ResultOrigin origin,
+      Predicate<CachedResult> replaces) {
     later(
         () -> {
           Entry.Made made = requireNonNull(entry.made());
           List<CachedFile> files = CachedFile.allOf(out, made.output(), entry.outputs());
           CachedResult result = files == null ? null : writer.describe(entry, files, origin);
           if (result != null) {
-            store(result.stored(System.currentTimeMillis()), entry, out, replacesAll);
+            store(result.stored(System.currentTimeMillis()), entry, out, replaces);
           }
         });
   }
@@ -189,9 +202,19 @@ final class SharedCache implements AutoCloseable {
         });
   }
 
-  CacheStatus.Cache status(Optional<Long> limit) throws IOException {
-    Eviction.Census census = records.eviction.count();
-    return new CacheStatus.Cache(store.describe(), true, census.entries(), census.bytes(), limit);
+  /** It is empty, after a warning, for a cache that cannot be reached. */
+  Optional<CacheStatus.Cache> status(Optional<Long> limit) {
+    try {
+      if (!isInBucket()) {
+        Files.newDirectoryStream(place.path()).close();
+      }
+      Eviction.Census census = records.eviction.count();
+      return Optional.of(
+          new CacheStatus.Cache(store.describe(), true, census.entries(), census.bytes(), limit));
+    } catch (IOException | StetException e) {
+      warnOnce("cannot be reached", e, "It is left out.");
+      return Optional.empty();
+    }
   }
 
   @Override
@@ -199,7 +222,8 @@ final class SharedCache implements AutoCloseable {
     threads.close();
   }
 
-  private void store(CachedResult result, Entry entry, Destination out, boolean replacesAll)
+  private void store(
+      CachedResult result, Entry entry, Destination out, Predicate<CachedResult> replaces)
       throws IOException {
     String list = CacheKeys.nameOf(result.key());
     Set<Digest> stored = new HashSet<>();
@@ -216,8 +240,7 @@ final class SharedCache implements AutoCloseable {
       records.deleteFiles(list, result, result.files());
       return;
     }
-    records.add(
-        list, records.read(list), result, other -> replacesAll || result.hasSameCauses(other));
+    records.add(list, records.read(list), result, replaces.or(result::hasSameCauses));
   }
 
   private void put(String name, Output output, Destination out) throws IOException {
@@ -262,7 +285,8 @@ final class SharedCache implements AutoCloseable {
   private synchronized void checkFolder() {
     try {
       if (!isChecked && (job.get(Keys.CACHE_READ_ONLY) || Stat.orNull(place.path()) != null)) {
-        Files.newDirectoryStream(place.path()).close();
+        Path files = place.path().resolve(CacheStore.FORMAT);
+        Files.newDirectoryStream(Files.exists(files) ? files : place.path()).close();
       }
     } catch (IOException e) {
       giveUp(e);

@@ -81,6 +81,7 @@ public final class StepCache {
   private final InputRules rules;
   private final CheckPolicy policy;
   private final long recipe;
+  private final long ignored;
   private final @Nullable SharedCache shared;
   private final @Nullable ResultWriter sharedWriter;
   private final Map<String, Answer> answers = new ConcurrentHashMap<>();
@@ -93,20 +94,12 @@ public final class StepCache {
     this.step = step;
     job = step.job;
     keys = new CacheKeys(job);
+    ignored = keys.ignored();
     facts = new CachedFacts(step.dependencies);
     rules = InputRules.of(job);
     policy = CheckPolicy.of(job, step.source, RunOptions.NONE, false);
     recipe = step.dependencies.recipe().id();
-    replaced =
-        new ReplacedOutputs(
-            caches.own,
-            job,
-            step.source,
-            step.destination,
-            step.manifest,
-            some -> facts.forCache(some, false),
-            step.isForced,
-            step.warn);
+    replaced = new ReplacedOutputs(caches.own, step, some -> facts.forCache(some, false));
     shared = caches.sharedOf(job);
     sharedWriter =
         shared == null || job.get(Keys.CACHE_READ_ONLY)
@@ -157,6 +150,11 @@ public final class StepCache {
     return new CachedExecutor(this, commands);
   }
 
+  /** See {@link CacheKeys#ignored}. */
+  public long ignored() {
+    return ignored;
+  }
+
   /** Is told of each result that is being recorded. Returns when a command made its outputs. */
   public long noteRecorded(Outcome.Made made, long now) {
     Answer answer = staged.remove(made.item().key());
@@ -170,7 +168,12 @@ public final class StepCache {
   /** Stores the result of a command that nothing can take back any more. */
   public void share(Entry entry, boolean wasForced) {
     if (shared != null && sharedWriter != null) {
-      shared.store(entry, step.destination, sharedWriter, facts.origin(), wasForced);
+      shared.store(
+          entry,
+          step.destination,
+          sharedWriter,
+          facts.origin(),
+          other -> wasForced && holdsHere(other));
     }
   }
 
@@ -229,10 +232,9 @@ public final class StepCache {
         : null;
   }
 
-  /** The try that failed may have been a forced one, so a retry passes the cache by too. */
   private boolean isServable(DueItem item) {
     return item.reason() != Reason.FORCED
-        && item.reason() != Reason.RETRY
+        && !item.isHeld()
         && item.waitsFor() == null
         && !item.deferred()
         && rules.refusal(item.input()) == null;
@@ -241,9 +243,11 @@ public final class StepCache {
   private Answer find(DueItem due) {
     try {
       boolean isPrivate = PrivateCache.serves(job) && caches.own.exists();
-      List<CachedResult> own = isPrivate ? replaced.resultsOf(due.key()) : List.of();
+      List<CachedResult> own = isPrivate ? replaced.results.of(due.key()) : List.of();
       long outline = CacheKeys.outline(recipe, due.input().stamp());
-      boolean asksShared = shared != null && shared.mayHoldResults();
+      // The try that failed may have been a forced one, and only the private cache knows of that.
+      boolean asksShared =
+          due.reason() != Reason.RETRY && shared != null && shared.mayHoldResults();
       if (!asksShared
           && !(isPrivate && job.get(Keys.REUSE))
           && own.stream().noneMatch(result -> result.outline() == outline)) {
@@ -257,14 +261,15 @@ public final class StepCache {
           && reading.sameContent(requireNonNull(item.entry().made()).reading())) {
         return Answer.miss(item);
       }
-      Digest key = keys.of(recipe, item.key(), step.destination.mainOutput(item.key()), reading);
+      Digest key =
+          keys.of(recipe, ignored, item.key(), step.destination.mainOutput(item.key()), reading);
       Search search = new Search(item, reading, key);
       search.inPrivate(own);
       for (String other :
           isPrivate && job.get(Keys.REUSE)
               ? caches.own.records.itemsWith(key)
               : List.<String>of()) {
-        search.inPrivate(replaced.resultsOf(other));
+        search.inPrivate(replaced.results.of(other));
       }
       if (asksShared) {
         search.inShared(requireNonNull(shared));
@@ -292,12 +297,10 @@ public final class StepCache {
 
     void inPrivate(List<CachedResult> all) throws IOException {
       for (CachedResult result : all) {
-        Restorer.Content content =
-            isCandidate(result) ? replaced.filesOf(result, all, item.entry()) : null;
-        if (content != null) {
-          Runnable release =
-              result.item().equals(item.key()) ? () -> replaced.release(result) : () -> {};
-          judge(result, caches.own.records.set(result.set()), content, release);
+        EarlierResults.Found files =
+            isCandidate(result) ? replaced.results.filesOf(result, all, item.entry()) : null;
+        if (files != null) {
+          judge(result, caches.own.records.set(result.set()), files.content(), files.release());
         }
       }
     }
@@ -305,9 +308,10 @@ public final class StepCache {
     void inShared(SharedCache cache) throws IOException {
       for (CachedResult result :
           answer.hit == null ? cache.resultsWith(key) : List.<CachedResult>of()) {
-        if (isCandidate(result)) {
+        Restorer.Content content = isCandidate(result) ? cache.filesOf(result) : null;
+        if (content != null) {
           Runnable touch = sharedWriter == null ? () -> {} : () -> cache.noteUsed(result);
-          judge(result, cache.set(result.set()), cache.filesOf(result), touch);
+          judge(result, cache.set(result.set()), content, touch);
         }
       }
     }
@@ -345,6 +349,13 @@ public final class StepCache {
             new Answer(item, new Restorer.Hit(result, content, reading, found), null, onRestored);
       }
     }
+  }
+
+  /** A forced run replaces what would be served here, and leaves the results of other projects. */
+  private boolean holdsHere(CachedResult result) {
+    List<Dependency> set = requireNonNull(shared).set(result.set());
+    return set == null
+        || (judgeSet(result, set) != null && facts.today(result.own(), result.origin()) != null);
   }
 
   private CachedFacts.@Nullable Today judgeSet(CachedResult result, List<Dependency> set) {

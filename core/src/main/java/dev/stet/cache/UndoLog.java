@@ -1,5 +1,7 @@
 package dev.stet.cache;
 
+import static java.nio.file.StandardCopyOption.ATOMIC_MOVE;
+
 import dev.stet.job.StetException;
 import dev.stet.manifest.EarlierEntries;
 import dev.stet.manifest.FramedFile;
@@ -27,11 +29,12 @@ import org.jspecify.annotations.Nullable;
  *
  * <pre>
  * log    header frame...    kind "stetundo"; the generation is the time at which the run began
- * frame  STEP out name entries file... folder...  |  OBSTACLE text  |  END step...  |  TAKEN_BACK
+ * frame  STEP out name entries file... mode...  |  OBSTACLE text  |  END step...  |  TAKEN_BACK
  * </pre>
  */
 public final class UndoLog implements Closeable {
   static final String NAME = "last-run.log";
+  private static final String EARLIER = "earlier-run.log";
   private static final String KIND = "stetundo";
   private static final int VERSION = 1;
 
@@ -85,13 +88,13 @@ public final class UndoLog implements Closeable {
   /**
    * What the run did in one step.
    *
-   * @param folders the folders of the earlier outputs, for their modes
+   * @param modes the folders of the earlier outputs and the files in them, for their modes
    */
   public record OfStep(
       String name,
       EarlierEntries entries,
       SortedMap<String, FileChange> files,
-      SortedMap<String, CachedFile> folders) {
+      SortedMap<String, CachedFile> modes) {
     OfStep(String name) {
       this(name, new EarlierEntries(), new TreeMap<>(), new TreeMap<>());
     }
@@ -170,10 +173,10 @@ public final class UndoLog implements Closeable {
     Packer to = new Packer().count(STEP).text(out).text(step.name).bytes(step.entries.take());
     to.count(step.files.size());
     step.files.values().forEach(change -> change.write(to));
-    to.count(step.folders.size());
-    step.folders.values().forEach(folder -> folder.write(to));
+    to.count(step.modes.size());
+    step.modes.values().forEach(file -> file.write(to));
     step.files.clear();
-    step.folders.clear();
+    step.modes.clear();
     if (!isObstructed) {
       waiting.add(to.take());
     }
@@ -200,6 +203,11 @@ public final class UndoLog implements Closeable {
   /** Writes the frames that wait. With {@code syncs} they also survive a loss of power. */
   void flush(boolean syncs) throws IOException {
     if (file == null) {
+      if (Files.exists(path)) {
+        Files.move(path, path.resolveSibling(EARLIER), ATOMIC_MOVE);
+      } else {
+        Files.deleteIfExists(path.resolveSibling(EARLIER));
+      }
       FramedFile.replace(path, KIND, VERSION, began, this::writeWaiting);
       file = FramedFile.open(path, KIND, VERSION, true);
     } else if (!waiting.isEmpty()) {
@@ -207,6 +215,21 @@ public final class UndoLog implements Closeable {
       if (syncs) {
         file.sync();
       }
+    }
+  }
+
+  /**
+   * Brings back the log of the run before, if none of the changes that this run set out on was
+   * made.
+   */
+  void conclude(boolean changedAnything) throws IOException {
+    Path earlier = path.resolveSibling(EARLIER);
+    if (changedAnything) {
+      Files.deleteIfExists(earlier);
+    } else if (Files.exists(earlier)) {
+      Files.move(earlier, path, ATOMIC_MOVE);
+    } else {
+      Files.deleteIfExists(path);
     }
   }
 
@@ -244,8 +267,8 @@ public final class UndoLog implements Closeable {
       step.files.merge(change.name, change, FileChange::followedBy);
     }
     for (int left = from.smallCount(); left > 0; left--) {
-      CachedFile folder = CachedFile.read(from);
-      step.folders.putIfAbsent(folder.name(), folder);
+      CachedFile found = CachedFile.read(from);
+      step.modes.putIfAbsent(found.name(), found);
     }
   }
 }

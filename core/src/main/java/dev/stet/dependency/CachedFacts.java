@@ -1,16 +1,20 @@
 package dev.stet.dependency;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.stet.files.Ids;
+import dev.stet.files.Names;
 import dev.stet.fingerprint.Digest;
 import dev.stet.job.Runner;
 import dev.stet.recipe.Environment;
 import dev.stet.settings.Keys;
 import dev.stet.store.Input;
+import dev.stet.store.Reading;
 import dev.stet.store.Upstream;
 import java.io.IOException;
+import java.nio.file.Files;
 import java.util.ArrayList;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -18,8 +22,8 @@ import java.util.Map;
 import java.util.Set;
 import java.util.SortedMap;
 import java.util.TreeMap;
+import java.util.TreeSet;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -42,6 +46,7 @@ public final class CachedFacts {
   private final DependencyPaths paths;
   private final ResultOrigin here;
   private final Map<String, Digest> bareListings = new ConcurrentHashMap<>();
+  private volatile boolean sawGdal;
 
   public CachedFacts(JobDependencies job) {
     this.job = job;
@@ -51,8 +56,21 @@ public final class CachedFacts {
     SortedMap<String, String> places = new TreeMap<>();
     Map<String, String> variables = Environment.of(job.settings);
     ResultOrigin.VARIABLES.forEach(name -> places.put(name, variables.getOrDefault(name, "")));
-    places.put("HOME", paths.real(variables.getOrDefault("HOME", "/")));
-    places.put("TMPDIR", paths.real(variables.getOrDefault("TMPDIR", "/tmp")));
+    String home = variables.getOrDefault("HOME", "/");
+    Map.of(
+            "HOME",
+            home,
+            "TMPDIR",
+            "/tmp",
+            "XDG_CONFIG_HOME",
+            home + "/.config",
+            "XDG_DATA_HOME",
+            home + "/.local/share")
+        .forEach(
+            (name, otherwise) ->
+                places.put(name, paths.real(variables.getOrDefault(name, otherwise))));
+    // An output that holds the whole path depends on that. Only the last name could pass unseen.
+    places.put("PWD", Names.name(paths.path(".")));
     places.put(ResultOrigin.JOB, paths.path("."));
     places.put(ResultOrigin.SRC, paths.inSrc(""));
     places.put(ResultOrigin.OUT, DependencyPaths.tidy(requireNonNullElse(paths.inOut(""), "/")));
@@ -93,7 +111,16 @@ public final class CachedFacts {
     for (Dependency fact : recorded) {
       List<String> names = fact.isListing() ? DependencySet.textsOf(fact, job.sets) : null;
       Digest value = names == null ? fact.value() : bare(fact, names);
-      if (isShared && isOfSystemFile(fact)) {
+      if (isShared && fact.kind() == Dependency.Kind.OTHER_NAMES && !usesGdal()) {
+        // Another project may have further inputs there, which a wildcard would find.
+        Dependency all = files.current(fact.with(Dependency.Kind.BUSY_NAMES, Dependency.NO_VALUE));
+        facts.add(all.with(all.kind(), bare(all, requireNonNull(all.texts()))));
+      } else if (isShared && isOfEnvironment(fact)) {
+        if (!fact.agreesWith(files.current(fact))) {
+          return null;
+        }
+        value = withoutOwnPath(fact);
+      } else if (isShared && isOfSystemFile(fact)) {
         Dependency content = contentOf(fact);
         // Of a file that cannot be read, the stamp is all that is known.
         boolean isUnread =
@@ -152,7 +179,7 @@ public final class CachedFacts {
     FoundDependencies found =
         job.withVariables(new FoundDependencies(List.of(), facts, Coverage.FULL));
     // Today's variables come last.
-    if (!facts.contains(found.others().getLast()) || spellsOut(origin, facts)) {
+    if (!facts.contains(found.others().getLast()) || spellsOut(origin, facts, input)) {
       return null;
     }
     if (!maker.equals(input.path())) {
@@ -164,27 +191,105 @@ public final class CachedFacts {
   }
 
   /**
-   * Whether the job's line or scripts name something that was otherwise where the result was made.
+   * Whether the job names a variable that was otherwise where the result was made. So too if it
+   * holds a path of that project, since its command then reads that project's files and not these.
    */
-  private boolean spellsOut(ResultOrigin origin, List<Dependency> facts) {
-    Predicate<String> isNamed = word -> job.variables.isNamed(word, facts);
-    return (origin.differs(here, ResultOrigin.JOB) && isNamed.test(origin.get(ResultOrigin.JOB)))
-        || ResultOrigin.VARIABLES.stream()
-            .filter(name -> origin.differs(here, name))
-            .anyMatch(isNamed);
+  private boolean spellsOut(ResultOrigin origin, List<Dependency> facts, Input input) {
+    CountedVariables variables = job.variables;
+    List<String> small =
+        (input.isGroup() ? input.group() : List.of(input))
+            .stream()
+                .filter(
+                    each ->
+                        !each.folder() && each.stamp().size() <= CountedVariables.LARGEST_SCRIPT)
+                .map(each -> paths.inSrc(each.path()))
+                .filter(path -> files.stat(path) != null)
+                .toList();
+    for (String place : List.of(ResultOrigin.JOB, ResultOrigin.SRC)) {
+      for (String word :
+          origin.differs(here, place) ? origin.spellingsOf(place) : List.<String>of()) {
+        if (variables.isNamed(word, facts, CachedFacts::mayHoldPaths)
+            || small.stream().anyMatch(path -> variables.isInFile(word, path))) {
+          return true;
+        }
+      }
+    }
+    return ResultOrigin.VARIABLES.stream()
+        .anyMatch(
+            name ->
+                origin.differs(here, name) && variables.isNamed(name, facts, variables::isScript));
   }
 
-  private List<Dependency> withTwins(Dependency fact, ResultOrigin origin) {
-    List<Dependency> all = new ArrayList<>(List.of(fact));
-    if (fact.isAboutPath()
+  private static boolean mayHoldPaths(Dependency fact) {
+    Reading reading = fact.reading();
+    return reading != null
+        && fact.isContent()
         && !fact.isSystem()
-        && fact.name().startsWith("/")
-        && !fact.name().startsWith(DependencyPaths.IN_SRC)) {
-      origin
-          .twinsOf(fact.name(), here)
-          .forEach(twin -> all.add(fact.as(paths.name(twin, ""), fact.role())));
+        && reading.stamp().size() <= CountedVariables.LARGEST_SCRIPT;
+  }
+
+  /** Adds the same fact about each path that the command may use here in the place of its own. */
+  private List<Dependency> withTwins(Dependency fact, ResultOrigin origin) {
+    String name = fact.name();
+    if (origin.places().isEmpty()
+        || !fact.isAboutPath()
+        || fact.isSystem()
+        || name.startsWith(DependencyPaths.IN_SRC)) {
+      return List.of(fact);
     }
-    return all;
+    boolean isOutside = name.startsWith("/");
+    String path =
+        isOutside ? name : DependencyPaths.tidy(origin.get(ResultOrigin.JOB) + "/" + name);
+    Set<String> twins = new TreeSet<>();
+    for (String folder : isOutside ? ResultOrigin.FOLDERS : List.<String>of()) {
+      if (Names.isWithin(path, origin.get(folder))) {
+        twins.add(origin.twinOf(path, folder, here));
+      }
+    }
+    if (!CountedVariables.isInLibrary(path) && !files.searchPath.isInstalled(path)) {
+      int toJob = origin.nearness(path, ResultOrigin.JOB);
+      if (isOutside && toJob > 0) {
+        twins.add(origin.twinOf(path, ResultOrigin.JOB, here));
+      }
+      String fromSrc = origin.twinOf(path, ResultOrigin.SRC, here);
+      if (origin.nearness(path, ResultOrigin.SRC) > toJob
+          || (fact.isFile() && files.stat(fromSrc) != null)) {
+        twins.add(fromSrc);
+      }
+    }
+    twins.remove(paths.path(name));
+    return Stream.concat(
+            Stream.of(fact), twins.stream().map(twin -> fact.as(paths.name(twin, ""), fact.role())))
+        .toList();
+  }
+
+  /** GDAL lists the folder of each input, but only for sidecars. */
+  private boolean usesGdal() {
+    if (!sawGdal) {
+      sawGdal =
+          job.sets.values().stream()
+              .flatMap(set -> set.members().stream())
+              .anyMatch(fact -> fact.isFile() && fact.name().contains(Trace.GDAL));
+    }
+    return sawGdal;
+  }
+
+  private static boolean isOfEnvironment(Dependency fact) {
+    return fact.isContent() && !fact.isSystem() && Names.name(fact.name()).equals("pyvenv.cfg");
+  }
+
+  /**
+   * A virtual environment notes the command that made it, with its own path. Python ignores that.
+   */
+  private Digest withoutOwnPath(Dependency environment) {
+    try {
+      return Ids.digestOf(
+          Files.readAllLines(paths.locate(environment.name()), ISO_8859_1).stream()
+              .filter(line -> !line.startsWith("command ="))
+              .toList());
+    } catch (IOException _) {
+      return Dependency.NO_VALUE;
+    }
   }
 
   /** Today's fact, or null if it says something else. */
@@ -202,6 +307,8 @@ public final class CachedFacts {
           was.agreesWith(now)
               && !origin.differs(here, ResultOrigin.SRC)
               && !origin.differs(here, ResultOrigin.OUT);
+    } else if (!origin.places().isEmpty() && isOfEnvironment(was)) {
+      holds = now.isFile() && was.value().equals(withoutOwnPath(was));
     } else if (!origin.places().isEmpty() && isOfSystemFile(was)) {
       Dependency content = contentOf(was);
       holds = was.agreesWith(content) && (content.reading() == null || now.agreesWith(content));

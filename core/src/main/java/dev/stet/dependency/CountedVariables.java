@@ -20,6 +20,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -170,7 +171,7 @@ final class CountedVariables {
   private final List<String> candidates = new ArrayList<>();
   private final Set<String> always = new HashSet<>();
   private final Map<String, Set<String>> byScript = new ConcurrentHashMap<>();
-  private final Map<List<String>, Boolean> wordsInScripts = new ConcurrentHashMap<>();
+  private final Map<List<String>, Boolean> wordsInFiles = new ConcurrentHashMap<>();
   private final Map<Set<String>, Dependency> facts = new ConcurrentHashMap<>();
 
   /**
@@ -207,20 +208,29 @@ final class CountedVariables {
   }
 
   /**
-   * Whether a word is in the job's lines, in one of these scripts, or in a variable that counts.
+   * Whether a word is in the job's lines, in a variable that counts, or in one of the files that
+   * {@code isSearched} picks from those of the recipe and these.
    */
-  boolean isNamed(String word, List<Dependency> dependencies) {
+  boolean isNamed(String word, List<Dependency> dependencies, Predicate<Dependency> isSearched) {
     return holdsWord(lines, word)
         || Stream.of(always, inRecipe, namedIn(dependencies))
             .flatMap(Set::stream)
             .anyMatch(name -> holdsWord(values.getOrDefault(name, ""), word))
         || Stream.concat(namedFiles.stream(), dependencies.stream())
-            .filter(this::isScript)
+            .filter(isSearched)
             .anyMatch(
-                script ->
-                    wordsInScripts.computeIfAbsent(
-                        List.of(script.name(), word),
-                        _ -> !scan(script.name(), List.of(word)).isEmpty()));
+                file ->
+                    wordsInFiles.computeIfAbsent(
+                        List.of(file.name(), word), _ -> isInFile(word, file.name())));
+  }
+
+  /** A file that cannot be read is taken to hold the word. */
+  boolean isInFile(String word, String file) {
+    return !scan(file, List.of(new String(Names.bytes(word), ISO_8859_1))).isEmpty();
+  }
+
+  static boolean isInLibrary(String path) {
+    return holdsAny(path, LIBRARIES);
   }
 
   /** Whether a file is the project's own code or configuration, going by its name and place. */

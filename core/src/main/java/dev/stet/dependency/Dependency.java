@@ -27,7 +27,8 @@ public record Dependency(
   public static final Digest NO_VALUE = new Digest(0, 0, 0, 0);
 
   /**
-   * Marks a result whose command also made a file outside its private folder, and left it there.
+   * Marks a result that no cache can stand in for, since its command made or changed a file
+   * elsewhere.
    */
   static final Dependency LEFT_A_FILE = of(".", Kind.WRITTEN, Role.PROJECT);
 

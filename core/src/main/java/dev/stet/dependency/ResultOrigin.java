@@ -1,11 +1,10 @@
 package dev.stet.dependency;
 
 import dev.stet.files.Names;
+import java.nio.file.Path;
 import java.util.List;
-import java.util.Set;
 import java.util.SortedMap;
 import java.util.TreeMap;
-import java.util.TreeSet;
 import java.util.stream.Stream;
 
 /**
@@ -28,7 +27,10 @@ public record ResultOrigin(SortedMap<String, String> places) {
   static final String NODES = "nodes";
 
   /** These never count in one project, but they tell one user or machine from another. */
-  static final List<String> VARIABLES = List.of("HOME", "USER", "LOGNAME", "HOSTNAME");
+  static final List<String> VARIABLES = List.of("HOME", "USER", "LOGNAME", "HOSTNAME", "PWD");
+
+  /** The variables that name folders in which programs look for files. */
+  static final List<String> FOLDERS = List.of("HOME", "TMPDIR", "XDG_CONFIG_HOME", "XDG_DATA_HOME");
 
   String get(String name) {
     return places.getOrDefault(name, "");
@@ -46,29 +48,36 @@ public record ResultOrigin(SortedMap<String, String> places) {
   }
 
   /**
-   * The other paths that an absolute path may stand for where {@code here} is. A trace cannot tell
-   * whether the command had the path in full, or worked it out from one of these places.
+   * The path that corresponds to an absolute path where {@code here} is, if a command works it out
+   * from the place with this name. A trace cannot tell whether it did.
    */
-  Set<String> twinsOf(String path, ResultOrigin here) {
-    Set<String> twins = new TreeSet<>();
-    for (String name : List.of("HOME", "TMPDIR")) {
-      if (differs(here, name) && !get(name).isEmpty() && Names.isWithin(path, get(name))) {
-        twins.add(DependencyPaths.tidy(here.get(name) + path.substring(get(name).length())));
+  String twinOf(String path, String place, ResultOrigin here) {
+    return DependencyPaths.tidy(here.get(place) + "/" + wayTo(path, place));
+  }
+
+  /** The ways in which a file may name a place: in full, or from the home folder. */
+  List<String> spellingsOf(String place) {
+    String path = get(place);
+    String rest = Names.isWithin(path, get("HOME")) ? path.substring(get("HOME").length()) : "";
+    return rest.isEmpty()
+        ? List.of(path)
+        : List.of(path, "~" + rest, "HOME" + rest, "HOME}" + rest);
+  }
+
+  /** How many names an absolute path has in common with the path of a place. */
+  int nearness(String path, String place) {
+    Path other = Names.path(get(place));
+    int common = 0;
+    for (Path name : Names.path(path)) {
+      if (common == other.getNameCount() || !name.equals(other.getName(common))) {
+        break;
       }
+      common++;
     }
-    if (differs(here, JOB) && topOf(path).equals(topOf(get(JOB)))) {
-      twins.add(DependencyPaths.tidy(here.get(JOB) + "/" + wayTo(path, JOB)));
-    }
-    twins.remove(path);
-    return twins;
+    return common;
   }
 
   private String wayTo(String path, String from) {
     return Names.whole(Names.path(get(from)).relativize(Names.path(path)));
-  }
-
-  private static String topOf(String path) {
-    int end = path.indexOf('/', 1);
-    return end < 0 ? path : path.substring(0, end);
   }
 }

@@ -79,6 +79,16 @@ public final class SearchPath {
     return fact;
   }
 
+  /** Whether a path lies in an installation that PATH leads to, as a virtual environment is. */
+  boolean isInstalled(String path) {
+    return folders.stream()
+        .filter(folder -> folder.endsWith("/bin"))
+        .map(Names::folder)
+        .anyMatch(
+            prefix ->
+                !prefix.isEmpty() && Names.isWithin(path, prefix) && !paths.holdsJobFolder(prefix));
+  }
+
   /** What the last look for a program found. */
   Dependency known(String name) {
     return found(name).fact;

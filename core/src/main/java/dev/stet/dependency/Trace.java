@@ -23,8 +23,11 @@ public record Trace(
     long began,
     Set<String> shared,
     @Nullable String flaw) {
+  /** What the path of GDAL's library holds. */
+  static final String GDAL = "/libgdal";
+
   boolean usedGdal() {
-    return accesses.stream().anyMatch(access -> access.path().contains("/libgdal"));
+    return accesses.stream().anyMatch(access -> access.path().contains(GDAL));
   }
 
   public static Trace none(Coverage coverage) {

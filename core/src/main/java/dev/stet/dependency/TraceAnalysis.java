@@ -315,6 +315,10 @@ final class TraceAnalysis {
     if (first.before() != null) {
       job.own.noteRewritten(first.real());
     }
+    if (needsOld) {
+      // What the command found in the file is not on record.
+      found.put(Dependency.LEFT_A_FILE.key(), Dependency.LEFT_A_FILE);
+    }
     files.noteDependedOn(first.real());
     addLinks(accesses);
     add(

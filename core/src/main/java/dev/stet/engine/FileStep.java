@@ -227,7 +227,7 @@ final class FileStep extends OpenStep {
     }
     List<DueItem> again = remakes == null ? List.of() : remakes.takeWanted();
     plan = plan.plus(again);
-    loans.askFor(plan.survey().due(), job().dependencies());
+    loans.askFor(job().notServed(plan.survey().due()), job().dependencies());
     return again.isEmpty() ? own : job().report(plan, afterWasDue);
   }
 

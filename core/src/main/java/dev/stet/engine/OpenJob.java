@@ -286,6 +286,10 @@ final class OpenJob implements AutoCloseable {
     }
   }
 
+  List<DueItem> notServed(List<DueItem> items) {
+    return items.stream().filter(item -> !cache().serves(item)).toList();
+  }
+
   Plan report(WorkPlan plan, boolean afterDue) {
     List<String> tracked = List.copyOf(dependencies.recipeFiles().digests().keySet());
     return planner().report(plan, tracked, afterDue, item -> cache().serves(item));
@@ -306,6 +310,9 @@ final class OpenJob implements AutoCloseable {
     boolean prunesForReal = templates.undo() != null || job.deletesGone();
     PlanJournal.record(plan, manifest, recipe(), jobRecord(), prunesForReal);
     owners.expect(survey.due());
+    if (!survey.isIdle()) {
+      cache().replaced.claim();
+    }
   }
 
   Doubts.Settled settle(List<Finding.Fresh> doubted, Staging staging, Deadline maxTime)

@@ -102,6 +102,7 @@ final class OpenPipeline implements Closeable {
     for (OpenStep step : open.values()) {
       step.noteRequest();
     }
+    boolean reachedEnd = false;
     try {
       if (open.size() == 1) {
         open.values().iterator().next().run();
@@ -109,8 +110,9 @@ final class OpenPipeline implements Closeable {
         StepThread.awaitAll(
             open.values().stream().map(step -> StepThread.start(step::run)).toList(), cancellation);
       }
+      reachedEnd = steps.size() == operation.steps().all().size();
     } finally {
-      caches.finishPrivate(reporter.summary());
+      caches.finishPrivate(reporter.summary(), reachedEnd);
       if (!cancellation.isCancelled()) {
         Cancellation.Task storing = caches::finishShared;
         cancellation.interruptibly(storing.withResult());

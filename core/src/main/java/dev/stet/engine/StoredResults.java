@@ -6,6 +6,7 @@ import dev.stet.apply.StepRollback;
 import dev.stet.cache.Caches;
 import dev.stet.cache.PrivateCache;
 import dev.stet.cache.UndoLog;
+import dev.stet.files.Causes;
 import dev.stet.files.Names;
 import dev.stet.fingerprint.Volume;
 import dev.stet.job.StetException;
@@ -20,6 +21,7 @@ import dev.stet.report.Result;
 import dev.stet.report.Rollback;
 import dev.stet.report.Run;
 import dev.stet.report.Summary;
+import dev.stet.settings.Keys;
 import dev.stet.settings.Settings;
 import dev.stet.steps.PipelineSteps;
 import dev.stet.steps.Step;
@@ -47,7 +49,7 @@ import org.jspecify.annotations.Nullable;
  */
 public record StoredResults(Operation operation, Listener listener) {
   private static final String WAY_ON =
-      " To undo an edit of the job, put the job file back and run `stet apply`, which restores what the cache still has.";
+      " To undo an edit of the job, put the job file back and run `stet apply`, which restores or redoes its items.";
 
   /** With {@code clears}, it returns the caches as they were. */
   public CacheStatus status(boolean clears) throws IOException {
@@ -69,7 +71,7 @@ public record StoredResults(Operation operation, Listener listener) {
     Deque<Closeable> open = new ArrayDeque<>();
     try (Lock _ = operation.lock(takesBack, operation.steps().state());
         Closeable _ = () -> closeAll(open)) {
-      UndoLog.LoggedRun run = cache.lastRun();
+      UndoLog.LoggedRun run = cache.isShut() ? null : cache.lastRun();
       if (run != null && run.isTakenBack()) {
         return new Rollback(
             Optional.of(run.began()), List.of(), List.of(), Optional.empty(), false);
@@ -102,14 +104,23 @@ public record StoredResults(Operation operation, Listener listener) {
       step.getKey().stage(staging);
     }
     operation.cancellation.check();
-    for (StepRollback step : steps.keySet()) {
-      step.intend();
-    }
-    for (StepRollback step : steps.keySet()) {
-      step.publish();
-    }
-    for (StepRollback step : steps.keySet()) {
-      step.record();
+    try {
+      for (StepRollback step : steps.keySet()) {
+        step.intend();
+      }
+      for (StepRollback step : steps.keySet()) {
+        step.publish();
+      }
+      for (StepRollback step : steps.keySet()) {
+        step.record();
+      }
+    } catch (IOException e) {
+      throw new StetException(
+          StetException.Kind.CANNOT_RUN,
+          "the run is only partly taken back: "
+              + Causes.describe(e).replaceFirst("[.]$", "")
+              + ". Mend that, and run `stet rollback --yes` again.",
+          e);
     }
   }
 
@@ -124,6 +135,10 @@ public record StoredResults(Operation operation, Listener listener) {
     String cannot = "the last run that changed an output cannot be taken back: ";
     if (run.obstacle() != null) {
       return cannot + run.obstacle() + WAY_ON;
+    }
+    if (!operation.steps().shared().get(Keys.NAMES_ITS_STATE) && cache.hasLaterRunElsewhere(run)) {
+      return cannot
+          + "it had another out or state than the job file has now. Roll back with those, as in `stet rollback --out FOLDER`.";
     }
     Map<String, UndoLog.OfStep> logged = new LinkedHashMap<>(run.steps());
     for (Step step : operation.steps().placed()) {
@@ -148,6 +163,16 @@ public record StoredResults(Operation operation, Listener listener) {
       if (obstacle.isPresent()) {
         return cannot + obstacle.get();
       }
+    }
+    for (StepRollback step : steps.keySet()) {
+      step.warnOfRest();
+    }
+    List<Run> runs = History.read(operation.steps().state(), listener::warning).runs();
+    if (!runs.isEmpty()
+        && runs.getLast().started().isAfter(run.began())
+        && runs.getLast().outcome() != Run.Outcome.DONE) {
+      listener.warning(
+          "the latest run did not succeed, but it changed no output. The run to take back is an earlier one.");
     }
     return null;
   }
@@ -216,6 +241,11 @@ public record StoredResults(Operation operation, Listener listener) {
       why = "outputs in a bucket have no private cache." + WAY_ON;
     } else if (withOut.stream().allMatch(Settings::isCacheOff)) {
       why = "with cache = \"off\", a run keeps nothing of what it replaces.";
+    } else if (cache.isShut()) {
+      why =
+          "the private cache "
+              + Names.whole(cache.folder())
+              + " is another user's. Roll back as that user.";
     } else if (!Files.isWritable(directory)) {
       why =
           "the job's folder "

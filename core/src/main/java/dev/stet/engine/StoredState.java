@@ -1,6 +1,8 @@
 package dev.stet.engine;
 
 import dev.stet.apply.Cleaner;
+import dev.stet.cache.EarlierResults;
+import dev.stet.cache.PrivateCache;
 import dev.stet.inspect.ItemLookup;
 import dev.stet.inspect.Reports;
 import dev.stet.job.StetException;
@@ -201,6 +203,11 @@ public record StoredState(Operation operation, @Nullable BucketState remote, Lis
               manifest,
               stores.source,
               stores.destination,
+              new EarlierResults(
+                  new PrivateCache(operation.steps()),
+                  step.settings(),
+                  stores.destination,
+                  manifest),
               checked.folders().otherStates(),
               step.name())
           .clean(remove, operation.cancellation);

@@ -41,6 +41,10 @@ public final class HeldPaths {
     this.dependencies = dependencies;
     this.warn = warn;
     ofJob = spellings(job.directory());
+    Path out = job.localOut().orElse(job.directory());
+    if (!JobFolders.real(out).startsWith(JobFolders.real(job.directory()))) {
+      ofJob.addAll(spellings(out));
+    }
     boolean srcIsApart =
         job.get(Keys.SRC) instanceof Location.Folder
             && !JobFolders.real(job.src()).startsWith(JobFolders.real(job.directory()));

@@ -60,6 +60,7 @@ public record Entry(
    * @param result whether it was processed, reused, adopted or restored
    * @param knownAs the outputs as later steps know them, for temporary ones that were made again
    *     with other bytes
+   * @param ignored an id of the settings that kept facts out of the dependencies, or 0 for none
    * @param firstAt when a command made the outputs. Only for a restored result is that not {@code
    *     at}.
    */
@@ -74,6 +75,7 @@ public record Entry(
       Result result,
       Dependencies dependencies,
       List<Output> knownAs,
+      long ignored,
       long firstAt) {
     public Made(
         long recipe,
@@ -85,7 +87,19 @@ public record Entry(
         String facts,
         Result result,
         Dependencies dependencies) {
-      this(recipe, reading, output, at, millis, usage, facts, result, dependencies, List.of(), at);
+      this(
+          recipe,
+          reading,
+          output,
+          at,
+          millis,
+          usage,
+          facts,
+          result,
+          dependencies,
+          List.of(),
+          0,
+          at);
     }
 
     Made with(Usage measured) {
@@ -100,6 +114,7 @@ public record Entry(
           result,
           dependencies,
           knownAs,
+          ignored,
           firstAt);
     }
 
@@ -115,12 +130,24 @@ public record Entry(
           result,
           dependencies,
           earlier,
+          ignored,
           firstAt);
     }
 
-    public Made firstMadeAt(long time) {
+    public Made forCache(long ignoring, long time) {
       return new Made(
-          recipe, reading, output, at, millis, usage, facts, result, dependencies, knownAs, time);
+          recipe,
+          reading,
+          output,
+          at,
+          millis,
+          usage,
+          facts,
+          result,
+          dependencies,
+          knownAs,
+          ignoring,
+          time);
     }
   }
 
@@ -202,6 +229,7 @@ public record Entry(
             was.result,
             found,
             was.knownAs,
+            was.ignored,
             was.firstAt);
     return new Entry(key, status, changed, outputs, forced, accepted, failures);
   }

@@ -58,7 +58,7 @@ final class Format2 {
   private static final int REWRITE = OPTIONAL + 1;
   static final int USAGE = OPTIONAL + 2;
   private static final int KNOWN_AS = OPTIONAL + 3;
-  static final int FIRST_MADE = OPTIONAL + 4;
+  static final int FOR_CACHE = OPTIONAL + 4;
 
   // A recipe is all key, and has no fields yet.
 
@@ -69,6 +69,7 @@ final class Format2 {
   private static final int OWNER = 4;
   private static final int NAME_OF_OUT = OPTIONAL;
   private static final int UPGRADED = OPTIONAL + 1;
+  private static final int CACHE = OPTIONAL + 2;
 
   // The flags at the start of MADE.
   static final int MTIME_SETTLED = 1;
@@ -147,9 +148,9 @@ final class Format2 {
       made.knownAs().forEach(to::output);
       to.end(field);
     }
-    if (made != null && made.firstAt() != made.at()) {
-      int field = to.begin(FIRST_MADE);
-      to.word(made.firstAt()).end(field);
+    if (made != null && (made.firstAt() != made.at() || made.ignored() != 0)) {
+      int field = to.begin(FOR_CACHE);
+      to.word(made.ignored()).word(made.firstAt()).end(field);
     }
     to.end(record);
   }
@@ -191,7 +192,7 @@ final class Format2 {
             made =
                 requireNonNull(made).with(new Usage(from.count(), Duration.ofMillis(from.count())));
         case KNOWN_AS -> made = requireNonNull(made).knownAs(outputsUpTo(from, end));
-        case FIRST_MADE -> made = requireNonNull(made).firstMadeAt(from.word());
+        case FOR_CACHE -> made = requireNonNull(made).forCache(from.word(), from.word());
         case REWRITE -> failures = withRewrite(from, requireNonNull(failures));
         default -> checkOptional(file, tag);
       }
@@ -413,6 +414,10 @@ final class Format2 {
     if (job.upgraded()) {
       to.end(to.begin(UPGRADED));
     }
+    if (!job.cache().isEmpty()) {
+      int field = to.begin(CACHE);
+      to.text(job.cache()).end(field);
+    }
     to.end(record);
   }
 
@@ -424,6 +429,7 @@ final class Format2 {
     JobRecord.Owner owner = null;
     List<String> namesOfOut = new ArrayList<>();
     boolean upgraded = false;
+    String cache = "";
     while (from.isBefore(recordEnd)) {
       int tag = from.smallCount();
       int end = from.end();
@@ -436,13 +442,15 @@ final class Format2 {
         case AUDITED -> auditedAt = from.word();
         case NAME_OF_OUT -> namesOfOut.add(from.text());
         case UPGRADED -> upgraded = true;
+        case CACHE -> cache = from.text();
         case OWNER ->
             owner = new JobRecord.Owner(from.text(), from.text(), from.text(), from.text());
         default -> checkOptional(file, tag);
       }
       from.skipTo(end);
     }
-    return new JobRecord(mounts, afterDone, afterInputs, auditedAt, owner, namesOfOut, upgraded);
+    return new JobRecord(
+        mounts, afterDone, afterInputs, auditedAt, owner, namesOfOut, upgraded, cache);
   }
 
   private static void checkOptional(Path file, int unknownTag) {

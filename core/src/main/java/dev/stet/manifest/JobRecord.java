@@ -16,6 +16,7 @@ import org.jspecify.annotations.Nullable;
  *     and for a folder also a relative path, which a move of the whole project keeps. It is empty
  *     until a job has claimed the state.
  * @param upgraded whether all that an earlier release stored has been converted
+ * @param cache where the private cache has the job's earlier results; empty until it may have any
  */
 public record JobRecord(
     Set<String> mounts,
@@ -24,8 +25,9 @@ public record JobRecord(
     long auditedAt,
     @Nullable Owner owner,
     List<String> namesOfOut,
-    boolean upgraded) {
-  static final JobRecord NONE = new JobRecord(Set.of(), 0, 0, 0, null, List.of(), false);
+    boolean upgraded,
+    String cache) {
+  static final JobRecord NONE = new JobRecord(Set.of(), 0, 0, 0, null, List.of(), false, "");
 
   /**
    * Where a job is defined and where its inputs are.
@@ -53,29 +55,37 @@ public record JobRecord(
         && afterInputs == other.afterInputs
         && auditedAt == other.auditedAt
         && upgraded == other.upgraded
+        && cache.equals(other.cache)
         && mounts.equals(other.mounts)
         && namesOfOut.equals(other.namesOfOut)
         && (owner == null ? other.owner == null : owner.sameAs(other.owner));
   }
 
   public JobRecord withAfter(long line, long inputs) {
-    return new JobRecord(mounts, line, inputs, auditedAt, owner, namesOfOut, upgraded);
+    return new JobRecord(mounts, line, inputs, auditedAt, owner, namesOfOut, upgraded, cache);
   }
 
   public JobRecord withSurvey(Set<String> mountPoints, long auditedUntil) {
     return new JobRecord(
-        mountPoints, afterDone, afterInputs, auditedUntil, owner, namesOfOut, upgraded);
+        mountPoints, afterDone, afterInputs, auditedUntil, owner, namesOfOut, upgraded, cache);
   }
 
   public JobRecord withOwner(Owner job) {
-    return new JobRecord(mounts, afterDone, afterInputs, auditedAt, job, namesOfOut, upgraded);
+    return new JobRecord(
+        mounts, afterDone, afterInputs, auditedAt, job, namesOfOut, upgraded, cache);
   }
 
   public JobRecord withOut(List<String> names) {
-    return new JobRecord(mounts, afterDone, afterInputs, auditedAt, owner, names, upgraded);
+    return new JobRecord(mounts, afterDone, afterInputs, auditedAt, owner, names, upgraded, cache);
   }
 
   public JobRecord withUpgraded(boolean whole) {
-    return new JobRecord(mounts, afterDone, afterInputs, auditedAt, owner, namesOfOut, whole);
+    return new JobRecord(
+        mounts, afterDone, afterInputs, auditedAt, owner, namesOfOut, whole, cache);
+  }
+
+  public JobRecord withCache(String place) {
+    return new JobRecord(
+        mounts, afterDone, afterInputs, auditedAt, owner, namesOfOut, upgraded, place);
   }
 }

@@ -113,7 +113,7 @@ public final class PlainEntry {
         dependencies = from.bytesUpTo(end);
       } else if (tag == Format2.USAGE) {
         peakBytes = from.count();
-      } else if (tag != Format2.FIRST_MADE
+      } else if (tag != Format2.FOR_CACHE
           && (tag != Format2.OUTPUTS || main == null || !readOutput(from, main))) {
         return false;
       }

@@ -84,6 +84,9 @@ public final class Keys {
   /** The address of the bucket whose local copy {@link #STATE} names, or "". */
   public static final Setting<String> STATE_ADDRESS = Setting.internal("state-address", "");
 
+  /** Whether an override, and not the job file, says where the state is. */
+  public static final Setting<Boolean> NAMES_ITS_STATE = Setting.internal("names-its-state", false);
+
   public static final Setting<Location> SRC =
       row("src", FOLDER_OR_BUCKET, new Location.Folder(Path.of(".")))
           .help("The folder of inputs. It is never written to.");

@@ -124,7 +124,7 @@ public final class Settings {
         .map(
             place ->
                 place instanceof Location.Folder
-                    ? new Location.Folder(place.resolveIn(directory()))
+                    ? new Location.Folder(place.resolveIn(directory()).normalize())
                     : place);
   }
 

@@ -156,8 +156,7 @@ public final class WrittenSettings {
 
   /** The values of some keys that hold for the file or step as a whole. */
   public Settings only(Setting<?>... rows) {
-    Settings some =
-        Settings.DEFAULTS.with(Keys.DIRECTORY, Optional.of(directory)).with(Keys.NAME, name());
+    Settings some = start();
     for (Setting<?> row : rows) {
       WrittenValue value = values.get(row.name());
       if (value != null) {
@@ -209,11 +208,7 @@ public final class WrittenSettings {
     if (has("command") && has("shell")) {
       mistakes.add(at("shell", "shell: the job also has a command. Keep one of the two."));
     }
-    Settings job =
-        Settings.DEFAULTS
-            .with(Keys.DIRECTORY, Optional.of(directory))
-            .with(Keys.NAME, name())
-            .with(Keys.JOB_FILE, Optional.ofNullable(toml).map(_ -> realFile()));
+    Settings job = start().with(Keys.JOB_FILE, Optional.ofNullable(toml).map(_ -> realFile()));
     for (WrittenValue value : values.values()) {
       try {
         job = job.withWritten(value.setting(), fromJobFolder(value));
@@ -304,6 +299,19 @@ public final class WrittenSettings {
       case LOCATION -> path.matches("(?s)jdbc:.*|\\$.*|\\w+://.*") ? path : way + path;
       default -> text;
     };
+  }
+
+  /** The settings that follow from where the job was written. */
+  private Settings start() {
+    boolean namesState = false;
+    for (String key : List.of("out", "state")) {
+      WrittenValue value = values.get(key);
+      namesState |= value != null && value.isOverride();
+    }
+    return Settings.DEFAULTS
+        .with(Keys.DIRECTORY, Optional.of(directory))
+        .with(Keys.NAME, name())
+        .with(Keys.NAMES_ITS_STATE, namesState);
   }
 
   private Path realFile() {

@@ -528,7 +528,8 @@ public final class StepOutputs {
       Object id, Upstream cause, List<String> recorded, PossibleNames mains, boolean isListed) {
     drop(id);
     PendingNames.Writer work =
-        new PendingNames.Writer(cause, recorded, kinds.withExtras(mains, recorded));
+        new PendingNames.Writer(
+            cause, recorded, kinds.withExtras(mains, isListed ? recorded : List.of()));
     expected.put(id, new Expected(work, mains, isListed));
     draft.begun.add(work);
   }

@@ -66,7 +66,7 @@ public record JobFolders(Path src, @Nullable Path out, Path state, List<Path> fe
 
       fenced.add(real(out));
     }
-    fenced.add(realOrAsGiven(job.directory().resolve(PRIVATE_CACHES)));
+    fenced.add(real(job.directory()).resolve(PRIVATE_CACHES));
     Path cache = sharedCacheOf(job).orElse(null);
     if (cache != null) {
       if (src.startsWith(cache)
@@ -82,11 +82,20 @@ public record JobFolders(Path src, @Nullable Path out, Path state, List<Path> fe
     return new JobFolders(tidy(job.src()), out == null ? null : tidy(out), job.state(), fenced);
   }
 
-  /** The real folder of the job's shared cache. It is empty for a bucket too. */
+  /**
+   * The folder of the job's shared cache, which is empty for a bucket too. Only the links on the
+   * way to the job's folder are followed, since an idle run must not wait for a share that hangs.
+   */
   public static Optional<Path> sharedCacheOf(Settings job) {
+    Path directory = job.directory().normalize();
     return job.sharedCache()
         .filter(Location.Folder.class::isInstance)
-        .map(cache -> realOrAsGiven(cache.path()));
+        .map(Location::path)
+        .map(
+            cache ->
+                cache.startsWith(directory)
+                    ? realOrAsGiven(directory).resolve(directory.relativize(cache))
+                    : cache);
   }
 
   /** The one name of a job's source, however it is reached. */

@@ -117,7 +117,8 @@ class Format2Test {
             3,
             new JobRecord.Owner("..", "/p", "j.toml", "/s"),
             List.of("/p/out", ".."),
-            true);
+            true,
+            "../c");
     try (Manifest manifest = Manifest.write(state)) {
       manifest.put(RECIPE);
       manifest.put(job);
