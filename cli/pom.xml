@@ -158,6 +158,8 @@
           <environmentVariables>
             <LC_ALL>C.UTF-8</LC_ALL>
           </environmentVariables>
+          <!-- The tests must neither use nor empty a developer's shared cache. -->
+          <excludedEnvironmentVariables>STET_CACHE</excludedEnvironmentVariables>
           <systemPropertyVariables>
             <stet.launcher>${project.build.directory}/stet/bin/stet</stet.launcher>
             <stet.checkout>${maven.multiModuleProjectDirectory}</stet.checkout>
