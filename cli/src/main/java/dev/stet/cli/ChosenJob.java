@@ -42,10 +42,16 @@ record ChosenJob(Stet stet, List<Job> jobs, Path state) {
 
   /** For a command that only needs to find the state, so that src may be missing. */
   static ChosenJob forState(JobFile file, Arguments arguments) {
-    boolean located = file.has("out") || file.has("state") || Files.isDirectory(Path.of(".stet"));
+    boolean located = file.has("out") || file.has("state") || hasStateHere();
     return of(
         located && !file.has("src") && !file.isPipeline() ? file.with("src", ".") : file,
         arguments);
+  }
+
+  /** A job whose state is below its {@code out} leaves only its private cache in this folder. */
+  private static boolean hasStateHere() {
+    String[] names = Path.of(".stet").toFile().list();
+    return names != null && !List.of(names).equals(List.of("cache.d"));
   }
 
   static Pipeline pipeline(JobFile file, Arguments arguments) {

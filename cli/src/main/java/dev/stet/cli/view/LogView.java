@@ -117,7 +117,7 @@ public final class LogView {
           case CUT_OFF -> "was cut off here, when its run was stopped";
           case FAILED -> "failed: " + log.error().orElse("");
           case SUCCEEDED -> isEmpty ? "printed nothing, or its log is no longer kept" : "";
-          default -> "was restored from the cache, so no command ran";
+          case RESTORED -> "was restored from the cache, so no command ran";
         };
     if (!note.isEmpty()) {
       console.message(SafeText.shown("stet: " + labelOf(log) + " " + note));

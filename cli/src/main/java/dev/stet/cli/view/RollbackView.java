@@ -35,10 +35,10 @@ public final class RollbackView {
     }
     list(rollback, mostChanges, console);
     if (rollback.effects().equals(List.of(""))) {
-      console.line("Effects are not undone, and that run had some.");
+      console.line("That run also had effects, which are not undone.");
     } else if (!rollback.effects().isEmpty()) {
       console.line(
-          "Effects are not undone, and these steps had some: "
+          "These steps also had effects, which are not undone: "
               + String.join(", ", rollback.effects()));
     }
     String returning = Amounts.count(count(rollback, true), "output");

@@ -61,7 +61,7 @@ final class RunText extends RunView {
     }
     plan.summary().steps().forEach(step -> say(step.name() + ": " + Wording.plan(step.summary())));
     say(Wording.plan(plan.summary()));
-    if (plan.summary().todo() > 0) {
+    if (plan.summary().todo() > plan.summary().restored()) {
       plan.estimate().ifPresent(time -> say("estimated time: " + Amounts.time(time)));
     }
     if (plan.afterDue()) {

@@ -49,7 +49,7 @@ class RollbackViewTest {
             "  restore  tiles: a\\n.tif",
             "  remove   tiles: b.tif",
             "  restore  map: all.vrt",
-            "Effects are not undone, and these steps had some: load, mail",
+            "These steps also had effects, which are not undone: load, mail",
             "2 outputs to restore, 1 to remove. To take the run back, add --yes.");
   }
 
@@ -72,7 +72,7 @@ class RollbackViewTest {
             HEADING,
             "  restored a",
             "  removed  b",
-            "Effects are not undone, and that run had some.",
+            "That run also had effects, which are not undone.",
             "1 output restored, 1 removed.");
     assertThat(lines.getLast()).contains("Put back the job file too", "the next apply");
   }
