@@ -61,6 +61,9 @@ class CacheIT extends InProject {
     assertThat((Double) report.get("cache_saved_seconds")).isPositive();
     assertThat(ok("stet cache --json").counts("runs", 3).counts("restored", 3).summary())
         .containsEntry("cache_saved_seconds", report.get("cache_saved_seconds"));
+    assertThat(ok("stet report --run 1 --json").lines("item"))
+        .hasSize(3)
+        .allSatisfy(item -> assertThat(item).doesNotContainKeys("tries", "cpu_seconds"));
     assertThat(ok("stet report --prometheus -").out()).contains("result=\"restored\"} 3\n");
   }
 
