@@ -343,7 +343,8 @@ class PrivateCacheTest {
     job.apply();
     job.delete("2.sed");
 
-    assertThat(job.apply().restored()).isPositive();
+    assertThat(job.apply().restored()).isEqualTo(2);
+    assertThat(job.trials).isEmpty();
     assertThat(job.read("output/f01.txt")).isEqualTo("one 01");
   }
 

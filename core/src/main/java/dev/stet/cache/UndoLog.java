@@ -17,7 +17,7 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.SortedMap;
+import java.util.NavigableMap;
 import java.util.TreeMap;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -93,8 +93,8 @@ public final class UndoLog implements Closeable {
   public record OfStep(
       String name,
       EarlierEntries entries,
-      SortedMap<String, FileChange> files,
-      SortedMap<String, CachedFile> modes) {
+      NavigableMap<String, FileChange> files,
+      NavigableMap<String, CachedFile> modes) {
     OfStep(String name) {
       this(name, new EarlierEntries(), new TreeMap<>(), new TreeMap<>());
     }

@@ -318,8 +318,9 @@ final class OpenJob implements AutoCloseable {
   Doubts.Settled settle(List<Finding.Fresh> doubted, Staging staging, Deadline maxTime)
       throws IOException, InterruptedException {
     manifest.put(recipe());
+    lookUp(doubted.stream().map(Finding.Fresh::asRead).toList());
     return new Doubts(trials(), inference(), manifest, reporter)
-        .settle(doubted, durations, staging, maxTime);
+        .settle(doubted, cache()::serves, durations, staging, maxTime);
   }
 
   /** Stages a copy of existing outputs for those of the items that can have one. */

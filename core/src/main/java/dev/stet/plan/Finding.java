@@ -1,5 +1,7 @@
 package dev.stet.plan;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.stet.dependency.Change;
 import dev.stet.manifest.Entry;
 import dev.stet.report.Reason;
@@ -21,6 +23,11 @@ public sealed interface Finding permits DueItem, Finding.Fresh {
     /** The item as work, for the sake of its first doubt. */
     public DueItem asDue() {
       return new DueItem(input, entry, Reason.DEPENDENCY, null, doubts.getFirst().text(), false);
+    }
+
+    /** The same with the input's digest, if this run has read the input. */
+    public DueItem asRead() {
+      return asDue().read(read ? requireNonNull(entry.made()).reading() : null);
     }
   }
 }
