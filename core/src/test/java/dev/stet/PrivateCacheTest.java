@@ -145,7 +145,7 @@ class PrivateCacheTest {
   void foldersModesLinksAndUnchangedSidecarsComeBack() throws Exception {
     job.shell(
         "mkdir -p {out}/empty{level} {out}/sub; echo {level} > {out}/sub/a; cp {out}/sub/a {out}/twin; chmod 75{level} {out}/sub/a {out}/sub;"
-            + " ln -s sub/a {out}/link{level}; ln -sr {in} {out}/source; echo same > {out}.prj");
+            + " ln -s sub/ {out}/link{level}; ln -s $(printf 'x\\377') {out}/odd{level}; ln -sr {in} {out}/source; echo same > {out}.prj");
     String listing =
         "find output -path output/.stet -prune -o -printf '%p %y %m %l\\n' | sort; cat output/*/twin output/*.prj";
     atLevel("1");
@@ -154,7 +154,7 @@ class PrivateCacheTest {
 
     assertThat(atLevel("1").restored()).isEqualTo(2);
 
-    job.sh("(" + listing + ") | diff - .before; test -z \"$(find output -type f -links +1)\"");
+    job.sh("(" + listing + ") | cmp - .before; test -z \"$(find output -type f -links +1)\"");
   }
 
   @Test

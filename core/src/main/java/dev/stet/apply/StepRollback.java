@@ -11,6 +11,7 @@ import dev.stet.cache.UndoLog;
 import dev.stet.dependency.Dependency;
 import dev.stet.dependency.DependencySet;
 import dev.stet.files.Durable;
+import dev.stet.files.Links;
 import dev.stet.files.Names;
 import dev.stet.files.Trees;
 import dev.stet.fingerprint.Fingerprinter;
@@ -191,7 +192,7 @@ public final class StepRollback implements Publisher.Owners {
         file.setMode(path);
         Durable.syncFile(path);
       } else if (file.isLink()) {
-        Files.createSymbolicLink(path, Names.path(file.target()));
+        Links.create(path, file.target());
       } else {
         Files.createDirectory(path);
       }
@@ -413,7 +414,7 @@ public final class StepRollback implements Publisher.Owners {
     CachedFile before = requireNonNull(change.before());
     Stat stat = Stat.orNull(path, NOFOLLOW_LINKS);
     if (stat != null && stat.isLink()) {
-      return Names.whole(Files.readSymbolicLink(path)).equals(before.target());
+      return Links.read(path).equals(before.target());
     }
     return stat != null
         && stat.isFile()

@@ -3,6 +3,7 @@ package dev.stet.cache;
 import static java.nio.file.LinkOption.NOFOLLOW_LINKS;
 
 import dev.stet.files.Ids;
+import dev.stet.files.Links;
 import dev.stet.files.Names;
 import dev.stet.fingerprint.Digest;
 import dev.stet.fingerprint.Stamp;
@@ -48,7 +49,7 @@ public record CachedFile(
         recorded != null && out.check(List.of(recorded), false).fault() == null
             ? recorded.digest()
             : Ids.digestOf(List.of(name, stamp.size() + " " + stamp.mtime()));
-    String target = stat.isLink() ? Names.whole(Files.readSymbolicLink(out.locate(name))) : "";
+    String target = stat.isLink() ? Links.read(out.locate(name)) : "";
     return new CachedFile(name, stat.mode(), stamp.size(), stamp.mtime(), digest, target);
   }
 

@@ -30,6 +30,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicLong;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -53,6 +54,9 @@ public final class PrivateCache {
   final InstantSource clock;
   final GoneResults gone;
   final long expiredBefore;
+
+  /** How many logged changes may or may not have been made. */
+  final AtomicLong unsettledChanges = new AtomicLong();
 
   private final PipelineSteps job;
   private final List<Step> steps;
@@ -288,7 +292,7 @@ public final class PrivateCache {
       if (log.isOpen() && !isLogLost) {
         log.end(effects);
         log.flush(false);
-        log.conclude(hasChangedOutput);
+        log.conclude(hasChangedOutput || unsettledChanges.get() > 0);
       }
     } catch (IOException _) {
       // A log without an end is read as that of a run that was killed.

@@ -173,19 +173,26 @@ public final class ReplacedOutputs {
   /** Follows a batch of changes. A file that was not replaced after all leaves the cache again. */
   public void settle() {
     for (UndoLog.FileChange change : unsettled) {
-      CachedFile before = change.before();
-      if (change.held().isEmpty() && cache.hasChangedOutput()) {
-        continue;
-      }
-      Stat now = Stat.ifReachable(destination.locate(change.name()), NOFOLLOW_LINKS);
-      Stat held = change.held().isEmpty() ? null : Stat.ifReachable(cache.locate(change.held()));
-      if (now != null && held != null && now.stamp().sameStat(held.stamp())) {
-        remove(() -> cache.store.delete(change.held()));
-      } else if (before != null || now != null) {
-        cache.noteChangedOutput();
+      if (!change.held().isEmpty() || !cache.hasChangedOutput()) {
+        settle(change);
       }
     }
+    cache.unsettledChanges.addAndGet(-unsettled.size());
     unsettled.clear();
+  }
+
+  private void settle(UndoLog.FileChange change) {
+    try {
+      Stat now = Stat.orNull(destination.locate(change.name()), NOFOLLOW_LINKS);
+      Stat held = change.held().isEmpty() ? null : Stat.ifReachable(cache.locate(change.held()));
+      if (now != null && held != null && now.stamp().sameStat(held.stamp())) {
+        cache.store.delete(change.held());
+      } else if (change.before() != null || now != null) {
+        cache.noteChangedOutput();
+      }
+    } catch (IOException _) {
+      cache.noteChangedOutput();
+    }
   }
 
   private boolean isInUse() {
@@ -248,6 +255,7 @@ public final class ReplacedOutputs {
           cache.notesOf(job).files().merge(name, change, UndoLog.FileChange::followedBy);
           if (PrivateCache.takesOutputsOf(job)) {
             unsettled.add(change);
+            cache.unsettledChanges.incrementAndGet();
           }
         });
   }

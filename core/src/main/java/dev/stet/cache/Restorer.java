@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.stet.dependency.FoundDependencies;
 import dev.stet.execute.Outcome;
+import dev.stet.files.Links;
 import dev.stet.files.Names;
 import dev.stet.fingerprint.Digest;
 import dev.stet.plan.DueItem;
@@ -86,7 +87,7 @@ public record Restorer(Destination destination, Staging staging) {
       if (file.isFile()) {
         content.put(file, path);
       } else if (file.isLink()) {
-        Files.createSymbolicLink(path, Names.path(file.target()));
+        Links.create(path, file.target());
       }
     }
     for (Map.Entry<String, CachedFile> each : files.reversed().entrySet()) {

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
 import dev.stet.dependency.Dependency;
 import dev.stet.dependency.JobDependencies;
+import dev.stet.files.Links;
 import dev.stet.files.Names;
 import dev.stet.settings.Keys;
 import dev.stet.settings.Location;
@@ -63,7 +64,7 @@ public final class HeldPaths {
     missing.addAll(ofSrc);
     for (StagedFile file : files) {
       if (file.output().link()) {
-        String target = Names.whole(Files.readSymbolicLink(file.path()));
+        String target = Links.read(file.path());
         missing.removeIf(new String(Names.bytes(target), ISO_8859_1)::startsWith);
       } else if (!file.output().isFolder()) {
         removeHeld(file, missing);
