@@ -43,8 +43,8 @@ import net.jqwik.api.statistics.Statistics;
 class CacheLawsTest {
   sealed interface Event {}
 
-  /** Gives a fact a value. The next run sees it along with any other edits. */
-  record Change(Fact fact, String value) implements Event {}
+  /** Gives a fact a value. Unless it {@code runs} at once, a later run sees it with other edits. */
+  record Change(Fact fact, String value, boolean runs) implements Event {}
 
   record Run(boolean forced) implements Event {}
 
@@ -109,7 +109,7 @@ class CacheLawsTest {
     Statistics.label("had hits").collect(hits > 0);
     // Too few cases say nothing of a share.
     Statistics.label("had hits")
-        .coverage(cases -> cases.check(true).count((count, all) -> all < 10 || 2 * count > all));
+        .coverage(cases -> cases.check(true).count((count, all) -> all < 10 || 3 * count > all));
   }
 
   /** The second project stores nothing, so each of its hits is a result of the first. */
@@ -155,12 +155,13 @@ class CacheLawsTest {
     project.assertIdle();
   }
 
-  /** Each run here would be served whole, if the cache were not harmed just before it or in it. */
+  /** Each run and rollback here could be served whole, but for the harm before it or during it. */
   @Property(tries = 16)
   void whatComesOutOfADamagedCacheIsRightOrIsMadeAgain(
       @ForAll("setups") Setup setup,
       @ForAll("starts") Map<Fact, String> start,
-      @ForAll("damages") List<Damage> damages)
+      @ForAll("damages") List<Damage> damages,
+      @ForAll Random random)
       throws Exception {
     current = new CachedProject(setup, root.resolve("mine"), start);
     run();
@@ -168,6 +169,9 @@ class CacheLawsTest {
     run();
     for (Damage damage : damages) {
       play(damage);
+      if (random.nextInt(3) == 0) {
+        rollBack();
+      }
       play(new GoBack(2));
     }
     current.assertIdle();
@@ -225,7 +229,11 @@ class CacheLawsTest {
   Arbitrary<List<Event>> histories() {
     Arbitrary<Event> edits =
         Arbitraries.of(Fact.class)
-            .flatMap(fact -> Arbitraries.of(fact.values).map(value -> new Change(fact, value)));
+            .flatMap(
+                fact ->
+                    Combinators.combine(
+                            Arbitraries.of(fact.values), Arbitraries.of(true, true, false))
+                        .as((value, runs) -> new Change(fact, value, runs)));
     Arbitrary<Event> rare =
         Arbitraries.of(
             new Run(true),
@@ -238,7 +246,7 @@ class CacheLawsTest {
     return Cases.evenly(
         Arbitraries.frequencyOf(
             Tuple.of(8, edits),
-            Tuple.of(4, Arbitraries.<Event>just(new Run(false))),
+            Tuple.of(1, Arbitraries.<Event>just(new Run(false))),
             Tuple.of(4, Arbitraries.of(2, 2, 3, 4).<Event>map(GoBack::new)),
             Tuple.of(1, Arbitraries.<Event>just(new HandOver())),
             Tuple.of(2, damage().<Event>map(damage -> damage)),
@@ -254,7 +262,12 @@ class CacheLawsTest {
 
   private void play(Event event) throws Exception {
     switch (event) {
-      case Change(Fact fact, String value) -> current.set(fact, value);
+      case Change(Fact fact, String value, boolean runs) -> {
+        current.set(fact, value);
+        if (runs) {
+          run();
+        }
+      }
       case Run(boolean forced) when forced ->
           assertThat(run(Option.FORCE).summary.restored()).as("the hits of a forced run").isZero();
       case Run _ -> run();

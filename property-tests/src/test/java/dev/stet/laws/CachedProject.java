@@ -146,12 +146,18 @@ final class CachedProject {
 
   final Setup setup;
   final Path home;
+  private final Path shared;
   final Map<Fact, String> facts = new EnumMap<>(Fact.class);
   Consumer<JobBuilder> settings = _ -> {};
 
-  CachedProject(Setup setup, Path home, Map<Fact, String> start) throws IOException {
+  /**
+   * Makes the project below {@code owner}. All projects have one last name, since a script that
+   * names PWD is not served in a folder with another.
+   */
+  CachedProject(Setup setup, Path owner, Map<Fact, String> start) throws IOException {
     this.setup = setup;
-    this.home = home;
+    home = owner.resolve("project");
+    shared = owner.resolveSibling("shared");
     write("sum.sh", SUM);
     for (String file : List.of("parts/first", "left", "right")) {
       write(file, "");
@@ -180,9 +186,9 @@ final class CachedProject {
     }
   }
 
-  /** The folders that hold this project's caches. The shared one is beside the project. */
+  /** The folders that hold this project's caches. */
   List<Path> caches() {
-    return List.of(home.resolve(".stet/cache.d"), home.resolveSibling("shared"));
+    return List.of(home.resolve(".stet/cache.d"), shared);
   }
 
   /** Gives the operation this project's job, and its variable for as long as it takes. */
@@ -316,7 +322,7 @@ final class CachedProject {
         .jobs(setup.jobs)
         .guard(1);
     if (setup.shares) {
-      job.cache(caches().getLast());
+      job.cache(shared);
     }
     settings.accept(job);
     return job;

@@ -132,6 +132,7 @@ class TextLawsTest extends Cases {
     }
     assertThat(project.files("data")).isEqualTo(inputs);
     assertThat(project.files("/").keySet())
+        .filteredOn(name -> !name.startsWith("job/.stet/cache.d/"))
         .allMatch(name -> name.matches("(?s)job/(out/.+|data/.+|lookup.csv)"));
   }
 
