@@ -74,7 +74,13 @@ class PipelineRollbackLawsTest extends RollbackLaws {
 
     @Override
     public boolean mayBeFinal(Heard run) {
-      return pipeline.onDelete == OnDelete.DELETE && pruned(run);
+      boolean lostAnInput =
+          !pipeline
+              .project
+              .files("data")
+              .keySet()
+              .containsAll(before.project.files("data").keySet());
+      return pipeline.onDelete == OnDelete.DELETE && (lostAnInput || pruned(run));
     }
   }
 

@@ -122,7 +122,10 @@ abstract class RollbackLaws extends Cases {
     }
   }
 
-  /** A kill costs the cache nothing. Another fault may, but then the rollback must not pretend. */
+  /**
+   * After a kill, a rollback refuses only if that came between the two renames that exchange a
+   * folder. Another fault may cost the cache any file, but then the rollback must not pretend.
+   */
   static void assertCutRunIsRolledBack(Night night, Fault fault) {
     Subject job = night.prepare();
     Map<String, String> earlier = job.outputs();
@@ -134,8 +137,16 @@ abstract class RollbackLaws extends Cases {
           Rollback listed = ask(survivor);
           boolean changed = !survivor.outputs().equals(earlier);
           if (listed.obstacle().isPresent()) {
-            assertThat(fault != Fault.KILL || !changed).as(listed.obstacle().get()).isTrue();
+            String why = listed.obstacle().get();
+            boolean lostAFolder =
+                why.contains("is missing, and the cache has no copy")
+                    && !survivor.outputs().keySet().containsAll(earlier.keySet());
+            assertThat(fault != Fault.KILL || !changed || lostAFolder).as(why).isTrue();
             assertRefuses(survivor);
+          } else if (changed && fault == Fault.POWER_LOSS) {
+            // The log is not synced for files that are only added, so some of those may stay.
+            survivor.run(stet -> stet.rollback(Option.YES)).ended();
+            assertThat(survivor.outputs()).containsAllEntriesOf(earlier);
           } else if (changed) {
             assertRollsBackTo(survivor, earlier);
           } else {
