@@ -7,7 +7,7 @@ import os
 import sys
 from typing import NamedTuple
 
-from .workspace import TOOLS, stet
+from .workspace import TOOLS, call, stet
 
 
 class Tool(NamedTuple):
@@ -16,18 +16,28 @@ class Tool(NamedTuple):
     files: dict  # Its job files, in which @LEVEL@ stands for the parameter.
     setup: list = []  # Run once, before the first run.
     unlock: list = []  # What its manual says to run after a crash.
+    share: list = []  # Run with a folder's path, to make that folder its cache. The others take it from a variable.
     trusts_ctime: bool = False
 
 
 def quiet_environment(scratch):
-    """Keeps the tools' caches in the scratch folder, and DVC off the network."""
+    """Keeps the tools' caches in the scratch folder, DVC off the network, and the user's settings away from git."""
     config = scratch / "dvc-config"
     if not config.exists():
         config.mkdir()
         (config / "config").write_text("[core]\nanalytics = false\ncheck_update = false\n")
     return {**os.environ, "DVC_NO_ANALYTICS": "1", "DVC_GLOBAL_CONFIG_DIR": str(config),
-            "DVC_SITE_CACHE_DIR": str(scratch / "dvc-site"), "XDG_CACHE_HOME": str(scratch / "cache")}
+            "DVC_SITE_CACHE_DIR": str(scratch / "dvc-site"), "XDG_CACHE_HOME": str(scratch / "cache"),
+            "GIT_CONFIG_GLOBAL": os.devnull, "GIT_CONFIG_NOSYSTEM": "1"}
 
+
+def commit(folder, env):
+    call(["git", "add", "--all"], folder, env)
+    call(["git", "-c", "user.name=benchmark", "-c", "user.email=", "commit", "--message", "Change the job"], folder, env)
+
+
+# Outputs and the tools' own records stay out of git. DVC's lock file goes in, as its manual says.
+GITIGNORE = "/output\n/merged\n/.stet\n/.snakemake\n/.doit.db*\n/__pycache__\n/manifest.json\n"
 
 STET = """
 on-delete = "delete"
@@ -133,13 +143,16 @@ def tools():
     def ours(name, check):
         return stet(), Tool(name, [stet(), "apply", "--yes", "--check", check], {"stet.toml": STET}, trusts_ctime=check == "stat")
 
-    snakemake = ["snakemake", "--cores", "1"]
+    def snakemake(name, *flags):
+        command = ["snakemake", "--cores", "1"]
+        return "snakemake", Tool(name, [*command, "--rerun-incomplete", *flags], {"Snakefile": SNAKEFILE}, unlock=[*command, "--unlock"])
+
     return [
         ours("stet", "hash"), ours("stet, `stat`", "stat"), ours("stet, `mtime`", "mtime"),
         ("make", Tool("make", ["make", "-r"], {"Makefile": MAKEFILE})),
-        ("snakemake", Tool("Snakemake", [*snakemake, "--rerun-incomplete"], {"Snakefile": SNAKEFILE}, unlock=[*snakemake, "--unlock"])),
+        snakemake("Snakemake"), snakemake("Snakemake, `--cache`", "--cache", "one", "merge"),
         ("dvc", Tool("DVC", ["sh", "night.sh"], {"dvc.yaml": DVC_STAGES, "params.yaml": "level: @LEVEL@\n", "night.sh": DVC_NIGHT},
-                     setup=["dvc", "init", "--no-scm"])),
+                     setup=["dvc", "init"], share=["dvc", "cache", "dir"])),
         ("doit", Tool("doit", ["doit"], {"dodo.py": DODO})),
         (sys.executable, Tool("A script", [sys.executable, TOOLS / "careful_job.py"], {"level": "@LEVEL@"})),
     ]

@@ -6,7 +6,7 @@ import sys
 import time
 
 from .workspace import call
-from .peers import quiet_environment
+from .peers import GITIGNORE, commit, quiet_environment
 
 NAMES = {"a", "b", "c"}
 
@@ -33,6 +33,10 @@ class Project:
         self.log, self.hook = home / "log", home / "cache/hook"
         self.env = {**quiet_environment(workspace.scratch), "XDG_CACHE_HOME": str(self.hook.parent), "RUN_LOG": str(self.log), "HOOK": str(self.hook)}
         self.hook.parent.mkdir()
+        # Snakemake has no private cache. It uses this folder only if it is given --cache.
+        self.shared = home / "shared"
+        self.shared.mkdir()
+        self.env["SNAKEMAKE_OUTPUT_CACHE"] = str(self.shared)
         for folder in "data", "output", "merged", "lib", "parts":
             (self.root / folder).mkdir(parents=True)
         for name in NAMES:
@@ -43,16 +47,17 @@ class Project:
             self.write(f"lib/{module}.sh", f'{module}="as it was"\n')
         self.write("work.sh", WORK)
         self.write("merge.sh", MERGE)
+        self.write(".gitignore", GITIGNORE)
         self.set_level("low")
         for file in self.root.rglob("*"):
             os.utime(file, (time.time() - 86400,) * 2)
+        self.git("init", "--initial-branch", "main")
         if tool.setup:
             call(tool.setup, self.root, self.env)
         if tool.trusts_ctime:
             # Without this wait the tool would read the new files again, and be right by luck.
             workspace.let_stamps_settle()
-        if (first := self.judge(NAMES)) != "right":
-            sys.exit(f"{tool.name}'s first run: {first}\n{(home / 'said').read_text()}")
+        self.prepare()
 
     def write(self, path, text):
         # File systems stamp by a coarse clock, and no person is quicker than this.
@@ -61,6 +66,25 @@ class Project:
 
     def edit(self, path, old, new):
         self.write(path, (self.root / path).read_text().replace(old, new))
+
+    def delete_input(self, name):
+        for file in self.root.glob(f"data/{name}.*"):
+            file.unlink()
+
+    def git(self, *words):
+        time.sleep(0.02)
+        call(["git", *words], self.root, self.env)
+
+    def commit(self):
+        commit(self.root, self.env)
+
+    def share_cache(self):
+        """Gives the tool a cache outside the project, if it can have one, and fills that by a run that redoes everything."""
+        self.env["STET_CACHE"] = str(self.shared)
+        if self.tool.share:
+            call([*self.tool.share, self.shared], self.root, self.env)
+        self.set_level("shared")
+        self.prepare()
 
     def set_level(self, level):
         self.level = level
@@ -107,6 +131,11 @@ class Project:
         if any(self.output(shp.stem) != self._rebuilt(shp) for shp in self.root.glob("data/*.shp")):
             return "**stale**"
         return "redoes" if ran - set(needed) else "right"
+
+    def prepare(self):
+        """Runs the tool on the way to a situation. Every tool must get this run right, or the verdict would be about something else."""
+        if (verdict := self.judge(NAMES)) != "right":
+            sys.exit(f"{self.tool.name}, before the situation: {verdict}\n{(self.home / 'said').read_text()}")
 
     def judge_merge(self, needed, merge_needed):
         """As judge, and for the second step too."""

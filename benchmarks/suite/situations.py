@@ -5,7 +5,7 @@ import sys
 import time
 from concurrent.futures import ThreadPoolExecutor
 
-from .workspace import call, installed, stet, version
+from .workspace import call, installed, need, version
 from .pages import Section, table
 from .peers import quiet_environment, tools
 from .project import NAMES, Project
@@ -81,9 +81,41 @@ def parameter_changed(job):
 
 def parameter_restored(job):
     """A parameter goes back to an earlier value"""
-    parameter_changed(job)
+    job.set_level("high")
+    job.prepare()
     job.set_level("low")
-    return job.judge([])
+    return job.judge_merge([], False)
+
+
+def branch_restored(job):
+    """A git branch goes back"""
+    job.commit()
+    job.git("switch", "--create", "other")
+    job.edit("work.sh", "first version", "second version")
+    job.edit(SHP, "as it was", "edited")
+    job.delete_input("c")
+    job.prepare()
+    job.commit()
+    job.git("switch", "main")
+    return job.judge_merge([], False)
+
+
+def branch_restored_with_shared_cache(job):
+    """A git branch goes back, with a shared cache"""
+    job.share_cache()
+    return branch_restored(job)
+
+
+def cloned(job):
+    """A colleague clones the project, with a shared cache"""
+    job.share_cache()
+    job.commit()
+    job.git("clone", ".", job.home / "clone")
+    shutil.rmtree(job.root)
+    job.root = job.home / "clone"
+    for folder in "output", "merged":
+        (job.root / folder).mkdir()
+    return job.judge_merge([], False)
 
 
 def killed(job):
@@ -137,8 +169,7 @@ def copied(job):
 
 def input_deleted(job):
     """An input is deleted"""
-    for file in job.root.glob("data/a.*"):
-        file.unlink()
+    job.delete_input("a")
     verdict = job.judge([])
     return "its output stays" if verdict == "right" and job.output("a") else verdict
 
@@ -188,8 +219,7 @@ def member_edited(job):
 
 def member_deleted(job):
     """A member of the merge is deleted"""
-    for file in job.root.glob("data/a.*"):
-        file.unlink()
+    job.delete_input("a")
     return job.judge_merge([], True)
 
 
@@ -201,11 +231,13 @@ def same_output(job):
 
 SITUATIONS = [
     unchanged, edited, edited_keeping_size_and_mtime, restored, touched, sidecar_edited, edited_meanwhile, script_changed, script_commented,
-    parameter_changed, parameter_restored, killed, command_failed, output_deleted, output_altered, copied, input_deleted, unmounted,
+    parameter_changed, parameter_restored, branch_restored, branch_restored_with_shared_cache, cloned,
+    killed, command_failed, output_deleted, output_altered, copied, input_deleted, unmounted,
     import_edited, other_module_edited, include_edited, undeclared_edited, member_edited, member_deleted, same_output]
 
 
 def run(workspace):
+    need("git")
     present = [(program, tool) for program, tool in tools() if installed(program)]
     env = quiet_environment(workspace.scratch)
 
@@ -218,8 +250,7 @@ def run(workspace):
         cells = [[pool.submit(verdict, situation, tool) if not workspace.brief or situation is edited or tool.name == "stet" else None
                   for _, tool in present] for situation in SITUATIONS]
     rows = [[situation.__doc__, *(cell.result() if cell else "-" for cell in row)] for situation, row in zip(SITUATIONS, cells)]
-    names = {stet(): "stet", sys.executable: "Python"}
-    versions = {names.get(program, tool.name): version(program, env) for program, tool in present}
+    versions = {"Python" if program == sys.executable else tool.name.split(",")[0]: version(program, env) for program, tool in present}
     return Section(
         table(["Situation", *(tool.name for _, tool in present)], rows, left=len(present) + 1)
         + "\nVersions: " + ", ".join(f"{name} {number}" for name, number in versions.items()) + ".\n", "comparison.md")
