@@ -1,4 +1,4 @@
-"""What the cache saves, against DVC and a plain copy, and what it costs a run that it cannot serve."""
+"""What the cache saves against DVC and a plain copy, what it costs a run that it cannot serve, and how it grows."""
 import itertools
 import json
 import os
@@ -9,6 +9,7 @@ from functools import partial
 from pathlib import Path
 from typing import Callable, NamedTuple
 
+from .jmh import java
 from .pages import Section, figure, seconds, size, table
 from .peers import GITIGNORE, commit, quiet_environment
 from .workspace import Workspace, call, fill, installed, need, stet, timed, version
@@ -19,6 +20,7 @@ Turn = Callable[[], float]
 LEVELS = "low", "high"
 WORK = 'echo "$1" >> ../ran.log\necho "$3" | cat - "$1" > "$2"\n'
 STET = 'src = "../data"\nout = "output"\ncheck = "stat"\ncommand = ["sh", "work.sh", "{in}", "{out}", "{level}"]\nparams = { level = "@LEVEL@" }\n'
+PHASES = {"store": "Store", "hit": "Look up, and find", "miss": "Look up, and miss", "shared": "Evict, shared", "private": "Evict, private"}
 DVC_STAGE = {"cmd": "sh work.sh ../data/${item} output/${item} ${level}", "deps": ["../data/${item}", "work.sh"], "outs": ["output/${item}"]}
 COPIES = 'src = "../../data"\nout = "output"\ncheck = "stat"\ncommand = ["cp", "{in}", "{out}"]\nparams = { level = "@LEVEL@" }\n'
 
@@ -175,3 +177,15 @@ def run(workspace: Workspace) -> Section:
         with workspace.folder() as folder:
             texts.append(case(workspace, folder))
     return Section("### The cache\n\n" + "\n".join(texts))
+
+
+def entries(workspace: Workspace) -> Section:
+    counts = workspace.size([10_000, 100_000, 1_000_000], [50, 100])
+    # The smallest cache is made twice, and the first time only warms the JVM.
+    lines = call([*java(), "dev.stet.cache.CacheGrowth", workspace.scratch, *map(str, [counts[0], *counts])]).splitlines()
+    cells = {
+        (phase, int(count)): f"{figure(int(nanos) / 1000)} µs, {int(heap) / 2**20:.0f} MiB" for count, phase, nanos, heap in map(str.split, lines)}
+    rows = [[title, *(cells[phase, count] for count in counts)] for phase, title in PHASES.items()]
+    return Section(
+        "### A large cache\n\nThe CPU time for each result in the cache, and the heap's peak. With linear growth, the time is the same across a row.\n\n"
+        + table(["Phase", *(f"{count:,} results" for count in counts)], rows))
