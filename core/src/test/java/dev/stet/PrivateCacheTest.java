@@ -342,6 +342,7 @@ class PrivateCacheTest {
     job.write("2.sed", "s/one/two/\n");
     job.apply();
     job.delete("2.sed");
+    assertThat(job.stet().plan().summary().restored()).isEqualTo(2);
 
     assertThat(job.apply().restored()).isEqualTo(2);
     assertThat(job.trials).isEmpty();
@@ -405,11 +406,85 @@ class PrivateCacheTest {
     Files.move(job.at("output"), job.at("moved"));
     job.set(settings -> settings.out(Path.of("moved")));
     atLevel("3");
-    assertThat(heldWith("personal")).hasSize(1);
-    job.delete("moved");
     job.delete("data/f00.txt");
 
     atLevel("3");
+
+    assertThat(heldWith("personal")).isEmpty();
+  }
+
+  @Test
+  void aLostStateCostsOnlyTheResultsOfInputsThatWentWithIt() throws IOException {
+    job.set(settings -> settings.onDelete(OnDelete.DELETE)).write("data/f00.txt", "personal");
+    atLevel("1");
+    atLevel("2");
+    job.delete("output");
+    job.delete("data/f00.txt");
+
+    assertThat(atLevel("1").restored()).isEqualTo(1);
+
+    assertThat(heldWith("personal")).isEmpty();
+  }
+
+  @Test
+  void deleteReachesAValueThatEachHasLostAndAGroupThatLeftTheInputOut() throws IOException {
+    job.write("data/f00.txt", "personal");
+    BiFunction<String, String, Stet> steps =
+        (size, leftOut) ->
+            Stet.of(
+                Pipeline.builder()
+                    .step(
+                        "one",
+                        marking(
+                            Job.from(Path.of("data"))
+                                .onDelete(OnDelete.DELETE)
+                                .each("size", size)
+                                .outName("{size}/{path}"),
+                            "one",
+                            "1"))
+                    .step(
+                        "all",
+                        marking(
+                            Job.fromSteps("one")
+                                .group("all")
+                                .exclude(leftOut)
+                                .onDelete(OnDelete.DELETE),
+                            "all",
+                            "1"))
+                    .build());
+    steps.apply("1", "none").apply();
+    steps.apply("2", "**/f00.txt").apply(Option.ALLOW_DELETES);
+    assertThat(heldWith("personal")).hasSize(2);
+    job.delete("data/f00.txt");
+
+    steps.apply("2", "**/f00.txt").apply();
+
+    assertThat(heldWith("personal")).isEmpty();
+  }
+
+  @Test
+  void deleteReachesALaterItemThatHadFailedOnTheLastVersion() throws IOException {
+    job.write("data/f00.txt", "personal");
+    Stet steps =
+        Stet.of(
+            Pipeline.builder()
+                .step(
+                    "one", marking(Job.from(Path.of("data")).onDelete(OnDelete.DELETE), "one", "1"))
+                .step(
+                    "two",
+                    Job.fromSteps("one")
+                        .directory(job.root)
+                        .out(Path.of("two"))
+                        .onDelete(OnDelete.DELETE)
+                        .shell("grep -v broken {in} > {out}")
+                        .build())
+                .build());
+    steps.apply();
+    job.write("data/f00.txt", "broken");
+    assertThat(steps.apply().failed()).isEqualTo(1);
+    job.delete("data/f00.txt");
+
+    steps.apply();
 
     assertThat(heldWith("personal")).isEmpty();
   }

@@ -312,4 +312,30 @@ class RollbackTest {
                 .obstacle())
         .isEmpty();
   }
+
+  @Test
+  void aRunWithAFailureIsTakenBackWithoutAWarning() throws IOException {
+    job.apply();
+    job.write("data/f00.txt", "FAIL");
+    job.write("data/f01.txt", "edited");
+    job.apply();
+
+    assertThat(job.stet().rollback().changes()).hasSize(1);
+
+    assertThat(job.warnings).isEmpty();
+  }
+
+  @Test
+  void anAddedOutputStaysIfItsInputHasGoneSince() throws IOException {
+    job.apply();
+    job.write("data/new.txt", "new");
+    bad().apply();
+    job.delete("data/new.txt");
+    bad().apply();
+
+    job.stet().rollback(Option.YES);
+
+    assertThat(job.tree("output"))
+        .isEqualTo(Map.of("f00.txt", "INPUT 00", "f01.txt", "INPUT 01", "new.txt", "bad"));
+  }
 }

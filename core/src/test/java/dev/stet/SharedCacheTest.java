@@ -259,7 +259,7 @@ class SharedCacheTest {
     theirs.fill(2, "input");
     script("cat \"$1\"");
     assertThat(restoredForThem()).isEqualTo(2);
-    script("basename \"$PWD\"");
+    script("basename \"$(pwd)\"");
 
     assertThat(restoredForThem()).isZero();
   }
@@ -324,5 +324,24 @@ class SharedCacheTest {
     mine.apply();
 
     mine.sh("test $(stat -c %a " + cache + ") = 700");
+  }
+
+  @Test
+  void aLibraryBesideTheProjectCountsBesideTheAskers() throws IOException {
+    script("cat \"$1\" \"$(dirname \"$(pwd -P)\")/lib/python3/site-packages/m.py\"");
+    mine.write("../lib/python3/site-packages/m.py", "1");
+    theirs.write("../lib/python3/site-packages/m.py", "2");
+
+    assertThat(restoredForThem()).isZero();
+  }
+
+  @Test
+  void anItemThatFailedIsServedOnceItsToolIsThere() throws IOException {
+    script("cat \"$1\" table");
+    mine.write("table", "t");
+    assertThat(theirs.apply().failed()).isEqualTo(2);
+    theirs.write("table", "t");
+
+    assertThat(restoredForThem()).isEqualTo(2);
   }
 }

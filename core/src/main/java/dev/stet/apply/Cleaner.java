@@ -33,7 +33,8 @@ public record Cleaner(
     Destination destination,
     EarlierResults earlierResults,
     List<Path> otherStates,
-    String step) {
+    String step,
+    Consumer<String> warn) {
   /** Removing needs the lock. */
   public List<KeptOutput> clean(boolean remove, Cancellation cancellation)
       throws IOException, InterruptedException {
@@ -80,7 +81,7 @@ public record Cleaner(
     }
     publisher.sync();
     for (Entry entry : cleared) {
-      earlierResults.forget(entry.key());
+      earlierResults.forget(entry.key(), warn);
       manifest.remove(entry.key());
     }
     return listed;

@@ -28,7 +28,6 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.function.Predicate;
 import java.util.stream.Collectors;
 
 /**
@@ -48,29 +47,7 @@ public record Doubts(
     public static final Settled NOTHING = new Settled(List.of(), Survey.Rejection.NONE, List.of());
   }
 
-  /** An item that {@code isCached} has a result for today's facts, and needs no trial. */
   public Settled settle(
-      List<Finding.Fresh> doubted,
-      Predicate<DueItem> isCached,
-      Durations durations,
-      Staging staging,
-      Deadline maxTime)
-      throws IOException, InterruptedException {
-    List<DueItem> due = new ArrayList<>();
-    List<Finding.Fresh> open = new ArrayList<>();
-    for (Finding.Fresh item : doubted) {
-      if (isCached.test(item.asDue())) {
-        due.add(item.asDue());
-      } else {
-        open.add(item);
-      }
-    }
-    Settled tried = open.isEmpty() ? Settled.NOTHING : byTrials(open, durations, staging, maxTime);
-    due.addAll(tried.due);
-    return new Settled(due, tried.rejection, tried.tried);
-  }
-
-  private Settled byTrials(
       List<Finding.Fresh> doubted, Durations durations, Staging staging, Deadline maxTime)
       throws IOException, InterruptedException {
     List<Finding.Fresh> chosen = choose(doubted, durations);

@@ -267,7 +267,7 @@ public final class Recorder {
     List<Output> coming =
         made.files().stream().filter(file -> !file.unchanged()).map(StagedFile::output).toList();
     List<Output> leaving = replacement.obsolete(before, made);
-    cache.replaced.replace(made, unclaimed, coming, leaving);
+    cache.replaced.replace(made.item(), unclaimed, coming, leaving);
     if (!coming.isEmpty() || !leaving.isEmpty()) {
       intend(before, made.outputs());
     } else {

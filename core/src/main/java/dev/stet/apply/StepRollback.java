@@ -45,6 +45,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -64,6 +65,10 @@ public final class StepRollback implements Publisher.Owners {
   private final Fingerprinter fingerprinter;
   private final List<Output> toDelete = new ArrayList<>();
   private final List<UndoLog.FileChange> toReturn = new ArrayList<>();
+
+  /** The entries that the run's items had before it. */
+  private final List<Entry> earlier = new ArrayList<>();
+
   private final Set<String> checkedFolders = new HashSet<>();
   private final Map<String, StagedFile> staged = new HashMap<>();
 
@@ -99,6 +104,20 @@ public final class StepRollback implements Publisher.Owners {
 
   /** Works out what is left to do. Returns why that cannot be done, or null. It changes nothing. */
   public @Nullable String obstacle() throws IOException {
+    for (Entry before : log.entries().entries()) {
+      Entry now = manifest.find(before.key());
+      if (before.outputs().isEmpty() && now != null && now.status() == Entry.Status.KEPT) {
+        // Its input has gone since, so nothing could make these outputs again.
+        now.outputs()
+            .forEach(
+                output ->
+                    log.files()
+                        .computeIfPresent(
+                            output.name(), (_, change) -> change.before() == null ? null : change));
+      } else {
+        earlier.add(before);
+      }
+    }
     for (UndoLog.FileChange change : log.files().values()) {
       CachedFile before = change.before();
       String blocked = obstacleAbove(change);
@@ -131,11 +150,11 @@ public final class StepRollback implements Publisher.Owners {
         if (before.isFile() && !isAsBefore(change, cache.locate(change.held()))) {
           return "the earlier "
               + out.describe(change.name())
-              + " is no longer in the cache, which is bounded by its size, its age and the free space on its disk.";
+              + " is no longer in the cache. It was evicted for its age or for room, or `stet clean` removed it.";
         }
       }
     }
-    for (Entry before : job.get(Keys.TEMPORARY) ? List.<Entry>of() : log.entries().entries()) {
+    for (Entry before : job.get(Keys.TEMPORARY) ? List.<Entry>of() : earlier) {
       for (Output output :
           before.status() == Entry.Status.DONE ? before.outputs() : List.<Output>of()) {
         // A kill in the exchange of a folder loses even the files that were to stay as they are.
@@ -154,7 +173,7 @@ public final class StepRollback implements Publisher.Owners {
   public void warnOfRest() throws IOException {
     Set<Long> left = new HashSet<>();
     Set<String> logged = new HashSet<>();
-    for (Entry before : log.entries().entries()) {
+    for (Entry before : earlier) {
       Entry now = manifest.find(before.key());
       logged.add(before.key());
       if (now != null
@@ -214,14 +233,20 @@ public final class StepRollback implements Publisher.Owners {
     EarlierResults results = new EarlierResults(cache, job, out, manifest);
     Set<String> going = new HashSet<>(staged.keySet());
     toDelete.forEach(output -> going.add(output.name()));
-    for (Entry before : log.entries().entries()) {
+    Set<String> owned = new HashSet<>();
+    for (Entry before : earlier) {
+      Optional.ofNullable(manifest.find(before.key()))
+          .ifPresent(now -> now.outputs().forEach(output -> owned.add(output.name())));
+    }
+    for (Entry before : earlier) {
       Entry now = manifest.find(before.key());
       if (now != null) {
         keep(results, now, before, going);
       }
       if (!isUndone(before, now) && (now == null || now.status() != Entry.Status.DAMAGED)) {
         manifest.put(
-            requireNonNullElse(now, Entry.waiting(before.key())).unfinished(before.outputs()));
+            requireNonNullElse(now, Entry.waiting(before.key()))
+                .unfinished(ownedAgain(before, now, owned)));
       }
     }
     manifest.sync();
@@ -270,8 +295,22 @@ public final class StepRollback implements Publisher.Owners {
     if (names.size() < ownWrites.size()) {
       manifest.put(new DependencySet(DependencySet.OWN_WRITES, 0, names));
     }
+    Map<String, String> makers = new HashMap<>();
+    earlier.forEach(
+        before -> before.outputs().forEach(output -> makers.put(output.name(), before.key())));
+    for (Entry before : earlier) {
+      // An item lets go of a name before the item that had it takes it back.
+      Entry now = requireNonNullElse(manifest.find(before.key()), Entry.waiting(before.key()));
+      List<Output> own =
+          now.outputs().stream()
+              .filter(output -> makers.getOrDefault(output.name(), now.key()).equals(now.key()))
+              .toList();
+      if (own.size() < now.outputs().size()) {
+        manifest.put(now.with(own));
+      }
+    }
     ItemLogs logs = new ItemLogs(job.state(), manifest.stateCopy(), warn);
-    for (Entry before : log.entries().entries()) {
+    for (Entry before : earlier) {
       if (isUndone(before, manifest.find(before.key()))) {
         continue;
       }
@@ -297,6 +336,17 @@ public final class StepRollback implements Publisher.Owners {
   @Override
   public boolean isRecorded(String name) throws IOException {
     return log.files().containsKey(name) || owners.isRecorded(name);
+  }
+
+  /** The earlier outputs of an item, less those that another has now. No two may own one name. */
+  private static List<Output> ownedAgain(Entry before, @Nullable Entry now, Set<String> owned) {
+    Set<String> its =
+        now == null
+            ? Set.of()
+            : now.outputs().stream().map(Output::name).collect(Collectors.toSet());
+    return before.outputs().stream()
+        .filter(output -> its.contains(output.name()) || !owned.contains(output.name()))
+        .toList();
   }
 
   private Entry asOnDisk(Entry before) throws IOException {
@@ -385,7 +435,7 @@ public final class StepRollback implements Publisher.Owners {
   /** The earlier outputs, and their folders below that of their main output. */
   private Set<String> ownNames() {
     Set<String> names = new HashSet<>();
-    for (Entry entry : log.entries().entries()) {
+    for (Entry entry : earlier) {
       int above =
           entry.made() == null ? Integer.MAX_VALUE : Names.folder(entry.made().output()).length();
       for (Output output : entry.outputs()) {

@@ -4,6 +4,7 @@ import static java.nio.file.LinkOption.NOFOLLOW_LINKS;
 
 import dev.stet.dependency.CachedFacts;
 import dev.stet.dependency.ResultOrigin;
+import dev.stet.files.Causes;
 import dev.stet.files.Ids;
 import dev.stet.fingerprint.Digest;
 import dev.stet.fingerprint.Stat;
@@ -12,7 +13,6 @@ import dev.stet.manifest.Manifest;
 import dev.stet.settings.Keys;
 import dev.stet.settings.Settings;
 import dev.stet.store.Destination;
-import dev.stet.store.ListedFile;
 import dev.stet.store.Output;
 import java.io.IOException;
 import java.nio.file.AccessDeniedException;
@@ -25,6 +25,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Consumer;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -50,7 +51,7 @@ public final class EarlierResults {
    */
   public record Held(CachedFile file, String name) {}
 
-  final String stepId;
+  private final String stepId;
 
   private final PrivateCache cache;
   private final Settings job;
@@ -67,7 +68,7 @@ public final class EarlierResults {
     this.job = job;
     this.destination = destination;
     writer = new ResultWriter(job, cache.records, manifest.dependencySets(), facts);
-    stepId = Ids.hex(Ids.of(List.of(cache.nameOfOut(job)))).substring(0, STEP_CHARS);
+    stepId = idOfStep(cache, job);
   }
 
   /** For an operation that works out no recipe. */
@@ -139,36 +140,36 @@ public final class EarlierResults {
   }
 
   /** Removes all earlier results of an item. */
-  public void forget(String item) throws IOException {
-    if (cache.isShut()) {
-      throw new AccessDeniedException(cache.store.describe());
+  public void forget(String item, Consumer<String> warn) {
+    try {
+      if (cache.isShut()) {
+        throw new AccessDeniedException(cache.store.describe());
+      }
+      List<CachedResult> all = of(item);
+      for (CachedResult result : all) {
+        cache.records.deleteFiles(listOf(item), result, result.files());
+      }
+      if (!all.isEmpty()) {
+        cache.records.write(listOf(item), List.of());
+      }
+    } catch (IOException e) {
+      warn.accept(
+          "earlier results cannot be removed from the private cache: "
+              + Causes.of(e)
+              + ". Delete the folder "
+              + cache.store.describe());
     }
-    List<CachedResult> all = of(item);
-    for (CachedResult result : all) {
-      cache.records.deleteFiles(listOf(item), result, result.files());
-    }
-    if (!all.isEmpty()) {
-      cache.records.write(listOf(item), List.of());
-    }
-  }
-
-  /** Removes all results of the step that has this id. */
-  void forgetStep(String id) throws IOException {
-    cache.store.forEachShard(
-        files -> {
-          for (ListedFile file : files) {
-            if (file.name().startsWith(id, CacheStore.ID_CHARS - STEP_CHARS)) {
-              cache.store.delete(file.name());
-            }
-          }
-        });
   }
 
   /** Keeps an item's earlier results from being served. Their files stay, for a rollback. */
-  void withdraw(String item) throws IOException {
-    List<CachedResult> all = of(item);
-    if (all.stream().anyMatch(result -> !result.key().equals(CachedResult.UNSERVED))) {
-      cache.records.write(listOf(item), all.stream().map(CachedResult::unserved).toList());
+  void withdraw(String item, Consumer<String> warn) {
+    try {
+      List<CachedResult> all = of(item);
+      if (all.stream().anyMatch(result -> !result.key().equals(CachedResult.UNSERVED))) {
+        cache.records.write(listOf(item), all.stream().map(CachedResult::unserved).toList());
+      }
+    } catch (IOException _) {
+      forget(item, warn);
     }
   }
 
@@ -243,6 +244,18 @@ public final class EarlierResults {
   }
 
   private String listOf(String item) {
-    return CacheKeys.nameOf(Ids.digestOf(List.of(item))).substring(STEP_CHARS) + stepId;
+    return listOf(item, stepId);
+  }
+
+  static String listOf(String item, String step) {
+    return CacheKeys.nameOf(Ids.digestOf(List.of(item))).substring(STEP_CHARS) + step;
+  }
+
+  static String stepOf(String list) {
+    return list.substring(list.length() - STEP_CHARS);
+  }
+
+  static String idOfStep(PrivateCache cache, Settings job) {
+    return Ids.hex(Ids.of(List.of(cache.nameOfOut(job)))).substring(0, STEP_CHARS);
   }
 }

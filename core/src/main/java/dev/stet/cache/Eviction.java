@@ -22,6 +22,7 @@ import java.util.TreeMap;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.TimeUnit;
 import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Keeps a cache within its bounds. It goes by the names, sizes and times of the files, and reads
@@ -246,8 +247,15 @@ final class Eviction {
     return units.values();
   }
 
+  /** The list that a file is, or that it holds content for. It is null for any other file. */
+  static @Nullable String listOf(String name) {
+    return name.length() == CacheStore.ID_CHARS || storedAtOf(name) != 0
+        ? name.substring(0, CacheStore.ID_CHARS)
+        : null;
+  }
+
   /** The time in a {@link #contentName}, or 0 for any other name. */
-  private static long storedAtOf(String name) {
+  static long storedAtOf(String name) {
     int from = CacheStore.ID_CHARS + 1;
     boolean isContent =
         name.length() == from + TIME_CHARS + 1 + CacheStore.ID_CHARS

@@ -25,6 +25,7 @@ import java.time.Duration;
 import java.time.Instant;
 import java.time.InstantSource;
 import java.time.temporal.ChronoUnit;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
@@ -43,8 +44,10 @@ public final class PrivateCache {
   private static final Duration LONGEST_KEPT = Duration.ofDays(14);
   private static final int SHARE_OF_FREE_SPACE = 10;
 
-  /** A file with the name of the job file, if there is one. */
-  private static final String JOB_FILE = "job-file";
+  /**
+   * A file that says whose cache this is: it has the job file's name, or else that of {@code src}.
+   */
+  private static final String OWNER = "job";
 
   /** The set-gid bit and the group's right to write, which mark a folder that a team shares. */
   private static final int OF_TEAM = 02020;
@@ -52,7 +55,7 @@ public final class PrivateCache {
   final FolderStore store;
   final CacheRecords records;
   final InstantSource clock;
-  final GoneResults gone;
+  final GoneInputs gone = new GoneInputs(this);
   final long expiredBefore;
 
   /** How many logged changes may or may not have been made. */
@@ -90,7 +93,7 @@ public final class PrivateCache {
             steps.stream().flatMap(step -> step.settings().localOut().stream()).toList());
     expiredBefore = began - LONGEST_KEPT.toMillis();
     records = new CacheRecords(store, new Eviction(store, true, clock, expiredBefore));
-    gone = new GoneResults(folder);
+
     log = new UndoLog(folder, began);
   }
 
@@ -181,7 +184,7 @@ public final class PrivateCache {
     }
     store.create();
     Files.writeString(folder.resolveSibling(".gitignore"), "*\n");
-    Files.write(folder.resolve(JOB_FILE), Names.bytes(jobFile()));
+    Files.write(folder.resolve(OWNER), owner());
     exists = true;
   }
 
@@ -190,19 +193,22 @@ public final class PrivateCache {
    * out}.
    */
   public boolean hasLaterRunElsewhere(UndoLog.LoggedRun run) throws IOException {
-    for (Path other :
-        jobFile().isEmpty() ? List.<Path>of() : Trees.list(requireNonNull(folder.getParent()))) {
-      Path name = other.resolve(JOB_FILE);
-      if (!other.equals(folder)
-          && Files.isReadable(name)
-          && Arrays.equals(Files.readAllBytes(name), Names.bytes(jobFile()))) {
-        UndoLog.LoggedRun its = UndoLog.read(other);
-        if (its != null && !its.isTakenBack() && its.began().isAfter(run.began())) {
-          return true;
-        }
+    boolean hasFile =
+        steps.stream().anyMatch(step -> step.settings().get(Keys.JOB_FILE).isPresent());
+    for (Path other : hasFile ? othersOfJob() : List.<Path>of()) {
+      UndoLog.LoggedRun its = UndoLog.read(other);
+      if (its != null && !its.isTakenBack() && its.began().isAfter(run.began())) {
+        return true;
       }
     }
     return false;
+  }
+
+  /** Deletes the caches that the same job had under another state. */
+  void deleteOthersOfJob() throws IOException {
+    for (Path other : othersOfJob()) {
+      delete(other);
+    }
   }
 
   /** Whether the folder is there, and another user's. */
@@ -246,10 +252,7 @@ public final class PrivateCache {
         create();
         log.flush(replaces || obstacle != null);
       }
-      if (gone.hasNews()) {
-        create();
-        gone.flush();
-      }
+
     } catch (IOException _) {
       loseLog();
     }
@@ -299,9 +302,8 @@ public final class PrivateCache {
     }
     try {
       if (hasWorked && exists()) {
-        if (isWhole) {
-          gone.clear();
-        }
+        gone.finish(
+            job.placed().stream().filter(step -> !step.isRecordJob()).toList(), began, isWhole);
         records.renewSets();
         trim();
         records.eviction.save();
@@ -323,11 +325,12 @@ public final class PrivateCache {
   }
 
   void clear() throws IOException {
+    deleteOthersOfJob();
     delete(folder);
   }
 
   /** The log goes first, so that no kill leaves one whose files are gone. */
-  static void delete(Path cache) throws IOException {
+  private static void delete(Path cache) throws IOException {
     Files.deleteIfExists(cache.resolve(UndoLog.NAME));
     Trees.delete(cache);
   }
@@ -387,12 +390,24 @@ public final class PrivateCache {
     }
   }
 
-  private String jobFile() {
-    return steps.stream()
-        .flatMap(step -> step.settings().get(Keys.JOB_FILE).stream())
-        .map(Names::last)
-        .findFirst()
-        .orElse("");
+  private byte[] owner() {
+    Settings first = steps.isEmpty() ? job.shared() : steps.getFirst().settings();
+    return Names.bytes(
+        first.get(Keys.JOB_FILE).map(Names::last).orElse("src " + first.get(Keys.SRC).text()));
+  }
+
+  private List<Path> othersOfJob() throws IOException {
+    Path all = requireNonNull(folder.getParent());
+    List<Path> others = new ArrayList<>();
+    for (Path other : Files.isDirectory(all) ? Trees.list(all) : List.<Path>of()) {
+      Path name = other.resolve(OWNER);
+      if (!other.equals(folder)
+          && Files.isReadable(name)
+          && Arrays.equals(Files.readAllBytes(name), owner())) {
+        others.add(other);
+      }
+    }
+    return others;
   }
 
   private boolean isOfTeam() {

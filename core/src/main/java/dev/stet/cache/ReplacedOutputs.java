@@ -1,9 +1,7 @@
 package dev.stet.cache;
 
 import static java.nio.file.LinkOption.NOFOLLOW_LINKS;
-import static java.util.Objects.requireNonNull;
 
-import dev.stet.execute.Outcome;
 import dev.stet.files.Causes;
 import dev.stet.files.Names;
 import dev.stet.fingerprint.Digest;
@@ -16,18 +14,19 @@ import dev.stet.report.Reason;
 import dev.stet.settings.Keys;
 import dev.stet.settings.Settings;
 import dev.stet.store.Destination;
-import dev.stet.store.JobFolders;
 import dev.stet.store.Output;
 import java.io.IOException;
 import java.nio.file.AccessDeniedException;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -35,12 +34,6 @@ import org.jspecify.annotations.Nullable;
  * that are about to go, and notes what a rollback needs. The step's own thread uses it.
  */
 public final class ReplacedOutputs {
-  /** Work on the cache that the run can do without. */
-  @FunctionalInterface
-  private interface Removal {
-    void run() throws IOException;
-  }
-
   final EarlierResults results;
 
   private final PrivateCache cache;
@@ -65,31 +58,11 @@ public final class ReplacedOutputs {
     results = new EarlierResults(cache, job, destination, manifest, facts);
   }
 
-  /**
-   * Records where the step's earlier results are. If they were elsewhere, as under another {@code
-   * out}, those are removed, since nothing would lead to them when their inputs go.
-   */
-  public void claim() throws IOException {
-    if (!isInUse()) {
-      return;
+  /** Notes that the step starts without a manifest. */
+  public void noteNewState() {
+    if (isInUse() && deletes() && cache.exists()) {
+      cache.gone.noteNewState();
     }
-    Path state = JobFolders.real(job.state());
-    Path folder = JobFolders.real(cache.folder());
-    boolean movesWithState = job.get(Keys.STATE_ADDRESS).isEmpty();
-    String place =
-        Names.whole(movesWithState ? state.relativize(folder) : folder) + "/" + results.stepId;
-    String was = manifest.jobRecord().cache();
-    if (was.equals(place)) {
-      return;
-    }
-    Path earlier = Names.resolve(state, Names.folder(was)).normalize();
-    if (was.isEmpty() ? deletes() && cache.exists() : earlier.equals(folder)) {
-      remove(() -> results.forgetStep(was.isEmpty() ? results.stepId : Names.name(was)));
-    } else if (!was.isEmpty()
-        && requireNonNull(earlier.getParent()).endsWith(JobFolders.PRIVATE_CACHES)) {
-      remove(() -> PrivateCache.delete(earlier));
-    }
-    manifest.put(manifest.jobRecord().withCache(place));
   }
 
   /** Notes an entry that is about to change, without the marks that this run has put on it. */
@@ -119,17 +92,17 @@ public final class ReplacedOutputs {
    * @param coming the new outputs that differ from what is published
    * @param leaving the outputs that the item no longer makes
    */
-  public void replace(Outcome.Made made, Entry before, List<Output> coming, List<Output> leaving) {
+  public void replace(DueItem item, Entry before, List<Output> coming, List<Output> leaving) {
     if (!isInUse()) {
       return;
     }
-    DueItem item = made.item();
+
     boolean mayServe = rememberAndKeep(item);
     Map<String, List<Output>> changes = new TreeMap<>();
     leaving.forEach(output -> changes.put(output.name(), List.of()));
     coming.forEach(output -> changes.put(output.name(), List.of(output)));
     boolean isDiscarded = discard(before, item.lostMembers());
-    remove(() -> cache.gone.remove(cache.followsGoneInputs() ? made.outputs() : List.of()));
+
     if (!isDiscarded) {
       // A trial that found a difference has marked the entry as forced, but its result is sound.
       take(before.marked(false, 0), changes, destination.mainOutput(item.key()), mayServe);
@@ -165,6 +138,11 @@ public final class ReplacedOutputs {
                   : " with cache = \"off\"."));
     }
     cache.log(job, changesOutputs, obstacle);
+    try {
+      cache.gone.flush();
+    } catch (IOException _) {
+      // This run still knows of those inputs.
+    }
     cache.makeRoom();
     hasNotes = false;
     changesOutputs = false;
@@ -207,7 +185,7 @@ public final class ReplacedOutputs {
   private boolean rememberAndKeep(DueItem item) {
     remember(item.entry());
     if (item.reason() == Reason.FORCED) {
-      remove(() -> results.withdraw(item.key()));
+      results.withdraw(item.key(), step.warn());
     }
     return item.reason() != Reason.FORCED;
   }
@@ -292,15 +270,18 @@ public final class ReplacedOutputs {
     }
     boolean isGone = job.get(Keys.FROM).isEmpty() && lost.stream().anyMatch(step.source()::lacks);
     try {
-      isGone = isGone || cache.gone.wentInto(entry, manifest.dependencySets());
-      cache.gone.add(isGone && !job.get(Keys.STEP).isEmpty() ? entry.knownOutputs() : List.of());
+      Entry.Made made = entry.made();
+      isGone = isGone || (made != null && cache.gone.wentInto(made.at(), () -> filesBehind(entry)));
+      if (isGone) {
+        cache.gone.add(pathsOf(entry));
+      }
     } catch (IOException _) {
       isGone = entry.made() != null;
     }
     if (!isGone || !deletes()) {
       return false;
     }
-    remove(() -> results.forget(entry.key()));
+    results.forget(entry.key(), step.warn());
     if (!entry.outputs().isEmpty()) {
       changesOutputs = true;
       obstruct(
@@ -316,16 +297,22 @@ public final class ReplacedOutputs {
     cache.noteChangedOutput();
   }
 
-  private void remove(Removal removal) {
-    try {
-      removal.run();
-    } catch (IOException e) {
-      step.warn()
-          .accept(
-              "earlier results cannot be removed from the private cache: "
-                  + Causes.of(e)
-                  + ". Delete the folder "
-                  + cache.store.describe());
+  /** The inputs of an entry, and the further files that its command read. */
+  private Stream<Path> filesBehind(Entry entry) {
+    return Stream.concat(
+        entry.inputs().stream().map(step.source()::locate),
+        step.dependencies().filesRead(entry.dependencies()).stream()
+            .map(path -> Names.resolve(job.directory(), path)));
+  }
+
+  /** A later step may take a folder of the outputs as one input. */
+  private List<Path> pathsOf(Entry entry) {
+    Set<String> names = new HashSet<>();
+    for (Output output : job.get(Keys.STEP).isEmpty() ? List.<Output>of() : entry.outputs()) {
+      for (String name = output.name(); !name.isEmpty(); name = Names.folder(name)) {
+        names.add(name);
+      }
     }
+    return names.stream().map(destination::locate).toList();
   }
 }

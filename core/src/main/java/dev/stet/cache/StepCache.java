@@ -15,8 +15,10 @@ import dev.stet.manifest.Entry;
 import dev.stet.manifest.Manifest;
 import dev.stet.plan.CheckPolicy;
 import dev.stet.plan.DueItem;
+import dev.stet.plan.Finding;
 import dev.stet.plan.InputRules;
 import dev.stet.plan.RunOptions;
+import dev.stet.plan.Survey;
 import dev.stet.report.Reason;
 import dev.stet.report.Result;
 import dev.stet.settings.Keys;
@@ -34,6 +36,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Consumer;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -127,6 +130,16 @@ public final class StepCache {
                 answers.put(item.key(), find(item));
               }
             });
+  }
+
+  /** Looks up a survey's items. One in doubt that the cache serves is due, and needs no trial. */
+  public Survey lookUp(Survey survey) throws InterruptedException {
+    if (!mayServe()) {
+      return survey;
+    }
+    List<DueItem> doubted = survey.doubted().stream().map(Finding.Fresh::asRead).toList();
+    lookUp(Stream.concat(survey.due().stream(), doubted.stream()).toList());
+    return survey.withoutDoubts(doubted.stream().filter(this::serves).toList());
   }
 
   /** Whether the last look-up of the item found a result. */
@@ -245,9 +258,7 @@ public final class StepCache {
       boolean isPrivate = PrivateCache.serves(job) && caches.own.exists();
       List<CachedResult> own = isPrivate ? replaced.results.of(due.key()) : List.of();
       long outline = CacheKeys.outline(recipe, due.input().stamp());
-      // The try that failed may have been a forced one, and only the private cache knows of that.
-      boolean asksShared =
-          due.reason() != Reason.RETRY && shared != null && shared.mayHoldResults();
+      boolean asksShared = shared != null && shared.mayHoldResults();
       if (!asksShared
           && !(isPrivate && job.get(Keys.REUSE))
           && own.stream().noneMatch(result -> result.outline() == outline)) {
@@ -271,7 +282,15 @@ public final class StepCache {
               : List.<String>of()) {
         search.inPrivate(replaced.results.of(other));
       }
-      if (asksShared) {
+      // The same work that once went well was probably forced, and only the private cache knows
+      // that.
+      Entry.Made made = item.entry().made();
+      boolean mayBeForced =
+          item.reason() == Reason.RETRY
+              && made != null
+              && made.recipe() == recipe
+              && made.reading().sameContent(reading);
+      if (asksShared && !mayBeForced) {
         search.inShared(requireNonNull(shared));
       }
       return search.answer;

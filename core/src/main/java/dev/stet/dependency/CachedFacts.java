@@ -69,8 +69,7 @@ public final class CachedFacts {
         .forEach(
             (name, otherwise) ->
                 places.put(name, paths.real(variables.getOrDefault(name, otherwise))));
-    // An output that holds the whole path depends on that. Only the last name could pass unseen.
-    places.put("PWD", Names.name(paths.path(".")));
+
     places.put(ResultOrigin.JOB, paths.path("."));
     places.put(ResultOrigin.SRC, paths.inSrc(""));
     places.put(ResultOrigin.OUT, DependencyPaths.tidy(requireNonNullElse(paths.inOut(""), "/")));
@@ -214,10 +213,16 @@ public final class CachedFacts {
         }
       }
     }
-    return ResultOrigin.VARIABLES.stream()
-        .anyMatch(
-            name ->
-                origin.differs(here, name) && variables.isNamed(name, facts, variables::isScript));
+    // An output that holds the folder's whole path depends on that. Only its name could pass
+    // unseen.
+    boolean isRenamed =
+        origin.differs(here, ResultOrigin.JOB)
+            && !Names.name(origin.get(ResultOrigin.JOB))
+                .equals(Names.name(here.get(ResultOrigin.JOB)));
+    return Stream.concat(
+            ResultOrigin.VARIABLES.stream().filter(name -> origin.differs(here, name)),
+            isRenamed ? ResultOrigin.ASKING_FOR_FOLDER.stream() : Stream.empty())
+        .anyMatch(word -> variables.isNamed(word, facts, variables::isScript));
   }
 
   private static boolean mayHoldPaths(Dependency fact) {
@@ -246,16 +251,18 @@ public final class CachedFacts {
         twins.add(origin.twinOf(path, folder, here));
       }
     }
-    if (!CountedVariables.isInLibrary(path) && !files.searchPath.isInstalled(path)) {
-      int toJob = origin.nearness(path, ResultOrigin.JOB);
-      if (isOutside && toJob > 0) {
-        twins.add(origin.twinOf(path, ResultOrigin.JOB, here));
-      }
-      String fromSrc = origin.twinOf(path, ResultOrigin.SRC, here);
-      if (origin.nearness(path, ResultOrigin.SRC) > toJob
-          || (fact.isFile() && files.stat(fromSrc) != null)) {
-        twins.add(fromSrc);
-      }
+    // An installation seldom lies where it does because of the project, so its twin may be absent.
+    boolean isInstalled = path.contains("/lib/python3") || files.searchPath.isInstalled(path);
+    int toJob = origin.nearness(path, ResultOrigin.JOB);
+    String fromJob = origin.twinOf(path, ResultOrigin.JOB, here);
+    if (isOutside && toJob > 0 && (!isInstalled || files.stat(fromJob) != null)) {
+      twins.add(fromJob);
+    }
+    String fromSrc = origin.twinOf(path, ResultOrigin.SRC, here);
+    if (!isInstalled
+        && (origin.nearness(path, ResultOrigin.SRC) > toJob
+            || (fact.isFile() && files.stat(fromSrc) != null))) {
+      twins.add(fromSrc);
     }
     twins.remove(paths.path(name));
     return Stream.concat(

@@ -229,10 +229,6 @@ final class CountedVariables {
     return !scan(file, List.of(new String(Names.bytes(word), ISO_8859_1))).isEmpty();
   }
 
-  static boolean isInLibrary(String path) {
-    return holdsAny(path, LIBRARIES);
-  }
-
   /** Whether a file is the project's own code or configuration, going by its name and place. */
   boolean isScript(Dependency file) {
     Reading reading = file.reading();

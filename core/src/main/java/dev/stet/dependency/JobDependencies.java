@@ -194,6 +194,14 @@ public final class JobDependencies {
     return uses;
   }
 
+  /** The absolute paths of the project's files whose content a result came from. */
+  public List<String> filesRead(Dependencies recorded) {
+    return recorded.all(sets).stream()
+        .filter(fact -> fact.isContent() && !fact.isSystem())
+        .map(fact -> paths.path(fact.name()))
+        .toList();
+  }
+
   private List<OtherSteps.Use> usesIn(List<Dependency> facts) {
     List<OtherSteps.Use> uses = new ArrayList<>();
     for (Dependency fact : facts) {

@@ -2,6 +2,7 @@ package dev.stet.dependency;
 
 import dev.stet.files.Names;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.SortedMap;
 import java.util.TreeMap;
@@ -27,7 +28,10 @@ public record ResultOrigin(SortedMap<String, String> places) {
   static final String NODES = "nodes";
 
   /** These never count in one project, but they tell one user or machine from another. */
-  static final List<String> VARIABLES = List.of("HOME", "USER", "LOGNAME", "HOSTNAME", "PWD");
+  static final List<String> VARIABLES = List.of("HOME", "USER", "LOGNAME", "HOSTNAME");
+
+  /** The words with which scripts ask for the job's folder, and so may come by its last name. */
+  static final List<String> ASKING_FOR_FOLDER = List.of("PWD", "pwd", "cwd", "getcwd", "getwd");
 
   /** The variables that name folders in which programs look for files. */
   static final List<String> FOLDERS = List.of("HOME", "TMPDIR", "XDG_CONFIG_HOME", "XDG_DATA_HOME");
@@ -55,13 +59,20 @@ public record ResultOrigin(SortedMap<String, String> places) {
     return DependencyPaths.tidy(here.get(place) + "/" + wayTo(path, place));
   }
 
-  /** The ways in which a file may name a place: in full, or from the home folder. */
+  /**
+   * The ways in which a file may name a place: in full, from the home folder, or from beside it.
+   */
   List<String> spellingsOf(String place) {
     String path = get(place);
     String rest = Names.isWithin(path, get("HOME")) ? path.substring(get("HOME").length()) : "";
-    return rest.isEmpty()
-        ? List.of(path)
-        : List.of(path, "~" + rest, "HOME" + rest, "HOME}" + rest);
+    List<String> spellings = new ArrayList<>(List.of(path));
+    if (!rest.isEmpty()) {
+      Stream.of("~", "HOME", "HOME}").forEach(home -> spellings.add(home + rest));
+    }
+    if (place.equals(JOB)) {
+      spellings.add("../" + Names.name(path));
+    }
+    return spellings;
   }
 
   /** How many names an absolute path has in common with the path of a place. */

@@ -528,7 +528,7 @@ final class FileStep extends OpenStep {
             .interruptibly(() -> job().survey(request, options, inputs, waitedSince))
             .without(undone);
     cancellation.check();
-    job().lookUp(request.isGuarded() ? survey.due() : List.of());
+
     plan = job().plan(survey, true);
     guardWaits = plan.objection().isPresent();
     plan = guardWaits ? job().plan(survey, false) : plan;

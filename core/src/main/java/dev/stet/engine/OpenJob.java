@@ -225,6 +225,9 @@ final class OpenJob implements AutoCloseable {
             CheckPolicy.of(job, source, options, request.purpose() == Request.Purpose.APPLY),
             earlier);
     Survey survey = new Surveyor(scope, check, reporter).survey(manifest, bulkReader);
+    if (request.isGuarded() && survey.due().size() + survey.doubted().size() > 0) {
+      survey = cache().lookUp(survey);
+    }
     owner.checkGone(manifest.jobRecord(), options.allowDeletes() ? List.of() : survey.gone());
     durations = survey.durations();
     reporter.compareRecipes(survey, recipe, manifest);
@@ -235,6 +238,7 @@ final class OpenJob implements AutoCloseable {
   Survey examine(List<Input> inputs, Survey whole) throws IOException, InterruptedException {
     check = itemCheck(check().policy(), check().earlier());
     Survey survey = new Surveyor(scope, check, reporter).examine(inputs, manifest, whole);
+    survey = survey.doubted().isEmpty() ? survey : cache().lookUp(survey);
     planner().warnOfDoubts(survey.doubted(), check.policy().options());
     return survey;
   }
@@ -307,20 +311,20 @@ final class OpenJob implements AutoCloseable {
     if (survey.due().size() + survey.doubted().size() > 0 && templates.command() != null) {
       Launcher.prepare();
     }
+    if (!manifest.exists() && !survey.isIdle()) {
+      cache().replaced.noteNewState();
+    }
     boolean prunesForReal = templates.undo() != null || job.deletesGone();
     PlanJournal.record(plan, manifest, recipe(), jobRecord(), prunesForReal);
     owners.expect(survey.due());
-    if (!survey.isIdle()) {
-      cache().replaced.claim();
-    }
   }
 
   Doubts.Settled settle(List<Finding.Fresh> doubted, Staging staging, Deadline maxTime)
       throws IOException, InterruptedException {
     manifest.put(recipe());
-    lookUp(doubted.stream().map(Finding.Fresh::asRead).toList());
+
     return new Doubts(trials(), inference(), manifest, reporter)
-        .settle(doubted, cache()::serves, durations, staging, maxTime);
+        .settle(doubted, durations, staging, maxTime);
   }
 
   /** Stages a copy of existing outputs for those of the items that can have one. */

@@ -194,8 +194,8 @@ public final class Operation {
    * Does a request, under the lock if it writes, and tells the listener the counts however it ends.
    */
   public Summary carryOut(Request request) throws IOException, InterruptedException {
-    OpenPipeline run = new OpenPipeline(this, request, listener);
     Instant started = steps.shared().clock().instant();
+    OpenPipeline run = new OpenPipeline(this, request, listener);
     try (Lock _ = request.writes() ? Lock.acquire(steps.state(), started) : null;
         LiveRun live =
             request.writes() ? LiveRun.start(liveFolder(), run.reporter().meters()) : null) {

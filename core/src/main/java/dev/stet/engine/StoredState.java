@@ -209,7 +209,8 @@ public record StoredState(Operation operation, @Nullable BucketState remote, Lis
                   stores.destination,
                   manifest),
               checked.folders().otherStates(),
-              step.name())
+              step.name(),
+              reporter::warn)
           .clean(remove, operation.cancellation);
     }
   }

@@ -69,7 +69,6 @@ final class Format2 {
   private static final int OWNER = 4;
   private static final int NAME_OF_OUT = OPTIONAL;
   private static final int UPGRADED = OPTIONAL + 1;
-  private static final int CACHE = OPTIONAL + 2;
 
   // The flags at the start of MADE.
   static final int MTIME_SETTLED = 1;
@@ -414,10 +413,7 @@ final class Format2 {
     if (job.upgraded()) {
       to.end(to.begin(UPGRADED));
     }
-    if (!job.cache().isEmpty()) {
-      int field = to.begin(CACHE);
-      to.text(job.cache()).end(field);
-    }
+
     to.end(record);
   }
 
@@ -429,7 +425,7 @@ final class Format2 {
     JobRecord.Owner owner = null;
     List<String> namesOfOut = new ArrayList<>();
     boolean upgraded = false;
-    String cache = "";
+
     while (from.isBefore(recordEnd)) {
       int tag = from.smallCount();
       int end = from.end();
@@ -442,15 +438,14 @@ final class Format2 {
         case AUDITED -> auditedAt = from.word();
         case NAME_OF_OUT -> namesOfOut.add(from.text());
         case UPGRADED -> upgraded = true;
-        case CACHE -> cache = from.text();
+
         case OWNER ->
             owner = new JobRecord.Owner(from.text(), from.text(), from.text(), from.text());
         default -> checkOptional(file, tag);
       }
       from.skipTo(end);
     }
-    return new JobRecord(
-        mounts, afterDone, afterInputs, auditedAt, owner, namesOfOut, upgraded, cache);
+    return new JobRecord(mounts, afterDone, afterInputs, auditedAt, owner, namesOfOut, upgraded);
   }
 
   private static void checkOptional(Path file, int unknownTag) {

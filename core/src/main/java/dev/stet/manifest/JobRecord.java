@@ -16,7 +16,6 @@ import org.jspecify.annotations.Nullable;
  *     and for a folder also a relative path, which a move of the whole project keeps. It is empty
  *     until a job has claimed the state.
  * @param upgraded whether all that an earlier release stored has been converted
- * @param cache where the private cache has the job's earlier results; empty until it may have any
  */
 public record JobRecord(
     Set<String> mounts,
@@ -25,9 +24,8 @@ public record JobRecord(
     long auditedAt,
     @Nullable Owner owner,
     List<String> namesOfOut,
-    boolean upgraded,
-    String cache) {
-  static final JobRecord NONE = new JobRecord(Set.of(), 0, 0, 0, null, List.of(), false, "");
+    boolean upgraded) {
+  static final JobRecord NONE = new JobRecord(Set.of(), 0, 0, 0, null, List.of(), false);
 
   /**
    * Where a job is defined and where its inputs are.
@@ -55,37 +53,29 @@ public record JobRecord(
         && afterInputs == other.afterInputs
         && auditedAt == other.auditedAt
         && upgraded == other.upgraded
-        && cache.equals(other.cache)
         && mounts.equals(other.mounts)
         && namesOfOut.equals(other.namesOfOut)
         && (owner == null ? other.owner == null : owner.sameAs(other.owner));
   }
 
   public JobRecord withAfter(long line, long inputs) {
-    return new JobRecord(mounts, line, inputs, auditedAt, owner, namesOfOut, upgraded, cache);
+    return new JobRecord(mounts, line, inputs, auditedAt, owner, namesOfOut, upgraded);
   }
 
   public JobRecord withSurvey(Set<String> mountPoints, long auditedUntil) {
     return new JobRecord(
-        mountPoints, afterDone, afterInputs, auditedUntil, owner, namesOfOut, upgraded, cache);
+        mountPoints, afterDone, afterInputs, auditedUntil, owner, namesOfOut, upgraded);
   }
 
   public JobRecord withOwner(Owner job) {
-    return new JobRecord(
-        mounts, afterDone, afterInputs, auditedAt, job, namesOfOut, upgraded, cache);
+    return new JobRecord(mounts, afterDone, afterInputs, auditedAt, job, namesOfOut, upgraded);
   }
 
   public JobRecord withOut(List<String> names) {
-    return new JobRecord(mounts, afterDone, afterInputs, auditedAt, owner, names, upgraded, cache);
+    return new JobRecord(mounts, afterDone, afterInputs, auditedAt, owner, names, upgraded);
   }
 
   public JobRecord withUpgraded(boolean whole) {
-    return new JobRecord(
-        mounts, afterDone, afterInputs, auditedAt, owner, namesOfOut, whole, cache);
-  }
-
-  public JobRecord withCache(String place) {
-    return new JobRecord(
-        mounts, afterDone, afterInputs, auditedAt, owner, namesOfOut, upgraded, place);
+    return new JobRecord(mounts, afterDone, afterInputs, auditedAt, owner, namesOfOut, whole);
   }
 }

@@ -161,7 +161,7 @@ public final class OldRecords {
     for (int left = from.smallCount(); left > 0; left--) {
       mounts.add(from.text());
     }
-    return new JobRecord(mounts, from.word(), 0, from.word(), null, List.of(), false, "");
+    return new JobRecord(mounts, from.word(), 0, from.word(), null, List.of(), false);
   }
 
   private static final class UnknownParts extends AbstractList<Reading.Part> {

@@ -3,6 +3,7 @@ package dev.stet.plan;
 import dev.stet.manifest.Entry;
 import java.util.List;
 import java.util.Set;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /**
@@ -51,6 +52,17 @@ public record Survey(
     return new Survey(
         items, gone, refreshed, forgotten, leftOut, counts, durations, mounts, auditedAt, doubted,
         rejection);
+  }
+
+  /** The same survey, in which these items are due and no longer in doubt. */
+  public Survey withoutDoubts(List<DueItem> settled) {
+    Set<String> keys = settled.stream().map(DueItem::key).collect(Collectors.toSet());
+    List<Finding.Fresh> open =
+        doubted.stream().filter(item -> !keys.contains(item.entry().key())).toList();
+    return new Survey(
+            due, gone, refreshed, forgotten, leftOut, counts, durations, mounts, auditedAt, open,
+            rejection)
+        .plus(settled);
   }
 
   /** The same survey without the items that have these keys. */

@@ -117,8 +117,7 @@ class Format2Test {
             3,
             new JobRecord.Owner("..", "/p", "j.toml", "/s"),
             List.of("/p/out", ".."),
-            true,
-            "../c");
+            true);
     try (Manifest manifest = Manifest.write(state)) {
       manifest.put(RECIPE);
       manifest.put(job);
