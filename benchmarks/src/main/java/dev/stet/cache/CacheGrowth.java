@@ -41,7 +41,7 @@ public final class CacheGrowth {
     this.count = count;
     output = Files.write(folder.resolve("output"), CONTENT);
     file = new CachedFile("a", FILE_MODE, CONTENT.length, 0, Fingerprinter.ofBytes(CONTENT), "");
-    store = new FolderStore(folder.resolve("cache"));
+    store = new FolderStore(folder.resolve("cache"), List.of());
     records = new CacheRecords(store, eviction(false));
   }
 

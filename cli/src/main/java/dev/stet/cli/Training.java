@@ -49,7 +49,25 @@ final class Training {
       stet("apply", "--quiet", "--check", "mtime");
     }
     stet("report");
+    goBack();
     runSteps();
+  }
+
+  private static void goBack() throws IOException {
+    Files.writeString(
+        Path.of("stet.toml"),
+        """
+        src = "data/d3"
+        include = "f1*"
+        out = "back"
+        shell = "echo {level} | cat - {in} > {out}"
+        """);
+    for (String level : new String[] {"1", "2", "1", "2"}) {
+      stet("apply", "--yes", "--param", "level=" + level);
+    }
+    stet("rollback", "--yes");
+    stet("apply", "--yes", "--param", "level=3", "--cache", "shared");
+    stet("apply", "--param", "level=3", "--cache", "shared", "--out", "clone");
   }
 
   private static void runSteps() throws IOException {

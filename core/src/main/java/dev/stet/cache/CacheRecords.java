@@ -22,11 +22,12 @@ import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import java.util.zip.CRC32C;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The small files of a cache. Each ends in the digest of its name and content, and reads as empty
- * if that is wrong. It is thread-safe.
+ * The small files of a cache. Each starts with a checksum of its name and content, and reads as
+ * empty if that is wrong. It is thread-safe.
  *
  * <pre>
  * ID                a list of results, the latest first
@@ -162,14 +163,14 @@ final class CacheRecords {
 
   private <T> List<T> read(String name, Function<Unpacker, List<T>> decoder) throws IOException {
     byte[] bytes = store.read(name);
-    int length = bytes == null ? -1 : bytes.length - Digest.BYTES;
-    if (bytes == null
-        || length < 0
-        || !Arrays.equals(bytes, sealed(name, Arrays.copyOf(bytes, length)))) {
+    if (bytes == null || bytes.length <= Integer.BYTES) {
       return List.of();
     }
+    byte[] content = Arrays.copyOfRange(bytes, Integer.BYTES, bytes.length);
     try {
-      return decoder.apply(new Unpacker(bytes));
+      return Arrays.equals(bytes, sealed(name, content))
+          ? decoder.apply(new Unpacker(content))
+          : List.of();
     } catch (IndexOutOfBoundsException _) {
       // A later version has stored a kind of dependency that this one cannot compare.
       return List.of();
@@ -183,13 +184,12 @@ final class CacheRecords {
   }
 
   private static byte[] sealed(String name, byte[] content) {
-    Digest seal =
-        Fingerprinter.ofSet(
-            List.of(
-                new Fingerprinter.NamedDigest(Names.bytes(name), Fingerprinter.ofBytes(content))));
-    return ByteBuffer.allocate(content.length + Digest.BYTES)
+    CRC32C checksum = new CRC32C();
+    checksum.update(Names.bytes(name));
+    checksum.update(content);
+    return ByteBuffer.allocate(Integer.BYTES + content.length)
+        .putInt((int) checksum.getValue())
         .put(content)
-        .put(seal.bytes())
         .array();
   }
 }

@@ -6,6 +6,8 @@ import dev.stet.execute.Executor;
 import dev.stet.execute.Outcome;
 import dev.stet.plan.BulkReader;
 import dev.stet.plan.DueItem;
+import dev.stet.process.Cancellation;
+import java.io.IOException;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -13,8 +15,14 @@ import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Queue;
 import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.Future;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -23,10 +31,16 @@ import org.jspecify.annotations.Nullable;
  * found the disk full another try, if the private cache could make room.
  */
 record CachedExecutor(StepCache cache, Executor commands) implements Executor {
-  /** Results are staged and published in portions, so that a kill or a full disk costs little. */
+  /** Staging goes on while results are published, but runs only so far ahead, to spare the disk. */
   private static final int MOST_AT_ONCE = 256;
 
-  private static final long MOST_BYTES_AT_ONCE = 1L << 28;
+  private static final long MOST_BYTES_AT_ONCE = 1L << 29;
+
+  /** While it waits for a result that is being staged, it looks this often for other outcomes. */
+  private static final long PATIENCE_NANOS = TimeUnit.MILLISECONDS.toNanos(20);
+
+  /** A hit that is being staged. Its outcome is empty if its files are missing or altered. */
+  private record Staged(StepCache.Answer hit, Future<Optional<Outcome.Made>> outcome) {}
 
   @Override
   public Attempts start(Workload work) {
@@ -43,14 +57,18 @@ record CachedExecutor(StepCache cache, Executor commands) implements Executor {
     private final Workload work;
     private final List<DueItem> unasked = new ArrayList<>();
     private final Queue<StepCache.Answer> hits = new ArrayDeque<>();
+    private final Queue<Staged> staging = new ArrayDeque<>();
     private final List<DueItem> misses = new ArrayList<>();
     private final List<Outcome> ready = new ArrayList<>();
 
     /** The last failure of each item that gets another try for the room that was made. */
     private final Map<String, Outcome.Failed> triedAgain = new HashMap<>();
 
+    private final Cancellation stopper = new Cancellation();
+    private final Map<Thread, Cancellation> stoppers = new ConcurrentHashMap<>();
     private final Set<String> gotRoom = new HashSet<>();
     private @Nullable Attempts running;
+    private long bytesInStaging;
     private boolean stopped;
     private boolean ended;
 
@@ -62,25 +80,37 @@ record CachedExecutor(StepCache cache, Executor commands) implements Executor {
 
     @Override
     public List<Outcome> take(long nanos) throws InterruptedException {
+      List<Outcome> batch = advance(nanos);
+      while (batch.isEmpty() && nanos == Long.MAX_VALUE) {
+        batch = advance(nanos);
+      }
+      return batch;
+    }
+
+    private List<Outcome> advance(long nanos) throws InterruptedException {
       if (!stopped) {
         sortUnasked();
         startMisses();
-        restoreSome();
+        stageSome();
+      }
+      takeStaged(Math.min(nanos, PATIENCE_NANOS));
+      if (!stopped) {
+        stageSome();
         startMisses();
       }
       if (running != null) {
-        running
-            .take(ready.isEmpty() && (stopped || hits.isEmpty()) ? nanos : 1)
-            .forEach(this::pass);
+        running.take(ready.isEmpty() && staging.isEmpty() ? nanos : 1).forEach(this::pass);
       }
-      if (running == null && (stopped || (hits.isEmpty() && misses.isEmpty()))) {
+      if (running == null
+          && staging.isEmpty()
+          && (stopped || (hits.isEmpty() && misses.isEmpty()))) {
         ended = true;
         ready.addAll(triedAgain.values());
         ready.add(new Outcome.End());
       }
       List<Outcome> batch = List.copyOf(ready);
       ready.clear();
-      return stopped && batch.isEmpty() && nanos == Long.MAX_VALUE ? take(nanos) : batch;
+      return batch;
     }
 
     @Override
@@ -105,6 +135,7 @@ record CachedExecutor(StepCache cache, Executor commands) implements Executor {
     @Override
     public void stop() {
       stopped = true;
+      stopper.cancel();
       if (running != null) {
         running.stop();
       }
@@ -133,7 +164,7 @@ record CachedExecutor(StepCache cache, Executor commands) implements Executor {
       }
       if (running == null) {
         // Making room first could evict the hits, which need none.
-        if (hits.isEmpty()) {
+        if (hits.isEmpty() && staging.isEmpty()) {
           cache.privateCache().makeRoom();
         }
         running =
@@ -150,30 +181,50 @@ record CachedExecutor(StepCache cache, Executor commands) implements Executor {
       }
     }
 
-    private void restoreSome() throws InterruptedException {
+    private void stageSome() {
       while (!hits.isEmpty() && work.maxTime().isOver()) {
         ready.add(Outcome.Deferred.byMaxTime(hits.remove().item()));
       }
-      List<StepCache.Answer> some = new ArrayList<>();
-      for (long bytes = 0;
-          !hits.isEmpty() && some.size() < MOST_AT_ONCE && bytes < MOST_BYTES_AT_ONCE; ) {
-        some.add(hits.remove());
-        bytes += requireNonNull(some.getLast().hit()).result().bytes();
+      while (!hits.isEmpty()
+          && staging.size() < MOST_AT_ONCE
+          && bytesInStaging < MOST_BYTES_AT_ONCE) {
+        StepCache.Answer hit = hits.remove();
+        bytesInStaging += bytesOf(hit);
+        staging.add(new Staged(hit, cache.stagers().submit(() -> stage(hit))));
       }
-      Outcome.@Nullable Made[] made = new Outcome.Made[some.size()];
-      if (made.length > 0) {
-        cache
-            .threads()
-            .forEach(made.length, 1, i -> made[i] = cache.restore(some.get(i), work.staging()));
+    }
+
+    /** This runs on another thread, which {@link #stop} may interrupt in a long copy. */
+    private Optional<Outcome.Made> stage(StepCache.Answer hit) throws IOException {
+      try {
+        return stoppers
+            .computeIfAbsent(Thread.currentThread(), _ -> stopper.child())
+            .interruptibly(() -> Optional.ofNullable(cache.restore(hit, work.staging())));
+      } catch (InterruptedException _) {
+        return Optional.empty();
       }
-      for (int i = 0; i < made.length; i++) {
-        Outcome.Made one = made[i];
-        if (one == null) {
-          misses.add(some.get(i).item());
-        } else {
-          ready.add(one);
+    }
+
+    /** Waits this long at most for the first result, and takes all that are ready in a row. */
+    private void takeStaged(long nanos) throws InterruptedException {
+      try {
+        for (long wait = nanos; !staging.isEmpty(); wait = 0) {
+          Staged next = staging.element();
+          next.outcome
+              .get(wait, TimeUnit.NANOSECONDS)
+              .ifPresentOrElse(ready::add, () -> misses.add(next.hit.item()));
+          bytesInStaging -= bytesOf(staging.remove().hit);
         }
+      } catch (TimeoutException _) {
+        // The rest come with a later call.
+      } catch (ExecutionException e) {
+        staging.remove();
+        ready.add(new Outcome.Stopped(requireNonNull(e.getCause())));
       }
+    }
+
+    private static long bytesOf(StepCache.Answer hit) {
+      return requireNonNull(hit.hit()).result().bytes();
     }
 
     private void pass(Outcome outcome) {

@@ -1,5 +1,8 @@
 package dev.stet.cache;
 
+import dev.stet.files.Readers;
+import dev.stet.fingerprint.Fingerprinter;
+import dev.stet.fingerprint.Volume;
 import dev.stet.job.TraceMode;
 import dev.stet.report.AfterStatus;
 import dev.stet.report.CacheStatus;
@@ -20,18 +23,24 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The caches of all steps, for one operation. None is opened before a step has work. */
 public final class Caches implements AutoCloseable {
+  /** Staging waits for a sync or a server, so it has more threads than there are cores. */
+  private static final int STAGING_THREADS = 8;
+
   final PrivateCache own;
+  final Readers stagers = new Readers(Volume.SHARE, STAGING_THREADS);
 
   private final List<Step> steps;
   private final Buckets buckets;
   private final Consumer<String> warn;
   private final Map<String, SharedCache> shared = new ConcurrentHashMap<>();
+  private final AtomicLong bytesOfHits = new AtomicLong();
   private volatile boolean hasHits;
 
   public Caches(PipelineSteps job, Buckets buckets, Consumer<String> warn) {
@@ -64,8 +73,10 @@ public final class Caches implements AutoCloseable {
     return mayServe(step) ? step.sharedCache().map(place -> open(place, step)).orElse(null) : null;
   }
 
-  void noteHit() {
+  void noteHit(CachedResult result) {
     hasHits = true;
+    // Its files will be hashed, and the fast kernel can warm up during the other look-ups.
+    Fingerprinter.expect(bytesOfHits.addAndGet(result.bytes()));
   }
 
   boolean hasHits() {
@@ -127,6 +138,7 @@ public final class Caches implements AutoCloseable {
 
   @Override
   public void close() {
+    stagers.close();
     shared.values().forEach(SharedCache::close);
   }
 

@@ -117,7 +117,7 @@ public final class EarlierResults {
             .stored(
                 Math.max(cache.clock.millis(), had.isEmpty() ? 1 : had.getFirst().storedAt() + 1));
     // The list comes first, so that no kill leaves a file that cannot be forgotten.
-    cache.records.add(list, had, result, _ -> false);
+    cache.records.add(list, had, result, result::hasSameCauses);
     if (served != null && job.get(Keys.REUSE)) {
       cache.records.addItemWith(served.key(), entry.key());
     }
@@ -220,19 +220,19 @@ public final class EarlierResults {
             cache.store.fetch(name, to);
           }
         };
-    return new Found(content, isOwn ? () -> release(result, held.values()) : () -> {});
+    return new Found(content, isOwn ? () -> release(result, held) : () -> {});
   }
 
-  private void release(CachedResult restored, Collection<String> taken) {
+  /** The record stays, and now finds these files in {@code out}. */
+  private void release(CachedResult restored, Map<Digest, String> taken) {
     try {
-      for (String name : taken) {
-        cache.store.delete(name);
+      for (CachedFile file : restored.files()) {
+        String name = taken.remove(file.digest());
+        if (name != null) {
+          cache.store.delete(name);
+          cache.records.eviction.noteRemoved(file.size());
+        }
       }
-      List<CachedResult> rest =
-          of(restored.item()).stream()
-              .filter(result -> result.storedAt() != restored.storedAt())
-              .toList();
-      cache.records.write(listOf(restored.item()), rest);
     } catch (IOException _) {
       // Eviction takes what is left.
     }

@@ -37,7 +37,7 @@ final class Eviction {
   private static final int BLOCK_BYTES = 4096;
 
   /** A cache with fewer files is counted by each run that needs its size. */
-  private static final int MANY_FILES = 2000;
+  private static final int MANY_FILES = 200;
 
   /**
    * A tally misses what killed runs added, so it holds this long. No draft is in use for longer.
@@ -93,6 +93,11 @@ final class Eviction {
   synchronized void noteAdded(long size) {
     files++;
     bytes += roomOf(size);
+  }
+
+  synchronized void noteRemoved(long size) {
+    files--;
+    bytes -= roomOf(size);
   }
 
   /** About how large the cache is. What this run has removed may still be counted. */

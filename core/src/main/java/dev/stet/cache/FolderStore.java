@@ -3,6 +3,8 @@ package dev.stet.cache;
 import static java.nio.file.LinkOption.NOFOLLOW_LINKS;
 import static java.nio.file.StandardCopyOption.ATOMIC_MOVE;
 import static java.nio.file.StandardCopyOption.COPY_ATTRIBUTES;
+import static java.nio.file.StandardOpenOption.CREATE;
+import static java.nio.file.StandardOpenOption.WRITE;
 import static java.util.Objects.requireNonNull;
 
 import dev.stet.files.Folder;
@@ -12,6 +14,8 @@ import dev.stet.fingerprint.Stat;
 import dev.stet.store.JobFolders;
 import dev.stet.store.ListedFile;
 import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.nio.channels.FileChannel;
 import java.nio.file.AccessDeniedException;
 import java.nio.file.FileStore;
 import java.nio.file.FileSystemException;
@@ -48,20 +52,28 @@ final class FolderStore implements CacheStore {
   private final Path top;
   private final Supplier<String> rights;
   private final List<Path> outs;
+  private final boolean hasOneWriter;
   private final Set<Path> madeShards = ConcurrentHashMap.newKeySet();
   private final AtomicLong bytesUnderWay = new AtomicLong();
   private volatile int topMode;
   private volatile @Nullable FileStore disk;
 
-  FolderStore(Path top) {
-    this(top, () -> "rwxrwxrwx", List.of());
+  /** A shared cache. */
+  FolderStore(Path top, List<Path> outs) {
+    this(top, outs, false, () -> "rwxrwxrwx");
   }
 
-  /** {@code rights} gives the most that a new top folder may allow, as in {@code rwxr-x---}. */
-  FolderStore(Path top, Supplier<String> rights, List<Path> outs) {
+  /**
+   * Any cache.
+   *
+   * @param outs the folders whose files it will hold
+   * @param rights gives the most that a new top folder may allow, as in {@code rwxr-x---}
+   */
+  FolderStore(Path top, List<Path> outs, boolean hasOneWriter, Supplier<String> rights) {
     this.top = top;
-    this.rights = rights;
     this.outs = outs;
+    this.hasOneWriter = hasOneWriter;
+    this.rights = rights;
   }
 
   @Override
@@ -86,7 +98,18 @@ final class FolderStore implements CacheStore {
 
   @Override
   public void write(String name, byte[] content) throws IOException {
-    publish(name, 0444, draft -> Files.write(draft, content));
+    makeShard(name);
+    if ((topMode & 0077) != 0 || !hasOneWriter) {
+      publish(name, 0444, draft -> Files.write(draft, content));
+      return;
+    }
+    // A rename over a file, or emptying it, has ext4 write the new content out at once.
+    try (FileChannel channel = FileChannel.open(locate(name), CREATE, WRITE)) {
+      for (ByteBuffer rest = ByteBuffer.wrap(content); rest.hasRemaining(); ) {
+        channel.write(rest);
+      }
+      channel.truncate(content.length);
+    }
   }
 
   @Override

@@ -89,8 +89,9 @@ public final class PrivateCache {
     store =
         new FolderStore(
             folder,
-            () -> isOfTeam() ? "rwxrwx---" : "rwx------",
-            steps.stream().flatMap(step -> step.settings().localOut().stream()).toList());
+            steps.stream().flatMap(step -> step.settings().localOut().stream()).toList(),
+            true,
+            () -> isOfTeam() ? "rwxrwx---" : "rwx------");
     expiredBefore = began - LONGEST_KEPT.toMillis();
     records = new CacheRecords(store, new Eviction(store, true, clock, expiredBefore));
 

@@ -59,8 +59,8 @@ final class SharedCache implements AutoCloseable {
   }
 
   final CacheRecords records;
-  final Readers threads = new Readers(Volume.SHARE, THREADS);
 
+  private final Readers threads = new Readers(Volume.SHARE, THREADS);
   private final Location place;
   private final CacheStore store;
   private final Settings job;
@@ -84,8 +84,7 @@ final class SharedCache implements AutoCloseable {
     store =
         place instanceof Location.Bucket bucket
             ? new BucketStore(buckets, bucket, this::newDraft)
-            : new FolderStore(
-                place.path(), () -> "rwxrwxrwx", List.of(job.localOut().orElse(job.directory())));
+            : new FolderStore(place.path(), List.of(job.localOut().orElse(job.directory())));
     records =
         new CacheRecords(store, new Eviction(store, false, InstantSource.system(), Long.MIN_VALUE));
   }

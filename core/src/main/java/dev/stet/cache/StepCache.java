@@ -119,17 +119,17 @@ public final class StepCache {
     if (!mayServe()) {
       return;
     }
-    threads()
-        .forEach(
-            items.size(),
-            1,
-            i -> {
-              DueItem item = items.get(i);
-              Answer known = answerFor(item);
-              if (isServable(item) && (known == null || known.pending != null)) {
-                answers.put(item.key(), find(item));
-              }
-            });
+    Readers threads = shared != null && shared.isInBucket() ? caches.stagers : step.readers;
+    threads.forEach(
+        items.size(),
+        1,
+        i -> {
+          DueItem item = items.get(i);
+          Answer known = answerFor(item);
+          if (isServable(item) && (known == null || known.pending != null)) {
+            answers.put(item.key(), find(item));
+          }
+        });
   }
 
   /** Looks up a survey's items. One in doubt that the cache serves is due, and needs no trial. */
@@ -202,8 +202,8 @@ public final class StepCache {
         || (shared != null && shared.mayHoldResults());
   }
 
-  Readers threads() {
-    return shared != null && shared.isInBucket() ? shared.threads : step.readers;
+  Readers stagers() {
+    return caches.stagers;
   }
 
   PrivateCache privateCache() {
@@ -363,7 +363,7 @@ public final class StepCache {
       FoundDependencies found =
           facts.forItem(item.input(), ItemKey.path(result.item()), all, result.origin());
       if (found != null) {
-        caches.noteHit();
+        caches.noteHit(result);
         answer =
             new Answer(item, new Restorer.Hit(result, content, reading, found), null, onRestored);
       }

@@ -308,7 +308,8 @@ final class OpenJob implements AutoCloseable {
    */
   void journal(WorkPlan plan) throws IOException {
     Survey survey = plan.survey();
-    if (survey.due().size() + survey.doubted().size() > 0 && templates.command() != null) {
+    if (notServed(survey.due()).size() + survey.doubted().size() > 0
+        && templates.command() != null) {
       Launcher.prepare();
     }
     if (!manifest.exists() && !survey.isIdle()) {
