@@ -118,7 +118,7 @@ record CachedExecutor(StepCache cache, Executor commands) implements Executor {
       if (stopped || ended) {
         return false;
       }
-      return running != null && !cache.mayServe() ? running.offer(items) : unasked.addAll(items);
+      return (running != null && !cache.mayServe()) ? running.offer(items) : unasked.addAll(items);
     }
 
     @Override

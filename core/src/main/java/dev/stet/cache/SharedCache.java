@@ -21,6 +21,7 @@ import dev.stet.store.ListedFile;
 import dev.stet.store.Output;
 import dev.stet.store.bucket.Buckets;
 import java.io.IOException;
+import java.nio.file.DirectoryStream;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
@@ -205,7 +206,7 @@ final class SharedCache implements AutoCloseable {
   Optional<CacheStatus.Cache> status(Optional<Long> limit) {
     try {
       if (!isInBucket()) {
-        Files.newDirectoryStream(place.path()).close();
+        checkOpens(place.path());
       }
       Eviction.Census census = records.eviction.count();
       return Optional.of(
@@ -285,12 +286,18 @@ final class SharedCache implements AutoCloseable {
     try {
       if (!isChecked && (job.get(Keys.CACHE_READ_ONLY) || Stat.orNull(place.path()) != null)) {
         Path files = place.path().resolve(CacheStore.FORMAT);
-        Files.newDirectoryStream(Files.exists(files) ? files : place.path()).close();
+        checkOpens(Files.exists(files) ? files : place.path());
       }
     } catch (IOException e) {
       giveUp(e);
     }
     isChecked = true;
+  }
+
+  private static void checkOpens(Path folder) throws IOException {
+    try (DirectoryStream<Path> _ = Files.newDirectoryStream(folder)) {
+      // Opening it is the check.
+    }
   }
 
   private void giveUp(Exception fault) {
