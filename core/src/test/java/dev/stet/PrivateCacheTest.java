@@ -158,6 +158,20 @@ class PrivateCacheTest {
   }
 
   @Test
+  void twoFilesWithTheSameContentComeBackAsTwoFiles() throws IOException {
+    job.shell("(cat {in}; echo {level}) > {out}; cp {out} {out}.copy");
+    atLevel("1");
+    atLevel("2");
+
+    assertThat(atLevel("1").restored()).isEqualTo(2);
+
+    for (String name : List.of("output/f00.txt", "output/f00.txt.copy")) {
+      assertThat(job.at(name)).hasContent("input 001");
+      assertThat(Files.getAttribute(job.at(name), "unix:nlink")).isEqualTo(1);
+    }
+  }
+
+  @Test
   void anAlteredFileIsAMiss() throws IOException {
     atLevel("1");
     atLevel("2");

@@ -17,6 +17,7 @@ import dev.stet.store.Output;
 import java.io.IOException;
 import java.nio.file.AccessDeniedException;
 import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashMap;
@@ -39,11 +40,6 @@ import org.jspecify.annotations.Nullable;
 public final class EarlierResults {
   /** So many characters at the end of a list's name say whose step it is. */
   private static final int STEP_CHARS = 8;
-
-  /**
-   * The content of a result's files, and what lets go of them once they are in {@code out} again.
-   */
-  record Found(Restorer.Content content, Runnable release) {}
 
   /**
    * A file in {@code out}, and the name of its content in the cache. That is empty unless it is a
@@ -186,7 +182,7 @@ public final class EarlierResults {
    * @param asker the record of the item that asks. The result's own item gets its files, and no
    *     copies.
    */
-  @Nullable Found filesOf(CachedResult result, List<CachedResult> all, Entry asker) {
+  Restorer.@Nullable Content filesOf(CachedResult result, List<CachedResult> all, Entry asker) {
     if (result.storedAt() < cache.expiredBefore) {
       return null;
     }
@@ -209,33 +205,24 @@ public final class EarlierResults {
         name.ifPresent(found -> held.put(file.digest(), found));
       }
     }
-    Restorer.Content content =
-        (file, to) -> {
-          String name = held.get(file.digest());
-          if (name == null) {
-            Files.copy(destination.locate(file.name()), to);
-          } else if (isOwn) {
-            cache.takeOut(name, to, cache.now());
-          } else {
-            cache.store.fetch(name, to);
-          }
-        };
-    return new Found(content, isOwn ? () -> release(result, held) : () -> {});
-  }
-
-  /** The record stays, and now finds these files in {@code out}. */
-  private void release(CachedResult restored, Map<Digest, String> taken) {
-    try {
-      for (CachedFile file : restored.files()) {
-        String name = taken.remove(file.digest());
-        if (name != null) {
-          cache.store.delete(name);
-          cache.records.eviction.noteRemoved(file.size());
-        }
+    Map<Digest, Path> taken = new HashMap<>();
+    return (file, to) -> {
+      String name = held.get(file.digest());
+      if (name == null) {
+        Files.copy(destination.locate(file.name()), to);
+      } else if (!isOwn) {
+        cache.store.fetch(name, to);
+      } else if (taken.containsKey(file.digest())) {
+        Files.copy(taken.get(file.digest()), to);
+      } else {
+        // The name goes before the digest is checked, or a write to it could still reach the
+        // output. The record stays, and finds the file in `out` from now on.
+        cache.takeOut(name, to, cache.now());
+        cache.store.delete(name);
+        cache.records.eviction.noteRemoved(file.size());
+        taken.put(file.digest(), to);
       }
-    } catch (IOException _) {
-      // Eviction takes what is left.
-    }
+    };
   }
 
   private boolean isPublished(CachedFile file) {

@@ -131,7 +131,7 @@ public final class PrivateCache {
   }
 
   /**
-   * Gives a held file a name in staging. Its name in the cache goes once it is published.
+   * Gives a held file a name in staging, and leaves its name in the cache.
    *
    * @param mtime in nanoseconds. An output gets the present time, so that make and its like see a
    *     change.

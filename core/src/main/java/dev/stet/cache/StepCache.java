@@ -316,10 +316,10 @@ public final class StepCache {
 
     void inPrivate(List<CachedResult> all) throws IOException {
       for (CachedResult result : all) {
-        EarlierResults.Found files =
+        Restorer.Content content =
             isCandidate(result) ? replaced.results.filesOf(result, all, item.entry()) : null;
-        if (files != null) {
-          judge(result, caches.own.records.set(result.set()), files.content(), files.release());
+        if (content != null) {
+          judge(result, caches.own.records.set(result.set()), content, () -> {});
         }
       }
     }
