@@ -350,7 +350,9 @@
                 <configuration>
                   <excludes combine.children="append">
                     <!-- One case of these laws takes a second or more. -->
+                    <exclude>CacheLawsTest</exclude>
                     <exclude>CrashSafetyTest</exclude>
+                    <exclude>*RollbackLawsTest</exclude>
                   </excludes>
                 </configuration>
               </execution>
