@@ -189,10 +189,7 @@ public final class ReportView {
     Summary summary = run.summary();
     heading(run, name, console);
     console.line("  " + Wording.plan(summary));
-    console.line(
-        "  "
-            + Count.phrase(Count.of(summary))
-            + Wording.cacheSaved(summary).map(". "::concat).orElse(""));
+    console.line("  " + Count.phrase(Count.of(summary)) + Wording.andCacheSaved(summary));
     summary.steps().forEach(step -> console.line("    " + Wording.step(step)));
     Wording.wroteErrors(summary).ifPresent(words -> console.line("  " + words));
     Wording.after(summary).ifPresent(after -> console.line("  " + after));

@@ -170,7 +170,7 @@ final class RunText extends RunView {
   private String counts(Summary of) {
     if (operation == RunKind.APPLY) {
       return Count.phrase(Count.of(of))
-          + Wording.cacheSaved(of).map(". "::concat).orElse("")
+          + Wording.andCacheSaved(of)
           + Wording.wroteErrors(of).map(words -> ". " + words + ": see " + logCommand()).orElse("");
     }
     if (operation == RunKind.TRY) {

@@ -84,9 +84,7 @@ final class StepDrawing {
         "time",
         Amounts.time(summary.time()),
         "counts",
-        counts.isEmpty()
-            ? "nothing done"
-            : Count.phrase(counts) + Wording.cacheSaved(summary).map(". "::concat).orElse(""),
+        counts.isEmpty() ? "nothing done" : Count.phrase(counts) + Wording.andCacheSaved(summary),
         "style",
         "left:"
             + place.left()

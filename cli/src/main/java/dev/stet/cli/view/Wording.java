@@ -94,7 +94,7 @@ final class Wording {
         + " ("
         + Amounts.time(step.summary().time())
         + ")"
-        + cacheSaved(step.summary()).map(". "::concat).orElse("");
+        + andCacheSaved(step.summary());
   }
 
   /** Such as "The cache saved 4 min of work". That is the commands' times, added up. */
@@ -102,6 +102,11 @@ final class Wording {
     return summary.timeSaved().isZero()
         ? Optional.empty()
         : Optional.of("The cache saved " + Amounts.time(summary.timeSaved()) + " of work");
+  }
+
+  /** The same as a further sentence after the counts. It is empty if nothing was saved. */
+  static String andCacheSaved(Summary summary) {
+    return cacheSaved(summary).map(". "::concat).orElse("");
   }
 
   /** Such as "14 results restored in 3 runs, which saved 4 min of work". */
