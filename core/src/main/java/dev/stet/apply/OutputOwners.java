@@ -49,6 +49,13 @@ public final class OutputOwners implements Publisher.Owners {
   private final Predicate<Entry.Made> isOfRecipe;
   private final Map<String, Entry> dueEntries = new HashMap<>();
   private final Set<String> claimed = new HashSet<>();
+
+  /**
+   * The files that this batch has given up. An entry goes on listing its old files until the whole
+   * batch is published, and the index may be built in that time.
+   */
+  private final Set<String> released = new HashSet<>();
+
   private @Nullable NavigableMap<String, Holding> index;
   private @Nullable Set<String> ofOtherJobs;
   private @Nullable Boolean ignoresCase;
@@ -157,9 +164,15 @@ public final class OutputOwners implements Publisher.Owners {
 
   /** Notes that no entry owns this file any more. */
   void release(String name) throws IOException {
+    released.add(key(name));
     if (index != null) {
       index.remove(key(name));
     }
+  }
+
+  /** Says that the manifest knows of every file that was released. */
+  void endBatch() {
+    released.clear();
   }
 
   /** The recorded files at, above and below a name. */
@@ -217,18 +230,18 @@ public final class OutputOwners implements Publisher.Owners {
       return holdings.stream().map(Holding::output).toList();
     }
     beforeLoss.accept(requireNonNullElse(due, holder));
-    Set<String> released =
+    Set<String> lost =
         holdings.stream().map(holding -> holding.output.name()).collect(Collectors.toSet());
     boolean kept = holder.status() == Entry.Status.KEPT;
     // The sidecars of a kept output would corrupt the new output that replaces it.
     boolean withSidecars =
-        kept && released.stream().anyMatch(name -> Names.isWithin(name, claimersMain));
+        kept && lost.stream().anyMatch(name -> Names.isWithin(name, claimersMain));
     Map<Boolean, List<Output>> goes =
         holder.outputs().stream()
             .collect(
                 Collectors.partitioningBy(
                     output ->
-                        released.contains(output.name())
+                        lost.contains(output.name())
                             || (withSidecars && isNamedAfter(output.name(), claimersMain))));
     List<Output> rest = requireNonNull(goes.get(false));
     if (kept && rest.isEmpty() && due == null) {
@@ -254,6 +267,7 @@ public final class OutputOwners implements Publisher.Owners {
               new Holding(entry.key(), output, entry.status() == Entry.Status.KEPT));
         }
       }
+      released.forEach(all::remove);
       index = all;
     }
     return index;

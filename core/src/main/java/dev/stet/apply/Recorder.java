@@ -158,6 +158,7 @@ public final class Recorder {
         done(admitted.get(i), published.get(i).orElseThrow());
       }
     }
+    replacement.owners().endBatch();
     for (Outcome outcome : batch) {
       if (outcome instanceof Outcome.WorkerFailed worker) {
         takeBack(worker);
