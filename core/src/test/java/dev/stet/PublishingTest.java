@@ -9,6 +9,7 @@ import dev.stet.job.StetException;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -118,6 +119,18 @@ class PublishingTest extends JobTest {
     assertThat(job.apply().processed()).isEqualTo(2);
     assertThat(job.tree("output")).isEqualTo(Map.of("b/part", "one", "a", "two"));
     assertThat(job.reasons()).isEmpty();
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"", "/part", "/part/rows"})
+  void anOutputThatDiffersOnlyInItsPermissionsIsPublished(String name) throws Exception {
+    job.write("data/a", "one");
+    String line = "mkdir -p {out}/part; cp {in} {out}/part/rows; chmod %s {out}" + name;
+    for (String mode : List.of("755", "700", "750", "755")) {
+      assertThat(job.shell(line.formatted(mode)).apply().ok()).isTrue();
+      job.sh("test $(stat -c %a output/a" + name + ") = " + mode);
+      assertThat(job.reasons()).isEmpty();
+    }
   }
 
   @Test

@@ -19,6 +19,7 @@ import java.nio.file.LinkOption;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -185,6 +186,7 @@ public final class FolderDestination implements Destination {
           main, null, "it was removed before it could be published. validate must leave it.");
     }
     List<StagedFile> staged = new ArrayList<>();
+    Set<String> checked = new HashSet<>();
     for (Map.Entry<String, Stat> leaf : leaves.entrySet()) {
       Path path = Names.resolve(folder, leaf.getKey());
       if (leaf.getValue().isLink()) {
@@ -202,6 +204,9 @@ public final class FolderDestination implements Destination {
       Output output =
           Output.read(Names.join(Names.folder(main), leaf.getKey()), path, stat, fingerprinter);
       Output published = ifIdentical(output, path, stat);
+      if (published != null && !foldersAreAsOpen(output.name(), path, main, checked)) {
+        published = null;
+      }
       staged.add(new StagedFile(published == null ? output : published, path, published != null));
     }
     return staged;
@@ -255,7 +260,7 @@ public final class FolderDestination implements Destination {
   private @Nullable Output ifIdentical(Output output, Path path, Stat staged) {
     try {
       Stat stat = stat(output.name(), NOFOLLOW_LINKS);
-      if (stat == null || (stat.isFile() && (stat.mode() & 0100) != (staged.mode() & 0100))) {
+      if (stat == null || (stat.isFile() && (stat.mode() & 0777) != (staged.mode() & 0777))) {
         return null;
       }
       boolean isLong =
@@ -271,6 +276,25 @@ public final class FolderDestination implements Destination {
     } catch (IOException _) {
       return null;
     }
+  }
+
+  /**
+   * Whether others have the same rights as in staging to each folder of the main output that holds
+   * this file. The owner's rights are left out, since publishing adds to them.
+   *
+   * @param checked the folders that were compared already. One that differs need only be found
+   *     once, since the main output is then exchanged as a whole.
+   */
+  private boolean foldersAreAsOpen(String name, Path staged, String main, Set<String> checked)
+      throws IOException {
+    if (!Names.isWithin(name, main) || !checked.add(name)) {
+      return true;
+    }
+    Stat old = stat(name, NOFOLLOW_LINKS);
+    if (old != null && old.isFolder() && ((old.mode() ^ Stat.of(staged).mode()) & 077) != 0) {
+      return false;
+    }
+    return foldersAreAsOpen(Names.folder(name), requireNonNull(staged.getParent()), main, checked);
   }
 
   private static byte[] startOf(Path file) throws IOException {
