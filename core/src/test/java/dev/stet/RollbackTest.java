@@ -1,6 +1,7 @@
 package dev.stet;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatCode;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.tuple;
 
@@ -9,9 +10,11 @@ import dev.stet.job.Check;
 import dev.stet.job.OnDelete;
 import dev.stet.job.Option;
 import dev.stet.report.AfterStatus;
+import dev.stet.report.Listener;
 import dev.stet.report.Reason;
 import dev.stet.report.Rollback;
 import java.io.IOException;
+import java.io.RandomAccessFile;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Map;
@@ -128,6 +131,30 @@ class RollbackTest {
     job.sh("printf 'INPUT 99' > $(grep -rl 'INPUT 01' .stet)");
 
     assertRefused("output/f01.txt is no longer in the cache");
+  }
+
+  @Test
+  void anEarlierFileThatIsWrittenAfterItsCheckStopsIt() throws Exception {
+    job.apply();
+    try (RandomAccessFile stillOpen =
+        new RandomAccessFile(job.at("output/f00.txt").toFile(), "rw")) {
+      bad().apply();
+      job.write("data/sub/new.txt", "new");
+      job.write("output/sub", "in the way");
+      bad().apply();
+      // The warning of that failed run comes after every check, and before the first change.
+      Listener writer =
+          new Listener() {
+            @Override
+            public void warning(String message) {
+              assertThatCode(() -> stillOpen.write('X')).doesNotThrowAnyException();
+            }
+          };
+
+      assertThatThrownBy(() -> job.stet().listening(writer).rollback(Option.YES))
+          .hasMessageContaining("output/f00.txt was written to");
+    }
+    assertThat(job.read("output/f00.txt") + job.read("output/f01.txt")).isEqualTo("badbad");
   }
 
   @Test

@@ -18,6 +18,7 @@ import dev.stet.fingerprint.Fingerprinter;
 import dev.stet.fingerprint.Stamp;
 import dev.stet.fingerprint.Stat;
 import dev.stet.job.OnDelete;
+import dev.stet.job.StetException;
 import dev.stet.manifest.Entry;
 import dev.stet.manifest.ItemLogs;
 import dev.stet.manifest.Manifest;
@@ -210,6 +211,15 @@ public final class StepRollback implements Publisher.Owners {
         cache.takeOut(change.held(), path, change.isAsRecorded() ? cache.now() : file.mtime());
         file.setMode(path);
         Durable.syncFile(path);
+        // The new mtime would hide a write since the check, by a program that has the file open.
+        if (!isAsBefore(change, path)) {
+          throw new StetException(
+              StetException.Kind.CANNOT_RUN,
+              "the earlier "
+                  + out.describe(file.name())
+                  + " was written to in the cache, so the run cannot be taken back. Nothing was changed."
+                  + " Put the job file back and run `stet apply`.");
+        }
       } else if (file.isLink()) {
         Links.create(path, file.target());
       } else {
