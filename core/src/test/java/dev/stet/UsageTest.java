@@ -24,7 +24,8 @@ class UsageTest {
 
   /**
    * Holds 60 MiB in each of two processes, or with "shared" the same 60 MiB in both. It ends once
-   * stet has looked at a process that started after that, and so at both.
+   * stet has looked at a process that started after that, and so at both. That process comes from a
+   * third, so that its start and its end move no share of the 60 MiB.
    */
   private static final String PAIR =
       """
@@ -35,15 +36,18 @@ class UsageTest {
               while open("/proc/self/oom_score_adj").read() != "1000\\n": time.sleep(0.01)
               os._exit(0)
           os.wait()
-      kept = b"x" * (60 << 20) if sys.argv[1] == "shared" else None
       ready, tell = os.pipe()
+      watcher = os.fork()
+      if watcher == 0:
+          os.read(ready, 1), os.read(ready, 1)
+          await_sample(), await_sample()
+          os._exit(0)
+      kept = b"x" * (60 << 20) if sys.argv[1] == "shared" else None
       child = os.fork()
       kept = kept or b"x" * (60 << 20)
-      if child == 0:
-          os.write(tell, b".")
-          time.sleep(100)
-      os.read(ready, 1)
-      await_sample(), await_sample()
+      os.write(tell, b".")
+      if child == 0: time.sleep(100)
+      os.waitpid(watcher, 0)
       os.kill(child, 15)
       os.wait()
       """;

@@ -137,10 +137,15 @@ final class SessionSampler {
       return sum;
     }
     // The processes of a pool share most pages with the one that forked them.
-    long shares = 0;
+    Map<Integer, Long> read = new HashMap<>();
     for (int id : counted) {
-      long share = bytes(ProcessFiles.read(ProcessFiles.entry(id, "smaps_rollup")), "Pss:");
-      shares += share > 0 ? share : bytes(ProcessFiles.status(id), "VmRSS:");
+      read.put(id, bytes(ProcessFiles.read(ProcessFiles.entry(id, "smaps_rollup")), "Pss:"));
+    }
+    long shares = 0;
+    for (Map.Entry<Integer, Long> share : read.entrySet()) {
+      // A process that has ended meanwhile has left its share to those that were read after it.
+      long held = bytes(ProcessFiles.status(share.getKey()), "VmRSS:");
+      shares += share.getValue() > 0 ? Math.min(share.getValue(), held) : held;
     }
     return Math.max(largest, shares);
   }
