@@ -15,8 +15,8 @@ public final class Job {
   }
 
   /**
-   * Starts a job on the inputs in {@code src}. Like {@code out} and {@code state}, it may be {@code
-   * Path.of("s3://BUCKET/PREFIX")}.
+   * Starts a job on the inputs in the folder {@code src}, or on that one file. Like {@code out} and
+   * {@code state}, it may be {@code Path.of("s3://BUCKET/PREFIX")}.
    */
   public static JobBuilder from(Path src) {
     return new JobBuilder(src);
@@ -33,14 +33,35 @@ public final class Job {
     return new JobBuilder(Path.of(".")).set("from", steps);
   }
 
-  /** The folder of inputs, as an absolute path. A bucket is as it was given, here and below. */
-  public Path src() {
-    return shown(settings.get(Keys.SRC));
+  /** Starts a job with an item for each row of a CSV, TSV or JSON Lines file. */
+  public static JobBuilder fromRows(Path sheet) {
+    return withoutInput().rows(sheet);
   }
 
-  /** The folder of outputs, as an absolute path; empty for a job without one. */
+  /** Starts a job that is one item, and rests on whatever that reads. */
+  public static JobBuilder withoutInput() {
+    return new JobBuilder(Keys.NO_SRC.path());
+  }
+
+  /**
+   * The folder of inputs, as an absolute path. A bucket is as it was given, here and below. For a
+   * job with rows it is their file, and for a job without an input it is the job's folder.
+   */
+  public Path src() {
+    Path directory = settings.directory();
+    return settings.readsFiles()
+        ? shown(settings.get(Keys.SRC))
+        : settings.get(Keys.ROWS).map(directory::resolve).orElse(directory);
+  }
+
+  /**
+   * The folder of outputs, as an absolute path; empty for a job without one. With {@code makes} it
+   * is the job's folder.
+   */
   public Optional<Path> out() {
-    return settings.get(Keys.OUT).map(this::shown);
+    return settings.runsInPlace()
+        ? Optional.of(settings.directory())
+        : settings.get(Keys.OUT).map(this::shown);
   }
 
   /** The folder of the manifest, lock, history and logs, as an absolute path. */

@@ -78,6 +78,26 @@ public final class JobBuilder {
     return set(Keys.SCRATCH, Optional.of(value));
   }
 
+  /**
+   * Adds templates of the paths that an item writes in place, from the job's folder: files, folders
+   * that end in a slash, or globs. The job then has no {@code out}.
+   */
+  public JobBuilder makes(String... values) {
+    return add(Keys.MAKES, values);
+  }
+
+  JobBuilder rows(Path value) {
+    return set(Keys.ROWS, Optional.of(value));
+  }
+
+  /**
+   * Declares how the file of {@link Job#fromRows} is written, with a key of record jobs such as
+   * {@code encoding}.
+   */
+  public JobBuilder rowsFormat(String key, String value) {
+    return put(Keys.ROWS_FORMAT, key, value);
+  }
+
   /** Adds globs that select inputs. By default all files are. */
   public JobBuilder include(String... values) {
     return add(Keys.INCLUDE, values);
@@ -99,6 +119,11 @@ public final class JobBuilder {
   /** Makes one item of all the inputs for which this template gives the same text. */
   public JobBuilder group(String value) {
     return set(Keys.GROUP, Optional.of(value));
+  }
+
+  /** Fails a group that has another number of members. */
+  public JobBuilder members(int value) {
+    return set(Keys.MEMBERS, Optional.of(value));
   }
 
   /** Makes one item of each input for each of these values of a new placeholder. */
@@ -156,6 +181,19 @@ public final class JobBuilder {
   public JobBuilder action(String version, Action action) {
     return set(
         Keys.WORK, Optional.of(new Work.Lambda(requireNonNull(version), requireNonNull(action))));
+  }
+
+  /**
+   * A Python function to call for each item, such as {@code job.py:transform}. The {@link #command}
+   * is then the interpreter, by default {@code python3}.
+   */
+  public JobBuilder function(String value) {
+    return set(Keys.FUNCTION, Optional.of(value));
+  }
+
+  /** Whether every item runs in every run, as a download must. */
+  public JobBuilder always(boolean value) {
+    return set(Keys.ALWAYS, value);
   }
 
   /** Whether the command's standard output is the output file. */

@@ -2,6 +2,7 @@ package dev.stet;
 
 import dev.stet.job.JobKey;
 import dev.stet.job.StetException;
+import dev.stet.recipe.Placeholders;
 import dev.stet.records.RecordJob;
 import dev.stet.settings.Keys;
 import dev.stet.settings.RecordKeys;
@@ -13,6 +14,9 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
 
 /**
  * A job file, perhaps with some keys overridden. It is immutable.
@@ -94,7 +98,7 @@ public final class JobFile {
                   RecordJobFile.job(keys.without(Keys.NEEDS, Keys.ON_FAILURE, Keys.MAX_TIME)),
                   keys::locate));
         } else {
-          pipeline.add(step.with(keys.fileJob().checked()));
+          pipeline.add(step.with(withoutUnusedParams(keys.fileJob(), keys).checked()));
         }
       } catch (StetException e) {
         throw step.blame(e);
@@ -105,6 +109,17 @@ public final class JobFile {
     } catch (StetException e) {
       throw locate(e);
     }
+  }
+
+  /** A param at the top counts only in the steps that use it. A function may use any. */
+  private static Settings withoutUnusedParams(Settings step, WrittenSettings keys) {
+    if (step.get(Keys.PARAMS).isEmpty() || step.get(Keys.FUNCTION).isPresent()) {
+      return step;
+    }
+    Set<String> used = Placeholders.of(step);
+    Map<String, String> params = new TreeMap<>(step.get(Keys.PARAMS));
+    params.keySet().removeIf(name -> !used.contains(name) && !keys.declaresParam(name));
+    return step.with(Keys.PARAMS, params);
   }
 
   /** Makes the file job. */

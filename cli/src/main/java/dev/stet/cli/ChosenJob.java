@@ -26,7 +26,7 @@ record ChosenJob(Stet stet, List<Job> jobs, Path state) {
       Pipeline pipeline = pipeline(file, arguments);
       target =
           new ChosenJob(Stet.of(pipeline), List.copyOf(pipeline.jobs().values()), pipeline.state());
-    } else if (file.has("src") || Files.exists(file.path())) {
+    } else if (hasItems(file) || Files.exists(file.path())) {
       Job job = file.job();
       target = new ChosenJob(Stet.of(job), List.of(job), job.state());
     } else {
@@ -44,8 +44,11 @@ record ChosenJob(Stet stet, List<Job> jobs, Path state) {
   static ChosenJob forState(JobFile file, Arguments arguments) {
     boolean located = file.has("out") || file.has("state") || hasStateHere();
     return of(
-        located && !file.has("src") && !file.isPipeline() ? file.with("src", ".") : file,
-        arguments);
+        located && !hasItems(file) && !file.isPipeline() ? file.with("src", ".") : file, arguments);
+  }
+
+  private static boolean hasItems(JobFile file) {
+    return file.has("src") || file.has("rows") || file.has("makes") || file.has("always");
   }
 
   /** A job whose state is below its {@code out} leaves only its private cache in this folder. */

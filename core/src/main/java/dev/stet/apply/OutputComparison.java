@@ -112,9 +112,7 @@ public record OutputComparison(
     String main = destination.mainOutput(entry.key());
     Values item =
         templates.values(
-            entry.key(),
-            "",
-            Names.whole(Names.resolve(requireNonNull(made.folder()), Names.name(main))));
+            entry.key(), "", Names.whole(destination.staged(requireNonNull(made.folder()), main)));
     Map<String, String> values = new HashMap<>(item.params());
     values.put(
         "old",

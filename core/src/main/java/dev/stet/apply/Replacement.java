@@ -37,6 +37,9 @@ public record Replacement(
     String oldMain = entry.made() == null ? main : entry.made().output();
     List<Output> toDelete = new ArrayList<>();
     for (Output output : obsolete) {
+      if (destination.isMadeElsewhere(output.name())) {
+        continue;
+      }
       if (!destination.isAnothers(output)) {
         toDelete.add(output);
       } else if (isPartOf(main, oldMain, output.name())) {

@@ -67,7 +67,7 @@ public record CachedFile(
       }
       files.put(file.name, file);
       for (String above = Names.folder(file.name);
-          above.length() > Names.folder(main).length() && !files.containsKey(above);
+          above.length() > out.stagedAs(main).length() && !files.containsKey(above);
           above = Names.folder(above)) {
         CachedFile folder = at(out, above, null);
         if (folder != null && folder.isFolder()) {

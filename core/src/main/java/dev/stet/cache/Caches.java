@@ -3,14 +3,12 @@ package dev.stet.cache;
 import dev.stet.files.Readers;
 import dev.stet.fingerprint.Fingerprinter;
 import dev.stet.fingerprint.Volume;
-import dev.stet.job.TraceMode;
 import dev.stet.report.AfterStatus;
 import dev.stet.report.CacheStatus;
 import dev.stet.report.Summary;
 import dev.stet.settings.Keys;
 import dev.stet.settings.Location;
 import dev.stet.settings.Settings;
-import dev.stet.settings.Work;
 import dev.stet.steps.PipelineSteps;
 import dev.stet.steps.Step;
 import dev.stet.store.bucket.Buckets;
@@ -56,9 +54,9 @@ public final class Caches implements AutoCloseable {
   static boolean mayServe(Settings step) {
     return !step.isCacheOff()
         && step.canBeTried()
+        && !step.get(Keys.ALWAYS)
         && !step.get(Keys.TEMPORARY)
-        && step.get(Keys.TRACE) != TraceMode.OFF
-        && !(step.work().orElse(null) instanceof Work.Lambda);
+        && step.isTraced();
   }
 
   /** Whether a step does anything that a rollback cannot take back. */

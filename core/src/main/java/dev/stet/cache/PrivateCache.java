@@ -114,6 +114,10 @@ public final class PrivateCache {
 
   /** The name by which the log knows a step, and which a new name of the step does not change. */
   public String nameOfOut(Settings step) {
+    if (step.runsInPlace()) {
+      // Such steps share the job's folder, so only their names tell them apart.
+      return ("the makes of " + step.get(Keys.STEP)).replaceFirst(" of $", "");
+    }
     return step.out().map(out -> CacheKeys.nameInProject(out, directory)).orElse("");
   }
 

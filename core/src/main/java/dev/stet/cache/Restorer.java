@@ -11,6 +11,7 @@ import dev.stet.plan.DueItem;
 import dev.stet.process.Effort;
 import dev.stet.report.Result;
 import dev.stet.store.Destination;
+import dev.stet.store.MadePath;
 import dev.stet.store.Output;
 import dev.stet.store.Reading;
 import dev.stet.store.StagedFile;
@@ -51,7 +52,7 @@ public record Restorer(Destination destination, Staging staging) {
     String main = destination.mainOutput(item.key());
     CachedResult result = hit.result;
     SortedMap<String, CachedFile> files = namesBeside(main, result);
-    if (files == null) {
+    if (files == null || !areDeclared(files, destination.madeInPlace(item.key()))) {
       return null;
     }
     Path folder = staging.createFolder(staging.reserve(), main);
@@ -78,6 +79,20 @@ public record Restorer(Destination destination, Staging staging) {
     return null;
   }
 
+  /** No record may put a file anywhere in the project but where the item's command does. */
+  private static boolean areDeclared(Map<String, CachedFile> files, List<MadePath> declared) {
+    return declared.isEmpty()
+        || files.entrySet().stream()
+            .allMatch(
+                file ->
+                    declared.stream()
+                        .anyMatch(
+                            path ->
+                                path.covers(file.getKey())
+                                    || (file.getValue().isFolder()
+                                        && path.mayLieIn(file.getKey()))));
+  }
+
   private static void make(Path folder, SortedMap<String, CachedFile> files, Content content)
       throws IOException {
     for (Map.Entry<String, CachedFile> each : files.entrySet()) {
@@ -101,9 +116,8 @@ public record Restorer(Destination destination, Staging staging) {
    * The files by their names in the item's private folder. It is null if one has no such name, or
    * would be written through a link, so that no record can lead a file out of that folder.
    */
-  private static @Nullable SortedMap<String, CachedFile> namesBeside(
-      String main, CachedResult result) {
-    String start = Names.join(Names.folder(result.main()), "");
+  private @Nullable SortedMap<String, CachedFile> namesBeside(String main, CachedResult result) {
+    String start = Names.join(destination.stagedAs(result.main()), "");
     SortedMap<String, CachedFile> files = new TreeMap<>();
     Set<String> links = new HashSet<>();
     for (CachedFile file : result.files()) {
@@ -155,12 +169,12 @@ public record Restorer(Destination destination, Staging staging) {
             || !Character.isLetterOrDigit(name.codePointAt(start.length())));
   }
 
-  private static Map<String, Digest> digestsOf(Map<String, CachedFile> files, String main) {
+  private Map<String, Digest> digestsOf(Map<String, CachedFile> files, String main) {
     Map<String, Digest> digests = new HashMap<>();
     files.forEach(
         (name, file) -> {
           if (!file.isFolder()) {
-            digests.put(Names.join(Names.folder(main), name), file.digest());
+            digests.put(Names.join(destination.stagedAs(main), name), file.digest());
           }
         });
     return digests;

@@ -54,7 +54,7 @@ public final class DependencyFinder {
   private final Map<String, Dependency> carried = new LinkedHashMap<>();
 
   /** A worker may still use its last input after it has answered for it. */
-  private OwnPaths previous = new OwnPaths(null);
+  private OwnPaths previous;
 
   /** The named files of each item of the current command. */
   private List<List<Named>> named = List.of();
@@ -72,6 +72,7 @@ public final class DependencyFinder {
     files = job.files;
     paths = files.paths;
     worker = job.settings.get(Keys.WORKER);
+    previous = new OwnPaths(paths);
   }
 
   /** Stamps the named files of one command's items. Call it just before the command starts. */
@@ -267,6 +268,19 @@ public final class DependencyFinder {
         trace.coverage() == Coverage.FULL && !opened.contains(paths.inSrc(input.path()));
   }
 
+  /** A file that the command wrote into {@code out} by itself, as people see its name, or null. */
+  public @Nullable String writtenIntoOut(Trace trace) {
+    for (Access access : trace.accesses()) {
+      if (access.use().writes() && paths.isInOut(access.real())) {
+        Stat now = files.stat(access.real());
+        if (now != null && now.isFile()) {
+          return paths.name(access.real(), access.path());
+        }
+      }
+    }
+    return null;
+  }
+
   /** Tells whether an input is a file that one of these records depends on. */
   public Predicate<Input> readBy(List<Dependencies> records) {
     Set<Long> sets = new HashSet<>();
@@ -294,8 +308,7 @@ public final class DependencyFinder {
    */
   public static FoundInTry ofAfter(JobDependencies job, Trace trace) {
     TraceAnalysis analysis =
-        new TraceAnalysis(
-            job, trace, new OwnPaths(job.files.paths.inOut("")), _ -> false, true, true);
+        new TraceAnalysis(job, trace, job.files.paths::isOutput, _ -> false, true, true);
     List<Dependency> facts = new ArrayList<>(analysis.found.values());
     CountedVariables variables = job.variablesOfAfter();
     facts.add(variables.fact(variables.namedIn(facts)));

@@ -7,6 +7,7 @@ import dev.stet.settings.Keys;
 import dev.stet.settings.Location;
 import dev.stet.settings.Settings;
 import dev.stet.store.JobFolders;
+import dev.stet.store.MadeFiles;
 import dev.stet.store.TemporaryOutputs;
 import dev.stet.store.bucket.Scratch;
 import java.io.IOException;
@@ -56,6 +57,8 @@ public final class DependencyPaths {
 
   private static final String JVM_COUNTERS = "/tmp/hsperfdata_";
 
+  final MadeFiles made;
+
   private final Path directory;
   private final String job;
   private final String src;
@@ -74,8 +77,13 @@ public final class DependencyPaths {
 
   /** {@code excluded} says whether a !GLOB of {@code depends} takes a path out. */
   public DependencyPaths(
-      Settings settings, JobFolders folders, Predicate<String> excluded, TemporaryOutputs temporary)
+      Settings settings,
+      JobFolders folders,
+      MadeFiles made,
+      Predicate<String> excluded,
+      TemporaryOutputs temporary)
       throws IOException {
+    this.made = made;
     this.temporary = temporary;
     this.excluded = excluded;
     directory = JobFolders.real(settings.directory());
@@ -94,7 +102,7 @@ public final class DependencyPaths {
       stets.add(state);
     }
     settings.get(Keys.PIPELINE_FOLDERS).forEach(folder -> outs.add(Names.whole(folder)));
-    if (out != null) {
+    if (out != null && !made.isInPlace()) {
       outs.add(out);
     }
     outs.forEach(folder -> stets.add(folder + "/" + JobFolders.OWN_FOLDER));
@@ -326,7 +334,12 @@ public final class DependencyPaths {
   }
 
   boolean isInOut(String path) {
-    return out != null && Names.isWithin(path, out);
+    return out != null && !made.isInPlace() && Names.isWithin(path, out);
+  }
+
+  /** Whether an absolute path is among the outputs of this step. */
+  boolean isOutput(String path) {
+    return isInOut(path) || made.isOfThisStep(path);
   }
 
   /** The path that a file would have as an input, or null if it lies where no input does. */

@@ -2,8 +2,8 @@ package dev.stet.dependency;
 
 import dev.stet.files.Names;
 import dev.stet.fingerprint.Stat;
-import dev.stet.job.TraceMode;
 import dev.stet.recipe.NamedFiles;
+import dev.stet.recipe.Placeholders;
 import dev.stet.recipe.Recipe;
 import dev.stet.recipe.RecipeFiles;
 import dev.stet.recipe.Templates;
@@ -18,6 +18,7 @@ import dev.stet.store.Selection;
 import dev.stet.store.Upstream;
 import java.io.IOException;
 import java.nio.file.Files;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -85,7 +86,7 @@ public final class JobDependencies {
     sets = around.sets;
     shared = around.shared;
     others = around.others;
-    paths = new DependencyPaths(job, around.folders, finder::isExcluded, others);
+    paths = new DependencyPaths(job, around.folders, templates.made(), finder::isExcluded, others);
     own = new OwnWrites(paths, shared, sets);
     Listings listings = new Listings(paths, around.selection, templates.companions(), own);
     files =
@@ -127,7 +128,7 @@ public final class JobDependencies {
   }
 
   public boolean isTraced() {
-    return runsCommands() && settings.get(Keys.TRACE) != TraceMode.OFF;
+    return settings.isTraced();
   }
 
   public DependencyCheck check() {
@@ -306,6 +307,19 @@ public final class JobDependencies {
         : texts != null && variables.wasAsToday(texts, name);
   }
 
+  /**
+   * Whether a difference between two recipes is a param of the whole pipeline that this step never
+   * used.
+   */
+  public boolean onlyDropsUnusedParam(RecipeChange change) {
+    return change.part().startsWith("param ")
+        && change.current().isEmpty()
+        && !settings.get(Keys.STEP).isEmpty()
+        && runsCommands()
+        && settings.get(Keys.FUNCTION).isEmpty()
+        && !Placeholders.of(settings).contains(change.part().substring("param ".length()));
+  }
+
   /** Whether a record does not say with which variables its command ran. */
   public boolean lacksVariables(Dependencies recorded) {
     return runsCommands() && variablesIn(recorded) == null;
@@ -326,6 +340,20 @@ public final class JobDependencies {
    */
   public @Nullable DependencySet ownNames() {
     return own.withNames(files);
+  }
+
+  /** Whether another step has the dependency with this name among its outputs. */
+  public boolean isOfOtherStep(String name) {
+    String path = files.realPath(Names.withHome(name));
+    return paths.made.isOfOtherStep(path)
+        || settings.get(Keys.PIPELINE_FOLDERS).stream()
+            .anyMatch(Names.resolve(settings.directory(), path)::startsWith);
+  }
+
+  /** Whether the dependency with this name was written after a time. */
+  public boolean wasWrittenAfter(String name, Instant time) {
+    Stat stat = files.stat(files.realPath(Names.withHome(name)));
+    return stat != null && Instant.EPOCH.plusNanos(stat.stamp().ctime()).isAfter(time);
   }
 
   /** Whether there are other steps, whose work may bear on this one. */

@@ -111,7 +111,9 @@ final class Listings {
       String path = DependencyPaths.tidy(folder + "/" + name);
       if (like.kind() == Dependency.Kind.OTHER_NAMES && isInput(path)) {
         inputs.add(path);
-      } else if (!name.equals("__pycache__") && !paths.isMadeByStet(path)) {
+      } else if (!name.equals("__pycache__")
+          && !paths.isMadeByStet(path)
+          && !paths.made.comesLater(path)) {
         kept.add(name);
       }
     }

@@ -3,11 +3,12 @@ package dev.stet.dependency;
 import dev.stet.files.Names;
 import dev.stet.store.Companions;
 import dev.stet.store.Input;
+import dev.stet.store.MadePath;
+import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.function.Predicate;
-import org.jspecify.annotations.Nullable;
 
 /**
  * The absolute paths of an item's input, or a batch's inputs, of all that could be a member of it,
@@ -17,37 +18,45 @@ final class OwnPaths implements Predicate<String> {
   private final Set<String> trees = new HashSet<>();
   private final Set<String> members = new HashSet<>();
   private final Set<String> above = new HashSet<>();
+  private final List<MadePath> madeInPlace = new ArrayList<>();
   private final SidecarNames sidecars;
+  private final DependencyPaths paths;
 
-  /** Only what lies at or below this path, if it is not null. */
-  OwnPaths(@Nullable String tree) {
+  /** None at all. */
+  OwnPaths(DependencyPaths paths) {
+    this.paths = paths;
     sidecars = new SidecarNames(Companions.BUILT_IN::of);
-    if (tree != null) {
-      trees.add(DependencyPaths.tidy(tree));
-    }
   }
 
   OwnPaths(DependencyPaths paths, Input input, String mainOutput) {
-    this(null);
-    add(paths, input, mainOutput);
+    this(paths);
+    add(input, mainOutput);
   }
 
   /**
    * Those of several items. A look for a companion of one of them is no dependency of the others.
    */
   OwnPaths(DependencyFiles files, List<Input> inputs, List<String> mainOutputs) {
+    paths = files.paths;
     sidecars = new SidecarNames(files.listings::companionsOf);
     for (int i = 0; i < inputs.size(); i++) {
-      add(files.paths, inputs.get(i), mainOutputs.get(i));
+      add(inputs.get(i), mainOutputs.get(i));
     }
   }
 
-  private void add(DependencyPaths paths, Input input, String mainOutput) {
+  private void add(Input input, String mainOutput) {
+    for (MadePath made : paths.made.absoluteOfItem(input.key())) {
+      madeInPlace.add(made);
+      addAbove(made.start());
+    }
     String output = paths.inOut(mainOutput);
-    if (output != null) {
+    if (output != null && madeInPlace.isEmpty()) {
       trees.add(DependencyPaths.tidy(output));
     }
     for (Input each : input.isGroup() ? input.group() : List.of(input)) {
+      if (each instanceof Input.Row) {
+        continue;
+      }
       String in = paths.inSrc(each.path());
       trees.add(in);
       // A system call for each member of a group would cost more than a needless dependency on a
@@ -55,19 +64,31 @@ final class OwnPaths implements Predicate<String> {
       trees.add(input.isGroup() ? in : paths.real(in));
       each.members().forEach(member -> members.add(paths.inSrc(each.pathOf(member))));
       sidecars.add(in);
-      String folder = Names.folder(in);
-      while (above.add(folder) && !folder.isEmpty()) {
-        folder = Names.folder(folder);
-      }
+      addAbove(in);
+    }
+  }
+
+  private void addAbove(String path) {
+    String folder = Names.folder(path);
+    while (above.add(folder) && !folder.isEmpty()) {
+      folder = Names.folder(folder);
     }
   }
 
   @Override
   public boolean test(String path) {
-    return Names.isWithinAny(path, trees) || members.contains(path) || sidecars.test(path);
+    for (MadePath made : madeInPlace) {
+      if (made.covers(path)) {
+        return true;
+      }
+    }
+    // A sidecar that another step makes is no member of the input, so it must be a dependency.
+    return Names.isWithinAny(path, trees)
+        || members.contains(path)
+        || (sidecars.test(path) && !paths.made.isOfOtherStep(path));
   }
 
-  /** Whether the input lies below this folder. */
+  /** Whether the input, or an output that is made in place, lies below this folder. */
   boolean isBelow(String folder) {
     return above.contains(folder);
   }

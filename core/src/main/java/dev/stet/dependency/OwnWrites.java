@@ -155,7 +155,9 @@ public final class OwnWrites {
   synchronized @Nullable DependencySet afterItems(DependencyFiles files, boolean reachedAll) {
     states.values().removeIf(state -> reachedAll && isMark(state));
     for (String path : written.keySet()) {
-      if (files.wasObserved(path) && (reachedAll || !edited.contains(path))) {
+      if (files.wasObserved(path)
+          && !paths.made.isOfThisStep(path)
+          && (reachedAll || !edited.contains(path))) {
         putState(
             path, files.observeAgain(Dependency.at(paths.name(path, ""), Dependency.Role.PROJECT)));
       }

@@ -63,7 +63,7 @@ final class TraceAnalysis {
    * Analyses a trace.
    *
    * @param isOwn whether an absolute path is the item's input or output
-   * @param holdsInput whether a folder lies above the item's input
+   * @param holdsInput whether a folder lies above the item's input, or above what it makes in place
    * @param writesResults whether the command runs for its effect, so that what it writes is its
    *     result and no dependency
    */
@@ -535,6 +535,7 @@ final class TraceAnalysis {
           : Dependency.Kind.OTHER_NAMES;
     }
     return paths.isBusy(folder)
+            || holdsInput.test(folder)
             || wroteThere
             || files.listings.wasMadeByCommands(folder)
             || isSearchForSidecars(listing, readThere)

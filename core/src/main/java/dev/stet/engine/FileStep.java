@@ -6,16 +6,12 @@ import dev.stet.apply.After;
 import dev.stet.apply.Doubts;
 import dev.stet.apply.PlanJournal;
 import dev.stet.apply.adopt.ImportedManifest;
-import dev.stet.dependency.Coverage;
-import dev.stet.dependency.JobDependencies;
-import dev.stet.execute.Outcome;
 import dev.stet.execute.Slots;
 import dev.stet.execute.slurm.SlurmExecutor;
 import dev.stet.files.Causes;
 import dev.stet.inspect.Explainer;
 import dev.stet.inspect.Repair;
-import dev.stet.job.Runner;
-import dev.stet.manifest.Entries;
+import dev.stet.job.StetException;
 import dev.stet.manifest.Entry;
 import dev.stet.manifest.Lock;
 import dev.stet.manifest.Manifest;
@@ -23,11 +19,10 @@ import dev.stet.plan.DueItem;
 import dev.stet.plan.RunOptions;
 import dev.stet.plan.Survey;
 import dev.stet.plan.WorkPlan;
-import dev.stet.report.Failure;
 import dev.stet.report.Plan;
-import dev.stet.report.Result;
 import dev.stet.settings.Keys;
 import dev.stet.settings.Settings;
+import dev.stet.steps.Announcer;
 import dev.stet.steps.Loans;
 import dev.stet.steps.RunReporter;
 import dev.stet.steps.Step;
@@ -38,6 +33,7 @@ import dev.stet.store.Destination;
 import dev.stet.store.Found;
 import dev.stet.store.Input;
 import dev.stet.store.ItemKey;
+import dev.stet.store.Sheet;
 import dev.stet.store.Source;
 import dev.stet.store.Staging;
 import dev.stet.store.TemporaryOutputs;
@@ -54,12 +50,11 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /** A file job, with its manifest and its place among the other steps, open for one operation. */
 final class FileStep extends OpenStep {
-  /** So many records are taken as a sign of what the step's items make. */
-  private static final int SAMPLE = 20;
 
   final Settings settings;
   final StepInputs inputs;
@@ -79,6 +74,11 @@ final class FileStep extends OpenStep {
   private @Nullable Stores stores;
   private @Nullable OpenJob job;
   private @Nullable String probed;
+  private @Nullable Predicate<String> isAlwaysDue;
+
+  /** Why the step cannot be surveyed, if that is no reason to stop the other steps. */
+  private @Nullable StetException failure;
+
   private @Nullable ImportedManifest imported;
   private @Nullable WorkPlan plan;
   private boolean afterWasDue;
@@ -103,6 +103,7 @@ final class FileStep extends OpenStep {
     this.checked = checked;
     this.options = options;
     settings = step.settings();
+    isAlwaysDue = settings.get(Keys.ALWAYS) && request.isGuarded() ? _ -> true : null;
     inputs =
         new StepInputs(step, shared.pipeline(), needs, checked.templates(), checked.selection());
     loans = inputs.loans();
@@ -129,13 +130,20 @@ final class FileStep extends OpenStep {
       manifest = request.salvages() ? Manifest.readOrEmpty(state) : Manifest.read(state);
     }
     stores = new Stores(checked, inputs::list, shared.operation().buckets(), reporter);
+    if (request.writes() && settings.runsInPlace()) {
+      // Opening staging puts back what a run that died had moved aside.
+      stores.destination.staging(reporter::warn).close();
+    }
     outputs.open(
         new StepOutputs.Records(
             state, request.salvages() && !request.writes(), stores.scope, stores.destination));
     needs.learnFrom(checked.recipeFiles(TemporaryOutputs.NONE));
-    if (needs.isEmpty()) {
-      openJob(reporter::warn);
-    } else {
+    Sheet sheet = checked.templates().shape().sheet();
+    if (sheet != null && sheet.exists() && !needs.makesRecipeFile()) {
+      // A mistake in the sheet then stops the run before the steps that this one needs have run.
+      sheet.refresh();
+    }
+    if (!needs.isEmpty() || !openJobUnlessProbeFails(reporter::warn)) {
       reporter.started("");
     }
     if (request.handWritten() != null && settings.readsFolder()) {
@@ -152,7 +160,9 @@ final class FileStep extends OpenStep {
     return switch (request.purpose()) {
       case APPLY -> needsHaveWork || !inputsAreCounted;
       case ADOPT -> needsHaveWork || inputs.haveWork();
-      case PLAN -> !inputsAreCounted || (needsHaveWork && checked.templates().probe() != null);
+      case PLAN ->
+          !inputsAreCounted
+              || (needsHaveWork && (checked.templates().probe() != null || lacksSheet()));
       case VERIFY, REPAIR, TRY -> false;
     };
   }
@@ -169,8 +179,27 @@ final class FileStep extends OpenStep {
 
   @Override
   Plan examine() throws IOException, InterruptedException {
+    if (lacksSheet() && needs.owedToAll() instanceof Upstream cause) {
+      return giveUp("its rows are not there, since " + cause.note());
+    }
+    // A file of depends that a needed step has yet to make is no mistake.
+    if (job == null && !openJobUnlessProbeFails(needs.haveWork() ? _ -> {} : reporter::warn)) {
+      return giveUp(String.valueOf(requireNonNull(failure).getMessage()));
+    }
     followOtherSteps();
     return survey();
+  }
+
+  private boolean lacksSheet() {
+    Sheet sheet = checked.templates().shape().sheet();
+    return sheet != null && !sheet.exists();
+  }
+
+  /** Fails the step without any work. That blocks what rests on it, and no other step. */
+  private Plan giveUp(String why) throws IOException {
+    reporter.problem(why);
+    announcer().announceFault(why);
+    return emptyPlan();
   }
 
   @Override
@@ -187,6 +216,9 @@ final class FileStep extends OpenStep {
 
   @Override
   void work() throws IOException, InterruptedException {
+    if (!isSurveyed()) {
+      return;
+    }
     switch (request.purpose()) {
       case APPLY -> {
         if (loans.areInUse()) {
@@ -259,24 +291,6 @@ final class FileStep extends OpenStep {
     return requireNonNull(job);
   }
 
-  /**
-   * Whether an item may start before the steps in {@code from} have ended. An effect cannot be
-   * taken back, and a worker or a Slurm array is started once for all items. Neighbours in a
-   * bucket, and files that only a template names, cannot be told from the work of those steps.
-   */
-  boolean canStartEarly() {
-    // Temporary inputs would all pile up, and no command can count on others beside its own.
-    boolean drainsTemporary =
-        loans.temporarySources() == step.from().size()
-            && (checked.templates().undo() == null || surveyed().survey().counts().recorded() == 0);
-    return !guardWaits
-        && (settings.canBeTried() || drainsTemporary)
-        && settings.takesItemsAsTheyCome()
-        && (job().dependencies().isTraced()
-            ? stores().neighbours == null
-            : !surveyed().dependencies().namesFiles());
-  }
-
   /** Today's inputs of the items that were woken, by their keys. */
   Map<String, Input> inputsOf(StepInputs.Woken woken) throws IOException, InterruptedException {
     Map<String, Input> found = new LinkedHashMap<>();
@@ -307,6 +321,7 @@ final class FileStep extends OpenStep {
     for (Entry entry : survey.refreshed()) {
       manifest().put(entry);
     }
+    adviseIfNew(survey);
     return survey;
   }
 
@@ -369,30 +384,6 @@ final class FileStep extends OpenStep {
     job().journal(rest);
   }
 
-  /**
-   * Holds a result against the unfinished work of other steps. A local attempt has done that for
-   * what its command read, but a copy and a Slurm task have not.
-   *
-   * @param since a {@link System#nanoTime} from before the result was begun
-   */
-  Outcome discardIfTooEarly(Outcome.Made made, long since) {
-    JobDependencies dependencies = job().dependencies();
-    if (!dependencies.isStep()) {
-      return made;
-    }
-    boolean readsAreKnown = made.dependencies().coverage() == Coverage.FULL;
-    Upstream cause = inputs.owed(readsAreKnown);
-    if (cause == null && !readsAreKnown && dependencies.isTraced()) {
-      // It started early on the strength of a trace, which it did not get.
-      cause = inputs.workSince(since);
-    }
-    if (cause == null
-        && (made.result() == Result.REUSED || settings.get(Keys.RUNNER) == Runner.SLURM)) {
-      cause = dependencies.waitsForUsed(made.dependencies(), since);
-    }
-    return cause == null ? made : new Outcome.Waiting(made.item(), cause);
-  }
-
   void noteCompleteInputs() throws IOException {
     reporter.mayGainWork(false);
     long count = reporter.summary().inputs();
@@ -410,6 +401,9 @@ final class FileStep extends OpenStep {
     options = options.forcing(RunOptions.Force.NOTHING);
     stores().forgetListing();
     inputs.forgetItems();
+    if (isAlwaysDue != null) {
+      isAlwaysDue = Set.copyOf(outputs.expectedKeys())::contains;
+    }
     for (String key : outputs.expectedKeys()) {
       Entry entry = entryOf(key);
       if (entry == null) {
@@ -476,31 +470,51 @@ final class FileStep extends OpenStep {
 
   private void followOtherSteps() throws IOException, InterruptedException {
     if (job == null) {
-      // A file of depends that a needed step has yet to make is no mistake.
-      openJob(needs.haveWork() ? _ -> {} : reporter::warn);
+      openJob(_ -> {});
     }
-    Entries entries = job().dependencies().isStep() ? manifest().entries() : () -> null;
-    Entry entry = entries.next();
-    for (int i = 0; i < SAMPLE && entry != null; i++, entry = entries.next()) {
-      outputs.learnFrom(entry);
-    }
+    announcer().learnFromSample();
     inputs.follow();
   }
 
-  private void openJob(Consumer<String> warnOfRecipe) throws IOException, InterruptedException {
+  /** A step on its own has no other to go on with, so there a failed probe ends the operation. */
+  private boolean openJobUnlessProbeFails(Consumer<String> warnOfRecipe)
+      throws IOException, InterruptedException {
+    try {
+      if (failure == null) {
+        probe();
+      }
+    } catch (StetException e) {
+      if (!shared.pipeline().hasSeveralSteps()) {
+        throw e;
+      }
+      failure = e;
+    }
+    if (failure == null) {
+      openJob(warnOfRecipe);
+    }
+    return failure == null;
+  }
+
+  private void probe() throws IOException, InterruptedException {
     if (checked.templates().probe() != null && probed == null) {
       probed =
           cancellation.interruptibly(() -> slots.holding(() -> requireNonNull(checked.probe())));
     }
-    OpenJob.Context context =
-        new OpenJob.Context(
+  }
+
+  private void openJob(Consumer<String> warnOfRecipe) throws IOException, InterruptedException {
+    probe();
+    JobContext context =
+        new JobContext(
             manifest(),
             stores(),
             shared.files(),
             needs.forDependencies(),
+            shared.pipeline().claims(),
             slots,
             cancellation,
             options,
+            isAlwaysDue,
             shared.caches(),
             loans.areInUse()
                 ? new Gate.Context(
@@ -536,31 +550,26 @@ final class FileStep extends OpenStep {
     afterWasDue = survey.counts().recorded() > 0 && job().isAfterDue();
     reporter.mayGainWork(inputs.unknownItems() != null && !inputs.areComplete());
     warnOfIdleGlobs(survey.counts().examined(), survey.counts().selected());
-    announce(survey);
-    return job().report(plan, afterWasDue);
-  }
-
-  private void announce(Survey survey) throws IOException {
-    survey.due().forEach(item -> outputs.expect(item.entry(), item.waitsFor()));
-    survey.gone().forEach(outputs::expectPruning);
-    List<Failure> problems = reporter.summary().problems();
-    if (job().dependencies().isStep() && (checked.selection().isLimited() || !problems.isEmpty())) {
-      problems.stream().limit(1).forEach(problem -> outputs.expectAnything(problem.error()));
-      manifest()
-          .forEach(
-              entry -> {
-                if ((entry.made() != null || entry.failures() != null)
-                    && entry.status() != Entry.Status.DONE
-                    && stores().scope.selects(entry)) {
-                  outputs.expect(entry, null);
-                }
-              });
-    }
+    announcer().announce(survey, reporter.summary().problems());
     // Only the trials can tell which of the items in doubt will be redone.
     if (request.purpose() != Request.Purpose.APPLY
         || survey.doubted().isEmpty()
         || !settings.canBeTried()) {
       outputs.announceAllWork(!survey.isIdle() || afterWasDue || inputs.expectsNews());
+    }
+    adviseIfNew(survey);
+    return job().report(plan, afterWasDue);
+  }
+
+  private Announcer announcer() {
+    return new Announcer(outputs, manifest(), stores().scope, shared.pipeline().hasSeveralSteps());
+  }
+
+  /** Points to the keys that a step may be meant to have, until it has a first result. */
+  private void adviseIfNew(Survey survey) {
+    if (survey.counts().recorded() == 0 && !survey.due().isEmpty() && request.isGuarded()) {
+      Optional.ofNullable(inputs.adviceOnFolders()).ifPresent(reporter::warn);
+      Optional.ofNullable(checked.adviceOnPaths()).ifPresent(reporter::warn);
     }
   }
 
@@ -582,11 +591,19 @@ final class FileStep extends OpenStep {
     }
   }
 
+  boolean isSurveyed() {
+    return plan != null;
+  }
+
   WorkPlan surveyed() {
     return requireNonNull(plan);
   }
 
-  private Stores stores() {
+  boolean guardWaits() {
+    return guardWaits;
+  }
+
+  Stores stores() {
     return requireNonNull(stores);
   }
 

@@ -16,12 +16,9 @@ import dev.stet.apply.adopt.Adopter;
 import dev.stet.apply.adopt.AdoptionCheck;
 import dev.stet.apply.adopt.ImportedManifest;
 import dev.stet.apply.adopt.PublishedValidator;
-import dev.stet.cache.Caches;
 import dev.stet.cache.StepCache;
 import dev.stet.dependency.DependencyInference;
 import dev.stet.dependency.JobDependencies;
-import dev.stet.dependency.OtherSteps;
-import dev.stet.dependency.SharedFiles;
 import dev.stet.execute.Executor;
 import dev.stet.execute.HeldPaths;
 import dev.stet.execute.ItemAttempt;
@@ -32,7 +29,6 @@ import dev.stet.execute.Slots;
 import dev.stet.execute.slurm.SlurmExecutor;
 import dev.stet.files.Names;
 import dev.stet.files.Readers;
-import dev.stet.fingerprint.Stat;
 import dev.stet.inspect.Explainer;
 import dev.stet.inspect.ItemLookup;
 import dev.stet.inspect.Reports;
@@ -54,6 +50,7 @@ import dev.stet.plan.Guard;
 import dev.stet.plan.InputRules;
 import dev.stet.plan.InputScope;
 import dev.stet.plan.ItemCheck;
+import dev.stet.plan.MadePathCheck;
 import dev.stet.plan.OutputNames;
 import dev.stet.plan.Planner;
 import dev.stet.plan.Reporter;
@@ -75,6 +72,7 @@ import dev.stet.report.Summary;
 import dev.stet.settings.Keys;
 import dev.stet.settings.Settings;
 import dev.stet.store.Destination;
+import dev.stet.store.InPlace;
 import dev.stet.store.Input;
 import dev.stet.store.JobFolders;
 import dev.stet.store.Source;
@@ -82,7 +80,6 @@ import dev.stet.store.Staging;
 import dev.stet.store.Upstream;
 import dev.stet.upgrade.Upgrade;
 import java.io.IOException;
-import java.nio.file.Path;
 import java.time.Instant;
 import java.util.List;
 import java.util.Set;
@@ -96,23 +93,6 @@ import org.jspecify.annotations.Nullable;
  * executor.
  */
 final class OpenJob implements AutoCloseable {
-  /**
-   * What a job gets from the step around it.
-   *
-   * @param caches null on a Slurm node, which publishes nothing
-   * @param gate null unless a temporary step is around
-   */
-  record Context(
-      Manifest manifest,
-      Stores stores,
-      SharedFiles shared,
-      OtherSteps others,
-      Slots.OfStep slots,
-      Cancellation cancellation,
-      RunOptions options,
-      @Nullable Caches caches,
-      Gate.@Nullable Context gate) {}
-
   private final Settings job;
   private final Templates templates;
   private final JobFolders folders;
@@ -132,9 +112,10 @@ final class OpenJob implements AutoCloseable {
   private final Cancellation cancellation;
   private final OutputNames names = new OutputNames();
   private final OutputOwners owners;
-  private final Context context;
+  private final JobContext context;
   private Durations durations = new Durations();
   private @Nullable Planner planner;
+  private @Nullable MadePathCheck paths;
 
   /** The check of the last examination. It is null until the survey. */
   private @Nullable ItemCheck check;
@@ -148,7 +129,7 @@ final class OpenJob implements AutoCloseable {
   OpenJob(
       CheckedJob checked,
       @Nullable String probed,
-      Context context,
+      JobContext context,
       Reporter reporter,
       Consumer<String> warnOfRecipe)
       throws IOException {
@@ -156,25 +137,25 @@ final class OpenJob implements AutoCloseable {
     job = checked.settings();
     templates = checked.templates();
     folders = checked.folders();
-    manifest = context.manifest;
-    slots = context.slots;
+    manifest = context.manifest();
+    slots = context.slots();
     this.context = context;
-    cancellation = context.cancellation;
-    stores = context.stores;
+    cancellation = context.cancellation();
+    stores = context.stores();
     source = stores.source;
     destination = stores.destination;
     readers = stores.readers;
     scope = stores.scope;
-    RecipeFiles files = checked.recipeFiles(context.others);
+    RecipeFiles files = checked.recipeFiles(context.others());
     JobDependencies.Surroundings around =
         new JobDependencies.Surroundings(
             folders,
             checked.selection(),
             stores.neighbours,
             manifest.dependencySets(),
-            context.shared,
-            context.others,
-            context.options.readAll());
+            context.shared(),
+            context.others(),
+            context.options().readAll());
     dependencies = new JobDependencies(job, templates, files, probed, around, warnOfRecipe);
     recipe = new CurrentRecipe(dependencies, manifest);
     reporter.started(recipe.recipe().hex());
@@ -216,7 +197,12 @@ final class OpenJob implements AutoCloseable {
             : null;
     UnexpectedWork unexpected =
         new UnexpectedWork(
-            job, recipe(), name -> isOfOtherStep(name, waitedSince), waitedSince != null);
+            job,
+            recipe(),
+            name ->
+                dependencies.isOfOtherStep(name)
+                    || (waitedSince != null && dependencies.wasWrittenAfter(name, waitedSince)),
+            waitedSince != null);
     Guard guard =
         request.isGuarded() ? new Guard(job, recipe(), source, unexpected, earlier) : null;
     planner = new Planner(job, scope, destination, manifest, names, guard, reporter);
@@ -224,7 +210,8 @@ final class OpenJob implements AutoCloseable {
         itemCheck(
             CheckPolicy.of(job, source, options, request.purpose() == Request.Purpose.APPLY),
             earlier);
-    Survey survey = new Surveyor(scope, check, reporter).survey(manifest, bulkReader);
+    paths = MadePathCheck.begin(job, templates.made(), scope, destination, context.claims());
+    Survey survey = new Surveyor(scope, check, paths, reporter).survey(manifest, bulkReader);
     if (request.isGuarded() && survey.due().size() + survey.doubted().size() > 0) {
       survey = cache().lookUp(survey);
     }
@@ -237,7 +224,7 @@ final class OpenJob implements AutoCloseable {
   /** Examines a few inputs again, with what other steps have made since the survey. */
   Survey examine(List<Input> inputs, Survey whole) throws IOException, InterruptedException {
     check = itemCheck(check().policy(), check().earlier());
-    Survey survey = new Surveyor(scope, check, reporter).examine(inputs, manifest, whole);
+    Survey survey = new Surveyor(scope, check, paths, reporter).examine(inputs, manifest, whole);
     survey = survey.doubted().isEmpty() ? survey : cache().lookUp(survey);
     planner().warnOfDoubts(survey.doubted(), check.policy().options());
     return survey;
@@ -245,7 +232,7 @@ final class OpenJob implements AutoCloseable {
 
   /** Examines an item as it is now, whatever the run was asked to force. */
   Finding examineAgain(Input input, Entry entry, EarlierSteps earlier) {
-    return itemCheck(plainPolicy(), earlier)
+    return itemCheck(plainPolicy(), earlier, null)
         .examine(source.hasExactStamps() ? input : source.lookAgain(input), entry, null);
   }
 
@@ -317,7 +304,15 @@ final class OpenJob implements AutoCloseable {
     }
     boolean prunesForReal = templates.undo() != null || job.deletesGone();
     PlanJournal.record(plan, manifest, recipe(), jobRecord(), prunesForReal);
-    owners.expect(survey.due());
+    expect(survey.due());
+  }
+
+  private void expect(List<DueItem> items) throws IOException {
+    owners.expect(items);
+    for (DueItem item : items) {
+      InPlace.noteFolders(
+          destination, item.key(), item.entry().outputs(), item.entry().failures() != null);
+    }
   }
 
   Doubts.Settled settle(List<Finding.Fresh> doubted, Staging staging, Deadline maxTime)
@@ -426,7 +421,7 @@ final class OpenJob implements AutoCloseable {
     }
     boolean firstRecords = manifest.roughCount() == 0;
     manifest.put(jobRecord());
-    owners.expect(plan.survey().due());
+    expect(plan.survey().due());
     AdoptionCheck adoption =
         new AdoptionCheck(
             source,
@@ -500,9 +495,9 @@ final class OpenJob implements AutoCloseable {
                   job, source, destination, dependencies, recipe(), readers, reporter)
               : localExecutor();
       executor =
-          context.gate == null
+          context.gate() == null
               ? executor
-              : new Gate.Gated(executor, context.gate, dependencies, source, destination);
+              : new Gate.Gated(executor, context.gate(), dependencies, source, destination);
     }
     return executor;
   }
@@ -511,7 +506,7 @@ final class OpenJob implements AutoCloseable {
     if (cache == null) {
       cache =
           new StepCache(
-              requireNonNull(context.caches),
+              requireNonNull(context.caches()),
               new StepCache.Parts(
                   job,
                   source,
@@ -519,7 +514,7 @@ final class OpenJob implements AutoCloseable {
                   manifest,
                   dependencies,
                   readers,
-                  context.options.forced() != RunOptions.Force.NOTHING,
+                  context.options().forced() != RunOptions.Force.NOTHING,
                   reporter::warn));
     }
     return cache;
@@ -549,19 +544,17 @@ final class OpenJob implements AutoCloseable {
   }
 
   private ItemCheck itemCheck(CheckPolicy policy, EarlierSteps earlier) {
-    return new ItemCheck(source, destination, recipe, dependencies.check(), policy, rules, earlier);
+    return itemCheck(policy, earlier, context.isAlwaysDue());
+  }
+
+  private ItemCheck itemCheck(
+      CheckPolicy policy, EarlierSteps earlier, @Nullable Predicate<String> isAlwaysDue) {
+    return new ItemCheck(
+        source, destination, recipe, dependencies.check(), policy, rules, earlier, isAlwaysDue);
   }
 
   private CheckPolicy plainPolicy() {
     return CheckPolicy.of(job, source, RunOptions.NONE, false);
-  }
-
-  private boolean isOfOtherStep(String dependency, @Nullable Instant waitedSince) {
-    Path file =
-        Names.resolve(job.directory(), dependencies.files().realPath(Names.withHome(dependency)));
-    Stat stat = waitedSince == null ? null : Stat.ifReachable(file);
-    return job.get(Keys.PIPELINE_FOLDERS).stream().anyMatch(file::startsWith)
-        || (stat != null && Instant.EPOCH.plusNanos(stat.stamp().ctime()).isAfter(waitedSince));
   }
 
   /** Fits the records to this version and this job. It comes before any use of them. */

@@ -5,7 +5,9 @@ import static java.util.Objects.requireNonNull;
 import dev.stet.cache.Caches;
 import dev.stet.dependency.SharedFiles;
 import dev.stet.execute.Slots;
+import dev.stet.files.Names;
 import dev.stet.files.Readers;
+import dev.stet.files.Trees;
 import dev.stet.inspect.Explainer;
 import dev.stet.plan.RunOptions;
 import dev.stet.process.Cancellation;
@@ -16,9 +18,11 @@ import dev.stet.settings.Keys;
 import dev.stet.settings.Location;
 import dev.stet.settings.Settings;
 import dev.stet.steps.PipelineState;
+import dev.stet.steps.PipelineSteps;
 import dev.stet.steps.RunReporter;
 import dev.stet.steps.Step;
 import dev.stet.steps.StepGraph;
+import dev.stet.store.InPlace;
 import java.io.Closeable;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -203,6 +207,20 @@ final class OpenPipeline implements Closeable {
                     : explainer(item.step()).explain(item.key()));
   }
 
+  /** A step may have been renamed since a run died in it, with its old outputs moved aside. */
+  private void putBackForRemovedSteps() throws IOException {
+    PipelineSteps job = operation.steps();
+    Set<String> current = new HashSet<>();
+    job.all().stream()
+        .filter(step -> step.settings().runsInPlace())
+        .forEach(step -> current.add("step-" + step.name()));
+    for (Path state : Trees.list(job.state())) {
+      if (Names.last(state).startsWith("step-") && !current.contains(Names.last(state))) {
+        InPlace.recover(job.shared().directory(), state.resolve(InPlace.ASIDE), reporter::warn);
+      }
+    }
+  }
+
   private void openSteps() throws IOException, InterruptedException {
     PipelineState state =
         new PipelineState(
@@ -216,6 +234,10 @@ final class OpenPipeline implements Closeable {
             caches,
             operation.steps().shared().clock().instant(),
             System.nanoTime());
+    if (request.writes() && !operation.steps().isPlain()) {
+      putBackForRemovedSteps();
+    }
+
     Slots slots = new Slots();
     Map<String, Integer> depths = new HashMap<>();
     Set<String> limited = new HashSet<>();

@@ -77,16 +77,12 @@ abstract sealed class OpenStep implements Closeable permits FileStep, RecordStep
   final Plan plan() throws IOException, InterruptedException {
     planned = !mustWait();
     reporter.mayGainWork(!planned);
-    return planned
-        ? examine()
-        : new Plan(
-            "",
-            List.of(),
-            List.of(),
-            reporter.summary(),
-            Optional.empty(),
-            false,
-            Optional.empty());
+    return planned ? examine() : emptyPlan();
+  }
+
+  final Plan emptyPlan() {
+    return new Plan(
+        "", List.of(), List.of(), reporter.summary(), Optional.empty(), false, Optional.empty());
   }
 
   /** Does the step's work, closes the step, and tells the other steps however it ends. */

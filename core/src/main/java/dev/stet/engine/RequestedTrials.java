@@ -27,7 +27,7 @@ record RequestedTrials(
     List<StepThread> serving = new ArrayList<>();
     try {
       for (OpenStep open : steps) {
-        if (open instanceof FileStep step) {
+        if (open instanceof FileStep step && step.isSurveyed()) {
           List<DueItem> items = chosen.getOrDefault(step, List.of());
           int count = request.paths().isEmpty() ? request.count() : items.size();
           step.reports.time(() -> step.job().tryItems(items, count));
@@ -47,7 +47,7 @@ record RequestedTrials(
         steps.stream()
             .filter(FileStep.class::isInstance)
             .map(FileStep.class::cast)
-            .filter(step -> step.settings.canBeTried())
+            .filter(step -> step.settings.canBeTried() && step.isSurveyed())
             .toList();
     if (some.isEmpty()) {
       throw new StetException(

@@ -133,7 +133,7 @@ final class Scheduler {
     reporter = step.reporter;
     maxTime =
         Deadline.after(settings.get(Keys.MAX_TIME).map(time -> time.minus(reporter.elapsed())));
-    mayStartEarly = !inputs.areComplete() && step.canStartEarly();
+    mayStartEarly = !inputs.areComplete() && new EarlyStart(step).isAllowed();
   }
 
   /** Takes the items of one step from its survey to their records, and runs {@code after}. */
@@ -487,7 +487,7 @@ final class Scheduler {
     for (Outcome outcome : batch) {
       Outcome judged =
           outcome instanceof Outcome.Made made
-              ? step.discardIfTooEarly(made, attemptsBegan)
+              ? new EarlyStart(step).discardIfTooEarly(made, attemptsBegan)
               : outcome;
       if (judged instanceof Outcome.Waiting(DueItem item, Upstream cause) && isRemake(item)) {
         results.add(new Outcome.Deferred(item, cause.note()));

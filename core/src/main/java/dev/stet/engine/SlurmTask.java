@@ -5,6 +5,7 @@ import dev.stet.dependency.SharedFiles;
 import dev.stet.execute.Slots;
 import dev.stet.execute.slurm.NodeWork;
 import dev.stet.manifest.Manifest;
+import dev.stet.plan.PathClaims;
 import dev.stet.plan.Reporter;
 import dev.stet.plan.RunOptions;
 import dev.stet.process.Cancellation;
@@ -29,15 +30,17 @@ final class SlurmTask {
             return () -> {
               Reporter reporter = new Reporter(listener);
               Stores stores = new Stores(checked, Listing::new, buckets, reporter);
-              OpenJob.Context context =
-                  new OpenJob.Context(
+              JobContext context =
+                  new JobContext(
                       new Manifest(settings.state()),
                       stores,
                       new SharedFiles(),
                       OtherSteps.NONE,
+                      new PathClaims(),
                       new Slots().ofStep(settings, 0),
                       new Cancellation(),
                       RunOptions.NONE,
+                      null,
                       null,
                       null);
               OpenJob job =

@@ -27,6 +27,7 @@ import dev.stet.steps.PipelineSteps;
 import dev.stet.steps.Step;
 import dev.stet.store.FolderDestination;
 import dev.stet.store.JobFolders;
+import dev.stet.store.MadeFiles;
 import dev.stet.store.Staging;
 import java.io.Closeable;
 import java.io.IOException;
@@ -194,7 +195,11 @@ public record StoredResults(Operation operation, Listener listener) {
     manifest.copyTo(writes ? operation.stateCopy() : StateCopy.NONE);
     new StateOwner(job).check(manifest.jobRecord(), true);
     JobFolders folders = new JobFolders(job.src(), job.out().orElseThrow(), state, List.of());
-    FolderDestination out = Stores.inFolder(job, folders, name -> name, Volume.LOCAL);
+    FolderDestination out =
+        Stores.inFolder(job, folders, name -> name, MadeFiles.ofOthers(job), Volume.LOCAL);
+    if (writes && job.runsInPlace()) {
+      out.staging(listener::warning).close();
+    }
     steps.put(new StepRollback(job, log, manifest, out, folders, cache, listener::warning), out);
   }
 

@@ -3,6 +3,7 @@ package dev.stet.engine;
 import dev.stet.apply.Cleaner;
 import dev.stet.cache.EarlierResults;
 import dev.stet.cache.PrivateCache;
+import dev.stet.files.Names;
 import dev.stet.inspect.ItemLookup;
 import dev.stet.inspect.Reports;
 import dev.stet.job.StetException;
@@ -15,6 +16,7 @@ import dev.stet.manifest.Manifest;
 import dev.stet.manifest.bucket.BucketState;
 import dev.stet.plan.Reporter;
 import dev.stet.process.Cancellation;
+import dev.stet.recipe.Makes;
 import dev.stet.report.ItemLog;
 import dev.stet.report.KeptOutput;
 import dev.stet.report.Lineage;
@@ -24,6 +26,7 @@ import dev.stet.report.RunDetails;
 import dev.stet.report.RunInProgress;
 import dev.stet.report.RunningItem;
 import dev.stet.settings.Keys;
+import dev.stet.settings.Settings;
 import dev.stet.settings.Work;
 import dev.stet.steps.NeededSteps;
 import dev.stet.steps.PipelineState;
@@ -31,6 +34,7 @@ import dev.stet.steps.RunReporter;
 import dev.stet.steps.Step;
 import dev.stet.steps.StepInputs;
 import dev.stet.steps.StepOutputs;
+import dev.stet.store.MadeFiles;
 import java.io.Closeable;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -156,7 +160,7 @@ public record StoredState(Operation operation, @Nullable BucketState remote, Lis
     List<Predicate<Step>> preferences =
         List.of(
             step -> operation.steps().last().contains(step.name()),
-            step -> step.settings().out().map(Path::normalize).filter(path::startsWith).isPresent(),
+            step -> makes(step.settings(), path),
             _ -> true);
     for (Predicate<Step> preferred : preferences) {
       List<LogReader.Wanted> some =
@@ -169,6 +173,13 @@ public record StoredState(Operation operation, @Nullable BucketState remote, Lis
         StetException.Kind.INVALID_JOB,
         path
             + " is neither an input, a group nor an output of this job. `stet plan` and `stet lineage` list them.");
+  }
+
+  private static boolean makes(Settings job, Path path) {
+    return job.runsInPlace()
+        ? MadeFiles.parse(new Makes(job).globs()).stream()
+            .anyMatch(made -> made.covers(Names.whole(path)))
+        : job.out().map(Path::normalize).filter(path::startsWith).isPresent();
   }
 
   public List<KeptOutput> clean(boolean remove) throws IOException, InterruptedException {

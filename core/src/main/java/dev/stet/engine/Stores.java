@@ -24,6 +24,9 @@ import dev.stet.store.ItemSource;
 import dev.stet.store.JobFolders;
 import dev.stet.store.ListedSource;
 import dev.stet.store.Listing;
+import dev.stet.store.MadeFiles;
+import dev.stet.store.RowSource;
+import dev.stet.store.Sheet;
 import dev.stet.store.Source;
 import dev.stet.store.StoredFiles;
 import dev.stet.store.Walk;
@@ -37,6 +40,7 @@ import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.function.LongConsumer;
 import java.util.function.UnaryOperator;
@@ -75,14 +79,17 @@ final class Stores implements AutoCloseable {
     destination =
         job.get(Keys.OUT).orElse(null) instanceof Location.Bucket out
             ? new BucketDestination(job, out, buckets, templates::outputOf)
-            : inFolder(job, folders, templates::outputOf, volume);
+            : inFolder(job, folders, templates::outputOf, templates.made(), volume);
     fetcher =
         new Fetcher(
             () -> buckets.newScratchFolder(job.scratch(), "inputs"), job.clock(), bytesRead);
     Source files;
-    if (job.readsFolder()) {
+    if (!job.readsFiles()) {
+      files = new RowSource(job, templates.shape().sheet(), fetcher);
+    } else if (job.readsFolder()) {
       files =
-          new FolderSource(folders.src(), volume, templates.companions(), job.clock(), bytesRead);
+          new FolderSource(
+              folders.src(), volume, checked.companionsInFolder(), job.clock(), bytesRead);
     } else if (job.get(Keys.FROM).isEmpty() && job.get(Keys.SRC) instanceof Location.Bucket src) {
       BucketFiles objects = new BucketFiles(buckets, job, src, bytesRead);
       files =
@@ -149,6 +156,7 @@ final class Stores implements AutoCloseable {
     return new ItemSource(
         files,
         shape.isGrouped() ? shape::groupKey : null,
+        checked.settings().get(Keys.MEMBERS).orElse(0),
         shape.variants(),
         checked.settings().get(Keys.CHECK),
         readers);
@@ -156,11 +164,16 @@ final class Stores implements AutoCloseable {
 
   /** Fits the records to {@code out} if that has changed. Call this before any record is used. */
   void followOut(Manifest manifest, StateOwner owner) throws IOException, InterruptedException {
+    Optional.ofNullable(checked.templates().shape().sheet()).ifPresent(Sheet::refresh);
     new ChangedOut(source, destination, readers, scope.warn()).follow(manifest, owner.namesOfOut());
   }
 
   static FolderDestination inFolder(
-      Settings job, JobFolders folders, UnaryOperator<String> outName, Volume ofInputs)
+      Settings job,
+      JobFolders folders,
+      UnaryOperator<String> outName,
+      MadeFiles made,
+      Volume ofInputs)
       throws IOException {
     Path out = folders.out();
     String address = job.get(Keys.STATE_ADDRESS);
@@ -171,11 +184,12 @@ final class Stores implements AutoCloseable {
             : new JobFolders(folders.src(), out, out.resolve(address), folders.fenced());
     List<Path> innerOuts = new ArrayList<>(job.get(Keys.PIPELINE_FOLDERS));
     Path real = out == null || innerOuts.isEmpty() ? null : JobFolders.real(out);
-    innerOuts.removeIf(other -> real == null || !other.startsWith(real));
+    innerOuts.removeIf(other -> real == null || job.runsInPlace() || !other.startsWith(real));
     return new FolderDestination(
         named,
         innerOuts,
         outName,
+        made,
         out == null ? ofInputs : Volume.of(JobFolders.nearestExisting(out)));
   }
 

@@ -22,9 +22,12 @@ import dev.stet.report.Result;
 import dev.stet.report.Usage;
 import dev.stet.settings.Keys;
 import dev.stet.settings.Settings;
+import dev.stet.store.Destination;
+import dev.stet.store.InPlace;
 import dev.stet.store.Input;
 import dev.stet.store.ItemKey;
 import dev.stet.store.LocalInput;
+import dev.stet.store.MadePath;
 import dev.stet.store.Reading;
 import dev.stet.store.Source;
 import dev.stet.store.Staging;
@@ -62,6 +65,8 @@ final class CommandAttempt {
     @Nullable Path folder;
 
     @Nullable Failure failure;
+
+    boolean lacksOutput;
 
     // These two are set only in a batch.
     boolean unclear;
@@ -260,12 +265,32 @@ final class CommandAttempt {
 
   private Call callFor(Opened one, List<Path> inputs, @Nullable Path folder, Path own)
       throws IOException {
-    Path out = folder == null ? null : Names.resolve(folder, Names.name(one.main));
+    Destination destination = attempt.destination();
+    Path out =
+        folder == null
+            ? null
+            : destination.isInPlace()
+                ? destination.locate(one.main)
+                : destination.staged(folder, one.main);
     return Call.prepare(templates, one.item.key(), inputs, out, own, seat);
   }
 
-  /** Runs the command, and {@code validate} for each item whose files are known. */
+  /** However a command in place ends, what it made goes to its private folder. */
   private Ran call(Call call) throws IOException, InterruptedException {
+    Opened first = opened.getFirst();
+    try (InPlace inPlace = staging.clearWayFor(first.item.key())) {
+      try {
+        return runAndJudge(call);
+      } finally {
+        if (inPlace != null) {
+          inPlace.collect(requireNonNull(first.folder));
+        }
+      }
+    }
+  }
+
+  /** Runs the command, and {@code validate} for each item whose files are known. */
+  private Ran runAndJudge(Call call) throws IOException, InterruptedException {
     long began = System.nanoTime();
     CallResult result = lane.commands().run(call);
     boolean hasOut = attempt.destination().hasOutputs();
@@ -284,13 +309,20 @@ final class CommandAttempt {
       divide(shared, result);
     } else {
       for (int i = 0; i < opened.size(); i++) {
-        opened.get(i).failure = judge(call.items().get(i), result);
+        opened.get(i).failure = judge(opened.get(i), call.items().get(i), result);
       }
     }
 
     long millis = TimeUnit.NANOSECONDS.toMillis(System.nanoTime() - began);
     String name = ItemKey.show(opened.getFirst().item.key());
     Trace trace = lane.commands().takeTrace(opened.size() > 1 ? "the batch of " + name : name);
+    String direct = lane.finder().writtenIntoOut(trace);
+    if (direct != null) {
+      attempt.warn().accept(MissingOutputs.WROTE_INTO_OUT);
+      opened.stream()
+          .filter(each -> each.lacksOutput)
+          .forEach(each -> each.failure = result.failure(MissingOutputs.inPlaceOfOut(direct)));
+    }
     if (shared != null && job.get(Keys.OPTIONAL_OUTPUT)) {
       // A command that stops early with status 0 has not decided that the rest need no output.
       Predicate<Input> unread = lane.finder().unreadIn(trace);
@@ -334,13 +366,13 @@ final class CommandAttempt {
       if (!each.unclear) {
         try (Call own = callInOwnFolder(each, each.local.paths())) {
           each.unclear = !outputs.move(name, requireNonNull(each.folder));
-          each.failure = each.unclear ? null : judge(own, result);
+          each.failure = each.unclear ? null : judge(each, own, result);
         }
       }
     }
   }
 
-  private @Nullable Failure judge(Call call, CallResult result)
+  private @Nullable Failure judge(Opened one, Call call, CallResult result)
       throws IOException, InterruptedException {
     Path out = call.out();
     if (out != null
@@ -350,21 +382,19 @@ final class CommandAttempt {
       Files.delete(out);
     }
 
-    if (out != null && !staging.holds(out)) {
-      Path folder = requireNonNull(out.getParent());
-      if (attempt.madeNothing(folder)) {
+    Destination destination = attempt.destination();
+    if (destination.isInPlace()) {
+      MadePath missing =
+          InPlace.missing(destination.locate(""), destination.madeInPlace(one.item.key()));
+      if (missing != null && !job.get(Keys.OPTIONAL_OUTPUT)) {
+        return result.failure(MissingOutputs.inPlace(missing));
+      }
+      if (missing != null && missing.name().equals(one.main)) {
         return null;
       }
-      List<String> made = Trees.list(folder).stream().limit(5).map(Names::last).sorted().toList();
-      String hint;
-      if (!made.isEmpty()) {
-        hint = "It made " + String.join(", ", made) + ": set out-name to match.";
-      } else if (templates.batchSize() > 1) {
-        hint = "Have it write that file into {outdir}, or set optional-output.";
-      } else {
-        hint = "Have it write to {out}, or set stdout or optional-output.";
-      }
-      return result.failure("the command made no output " + Names.last(out) + ". " + hint);
+    } else if (out != null && !staging.holds(out)) {
+      one.lacksOutput = !attempt.madeNothing(requireNonNull(out.getParent()));
+      return one.lacksOutput ? result.failure(MissingOutputs.inStaging(job, templates, out)) : null;
     }
     return lane.commands().validate(call).orElse(null);
   }

@@ -62,6 +62,22 @@ public final class Glob {
     return parse(setting, texts, false);
   }
 
+  /** As {@link #choosing}, for one glob that starts at the top and never ignores case. */
+  public static List<Glob> exact(String setting, String text) {
+    return expandBraces(setting, "/".concat(text)).stream()
+        .map(each -> new Glob(setting, each, false, true))
+        .toList();
+  }
+
+  /** The glob that matches this text itself. */
+  public static String escape(String text) {
+    StringBuilder glob = new StringBuilder();
+    for (int i = 0; i < text.length(); i++) {
+      glob.append("*?[{},\\".indexOf(text.charAt(i)) < 0 ? "" : "\\").append(text.charAt(i));
+    }
+    return glob.toString();
+  }
+
   private static List<Glob> parse(String setting, List<String> texts, boolean skipsDotNames) {
     List<Glob> globs = new ArrayList<>();
     for (String text : texts) {

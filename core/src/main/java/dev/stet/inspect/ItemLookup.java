@@ -42,6 +42,14 @@ public record ItemLookup(InputScope scope, Destination destination, Manifest man
   /** Returns no item, one, or under {@code each} all those of one input. */
   List<Match> find(Path given) throws IOException, InterruptedException {
     String asOutput = destination.hasOutputs() ? nameUnder(destination.locate(""), given) : null;
+    if (asOutput != null && destination.isInPlace()) {
+      // The inputs lie in the job's folder too, so only a record or a template shows an output.
+      List<Match> makers = ofOutput(asOutput);
+      if (!makers.isEmpty()) {
+        return makers;
+      }
+      asOutput = null;
+    }
     String asInput =
         asOutput != null && given.isAbsolute() ? null : nameUnder(scope.source().locate(""), given);
     List<Match> matches = asInput == null ? List.of() : ofInput(asInput);
@@ -141,7 +149,11 @@ public record ItemLookup(InputScope scope, Destination destination, Manifest man
                     || entry.outputs().stream().anyMatch(output -> output.name().equals(name)));
     return recorded.isEmpty()
         ? walk(
-            scope.selection(), input -> Names.isWithin(name, destination.mainOutput(input.key())))
+            scope.selection(),
+            input ->
+                Names.isWithin(name, destination.mainOutput(input.key()))
+                    || destination.madeInPlace(input.key()).stream()
+                        .anyMatch(path -> path.covers(name)))
         : recorded;
   }
 

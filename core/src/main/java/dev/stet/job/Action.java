@@ -24,9 +24,9 @@ public interface Action {
     String path();
 
     /**
-     * The input, as an absolute path.
+     * The input, as an absolute path. For a row it is a file with the header and that row.
      *
-     * @throws IllegalStateException if the task is a group or a batch
+     * @throws IllegalStateException if the task is a group or a batch, or has no input
      */
     Path in();
 
@@ -40,15 +40,15 @@ public interface Action {
 
     /**
      * Where to write: the output's final name in an empty private folder. All that is left in that
-     * folder is published.
+     * folder is published. With {@code makes} it is the first of those paths.
      *
      * @throws IllegalStateException if the job has no {@code out}, or the task is a batch
      */
     Path out();
 
     /**
-     * The job's params, and the item's own values from {@code match}, {@code group} and {@code
-     * each}.
+     * The job's params, and the item's own values from {@code rows}, {@code match}, {@code group}
+     * and {@code each}.
      */
     Map<String, String> params();
 

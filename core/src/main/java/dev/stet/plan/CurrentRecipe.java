@@ -42,7 +42,8 @@ public final class CurrentRecipe {
     for (RecipeChange change :
         changes.computeIfAbsent(made.recipe(), _ -> recipe.changesFrom(before))) {
       if (!dependencies.onlyMovesVariable(change, before, made.dependencies())
-          && !isTakenAsItIs(change, made)) {
+          && !isTakenAsItIs(change, made)
+          && !dependencies.onlyDropsUnusedParam(change)) {
         return false;
       }
     }

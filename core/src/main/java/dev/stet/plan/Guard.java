@@ -84,11 +84,13 @@ public final class Guard {
   private String describeLoss(List<String> lost, long recorded) {
     List<String> from = job.get(Keys.FROM);
     String question =
-        from.isEmpty()
-            ? "Is " + source.describe("") + " mounted, and is it the right folder?"
-            : "They were outputs of "
-                + String.join(" or ", from)
-                + ", where no deleted input explains their loss. Was an archive or a sheet cut short, or did that step change?";
+        job.get(Keys.ROWS).isPresent()
+            ? "Was " + source.describe("") + " cut short, or is its first column another one?"
+            : from.isEmpty()
+                ? "Is " + source.describe("") + " mounted, and is it the right folder?"
+                : "They were outputs of "
+                    + String.join(" or ", from)
+                    + ", where no deleted input explains their loss. Was an archive or a sheet cut short, or did that step change?";
     return lost.size()
         + " of "
         + recorded
@@ -139,7 +141,8 @@ public final class Guard {
               + ". Is out the right folder, and does another program write to it?";
       case MEMBERS ->
           "Their groups have other members" + example + ": " + alike.getFirst().note() + ".";
-      case FORCED, RETRY, GONE, UPSTREAM -> "They are left from a forced run with another recipe.";
+      case FORCED, RETRY, GONE, UPSTREAM, ALWAYS ->
+          "They are left from a forced run with another recipe.";
     };
   }
 

@@ -13,6 +13,9 @@ public record InputRules(Duration settle, boolean allowEmpty, InstantSource cloc
   public static final String ARRIVING = "it may still be arriving";
 
   public static InputRules of(Settings job) {
+    if (!job.readsFiles()) {
+      return new InputRules(job.get(Keys.SETTLE), true, job.clock());
+    }
     // What an earlier step has published is whole, even if it is empty or new.
     return job.get(Keys.FROM).isEmpty()
         ? new InputRules(job.get(Keys.SETTLE), job.get(Keys.ALLOW_EMPTY), job.clock())
@@ -24,7 +27,7 @@ public record InputRules(Duration settle, boolean allowEmpty, InstantSource cloc
    * years.
    */
   public boolean isSettling(Input input) {
-    return Math.abs(clock.millis() - TimeUnit.NANOSECONDS.toMillis(input.stamp().mtime()))
+    return Math.abs(clock.millis() - TimeUnit.NANOSECONDS.toMillis(input.modified()))
         < settle.toMillis();
   }
 

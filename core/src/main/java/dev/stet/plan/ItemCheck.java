@@ -20,6 +20,7 @@ import dev.stet.store.Source;
 import dev.stet.store.Upstream;
 import java.io.IOException;
 import java.util.List;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /** Gathers the facts that the verdicts on one item need, and reads no more than that. */
@@ -32,6 +33,9 @@ public final class ItemCheck {
   private final InputRules rules;
   private final EarlierSteps earlier;
 
+  /** Which items have yet to run for {@code always}, by their keys. It is null without that. */
+  private final @Nullable Predicate<String> isAlwaysDue;
+
   public ItemCheck(
       Source source,
       Destination destination,
@@ -39,7 +43,9 @@ public final class ItemCheck {
       DependencyCheck dependencies,
       CheckPolicy policy,
       InputRules rules,
-      EarlierSteps earlier) {
+      EarlierSteps earlier,
+      @Nullable Predicate<String> isAlwaysDue) {
+    this.isAlwaysDue = isAlwaysDue;
     this.earlier = earlier;
     this.dependencies = dependencies;
     this.source = source;
@@ -73,6 +79,7 @@ public final class ItemCheck {
   boolean allowsShortcut() {
     return !policy.options().readAll()
         && !source.hasExactStamps()
+        && isAlwaysDue == null
         && !policy.options().force()
         && earlier.owed(false) == null
         && !dependencies.namesFiles();
@@ -85,6 +92,9 @@ public final class ItemCheck {
             || (policy.options().forced() == RunOptions.Force.WHAT_FOLLOWS
                 && earlier.followsWork(input));
     Reason reason = Verdicts.withoutReading(entry, input, recipe, forced);
+    if (reason == null && isAlwaysDue != null && isAlwaysDue.test(input.key())) {
+      reason = Reason.ALWAYS;
+    }
     Upstream ofInput = earlier.writerOf(input);
     Upstream ofOthers = otherCause(input, entry);
     if (ofInput != null || ofOthers != null) {

@@ -116,15 +116,18 @@ public final class OutputNames {
     String objection =
         folder.isEmpty() || folders.containsKey(folder) ? null : destination.objection(folder);
     if (objection != null) {
+      String key = destination.isInPlace() ? "makes" : "out-name";
       throw StetException.invalid(
-          "out-name",
+          key,
           "the output of "
               + ItemKey.show(input)
               + " cannot be "
               + output
               + ": "
               + objection
-              + ". Change out-name, or exclude the input.");
+              + ". Change "
+              + key
+              + ", or exclude the input.");
     }
     while (!folder.isEmpty() && folders.putIfAbsent(folder, input) == null) {
       refuseIfTaken(folder, input);

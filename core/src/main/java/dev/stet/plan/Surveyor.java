@@ -30,6 +30,7 @@ public final class Surveyor {
   private final Selection selection;
   private final ItemCheck check;
 
+  private final @Nullable MadePathCheck paths;
   private final Reporter reporter;
   private final Durations durations = new Durations();
   private final List<Entry> leftOut = new ArrayList<>();
@@ -40,7 +41,10 @@ public final class Surveyor {
   private long recorded;
   private long dueBeyondOnly;
 
-  public Surveyor(InputScope scope, ItemCheck check, Reporter reporter) {
+  /** {@code paths} is null unless each item's paths must be checked. */
+  public Surveyor(
+      InputScope scope, ItemCheck check, @Nullable MadePathCheck paths, Reporter reporter) {
+    this.paths = paths;
     this.scope = scope;
     selection = scope.selection();
     this.check = check;
@@ -72,7 +76,7 @@ public final class Surveyor {
         new MissingInputs(scope, job.mounts(), options.allowDeletes(), reporter::problem);
     boolean readsElsewhere = policy.check() == Check.HASH && bulkReader != null;
     SettledEntries settled =
-        (check.allowsShortcut() && !selection.isLimited() && !readsElsewhere)
+        (check.allowsShortcut() && paths == null && !selection.isLimited() && !readsElsewhere)
             ? manifest.settling()
             : null;
     shortcut = settled == null ? null : new FreshShortcut(settled, check, audit, reporter.meter());
@@ -134,6 +138,7 @@ public final class Surveyor {
         new ParallelChecks(
             check, scope.readers(), null, new Audit(0, 0, 0, 0), new ProgressMeter());
     for (Input input : inputs) {
+      checkPaths(input);
       checks.add(input, requireNonNullElse(manifest.find(input.key()), Entry.waiting(input.key())));
     }
     checks.finish();
@@ -180,6 +185,13 @@ public final class Surveyor {
     }
   }
 
+  /** An item that waits for its input may turn out to be gone. */
+  private void checkPaths(Input input) {
+    if (paths != null && check.earlier().writerOf(input) == null) {
+      paths.accept(input);
+    }
+  }
+
   /** How many inputs the last good run of an item had. */
   private static int inputsOf(Entry entry) {
     return entry.made() == null ? 0 : Math.max(1, entry.made().reading().groupMembers().size());
@@ -210,6 +222,7 @@ public final class Surveyor {
 
   private void add(Input input, Entry entry, ParallelChecks checks, boolean accepting)
       throws IOException, InterruptedException {
+    checkPaths(input);
     selected++;
     members += input.count();
     recorded += inputsOf(entry);

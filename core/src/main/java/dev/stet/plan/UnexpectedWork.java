@@ -79,7 +79,7 @@ public final class UnexpectedWork {
     return switch (item.reason()) {
       case SIZE, CONTENT, MEMBERS -> ownInputs;
       case NEW -> ownInputs || !hadManifest;
-      case UPSTREAM -> false;
+      case UPSTREAM, ALWAYS -> false;
       case RECIPE ->
           !explainedRecipes.computeIfAbsent(
               requireNonNull(item.entry().made()).recipe(),

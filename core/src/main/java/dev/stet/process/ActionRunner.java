@@ -103,7 +103,10 @@ record ActionRunner(Settings job, Action action) implements ItemRunner {
     public Path in() {
       requireOneItem();
       if (call.values().in().isEmpty()) {
-        throw new IllegalStateException("the item is a group. Use members().");
+        throw new IllegalStateException(
+            call.values().members().isEmpty()
+                ? "the job has no input"
+                : "the item is a group. Use members().");
       }
       return call.inputs().getFirst();
     }

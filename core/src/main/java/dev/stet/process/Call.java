@@ -30,6 +30,7 @@ public record Call(
     @Nullable Path out,
     Path own,
     Seat seat,
+    boolean inPlace,
     List<Call> batch)
     implements Closeable {
   /** Makes the call for the item with this key, and lists the members if it is a group. */
@@ -43,6 +44,7 @@ public record Call(
             out,
             own,
             seat,
+            templates.made().isInPlace(),
             List.of())
         .listed();
   }
@@ -53,7 +55,7 @@ public record Call(
     List<String> keys = items.stream().map(item -> item.keys.getFirst()).toList();
     List<Path> inputs = items.stream().map(item -> item.inputs.getFirst()).toList();
     Values values = templates.valuesOfBatch(keys.getFirst(), inputs, first.folder());
-    return new Call(keys, values, inputs, null, first.own, first.seat, items).listed();
+    return new Call(keys, values, inputs, null, first.own, first.seat, false, items).listed();
   }
 
   /** The calls of a batch's items, or else this one. */
@@ -102,9 +104,12 @@ public record Call(
     return variables;
   }
 
-  /** The private folder of its outputs, or null for a job without them. */
+  /**
+   * The private folder of its outputs, or null for a job without them. In place it is the main
+   * output itself, since other programs use the folder around that.
+   */
   @Nullable String folder() {
-    return values.out().isEmpty() ? null : Names.folder(values.out());
+    return inPlace ? values.out() : values.out().isEmpty() ? null : Names.folder(values.out());
   }
 
   private boolean hasLists() {

@@ -30,16 +30,33 @@ public final class Programs {
           .templates()
           .getFirst()
           .constant(job.get(Keys.PARAMS))
-          .ifPresent(name -> check(job, name));
+          .ifPresent(name -> check(job, templates, name));
+    }
+    PythonFunction function = PythonFunction.of(job);
+    if (function != null
+        && function.isInFile()
+        && !isOfOtherStep(job, templates, function.source())
+        && !Files.isRegularFile(Names.resolve(job.directory(), function.source()))) {
+      throw StetException.invalid(
+          "function",
+          "there is no file "
+              + function.source()
+              + " in "
+              + Names.whole(job.directory())
+              + ". Give its path from the job's folder.");
     }
   }
 
-  private static void check(Settings job, String name) {
+  /** An earlier step may have yet to make such a file. */
+  private static boolean isOfOtherStep(Settings job, Templates templates, String name) {
+    Path file = JobFolders.realOrAsGiven(Names.resolve(job.directory(), name));
+    return job.get(Keys.PIPELINE_FOLDERS).stream().anyMatch(file::startsWith)
+        || templates.made().isOfOtherStep(Names.whole(file));
+  }
+
+  private static void check(Settings job, Templates templates, String name) {
     Path file = Names.resolve(job.directory(), name);
-    // An earlier step may have yet to make it.
-    if (name.contains("/")
-        && job.get(Keys.PIPELINE_FOLDERS).stream()
-            .anyMatch(JobFolders.realOrAsGiven(file)::startsWith)) {
+    if (name.contains("/") && isOfOtherStep(job, templates, name)) {
       return;
     }
     if (name.contains("/") && Files.isRegularFile(file) && !Files.isExecutable(file)) {

@@ -40,7 +40,7 @@ public final class Shell implements AutoCloseable {
       "a shell line of several commands exited with status 0, but wrote to standard error. Only its last command's status counts, so a failure may have gone unseen. Set strict = true.";
 
   private static final String NAME_IS_CODE =
-      "was not run, since the line uses bash's arithmetic, which could run the $( ), ${ } or backquotes in this path as code. Rename the file, or use expr.";
+      "was not run, since the line uses bash's arithmetic, which could run the $( ), ${ } or backquotes in this path or value as code. Rename the file, or use expr.";
 
   private final Settings job;
   private final Consumer<String> warn;

@@ -40,12 +40,20 @@ final class Worker implements AutoCloseable {
   private final Deque<Answer> unread = new ArrayDeque<>();
   private final LineSplitter output = new LineSplitter(this::takeLine);
   private final Supplier<CommandLog> logs;
+  private final @Nullable PythonFunction function;
   private final ChildProcess child;
   private CommandLog log;
   private long lastId;
   private boolean answeredWithoutId;
 
-  Worker(Launcher launcher, Launch launch, Supplier<CommandLog> logs) throws IOException {
+  /** {@code function} is null unless the worker is stet's own. */
+  Worker(
+      Launcher launcher,
+      Launch launch,
+      @Nullable PythonFunction function,
+      Supplier<CommandLog> logs)
+      throws IOException {
+    this.function = function;
     this.logs = logs;
     log = logs.get();
     child = launcher.start(launch, true, output, this::takeErrors);
@@ -71,6 +79,9 @@ final class Worker implements AutoCloseable {
     own.keySet().removeAll(params);
     if (!own.isEmpty()) {
       request.put("values", own);
+    }
+    if (function != null) {
+      request.putAll(function.fields());
     }
     child.send((Json.writeAscii(request) + "\n").getBytes(US_ASCII));
     child.await(deadline, () -> !unread.isEmpty());
@@ -133,11 +144,17 @@ final class Worker implements AutoCloseable {
   }
 
   private void takeLine(String line) {
-    Answer answer = parse(line);
-    if (answer == null) {
-      byte[] bytes = (line + "\n").getBytes(UTF_8);
+    // What a function prints need not end in a line break, so its answer may follow in mid line.
+    int at = function == null ? 0 : line.lastIndexOf(PythonFunction.MARK);
+    Answer answer =
+        at < 0
+            ? null
+            : parse(function == null ? line : line.substring(at + PythonFunction.MARK.length()));
+    if (answer == null || at > 0) {
+      byte[] bytes = ((answer == null ? line : line.substring(0, at)) + "\n").getBytes(UTF_8);
       log.takeOutput(bytes, 0, bytes.length);
-    } else if (unread.size() < MOST_UNREAD) {
+    }
+    if (answer != null && unread.size() < MOST_UNREAD) {
       unread.add(answer);
     }
   }

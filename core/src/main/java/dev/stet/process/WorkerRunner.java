@@ -30,6 +30,7 @@ final class WorkerRunner implements ItemRunner {
   private final Supplier<CommandLog> logs;
   private final Shell shell;
   private final Consumer<String> warn;
+  private final @Nullable PythonFunction function;
   private @Nullable Worker current;
   private @Nullable Failure failure;
 
@@ -42,6 +43,7 @@ final class WorkerRunner implements ItemRunner {
     this.job = job;
     this.command = command;
     this.params = Values.of(job.get(Keys.PARAMS));
+    function = PythonFunction.of(job);
     this.logs = logs;
     this.shell = shell;
     this.warn = warn;
@@ -72,7 +74,7 @@ final class WorkerRunner implements ItemRunner {
       String how =
           worker.status().isPresent()
               ? ChildProcess.describe(worker.status().getAsInt()) + " without an answer"
-              : deadline.missed() + ". It must flush each answer.";
+              : deadline.missed() + (function == null ? ". It must flush each answer." : "");
       worker.close();
       return result(worker, Answer.failed("the worker " + how));
     }
@@ -117,11 +119,15 @@ final class WorkerRunner implements ItemRunner {
     String unbuffered = job.get(Keys.ENV).getOrDefault("PYTHONUNBUFFERED", "1");
     Launch launch =
         shell.launch(
-            command,
+            function == null ? command : function.startedBy(command),
             params,
             Map.of("PYTHONUNBUFFERED", unbuffered, "STET_SLOT", Integer.toString(slot)),
             null);
-    return new Worker(shell.launcher(), launch, logs);
+    return new Worker(shell.launcher(), launch, function, logs);
+  }
+
+  private String show() {
+    return function == null ? command.show(params) : function.show(command.show(params));
   }
 
   private @Nullable String outOfStep(Worker worker, Answer answer) {
@@ -156,13 +162,12 @@ final class WorkerRunner implements ItemRunner {
 
   private void fail(Worker worker, String error) {
     if (failure == null) {
-      failure = new Failure(error, command.show(params), worker.log().text());
+      failure = new Failure(error, show(), worker.log().text());
     }
   }
 
   private CallResult result(Worker worker, Answer answer) {
     String error = answer.error() != null ? answer.error() : worker.log().verdict();
-    return new CallResult(
-        error, () -> command.show(params), worker.log().text(), answer.facts(), answer.reads());
+    return new CallResult(error, this::show, worker.log().text(), answer.facts(), answer.reads());
   }
 }

@@ -43,9 +43,7 @@ public record AfterLine(Settings job, String line, RecipeFiles files) {
     job.get(Keys.ENV).forEach((name, value) -> Collections.addAll(fields, name, value));
 
     for (Map.Entry<String, Path> file : new TreeMap<>(files.namedByAfter()).entrySet()) {
-      if (job.get(Keys.TEMPORARY)
-          && JobFolders.real(file.getValue())
-              .startsWith(JobFolders.real(job.out().orElseThrow()))) {
+      if (job.get(Keys.TEMPORARY) && isOutput(JobFolders.real(file.getValue()))) {
         // The file comes and goes, and the list of outputs covers it.
         continue;
       }
@@ -65,6 +63,12 @@ public record AfterLine(Settings job, String line, RecipeFiles files) {
       Collections.addAll(fields, file.getKey(), state);
     }
     return fields;
+  }
+
+  private boolean isOutput(Path file) throws IOException {
+    return job.runsInPlace()
+        ? files.made().isOfThisStep(Names.whole(file))
+        : file.startsWith(JobFolders.real(job.out().orElseThrow()));
   }
 
   /** Whether the line reads the list in which each path ends in a NUL. */

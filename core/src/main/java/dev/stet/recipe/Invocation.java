@@ -22,6 +22,12 @@ public sealed interface Invocation {
 
   /** A program with arguments. */
   record Program(List<Template> templates) implements Invocation {
+    /** The same with further arguments, in which nothing is a placeholder. */
+    public Program with(List<String> arguments) {
+      return new Program(
+          Stream.concat(templates.stream(), arguments.stream().map(Template::literal)).toList());
+    }
+
     @Override
     public List<String> words(Values values) {
       List<String> words = new ArrayList<>();
@@ -97,12 +103,16 @@ public sealed interface Invocation {
       return line.placeholders().contains("in");
     }
 
-    /** Whether a file's name could reach bash's arithmetic through a variable, and run there. */
+    /**
+     * Whether a file's name or a cell could reach bash's arithmetic through a variable, and run
+     * there.
+     */
     public boolean couldRunName(Values values) {
       return evaluates
           && (couldRun(values.in())
               || couldRun(values.out())
               || couldRun(values.path())
+              || line.placeholders().stream().anyMatch(name -> couldRun(valueOf(name, values)))
               || values.members().stream().anyMatch(Script::couldRun));
     }
 

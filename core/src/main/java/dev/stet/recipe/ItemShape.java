@@ -8,6 +8,7 @@ import dev.stet.job.StetException;
 import dev.stet.settings.Keys;
 import dev.stet.settings.Settings;
 import dev.stet.store.ItemKey;
+import dev.stet.store.Sheet;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -18,8 +19,8 @@ import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /**
- * How {@code match}, {@code group} and {@code each} turn inputs into items, and the placeholders
- * that they add.
+ * How {@code rows}, {@code match}, {@code group} and {@code each} turn inputs into items, and the
+ * placeholders that they add.
  */
 public final class ItemShape {
   private static final String GROUP = "group";
@@ -35,6 +36,9 @@ public final class ItemShape {
   private final Map<String, List<String>> each;
   private final @Nullable PathPattern match;
   private final @Nullable Template group;
+  private final @Nullable Sheet sheet;
+  private final List<String> columns = new ArrayList<>();
+  private final List<String> captures = new ArrayList<>();
   private final List<String> groupCaptures = new ArrayList<>();
   private final List<String> names = new ArrayList<>();
   private final boolean keyFollowsFolder;
@@ -47,6 +51,12 @@ public final class ItemShape {
     each = job.get(Keys.EACH);
     match = job.get(Keys.MATCH).map(PathPattern::new).orElse(null);
     group = job.get(Keys.GROUP).map(Template::parse).orElse(null);
+    Sheet.Use use = job.get(Keys.ROWS).isEmpty() ? null : Placeholders.ofRows(job, matched());
+    sheet = use == null ? null : new Sheet(job, use);
+    columns.addAll(use == null ? List.of() : use.needed());
+    captures.addAll(matched());
+    captures.addAll(columns);
+
     Set<String> taken = new HashSet<>(Template.PER_ITEM);
     taken.addAll(params.keySet());
     if (group != null) {
@@ -55,12 +65,13 @@ public final class ItemShape {
       groupCaptures.retainAll(group.placeholders());
       names.add(GROUP);
     }
-    captures().forEach(name -> claim("match", name, taken));
+    matched().forEach(name -> claim("match", name, taken));
     each.keySet().forEach(name -> claim("each", name, taken));
     names.addAll(group == null ? captures() : groupCaptures);
     names.addAll(each.keySet());
     keyFollowsFolder =
         group != null
+            && sheet == null
             && group.placeholders().stream()
                 .allMatch(name -> name.equals("dir") || params.containsKey(name));
   }
@@ -78,24 +89,39 @@ public final class ItemShape {
     return names;
   }
 
+  /** Null unless the job has {@code rows}. */
+  public @Nullable Sheet sheet() {
+    return sheet;
+  }
+
+  /** The placeholders that each input has: the captures of {@code match}, and the columns. */
   List<String> captures() {
+    return captures;
+  }
+
+  List<String> matched() {
     return match == null ? List.of() : match.names();
+  }
+
+  List<String> columns() {
+    return columns;
   }
 
   /** The params, and the captures of one input. */
   Map<String, String> valuesOfInput(String path) {
-    if (match == null) {
+    if (match == null && sheet == null) {
       return params;
     }
     Map<String, String> values = new HashMap<>(params);
     captures().forEach(name -> values.put(name, UNKNOWN));
-    values.putAll(match.captures(path));
+    values.putAll(match == null ? Map.of() : match.captures(path));
+    values.putAll(sheet == null ? Map.of() : sheet.cells(path));
     return values;
   }
 
   /** The params, and the values of {@link #names} for one item. */
   Map<String, String> values(String key) {
-    if (names.isEmpty()) {
+    if (names.isEmpty() && sheet == null) {
       return params;
     }
     Map<String, String> values =

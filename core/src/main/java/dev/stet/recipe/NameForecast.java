@@ -1,8 +1,11 @@
 package dev.stet.recipe;
 
+import dev.stet.files.Glob;
 import dev.stet.files.Names;
 import dev.stet.files.PathPattern;
+import dev.stet.store.Destination;
 import dev.stet.store.ItemKey;
+import dev.stet.store.MadePath;
 import dev.stet.store.Selection;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -104,18 +107,50 @@ public final class NameForecast {
   public PossibleNames outputsOf(PossibleNames keys) {
     Set<String> outputs = new LinkedHashSet<>();
     for (String variant : variants) {
-      keys.whole.forEach(key -> outputs.add(fill(templates.values(key + variant, "", ""), true)));
+      keys.whole.forEach(key -> addOutputs(templates.values(key + variant, "", ""), true, outputs));
       for (String start : keys.starts) {
         valuesOf(ItemKey.path(start), !shape.isGrouped(), ItemKey.each(variant))
-            .forEach(values -> outputs.add(fill(values, endsInMark(start) && !shape.isGrouped())));
+            .forEach(
+                values -> addOutputs(values, endsInMark(start) && !shape.isGrouped(), outputs));
       }
     }
     return split(outputs);
   }
 
+  /** The main output of an item, or all that it may make in place. */
+  public static PossibleNames mainsOf(Destination out, String key) {
+    if (!out.isInPlace()) {
+      return out.hasOutputs()
+          ? new PossibleNames(List.of(out.mainOutput(key)), List.of())
+          : PossibleNames.NONE;
+    }
+    Set<String> names = new LinkedHashSet<>();
+    out.madeInPlace(key).stream()
+        .filter(path -> !path.isSidecar())
+        .forEach(path -> names.add(tidy(withUnknown(path), false)));
+    return split(names);
+  }
+
+  private static String withUnknown(MadePath path) {
+    return path.isGlob()
+        ? path.start() + ANY
+        : path.isFolder() ? path.start() + "/" + ANY : path.start();
+  }
+
   /** {@code inOneFolder} says that no value that is unknown has a slash. */
-  private String fill(UnaryOperator<String> values, boolean inOneFolder) {
-    String name = templates.outName().fill(values);
+  private void addOutputs(UnaryOperator<String> values, boolean inOneFolder, Set<String> outputs) {
+    Template outName = templates.outName();
+    if (!templates.made().isInPlace()) {
+      outputs.add(tidy(outName == null ? values.apply("path") : outName.fill(values), inOneFolder));
+    }
+    for (Template path : templates.makes().templates()) {
+      outputs.add(
+          tidy(
+              withUnknown(MadePath.of(path.fill(name -> Glob.escape(values.apply(name))))), false));
+    }
+  }
+
+  private static String tidy(String name, boolean inOneFolder) {
     int unknown = name.indexOf(ANY);
     if (unknown < 0) {
       return Names.normalize(name);

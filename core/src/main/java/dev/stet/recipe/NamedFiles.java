@@ -1,5 +1,6 @@
 package dev.stet.recipe;
 
+import dev.stet.files.Glob;
 import dev.stet.files.Names;
 import dev.stet.settings.Settings;
 import dev.stet.store.Formats;
@@ -79,10 +80,7 @@ public final class NamedFiles {
     if (!isGlob && !files.isFolder(path)) {
       return List.of(path);
     }
-    return files.pathsOf(
-        isGlob
-            ? entry.fill(name -> values.apply(name).replaceAll("[*?\\[{},\\\\]", "\\\\$0"))
-            : path);
+    return files.pathsOf(isGlob ? entry.fill(name -> Glob.escape(values.apply(name))) : path);
   }
 
   private void add(String path, boolean mayBeWritten, List<Mention> mentions) {

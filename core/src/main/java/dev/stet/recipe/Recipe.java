@@ -50,7 +50,10 @@ public record Recipe(long id, SortedMap<String, String> parts) {
     } else {
       parts.put("action", ((Work.Lambda) work).version());
     }
-    if (job.out().isPresent()) {
+    if (job.get(Keys.FUNCTION).isPresent() && !job.isDefault(Keys.TYPED_NAMES)) {
+      parts.put("typed", String.join(" ", job.get(Keys.TYPED_NAMES)));
+    }
+    if (job.out().isPresent() && !job.runsInPlace()) {
       parts.put("out-name", job.get(Keys.OUT_NAME));
     }
     if (probed != null) {

@@ -8,6 +8,7 @@ import dev.stet.settings.Settings;
 import dev.stet.store.Companions;
 import dev.stet.store.Formats;
 import dev.stet.store.JobFolders;
+import dev.stet.store.MadeFiles;
 import dev.stet.store.TemporaryOutputs;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -16,6 +17,7 @@ import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.TreeMap;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
@@ -32,6 +34,9 @@ public final class RecipeFiles {
   private final List<Template> perItem = new ArrayList<>();
   private final List<Glob> excluded;
   private final TemporaryOutputs temporary;
+  private final MadeFiles made;
+  private final boolean isTraced;
+  private final Optional<Path> sheet;
 
   /** Globs stay out of {@code ownFolders}, which hold the job's outputs and state. */
   public RecipeFiles(Settings job, Templates templates, List<Path> ownFolders) {
@@ -45,6 +50,9 @@ public final class RecipeFiles {
     this.directory = job.directory();
     this.ownFolders = ownFolders;
     this.templates = templates;
+    made = templates.made();
+    isTraced = job.isTraced();
+    sheet = job.get(Keys.ROWS);
     List<String> negated = new ArrayList<>();
     for (String glob : job.get(Keys.DEPENDS)) {
       if (glob.startsWith("!")) {
@@ -56,6 +64,10 @@ public final class RecipeFiles {
       }
     }
     excluded = Glob.filtering("depends", negated);
+  }
+
+  MadeFiles made() {
+    return made;
   }
 
   TemporaryOutputs temporary() {
@@ -119,6 +131,7 @@ public final class RecipeFiles {
   public List<String> possiblePaths() throws IOException {
     List<String> paths = new ArrayList<>(possibleFiles(templates.mentions().constant().values()));
     paths.addAll(wordsOfProbe());
+    sheet.ifPresent(file -> paths.add(Names.whole(file)));
     paths.addAll(globbed(_ -> {}).values());
     depends.forEach(
         glob -> paths.add(Names.withHome(glob.replaceFirst("(?s)[^/]*[*?\\[{].*", ""))));
@@ -128,7 +141,8 @@ public final class RecipeFiles {
   /** A word without a slash lies in no step's out, though it may be spelled like one. */
   private List<String> possibleFiles(Collection<String> words) {
     return words.stream()
-        .filter(word -> word.contains("/") && !isDevice(word) && !isExcluded(word))
+        .filter(word -> word.contains("/") || made.isOfOtherStep(made.absolute(word)))
+        .filter(word -> !isDevice(word) && !isExcluded(word))
         .toList();
   }
 
@@ -226,14 +240,17 @@ public final class RecipeFiles {
   }
 
   private void addWithCompanions(Map<String, String> files, String name, String path) {
-    if (isDevice(path) || !isFile(path) || isExcluded(name)) {
+    if (isDevice(path) || !isFile(path) || isExcluded(name) || made.isListed(made.absolute(path))) {
       return;
     }
     files.put(name, path);
     for (String companion : Companions.BUILT_IN.of(path)) {
       for (String spelling : Formats.spellings(companion)) {
         Path found = Names.resolve(directory, beside(path, spelling));
-        if (isCompanion(spelling, found) && !isExcluded(beside(name, spelling))) {
+        if (isCompanion(spelling, found)
+            && !isExcluded(beside(name, spelling))
+            && !made.isMadeApart(
+                made.absolute(beside(path, spelling)), made.absolute(path), isTraced)) {
           // A command cannot read what stet cannot, so only a main sidecar may stop the job.
           if (isReadable(found) || Formats.sidecarsInDigest(path).contains(companion)) {
             files.put(beside(name, spelling), beside(path, spelling));

@@ -5,6 +5,7 @@ import dev.stet.job.StetException;
 import dev.stet.settings.Keys;
 import dev.stet.settings.Setting;
 import dev.stet.settings.Settings;
+import dev.stet.store.MadePath;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -114,6 +115,22 @@ final class TemplateReader {
                 + name
                 + "}} for the text itself.");
       }
+      if (name.equals("in") && job.hasNoInput()) {
+        throw StetException.invalid(
+            setting,
+            "{in} has no value, since src is missing. Name the inputs with src, from or rows.");
+      }
+      if (name.startsWith("out")
+          && allowed.contains(name)
+          && Template.PER_ITEM.contains(name)
+          && job.runsInPlace()
+          && MadePath.of(Template.parse(job.get(Keys.MAKES).getFirst()).fill(_ -> "_")).isGlob()) {
+        throw StetException.invalid(
+            setting,
+            "{"
+                + name
+                + "} goes by the first path in makes, which is a glob. Write the path itself.");
+      }
       if (!allowed.contains(name) && isOfBatch(setting)) {
         throw StetException.invalid(
             setting,
@@ -126,7 +143,9 @@ final class TemplateReader {
             job.get(Keys.WORKER)
                     && allowed.isEmpty()
                     && List.of("command", "shell").contains(setting)
-                ? "A worker reads its items from standard input."
+                ? job.get(Keys.FUNCTION).isPresent()
+                    ? "With function, command names only the Python to use, such as venv/bin/python."
+                    : "A worker reads its items from standard input."
                 : choice;
         throw StetException.invalid(setting, "{" + name + "} has no value here. " + why);
       }

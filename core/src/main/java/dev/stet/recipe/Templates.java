@@ -7,6 +7,7 @@ import dev.stet.settings.Settings;
 import dev.stet.settings.Work;
 import dev.stet.store.Companions;
 import dev.stet.store.ItemKey;
+import dev.stet.store.MadeFiles;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -22,6 +23,7 @@ import org.jspecify.annotations.Nullable;
  * @param batchSize how many items one command may take
  * @param listsInput whether a command gets even its one input as a list, as with a batch of 1
  * @param usesCaptures whether an output depends on what {@code match} captures
+ * @param outName null for the default, which is the item's path
  * @param command null if the work is a lambda
  * @param mentions the words of the command and of {@code validate} that may name a file
  * @param afterMentions the same for the {@code after} line
@@ -33,7 +35,9 @@ public record Templates(
     int batchSize,
     boolean listsInput,
     boolean usesCaptures,
-    Template outName,
+    @Nullable Template outName,
+    Makes makes,
+    MadeFiles made,
     Companions companions,
     @Nullable Invocation command,
     @Nullable Invocation validate,
@@ -72,6 +76,12 @@ public record Templates(
     } else if (work instanceof Work.ShellLine shell) {
       command = reader.script("shell", shell.line(), inCommand, mentions);
     }
+    String function = job.get(Keys.FUNCTION).orElse("");
+    if (function.contains(".py:")) {
+      String file = function.substring(0, function.lastIndexOf(':'));
+      mentions.add(file, file);
+    }
+
     Map<String, UnaryOperator<String>> companions = new LinkedHashMap<>();
     for (String text : job.get(Keys.COMPANIONS)) {
       companions.put(text, companion(shape, reader, text));
@@ -81,8 +91,19 @@ public record Templates(
             text -> reader.template("group", text, joined(Template.NAME_PARTS, shape.captures())));
     List<String> inName = joined(Template.NAME_PARTS, shape.names());
     Template outName = reader.template("out-name", job.get(Keys.OUT_NAME), inName);
+    Makes makes = new Makes(job);
+    for (String text : job.get(Keys.MAKES)) {
+      if (!reader
+          .template("makes", text, inName)
+          .placeholders()
+          .containsAll(job.get(Keys.EACH).keySet())) {
+        throw StetException.invalid(
+            "makes",
+            text + " must use every name in each, or the items of one input would share it.");
+      }
+    }
     for (String name : job.get(Keys.EACH).keySet()) {
-      if (job.out().isPresent() && !outName.placeholders().contains(name)) {
+      if (job.out().isPresent() && !job.runsInPlace() && !outName.placeholders().contains(name)) {
         throw StetException.invalid(
             "each",
             "out-name must use {"
@@ -96,21 +117,26 @@ public record Templates(
     // A worker or an action may use any capture.
     boolean usesCaptures =
         !shape.isGrouped()
-            && shape.captures().stream()
-                .anyMatch(
-                    name ->
-                        reader.used.contains(name)
-                            || job.get(Keys.WORKER)
-                            || work instanceof Work.Lambda);
+            && shape.matched().stream()
+                .anyMatch(name -> reader.used.contains(name) || job.takesAllValues());
+    // The members of a group and the cells of a row are gone with it.
     List<String> inUndo =
-        perItem.stream().filter(name -> !shape.isGrouped() || !name.equals("in")).toList();
+        perItem.stream()
+            .filter(
+                name -> shape.isGrouped() ? !name.equals("in") : !shape.columns().contains(name))
+            .toList();
     return new Templates(
         job.get(Keys.PARAMS),
         shape,
         batch,
         job.get(Keys.BATCH).isPresent() && batch == 1 && !job.get(Keys.WORKER),
         usesCaptures,
-        outName,
+        job.isDefault(Keys.OUT_NAME) ? null : outName,
+        makes,
+        new MadeFiles(
+            job,
+            makes.globs(),
+            key -> makes.of(key, new Values(shape.values(key), ItemKey.path(key), "", ""))),
         new Companions(companions),
         command,
         validate,
@@ -182,7 +208,10 @@ public record Templates(
 
   /** The main output of an input, relative to {@code out}. */
   public String outputOf(String key) {
-    String filled = outName.fill(values(key, "", ""));
+    if (made.isInPlace()) {
+      return makes.of(key, values(key, "", "")).getFirst().name();
+    }
+    String filled = outName == null ? ItemKey.path(key) : outName.fill(values(key, "", ""));
     String name = Names.normalize(filled);
     if (filled.startsWith("/") || name.isEmpty() || Names.isWithin(name, "..")) {
       throw StetException.invalid(

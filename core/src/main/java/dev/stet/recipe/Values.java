@@ -11,7 +11,8 @@ import java.util.stream.Stream;
 /**
  * What placeholders stand for in one item.
  *
- * @param params the job's params, and what {@code match}, {@code group} and {@code each} add
+ * @param params the job's params, and what {@code rows}, {@code match}, {@code group} and {@code
+ *     each} add
  * @param in the input's absolute path; empty for a group or a batch
  * @param out the output's absolute path; empty for a job without one. For a batch it is the folder,
  *     with a slash.
@@ -43,6 +44,10 @@ public record Values(
 
   @Override
   public String apply(String placeholder) {
+    // A column may have the name of a part of the path, and is then what the user means.
+    if (params.containsKey(placeholder) && Template.NAME_PARTS.contains(placeholder)) {
+      return params.get(placeholder);
+    }
     return switch (placeholder) {
       case "in" -> in;
       case "out" -> out;

@@ -5,6 +5,7 @@ import dev.stet.job.StetException;
 import dev.stet.records.map.ColumnSpec;
 import dev.stet.records.map.Mapping;
 import dev.stet.records.map.Mode;
+import dev.stet.records.read.FileFormat;
 import dev.stet.records.read.RawRecord;
 import dev.stet.records.sql.DatabaseUrl;
 import dev.stet.records.sql.Dialect;
@@ -26,7 +27,6 @@ import org.jspecify.annotations.Nullable;
 final class RecordJobChecks {
   private static final int MAX_SCALE = 100;
   private static final int MAX_KEY_COLUMNS = 16;
-  private static final int MAX_FOOTER = 10_000;
   private static final int FIRST_YEAR = 1000;
   private static final int LAST_FIRST_YEAR = 9900;
 
@@ -115,22 +115,7 @@ final class RecordJobChecks {
   }
 
   static void checkFormat(Settings job) {
-    String separator = job.get(RecordKeys.SEPARATOR).orElse(null);
-    refuseIf("".equals(separator), "separator", "it is empty. Give one character, such as \";\"");
-    refuseIf(
-        job.get(RecordKeys.QUOTE).orElse("\"").equals(separator),
-        "separator",
-        "it is the same character as quote");
-    String escape = job.get(RecordKeys.ESCAPE).orElse(null);
-    refuseIf(
-        escape != null && (escape.isEmpty() || escape.equals(separator)),
-        "escape",
-        "give one character that is not the separator, such as '\\'");
-    refuseIf(
-        job.get(RecordKeys.COMMENT).filter(String::isBlank).isPresent(),
-        "comment",
-        "it is empty. Give the text that starts a comment, such as \"#\"");
-    refuseIf(job.get(RecordKeys.SKIP).orElse(0) < 0, "skip", "it cannot be negative");
+    FileFormat.check(job);
     int firstYear = job.get(RecordKeys.FIRST_YEAR).orElse(FIRST_YEAR);
     refuseIf(
         firstYear < FIRST_YEAR || firstYear > LAST_FIRST_YEAR,
@@ -140,9 +125,6 @@ final class RecordJobChecks {
         job.get(RecordKeys.MODE).equals("snapshot") && !job.isDefault(RecordKeys.ON_REWRITE),
         "on-rewrite",
         "mode = \"snapshot\" holds only the last file. Remove one of the two");
-    int footer = job.get(RecordKeys.FOOTER).orElse(0);
-    refuseIf(
-        footer < 0 || footer > MAX_FOOTER, "footer", "it is from 0 to " + MAX_FOOTER + " rows");
   }
 
   static void checkSource(Settings job, Mapping mapping) {

@@ -26,5 +26,7 @@ public enum Reason {
   /**
    * An earlier step has yet to make what it comes from. If that turns out the same, it is skipped.
    */
-  UPSTREAM
+  UPSTREAM,
+  /** Its job has {@code always}. */
+  ALWAYS
 }

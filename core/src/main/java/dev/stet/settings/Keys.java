@@ -38,6 +38,9 @@ public final class Keys {
   /** The value of {@link #CACHE} for "off". No folder can be written so. */
   static final Location NO_CACHE = new Location.Folder(Path.of(""));
 
+  /** The {@link #SRC} of a job whose items are rows, or that has no inputs. Nothing lies there. */
+  public static final Location NO_SRC = new Location.Folder(Path.of(".stet/no-src"));
+
   private static final SettingType<Path> FOLDER =
       SettingType.single(Shape.FOLDER, "DIR", ValueParser::folder, Names::whole);
   private static final SettingType<Location> FOLDER_OR_BUCKET =
@@ -81,6 +84,14 @@ public final class Keys {
   public static final Setting<List<String>> PIPELINE_BUCKETS =
       Setting.internal("pipeline-buckets", List.of());
 
+  /** For a step, what the other steps make in place. */
+  public static final Setting<MadeBySteps> MADE_BY_STEPS =
+      Setting.internal("made-by-steps", MadeBySteps.NONE);
+
+  /** The names in {@code params} and {@code each} that the job file gives numbers or booleans. */
+  public static final Setting<List<String>> TYPED_NAMES =
+      Setting.internal("typed-names", List.of());
+
   /** The address of the bucket whose local copy {@link #STATE} names, or "". */
   public static final Setting<String> STATE_ADDRESS = Setting.internal("state-address", "");
 
@@ -89,7 +100,16 @@ public final class Keys {
 
   public static final Setting<Location> SRC =
       row("src", FOLDER_OR_BUCKET, new Location.Folder(Path.of(".")))
-          .help("The folder of inputs. It is never written to.");
+          .help("The folder of inputs, or one file. It is never written to.");
+  public static final Setting<Optional<Path>> ROWS =
+      row(
+              "rows",
+              SettingType.single(Shape.FOLDER, "FILE", ValueParser::folder, Names::whole)
+                  .optional())
+          .help("In place of src: a CSV, TSV or JSON Lines file. Each row is an item.");
+  public static final Setting<Map<String, String>> ROWS_FORMAT =
+      row("rows-format", SettingType.TABLE, Map.of())
+          .help("How rows is written, such as encoding=windows-1252 or skip=2.");
   public static final Setting<List<String>> FROM =
       row("from", list(Shape.LIST, "STEP"), List.of())
           .withFlags()
@@ -115,6 +135,8 @@ public final class Keys {
   public static final Setting<Optional<String>> GROUP =
       row("group", text(Shape.NAME, "TEMPLATE").optional())
           .help("Makes one item of the inputs that give the same text: {dir}.");
+  public static final Setting<Optional<Integer>> MEMBERS =
+      row("members", COUNT.optional()).help("Fails a group that has another number of members.");
   public static final Setting<Map<String, List<String>>> EACH =
       row("each", SettingType.LISTS, Map.of())
           .help("Makes one item of each input for each of these values.");
@@ -126,6 +148,10 @@ public final class Keys {
   public static final Setting<String> OUT_NAME =
       row("out-name", text(Shape.NAME, "TEMPLATE"), "{path}")
           .help("An output's path under out. By default {path}.");
+  public static final Setting<List<String>> MAKES =
+      row("makes", list(Shape.GLOBS, "TEMPLATE"), List.of())
+          .inRecipe()
+          .help("In place of out: the files, folders/ and globs that an item writes.");
   public static final Setting<Boolean> OPTIONAL_OUTPUT =
       row("optional-output", BOOLEAN, false).help("Lets a command exit 0 and make nothing.");
   static final Setting<Optional<Work>> COMMAND =
@@ -137,6 +163,10 @@ public final class Keys {
       row("shell", shellType())
           .storedIn(WORK)
           .help("A shell line in place of a command. Placeholders stay data.");
+  public static final Setting<Optional<String>> FUNCTION =
+      row("function", optionalText("FILE:NAME"))
+          .inRecipe()
+          .help("A Python function to call for each item, such as job.py:transform.");
   public static final Setting<Boolean> STRICT =
       row("strict", BOOLEAN, true)
           .inRecipe()
@@ -173,6 +203,10 @@ public final class Keys {
       row("recipe-version", optionalText("TEXT"))
           .inRecipe()
           .help("Free text whose change redoes the work.");
+  public static final Setting<Boolean> ALWAYS =
+      row("always", BOOLEAN, false)
+          .notOnNodes()
+          .help("Runs every item in every run, as a download must.");
   public static final Setting<Check> CHECK =
       row("check", choice(Check.values()), Check.HASH)
           .notOnNodes()

@@ -18,6 +18,11 @@ final class SettingRules {
 
   static void check(Settings job) {
     checkRanges(job);
+    job.get(Keys.FUNCTION).ifPresent(function -> checkFunction(job, function));
+    if (job.runsInPlace()) {
+      checkMakes(job);
+    }
+    checkItems(job);
     checkWork(job);
     if (job.get(Keys.BATCH).orElse(1) > 1) {
       checkBatch(job);
@@ -137,6 +142,72 @@ final class SettingRules {
           "fail-on-stderr",
           "it needs a command, not an action");
     }
+  }
+
+  private static void checkFunction(Settings job, String function) {
+    require(
+        function.matches("(?s).+:[\\p{L}_][\\p{L}\\p{N}_.]*"),
+        "function",
+        "give a Python file and a function in it, such as job.py:transform");
+    require(
+        job.work().orElseThrow() instanceof Work.CommandWords,
+        "function",
+        "it is called by the Python that command names, such as venv/bin/python. Remove the shell line or the action.");
+    require(
+        !job.get(Keys.STDOUT),
+        "stdout",
+        "what a function prints goes to the log. Have it write to its target.");
+    require(
+        job.get(Keys.BATCH).orElse(1) == 1,
+        "batch",
+        "a function is imported once and takes one item at a time. Remove batch.");
+  }
+
+  private static void checkMakes(Settings job) {
+    Location out = job.get(Keys.OUT).orElseThrow();
+    require(
+        !(out instanceof Location.Bucket)
+            && job.get(Keys.MAKES).stream().noneMatch(path -> path.startsWith("s3:")),
+        "makes",
+        "a command cannot write into a bucket in place. Give the bucket as out, and have the command write to {out}.");
+    require(
+        out.equals(Settings.JOB_FOLDER), "makes", "the job also has an out. Keep one of the two.");
+    require(
+        job.isDefault(Keys.OUT_NAME),
+        "out-name",
+        "makes names the outputs already. Remove out-name.");
+    require(
+        job.get(Keys.BATCH).orElse(1) == 1,
+        "batch",
+        "the items of a batch write into {outdir}, which a job with makes lacks. Use out, or remove batch.");
+    require(
+        !job.get(Keys.REUSE),
+        "reuse",
+        "a copy could not be given the paths of makes. Use out, or remove reuse.");
+  }
+
+  private static void checkItems(Settings job) {
+    require(job.get(Keys.MEMBERS).orElse(1) >= 1, "members", "give 1 or more");
+    require(
+        job.get(Keys.MEMBERS).isEmpty() || job.get(Keys.GROUP).isPresent(),
+        "members",
+        "only a group has members. Set group.");
+    require(
+        !job.get(Keys.ALWAYS) || !job.get(Keys.REUSE),
+        "reuse",
+        "with always, every item runs. Remove one of the two.");
+    require(
+        job.get(Keys.ROWS).isEmpty() || job.get(Keys.FROM).isEmpty(),
+        "rows",
+        "the step also has a from. Keep one of the two.");
+    require(
+        !(job.get(Keys.ROWS).map(Location::of).orElse(null) instanceof Location.Bucket),
+        "rows",
+        "it must be a local file. Have an earlier step download it.");
+    require(
+        job.readsFiles() || job.get(Keys.COMPANIONS).isEmpty(),
+        "companions",
+        "only files have companions. List further files in depends.");
   }
 
   private static void checkBatch(Settings job) {

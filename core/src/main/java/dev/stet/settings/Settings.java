@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.stet.files.Names;
 import dev.stet.job.OnDelete;
 import dev.stet.job.Runner;
+import dev.stet.job.TraceMode;
 import java.nio.file.Path;
 import java.time.InstantSource;
 import java.util.ArrayList;
@@ -18,6 +19,8 @@ import java.util.SortedMap;
 public final class Settings {
   /** Every setting at its default. */
   public static final Settings DEFAULTS = new Settings(Map.of());
+
+  static final Location JOB_FOLDER = new Location.Folder(Path.of("."));
 
   /** Holds only the values that differ from their defaults. */
   private final Map<String, Object> values;
@@ -69,10 +72,28 @@ public final class Settings {
     return !values.containsKey(setting.storedName());
   }
 
-  /** Returns these settings of a file job, unless one is out of range or contradicts another. */
+  /**
+   * Returns these settings of a file job, unless one is out of range or contradicts another. Three
+   * keys are cases of others, which are set here: a function is a worker, {@code makes} has the
+   * job's folder as its {@code out}, and {@code rows} has no {@code src}.
+   */
   public Settings checked() {
-    SettingRules.check(this);
-    return this;
+    Settings job = this;
+    if (get(Keys.FUNCTION).isPresent()) {
+      job =
+          job.with(Keys.WORKER, true)
+              .with(
+                  Keys.WORK,
+                  work().or(() -> Optional.of(new Work.CommandWords(List.of("python3")))));
+    }
+    if (runsInPlace() && get(Keys.OUT).isEmpty()) {
+      job = job.with(Keys.OUT, Optional.of(JOB_FOLDER));
+    }
+    if (get(Keys.ROWS).isPresent()) {
+      job = job.with(Keys.SRC, Keys.NO_SRC);
+    }
+    SettingRules.check(job);
+    return job;
   }
 
   /** The parts of a file job's recipe that are just a key and its value. */
@@ -156,7 +177,32 @@ public final class Settings {
 
   /** Whether the inputs are whatever lies in a local folder, and not in a bucket or from a step. */
   public boolean readsFolder() {
-    return get(Keys.FROM).isEmpty() && get(Keys.SRC) instanceof Location.Folder;
+    return get(Keys.FROM).isEmpty() && get(Keys.SRC) instanceof Location.Folder && readsFiles();
+  }
+
+  /** False if the items are the rows of a sheet, or the job has no inputs. */
+  public boolean readsFiles() {
+    return !Keys.NO_SRC.equals(get(Keys.SRC));
+  }
+
+  /** Whether the job is one item without an input. */
+  public boolean hasNoInput() {
+    return !readsFiles() && get(Keys.ROWS).isEmpty();
+  }
+
+  /** Whether commands write their outputs where those stay, as {@code makes} says. */
+  public boolean runsInPlace() {
+    return !get(Keys.MAKES).isEmpty();
+  }
+
+  /** Whether stet sees which files the work reads. */
+  public boolean isTraced() {
+    return !(work().orElse(null) instanceof Work.Lambda) && get(Keys.TRACE) != TraceMode.OFF;
+  }
+
+  /** Whether the work gets every param and value, and not only those that a template names. */
+  public boolean takesAllValues() {
+    return get(Keys.WORKER) || work().orElse(null) instanceof Work.Lambda;
   }
 
   /** How many of {@code jobs} one item takes. On Slurm, {@code jobs} counts tasks and is no cap. */

@@ -37,7 +37,11 @@ public final class StarterFile {
 
   /** Refuses values that do not fit their keys. */
   public static String write(WrittenSettings settings) {
-    Settings _ = (settings.has("src") ? settings : settings.with("src", List.of("."))).fileJob();
+    Settings _ =
+        (settings.has("src") || settings.has("rows")
+                ? settings
+                : settings.with("src", List.of(".")))
+            .fileJob();
     StarterFile starter = new StarterFile(settings);
     starter.takeSettings();
     starter.addWhatTheCommandNeeds();
@@ -45,7 +49,9 @@ public final class StarterFile {
   }
 
   private void takeSettings() {
-    values.put(Keys.SRC, List.of("data"));
+    if (!settings.has("rows") && !settings.has("makes") && !settings.has("always")) {
+      values.put(Keys.SRC, List.of("data"));
+    }
 
     for (WrittenValue value : settings.values().values()) {
       List<String> texts = settings.fromJobFolder(value);
@@ -63,7 +69,9 @@ public final class StarterFile {
       values.put(value.setting(), texts);
       reasons.remove(value.setting());
     }
-    if (!values.containsKey(Keys.COMMAND) && !values.containsKey(Keys.SHELL)) {
+    if (!values.containsKey(Keys.COMMAND)
+        && !values.containsKey(Keys.SHELL)
+        && !values.containsKey(Keys.FUNCTION)) {
       hints.put(Keys.COMMAND, List.of("ogr2ogr", "{out}", "{in}"));
     }
   }

@@ -12,8 +12,10 @@ import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.TreeMap;
 import java.util.function.ObjIntConsumer;
 import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
 import org.tomlj.TomlArray;
 import org.tomlj.TomlPosition;
 import org.tomlj.TomlTable;
@@ -38,17 +40,44 @@ final class TomlSettings {
 
   boolean hasRecords;
 
+  /** For each name in {@code params} and {@code each}, whether it has numbers or booleans. */
+  private final Map<String, Boolean> isTyped = new TreeMap<>();
+
+  /** The keys at the top of the file, or null if these are those keys. */
+  private final @Nullable TomlSettings top;
+
   TomlSettings(Path file) {
+    top = null;
     text = JobFileText.read(file);
     readKeys(text.parse(), true);
   }
 
-  private TomlSettings(JobFileText text, TomlTable step) {
-    this.text = text;
+  private TomlSettings(TomlSettings top, TomlTable step) {
+    this.top = top;
+    text = top.text;
     readKeys(step, false);
   }
 
-  private void readKeys(TomlTable table, boolean top) {
+  boolean isStep() {
+    return top != null;
+  }
+
+  boolean declares(String param) {
+    return isTyped.containsKey(param);
+  }
+
+  List<String> typedNames() {
+    Map<String, Boolean> all = new TreeMap<>(top == null ? Map.of() : top.isTyped);
+    all.putAll(isTyped);
+    all.values().removeIf(typed -> !typed);
+    return List.copyOf(all.keySet());
+  }
+
+  private static boolean isTyped(TomlValue value) {
+    return value.get() instanceof Number || value.get() instanceof Boolean;
+  }
+
+  private void readKeys(TomlTable table, boolean isTop) {
     for (String name : table.keySet()) {
       Setting<?> setting = Keys.TABLE.findInFiles(name);
       if (setting != null) {
@@ -57,7 +86,7 @@ final class TomlSettings {
         readRecords(records);
       } else if (name.equals(RECORDS)) {
         note(table, name, "records: write a line [records], and its keys under it");
-      } else if (name.equals(STEPS) && top) {
+      } else if (name.equals(STEPS) && isTop) {
         read(table, name, name, (value, _) -> readSteps(value));
       } else {
         note(table, name, unknown(name, "", Keys.TABLE, RECORDS, STEPS));
@@ -77,7 +106,7 @@ final class TomlSettings {
           "steps." + name,
           (keys, _) -> {
             TomlSettings step =
-                new TomlSettings(text, table(keys, "[steps.NAME], and that step's keys"));
+                new TomlSettings(this, table(keys, "[steps.NAME], and that step's keys"));
             steps.put(name, step);
             mistakes.addAll(step.mistakes);
             warnings.addAll(step.warnings);
@@ -93,6 +122,7 @@ final class TomlSettings {
       if (elements.isEmpty() || name.contains("=")) {
         throw new BadValueException(name + " must be a word with at least one value");
       }
+      isTyped.put(name, elements.stream().allMatch(TomlSettings::isTyped));
       elements.forEach(
           element -> texts.add(name + "=" + withoutStrayBackslash(Shape.TEXT, scalar(element))));
     }
@@ -138,6 +168,9 @@ final class TomlSettings {
       try {
         if (name.isEmpty() || name.contains("=")) {
           throw new BadValueException("a name cannot be empty or hold =");
+        }
+        if (key.equals("params")) {
+          isTyped.put(name, isTyped(valueOf(table, name)));
         }
         entries.add(name + "=" + withoutStrayBackslash(Shape.TEXT, scalar(valueOf(table, name))));
       } catch (BadValueException e) {

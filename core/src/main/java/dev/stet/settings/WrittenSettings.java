@@ -9,6 +9,7 @@ import dev.stet.settings.SettingType.Shape;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -27,8 +28,27 @@ public final class WrittenSettings {
   /** These are for the file as a whole, so a step does not take them from the top. */
   private static final Set<String> OF_FILE = Set.of("state", "jobs");
 
-  private static final Map<String, String> EITHER_OR =
-      Map.of("command", "shell", "shell", "command", "src", "from", "from", "src");
+  /** A step does not take a key from the top if it has one of the keys that stand in its place. */
+  private static final Map<String, List<String>> REPLACED_BY =
+      Map.of(
+          "command",
+          List.of("shell"),
+          "shell",
+          List.of("command", "function"),
+          "function",
+          List.of("shell"),
+          "src",
+          List.of("from", "rows"),
+          "from",
+          List.of("src", "rows"),
+          "rows",
+          List.of("src", "from"),
+          "out",
+          List.of("makes"),
+          "out-name",
+          List.of("makes"),
+          "makes",
+          List.of("out"));
 
   private final Path file;
   private final Path directory;
@@ -128,7 +148,8 @@ public final class WrittenSettings {
     Map<String, WrittenValue> merged = new LinkedHashMap<>();
     values.forEach(
         (key, value) -> {
-          boolean replaced = step.values.containsKey(EITHER_OR.getOrDefault(key, ""));
+          boolean replaced =
+              !Collections.disjoint(step.values.keySet(), REPLACED_BY.getOrDefault(key, List.of()));
           boolean fits =
               step.hasRecords
                   ? key.equals("on-failure") || key.equals("max-time")
@@ -219,11 +240,26 @@ public final class WrittenSettings {
     if (has("src") && has("from")) {
       mistakes.add(at("from", "from: the step also has a src. Keep one of the two."));
     }
-    if (mistakes.isEmpty() && !has("src") && !has("from")) {
-      mistakes.add(file + ": src is missing. Name the folder of inputs: src = \"data\"");
+    if (has("src") && has("rows")) {
+      mistakes.add(at("rows", "rows: the job also has a src. Keep one of the two."));
+    }
+    if (mistakes.isEmpty() && !has("src") && !has("from") && !has("rows")) {
+      // A plain job more likely forgot its src, unless it has a key that is meant for none.
+      if ((toml != null && toml.isStep()) || has("makes") || has("always")) {
+        job = job.with(Keys.SRC, Keys.NO_SRC);
+      } else {
+        mistakes.add(
+            file
+                + ": src is missing. Name the folder of inputs: src = \"data\". For a command that has fixed paths, list those that it writes in makes.");
+      }
     }
     refuse(mistakes);
-    return job;
+    return toml == null || !has("function") ? job : job.with(Keys.TYPED_NAMES, toml.typedNames());
+  }
+
+  /** Whether this step has the param itself, and not from the top of its file or an override. */
+  public boolean declaresParam(String name) {
+    return toml != null && toml.declares(name);
   }
 
   /** Hands each key of the record job to {@code setter}, by its name under {@code [records]}. */

@@ -67,8 +67,7 @@ public final class Loans {
 
     private void addPaths(List<OtherSteps.Use> uses) {
       for (OtherSteps.Use use : uses) {
-        PipelineState.Place place = needs.temporaryPlace(use.path());
-        if (place != null) {
+        for (PipelineState.Place place : needs.temporaryPlaces(use.path())) {
           place.temporaries().itemsAt(place.name(), use.extent()).forEach(this::add);
         }
       }
@@ -222,11 +221,11 @@ public final class Loans {
   /** Keeps for good what the links among these outputs lead to. */
   public void keepTargets(Entry entry, Destination destination) {
     for (Output output : entry.outputs()) {
-      PipelineState.Place place =
+      List<PipelineState.Place> places =
           output.link()
-              ? needs.temporaryPlace(Names.whole(destination.locate(output.name())))
-              : null;
-      if (place != null) {
+              ? needs.temporaryPlaces(Names.whole(destination.locate(output.name())))
+              : List.of();
+      for (PipelineState.Place place : places) {
         List<Temporaries.Item> targets =
             place.temporaries().itemsAt(place.name(), OtherSteps.Extent.TREE);
         keep(this, targets);

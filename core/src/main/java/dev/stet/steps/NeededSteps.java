@@ -15,6 +15,7 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Objects;
 import java.util.Queue;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
@@ -64,11 +65,11 @@ public final class NeededSteps implements OtherSteps {
     }
     Path directory = JobFolders.real(step.settings().directory());
     for (String path : recipe.possiblePaths()) {
-      PipelineState.Place place =
-          pipeline.placeOf(Names.whole(Names.resolve(directory, path).normalize()));
-      if (place != null && mayWaitFor(place.step())) {
-        inRecipe.add(place);
-      }
+      pipeline
+          .placesOf(step.name(), Names.whole(Names.resolve(directory, path).normalize()), true)
+          .stream()
+          .filter(place -> mayWaitFor(place.step()))
+          .forEach(inRecipe::add);
     }
   }
 
@@ -76,32 +77,53 @@ public final class NeededSteps implements OtherSteps {
     if (pipeline.temporaries().isEmpty()) {
       return;
     }
-    for (String word : recipe.wordsOfProbe()) {
-      PipelineState.Place place = temporaryPlace(word);
-      if (place != null) {
-        throw StetException.invalid(
-            "probe",
-            "it runs every time, but "
-                + word
-                + " is removed, since the step "
-                + place.step().step().name()
-                + " is temporary. Name the file in depends, or turn temporary off.");
-      }
-    }
+    recipe
+        .wordsOfProbe()
+        .forEach(
+            word ->
+                refuseIfTemporary(
+                    "probe",
+                    "it runs every time",
+                    word,
+                    "Name the file in depends, or turn temporary off."));
+    step.settings()
+        .get(Keys.ROWS)
+        .ifPresent(
+            sheet ->
+                refuseIfTemporary(
+                    "rows", "every run reads it", Names.whole(sheet), "Turn temporary off."));
     List<String> paths = new ArrayList<>(recipe.possiblePaths());
     paths.addAll(recipe.wordsOfAfter());
     for (String path : paths) {
-      PipelineState.Place place = temporaryPlace(path);
-      if (place != null) {
+      for (PipelineState.Place place : temporaryPlaces(path)) {
         place.temporaries().noteReadByName(step.name());
         namesTemporary = true;
       }
     }
   }
 
+  private void refuseIfTemporary(String setting, String use, String path, String wayOn) {
+    List<PipelineState.Place> places = temporaryPlaces(path);
+    if (!places.isEmpty()) {
+      throw StetException.invalid(
+          setting,
+          use
+              + ", but "
+              + path
+              + " is removed, since the step "
+              + places.getFirst().step().step().name()
+              + " is temporary. "
+              + wayOn);
+    }
+  }
+
   /** Whether the recipe can be worked out before the other steps are open. */
   public boolean isEmpty() {
     return step.needs().isEmpty() && inRecipe.isEmpty() && !namesTemporary;
+  }
+
+  public boolean makesRecipeFile() {
+    return !inRecipe.isEmpty();
   }
 
   /** Whether one of them has work to do. That work may change this step's recipe or inputs. */
@@ -144,12 +166,21 @@ public final class NeededSteps implements OtherSteps {
 
   @Override
   public @Nullable Upstream writerOf(String path, Extent extent, long since) {
-    PipelineState.Place place = pipeline.followsWork() ? pipeline.placeOf(path) : null;
-    if (place == null || isOwn(place.step())) {
-      return null;
+    Upstream first = null;
+    for (PipelineState.Place place :
+        pipeline.followsWork()
+            ? pipeline.placesOf(step.name(), path, extent != Extent.FILE)
+            : List.<PipelineState.Place>of()) {
+      Upstream cause = isOwn(place.step()) ? null : writerAt(place, path, extent, since);
+      first = first == null ? cause : first;
     }
+    return first;
+  }
+
+  private @Nullable Upstream writerAt(
+      PipelineState.Place place, String path, Extent extent, long since) {
     if (!mayWaitFor(place.step())) {
-      if (extent == Extent.FILE && place.step().hasFile(place.name())) {
+      if (extent == Extent.FILE && pipeline.hasFile(place)) {
         warn.accept(
             "it reads outputs of the step "
                 + place.step().step().name()
@@ -176,46 +207,60 @@ public final class NeededSteps implements OtherSteps {
 
   @Override
   public @Nullable Upstream lacked(String path, Extent extent, long since) {
-    PipelineState.Place place = noteIfTemporary(path, extent);
-    return place == null ? null : place.temporaries().lacked(place.name(), extent, since);
+    return noteIfTemporary(path, extent).stream()
+        .map(place -> place.temporaries().lacked(place.name(), extent, since))
+        .filter(Objects::nonNull)
+        .findFirst()
+        .orElse(null);
   }
 
   @Override
   public void keepOnDisk(String path) {
-    PipelineState.Place place = temporaryPlace(path);
-    if (place != null && hasFile(path)) {
-      place.temporaries().itemsAt(place.name(), Extent.FILE).forEach(Temporaries.Item::keep);
+    for (PipelineState.Place place : temporaryPlaces(path)) {
+      if (hasFile(path)) {
+        place.temporaries().itemsAt(place.name(), Extent.FILE).forEach(Temporaries.Item::keep);
+      }
     }
   }
 
   @Override
   public @Nullable Versions outputAt(String path) {
-    PipelineState.Place place = temporaryPlace(path);
-    return place == null ? null : place.temporaries().versionsOf(place.name());
+    for (PipelineState.Place place : temporaryPlaces(path)) {
+      Versions output = place.temporaries().versionsOf(place.name());
+      if (output != null) {
+        return output;
+      }
+    }
+    return null;
   }
 
   @Override
   public List<String> namesIn(String folder) {
-    PipelineState.Place place = temporaryPlace(folder);
-    return place == null ? List.of() : place.temporaries().namesIn(place.name());
+    return temporaryPlaces(folder).stream()
+        .flatMap(place -> place.temporaries().namesIn(place.name()).stream())
+        .distinct()
+        .toList();
   }
 
-  /** Where a path from the job's folder lies in the {@code out} of an earlier temporary step. */
-  PipelineState.@Nullable Place temporaryPlace(String path) {
-    PipelineState.Place place =
-        pipeline.temporaries().isEmpty()
-            ? null
-            : pipeline.temporaryPlace(Names.resolve(step.settings().directory(), path));
-    return place != null && mayWaitFor(place.step()) ? place : null;
-  }
-
-  /** If these are temporary outputs, that step hears that this one reads them. */
-  private PipelineState.@Nullable Place noteIfTemporary(String path, Extent extent) {
-    PipelineState.Place place = extent == Extent.NOTHING ? null : temporaryPlace(path);
-    if (place != null && (hasFile(path) || hasFolder(path))) {
-      place.temporaries().noteReadByName(step.name());
+  /** Where a path from the job's folder lies among the outputs of earlier temporary steps. */
+  List<PipelineState.Place> temporaryPlaces(String path) {
+    if (pipeline.temporaries().isEmpty()) {
+      return List.of();
     }
-    return place;
+    return pipeline
+        .temporaryPlaces(step.name(), Names.resolve(step.settings().directory(), path))
+        .stream()
+        .filter(place -> mayWaitFor(place.step()))
+        .toList();
+  }
+
+  /** If these are temporary outputs, their steps hear that this one reads them. */
+  private List<PipelineState.Place> noteIfTemporary(String path, Extent extent) {
+    List<PipelineState.Place> places = extent == Extent.NOTHING ? List.of() : temporaryPlaces(path);
+    if (!places.isEmpty() && (hasFile(path) || hasFolder(path))) {
+      places.forEach(place -> place.temporaries().noteReadByName(step.name()));
+    }
+    return places;
   }
 
   @Override
@@ -226,9 +271,13 @@ public final class NeededSteps implements OtherSteps {
 
   @Override
   public boolean isKept(String path) {
-    PipelineState.Place place = pipeline.placeOf(path);
     try {
-      return place != null && place.step().ofGoneInputs().contains(place.name());
+      for (PipelineState.Place place : pipeline.placesOf(step.name(), path, false)) {
+        if (place.step().ofGoneInputs().contains(place.name())) {
+          return true;
+        }
+      }
+      return false;
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }

@@ -26,12 +26,33 @@ final class OutputKinds {
    */
   private @Nullable Set<String> extras;
 
+  private final boolean inPlace;
+  private volatile @Nullable String folderOutput;
+
+  /** An item that runs in place makes only what its step lists, so there is nothing to learn. */
+  OutputKinds(boolean inPlace) {
+    this.inPlace = inPlace;
+    extras = inPlace ? Set.of() : null;
+  }
+
+  /** The main output of an item that made a folder, or null. Any thread may ask. */
+  @Nullable String folderOutput() {
+    return folderOutput;
+  }
+
   /** Returns whether this item has made a kind of file that none had made before. */
   boolean learnFrom(Entry entry) {
     if (entry.made() == null || entry.outputs().isEmpty()) {
       return false;
     }
     String main = entry.made().output();
+    if (folderOutput == null
+        && entry.outputs().stream().anyMatch(output -> output.name().startsWith(main + "/"))) {
+      folderOutput = main;
+    }
+    if (inPlace) {
+      return false;
+    }
     String stem = Names.withoutExtension(main);
     Set<String> known = new TreeSet<>(requireNonNullElse(extras, Set.of()));
     for (Output output : entry.outputs()) {

@@ -3,6 +3,7 @@ package dev.stet.steps;
 import static java.util.Objects.requireNonNull;
 
 import dev.stet.files.Names;
+import dev.stet.plan.PathClaims;
 import dev.stet.report.Summary;
 import dev.stet.settings.Keys;
 import dev.stet.settings.Settings;
@@ -15,8 +16,10 @@ import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Queue;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
@@ -32,7 +35,7 @@ public final class PipelineState {
     void plan(String step) throws IOException, InterruptedException;
   }
 
-  /** A path in the {@code out} of a step. */
+  /** A path among the outputs of a step. */
   record Place(StepOutputs step, String name) {
     Temporaries temporaries() {
       return requireNonNull(step.temporaries());
@@ -46,6 +49,9 @@ public final class PipelineState {
   private final Map<String, StepOutputs> byFolder = new HashMap<>();
   private final Map<String, StepOutputs> temporaryByFolder = new HashMap<>();
   private final List<Temporaries> temporaries = new ArrayList<>();
+  private final Map<String, MadePlaces> inPlace = new LinkedHashMap<>();
+  private final Map<String, Integer> positions = new HashMap<>();
+  private final PathClaims claims = new PathClaims();
 
   /** The steps that each one waits for, as declared and as learned. */
   private final Map<String, Set<String>> waitsFor = new HashMap<>();
@@ -70,8 +76,15 @@ public final class PipelineState {
       StepOutputs outputs = new StepOutputs(step, steps.size() > 1, own);
       byName.put(step.name(), outputs);
       waitsFor.put(step.name(), new HashSet<>(step.before()));
+      positions.put(step.name(), positions.size());
       if (own != null) {
         temporaries.add(own);
+      }
+      if (job.runsInPlace()) {
+        inPlace.put(step.name(), new MadePlaces(outputs));
+        continue;
+      }
+      if (own != null) {
         temporaryByFolder.put(Names.whole(JobFolders.real(job.out().orElseThrow())), outputs);
       }
       if (steps.size() > 1 && job.localOut().isPresent()) {
@@ -91,7 +104,7 @@ public final class PipelineState {
     return planning != null;
   }
 
-  boolean hasSeveralSteps() {
+  public boolean hasSeveralSteps() {
     return byName.size() > 1;
   }
 
@@ -101,13 +114,44 @@ public final class PipelineState {
     return of(step);
   }
 
-  /** Finds the innermost {@code out} that holds an absolute path. It is null if there is none. */
-  @Nullable Place placeOf(String path) {
-    return placeIn(byFolder, path);
+  public PathClaims claims() {
+    return claims;
   }
 
-  /** Finds the temporary step that a path leads to, even through a link to a removed file. */
-  @Nullable Place temporaryPlace(Path path) {
+  /**
+   * Finds the steps that an absolute path concerns: the one with the innermost {@code out} that
+   * holds it, and those that make it in place.
+   *
+   * @param asker the step that uses the path
+   * @param isTree whether what lies below the path matters
+   */
+  List<Place> placesOf(String asker, String path, boolean isTree) {
+    List<Place> places = new ArrayList<>();
+    Optional.ofNullable(placeIn(byFolder, path)).ifPresent(places::add);
+    addInPlace(asker, path, isTree, places);
+    return places;
+  }
+
+  private void addInPlace(String asker, String path, boolean isTree, List<Place> places) {
+    for (Map.Entry<String, MadePlaces> maker : inPlace.entrySet()) {
+      boolean comesFirst =
+          requireNonNull(positions.get(maker.getKey())) < requireNonNull(positions.get(asker));
+      String name =
+          maker.getKey().equals(asker) ? null : maker.getValue().nameOf(path, isTree, comesFirst);
+      if (name != null) {
+        places.add(new Place(maker.getValue().step, name));
+      }
+    }
+  }
+
+  /** Whether a place has a file that its step made. */
+  boolean hasFile(Place place) {
+    MadePlaces maker = inPlace.get(place.step.step().name());
+    return place.step.hasFile(place.name) && (maker == null || maker.isRecorded(place.name));
+  }
+
+  /** Finds the temporary steps that a path leads to, even through a link to a removed file. */
+  List<Place> temporaryPlaces(String asker, Path path) {
     Path real = JobFolders.realOrAsGiven(path);
     try {
       for (int i = 0; i < MOST_LINKS && Files.isSymbolicLink(real); i++) {
@@ -116,7 +160,11 @@ public final class PipelineState {
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }
-    return placeIn(temporaryByFolder, Names.whole(real));
+    List<Place> places = new ArrayList<>();
+    Optional.ofNullable(placeIn(temporaryByFolder, Names.whole(real))).ifPresent(places::add);
+    addInPlace(asker, Names.whole(real), true, places);
+    places.removeIf(place -> place.step.temporaries() == null);
+    return places;
   }
 
   List<Temporaries> temporaries() {

@@ -83,14 +83,15 @@ public record PipelineSteps(List<Step> all, List<String> last, Settings shared) 
 
   /**
    * A state folder goes by the step's {@code out} and not by its name, and is where a plain job
-   * with the same keys has it.
+   * with the same keys has it. A step without an {@code out} of its own has only its name to go by.
    */
   private List<Step> withStates() throws IOException {
     List<Step> placed = new ArrayList<>();
     boolean plainStateTaken = false;
     for (Step step : all) {
       Settings job = step.settings();
-      boolean liesInOut = job.localOut().isPresent() && shared.get(Keys.STATE).isEmpty();
+      boolean liesInOut =
+          job.localOut().isPresent() && !job.runsInPlace() && shared.get(Keys.STATE).isEmpty();
       if (step.isRecordJob() || liesInOut || job.get(Keys.STATE).isPresent()) {
         placed.add(step);
         continue;
@@ -99,6 +100,7 @@ public record PipelineSteps(List<Step> all, List<String> last, Settings shared) 
           ofPipeline(shared)
               .resolve(
                   job.get(Keys.OUT)
+                      .filter(_ -> !job.runsInPlace())
                       .map(out -> "out-" + idOf(out, job))
                       .orElse("step-" + step.name()));
       boolean inherits = !plainStateTaken && !Files.exists(own) && wasPlainJob(job, shared.state());
@@ -124,7 +126,7 @@ public record PipelineSteps(List<Step> all, List<String> last, Settings shared) 
 
   /** Whether the records in this folder are of this step's inputs and outputs. */
   private static boolean wasPlainJob(Settings job, Path state) throws IOException {
-    if (!job.get(Keys.FROM).isEmpty()) {
+    if (!job.get(Keys.FROM).isEmpty() || !job.readsFiles() || job.runsInPlace()) {
       return false;
     }
     try (Manifest manifest = Manifest.read(state)) {

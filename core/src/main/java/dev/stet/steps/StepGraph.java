@@ -7,6 +7,7 @@ import dev.stet.job.Spelling;
 import dev.stet.job.StetException;
 import dev.stet.settings.Keys;
 import dev.stet.settings.Location;
+import dev.stet.settings.MadeBySteps;
 import dev.stet.settings.Settings;
 import dev.stet.store.JobFolders;
 import java.nio.file.Path;
@@ -21,6 +22,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.stream.Stream;
 
 /**
  * Checks how steps refer to each other, puts them in order, and tells each where the others are.
@@ -51,13 +53,35 @@ public final class StepGraph {
    * state and {@code jobs}.
    */
   public static List<Step> order(List<Step> steps, Settings shared) {
-    StepGraph graph = new StepGraph(steps);
-    steps.forEach(step -> graph.visit(step, new ArrayList<>()));
+    InPlaceSteps makers = new InPlaceSteps(steps);
+    StepGraph graph = withMakersFirst(steps, makers);
     List<Step> inOrder = List.copyOf(graph.ordered.values());
+    inOrder.forEach(makers::check);
     inOrder.forEach(graph::checkOut);
     inOrder.forEach(graph::checkSrc);
     inOrder.forEach(graph::checkTemporary);
-    return inOrder.stream().map(step -> step.with(graph.connect(step, shared))).toList();
+    return inOrder.stream().map(step -> step.with(graph.connect(step, shared, makers))).toList();
+  }
+
+  /** A step needs those that make inputs in its {@code src}, unless they come after it. */
+  private static StepGraph withMakersFirst(List<Step> steps, InPlaceSteps makers) {
+    StepGraph graph = new StepGraph(steps);
+    steps.forEach(step -> graph.visit(step, new ArrayList<>()));
+    for (Step step : steps) {
+      for (Step maker : steps) {
+        if (!makers.globsOf(maker).isEmpty()
+            && !graph.waitsFor(maker, step)
+            && !step.needs().contains(maker.name())
+            && makers.takesOutputsOf(step, maker)) {
+          List<Step> changed = new ArrayList<>(steps);
+          List<String> needs =
+              Stream.concat(step.needs().stream(), Stream.of(maker.name())).toList();
+          changed.set(steps.indexOf(step), step.with(step.settings().with(Keys.NEEDS, needs)));
+          return withMakersFirst(changed, makers);
+        }
+      }
+    }
+    return graph;
   }
 
   /** These steps, and all that they wait for. */
@@ -121,7 +145,8 @@ public final class StepGraph {
             StetException.invalid(
                 "from",
                 earlier.settings().out().isEmpty()
-                    ? name + " has no out, and so no outputs. Give it one, or name it in needs."
+                    ? name
+                        + " has no out, and so no outputs. Give it one or makes, or name it in needs."
                     : name + " is there twice"));
       }
       visit(earlier, way);
@@ -143,7 +168,10 @@ public final class StepGraph {
               "steps share one lock, so only the whole pipeline's state can be in a bucket. Set it there."));
     }
     Step other =
-        job.out().map(out -> byRealOut.put(JobFolders.realOrAsGiven(out), step)).orElse(null);
+        job.out()
+            .filter(_ -> !job.runsInPlace())
+            .map(out -> byRealOut.put(JobFolders.realOrAsGiven(out), step))
+            .orElse(null);
     if (other != null) {
       throw other.blame(
           StetException.invalid(
@@ -157,7 +185,7 @@ public final class StepGraph {
   }
 
   private void checkSrc(Step step) {
-    if (step.isRecordJob() || !step.from().isEmpty()) {
+    if (step.isRecordJob() || !step.from().isEmpty() || !step.settings().readsFiles()) {
       return;
     }
     for (Path each = JobFolders.realOrAsGiven(step.settings().src());
@@ -200,7 +228,7 @@ public final class StepGraph {
     }
   }
 
-  private Settings connect(Step step, Settings shared) {
+  private Settings connect(Step step, Settings shared, InPlaceSteps makers) {
     Settings job = step.settings();
     Map<String, Location> sources = new LinkedHashMap<>();
     step.from()
@@ -234,8 +262,22 @@ public final class StepGraph {
         .with(Keys.FROM_FOLDERS, sources)
         .with(Keys.PIPELINE_FOLDERS, others)
         .with(Keys.PIPELINE_BUCKETS, buckets)
+        .with(Keys.MADE_BY_STEPS, madeAround(step, makers))
         .with(Keys.JOBS, jobs)
         .with(Keys.SHARED_SLOTS, Math.clamp(shared.get(Keys.JOBS) - (long) jobs, 0, beside));
+  }
+
+  private MadeBySteps madeAround(Step step, InPlaceSteps makers) {
+    MadeBySteps made = new MadeBySteps(new ArrayList<>(), new ArrayList<>(), new ArrayList<>());
+    for (Step other : ordered.values()) {
+      if (!other.name().equals(step.name())) {
+        (waitsFor(step, other)
+                ? made.before()
+                : waitsFor(other, step) ? made.after() : made.beside())
+            .addAll(makers.globsOf(other));
+      }
+    }
+    return made;
   }
 
   private static int jobsOf(Step step, Settings shared) {

@@ -3,12 +3,15 @@ package dev.stet.steps;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
+import dev.stet.files.Glob;
+import dev.stet.files.Names;
 import dev.stet.plan.DueItem;
 import dev.stet.plan.EarlierSteps;
 import dev.stet.recipe.NameForecast;
 import dev.stet.recipe.NameForecast.PossibleNames;
 import dev.stet.recipe.Templates;
 import dev.stet.settings.Keys;
+import dev.stet.settings.Settings;
 import dev.stet.store.Input;
 import dev.stet.store.ItemKey;
 import dev.stet.store.Listing;
@@ -149,6 +152,27 @@ public final class StepInputs implements EarlierSteps {
     for (StepOutputs source : prefixes.keySet()) {
       source.await(untilEnd);
     }
+  }
+
+  /**
+   * Says how to take folders whole, if this step would take each file of an earlier step's folders.
+   */
+  public @Nullable String adviceOnFolders() {
+    Settings job = step.settings();
+    if (!job.get(Keys.INCLUDE).isEmpty()
+        || job.get(Keys.MATCH).isPresent()
+        || job.get(Keys.GROUP).isPresent()) {
+      return null;
+    }
+    for (Map.Entry<StepOutputs, String> source : prefixes.entrySet()) {
+      String folder = source.getKey().kinds().folderOutput();
+      if (folder != null) {
+        String above = Names.folder(source.getValue() + folder);
+        return "the step %s makes folders such as %s, and each file in them is an input here. To take each folder whole, set include = \"%s\"."
+            .formatted(source.getKey().step().name(), folder, Names.join(Glob.escape(above), "*/"));
+      }
+    }
+    return null;
   }
 
   /** Whether one of the steps in {@code from} has work to do. */

@@ -11,6 +11,7 @@ import dev.stet.manifest.Entry;
 import dev.stet.manifest.Manifest;
 import dev.stet.plan.DueItem;
 import dev.stet.plan.InputScope;
+import dev.stet.recipe.NameForecast;
 import dev.stet.recipe.NameForecast.PossibleNames;
 import dev.stet.report.AfterStatus;
 import dev.stet.report.Summary;
@@ -98,7 +99,7 @@ public final class StepOutputs {
   private final Set<Queue<News>> awaitingEnd = Collections.newSetFromMap(new IdentityHashMap<>());
   private News draft = new News();
 
-  private final OutputKinds kinds = new OutputKinds();
+  private final OutputKinds kinds;
 
   /** Null unless the step is temporary. */
   private final @Nullable Temporaries temporaries;
@@ -128,6 +129,7 @@ public final class StepOutputs {
     this.temporaries = temporaries;
     this.step = step;
     this.hasOthers = hasOthers;
+    kinds = new OutputKinds(step.settings().runsInPlace());
   }
 
   public void open(Records where) {
@@ -338,6 +340,14 @@ public final class StepOutputs {
     return step;
   }
 
+  boolean isOpen() {
+    return records != null;
+  }
+
+  OutputKinds kinds() {
+    return kinds;
+  }
+
   boolean isCounted() {
     return counted.getCount() == 0;
   }
@@ -510,12 +520,9 @@ public final class StepOutputs {
   }
 
   private void put(Entry entry, String note) {
-    String main =
-        gone.contains(entry.key())
-            ? ""
-            : requireNonNull(records).destination.mainOutput(entry.key());
+    Destination out = requireNonNull(records).destination;
     PossibleNames mains =
-        main.isEmpty() ? PossibleNames.NONE : new PossibleNames(List.of(main), List.of());
+        gone.contains(entry.key()) ? PossibleNames.NONE : NameForecast.mainsOf(out, entry.key());
     put(
         entry.key(),
         new Upstream(step.name(), entry.key(), note, false),
@@ -543,7 +550,7 @@ public final class StepOutputs {
     return announced.isEmpty() ? null : announced.iterator().next().cause;
   }
 
-  private Upstream ofStep(String what, boolean isFinal) {
+  Upstream ofStep(String what, boolean isFinal) {
     return new Upstream(step.name(), "", "the step " + step.name() + " " + what, isFinal);
   }
 

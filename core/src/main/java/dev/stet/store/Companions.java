@@ -5,7 +5,9 @@ import dev.stet.store.Formats.Sidecar;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.BiPredicate;
 import java.util.function.UnaryOperator;
+import org.jspecify.annotations.Nullable;
 
 /** Gives the names of the files that may belong to a file, relative to its folder. */
 public final class Companions {
@@ -13,6 +15,7 @@ public final class Companions {
   public static final Companions BUILT_IN = new Companions(Map.of());
 
   private final Map<String, UnaryOperator<String>> named;
+  private final @Nullable BiPredicate<String, String> isLeftOut;
 
   /**
    * Adds a job's own companions to the built-in ones.
@@ -21,7 +24,20 @@ public final class Companions {
    *     relative to that input's folder
    */
   public Companions(Map<String, UnaryOperator<String>> named) {
+    this(named, null);
+  }
+
+  private Companions(
+      Map<String, UnaryOperator<String>> named, @Nullable BiPredicate<String, String> isLeftOut) {
     this.named = named;
+    this.isLeftOut = isLeftOut;
+  }
+
+  /**
+   * The same without some built-in sidecars. The test gets the paths of a sidecar and of its file.
+   */
+  public Companions without(BiPredicate<String, String> leftOut) {
+    return new Companions(named, leftOut);
   }
 
   public List<String> of(String path) {
@@ -47,6 +63,11 @@ public final class Companions {
     Map<String, Boolean> names = new LinkedHashMap<>();
     for (Sidecar rule : rules) {
       names.putIfAbsent(rule.nameFor(name), rule.inDigest());
+    }
+    if (isLeftOut != null) {
+      names
+          .keySet()
+          .removeIf(sidecar -> isLeftOut.test(Names.join(Names.folder(path), sidecar), path));
     }
     for (UnaryOperator<String> each : named.values()) {
       names.put(each.apply(path), true);

@@ -41,6 +41,31 @@ public interface Destination {
   /** The name of an item's main output, or "" for a job without {@code out}. */
   String mainOutput(String key);
 
+  /** Whether commands write their outputs in place. {@code out} is then the job's folder. */
+  default boolean isInPlace() {
+    return false;
+  }
+
+  /** What an item writes in place. The first entry gives the name of its main output. */
+  default List<MadePath> madeInPlace(String key) {
+    return List.of();
+  }
+
+  /** Whether another step makes a file of this name in place, and this one does not. */
+  default boolean isMadeElsewhere(String name) {
+    return false;
+  }
+
+  /** The folder of outputs that an item's private folder stands for. */
+  default String stagedAs(String main) {
+    return isInPlace() ? "" : Names.folder(main);
+  }
+
+  /** Where a main output lies in its item's private folder. */
+  default Path staged(Path folder, String main) {
+    return Names.resolve(folder, isInPlace() ? main : Names.name(main));
+  }
+
   /** The outputs as a later step reads them. */
   StoredFiles files();
 

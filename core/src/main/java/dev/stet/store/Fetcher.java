@@ -2,6 +2,7 @@ package dev.stet.store;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.stet.files.Ids;
 import dev.stet.files.Names;
 import dev.stet.files.Readers;
 import dev.stet.files.Trees;
@@ -11,6 +12,7 @@ import dev.stet.fingerprint.Stamp;
 import dev.stet.fingerprint.Stat;
 import dev.stet.fingerprint.Volume;
 import java.io.IOException;
+import java.nio.file.FileAlreadyExistsException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.FileTime;
@@ -94,6 +96,18 @@ public final class Fetcher implements AutoCloseable {
     } catch (IOException e) {
       Trees.delete(folder);
       throw e;
+    }
+  }
+
+  /**
+   * Makes a private folder whose path is the same in each run, unless the input has one already.
+   */
+  Path newFolder(Input input) throws IOException {
+    String name = "row-" + Ids.hex(Ids.of(List.of(input.key())));
+    try {
+      return Files.createDirectory(copies().resolve(name));
+    } catch (FileAlreadyExistsException _) {
+      return Files.createTempDirectory(copies(), name);
     }
   }
 

@@ -25,6 +25,7 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
 import java.util.SortedMap;
+import java.util.TreeMap;
 import java.util.function.Consumer;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
@@ -38,6 +39,7 @@ public final class FolderDestination implements Destination {
   private final @Nullable Folder out;
   private final List<Path> innerOuts;
   private final UnaryOperator<String> outName;
+  private final MadeFiles made;
   private final Volume volume;
   private final Fingerprinter fingerprinter;
 
@@ -46,7 +48,12 @@ public final class FolderDestination implements Destination {
    * of the other steps' folders that lie in this {@code out}.
    */
   public FolderDestination(
-      JobFolders folders, List<Path> innerOuts, UnaryOperator<String> outName, Volume volume) {
+      JobFolders folders,
+      List<Path> innerOuts,
+      UnaryOperator<String> outName,
+      MadeFiles made,
+      Volume volume) {
+    this.made = made;
     this.innerOuts = innerOuts;
     this.folders = folders;
     out = folders.out() == null ? null : new Folder(folders.out());
@@ -68,6 +75,25 @@ public final class FolderDestination implements Destination {
   @Override
   public String mainOutput(String input) {
     return hasOutputs() ? outName.apply(input) : "";
+  }
+
+  @Override
+  public boolean isInPlace() {
+    return made.isInPlace();
+  }
+
+  @Override
+  public List<MadePath> madeInPlace(String key) {
+    return made.ofItem(key);
+  }
+
+  @Override
+  public boolean isMadeElsewhere(String name) {
+    if (made.isEmpty()) {
+      return false;
+    }
+    String path = Names.whole(JobFolders.realOrAsGiven(locate(""))) + "/" + name;
+    return made.isOfOtherStep(path) && !made.isOfThisStep(path);
   }
 
   @Override
@@ -101,7 +127,14 @@ public final class FolderDestination implements Destination {
     Path real = JobFolders.real(locate(folder));
     Path top = JobFolders.real(locate(""));
     if (!real.startsWith(top)) {
-      return "a link leads it out of out, to " + Names.whole(real);
+      return "a link leads it out of "
+          + (isInPlace() ? "the job's folder" : "out")
+          + ", to "
+          + Names.whole(real);
+    }
+    if (isInPlace()
+        && Stat.of(JobFolders.nearestExisting(real)).device() != Stat.of(top).device()) {
+      return "it lies on another file system than the job's folder, so its old files could not be moved aside";
     }
     for (Path inner : innerOuts) {
       if (real.startsWith(inner)) {
@@ -161,6 +194,25 @@ public final class FolderDestination implements Destination {
         leaves.putAll(Trees.leaves(locate(name), name));
       }
     }
+    return read(leaves);
+  }
+
+  /**
+   * Reads all that has these paths. Dot files in a folder are left out, since tools put them there.
+   */
+  public List<Output> readInPlace(List<MadePath> paths) throws IOException {
+    Map<String, Stat> leaves = new TreeMap<>();
+    for (MadePath path : paths) {
+      for (String name : path.find(locate(""))) {
+        Map<String, Stat> found = Trees.leaves(locate(name), name);
+        found.keySet().removeIf(each -> each.indexOf("/.", name.length()) >= 0);
+        leaves.putAll(found);
+      }
+    }
+    return read(leaves);
+  }
+
+  private List<Output> read(Map<String, Stat> leaves) throws IOException {
     List<Output> outputs = new ArrayList<>();
     for (Map.Entry<String, Stat> leaf : leaves.entrySet()) {
       outputs.add(
@@ -180,7 +232,8 @@ public final class FolderDestination implements Destination {
   @Override
   public List<StagedFile> readStaged(Path folder, String main) throws IOException {
     SortedMap<String, Stat> leaves = Trees.stagedLeaves(folder);
-    if (!leaves.containsKey(Names.name(main))
+    if (!isInPlace()
+        && !leaves.containsKey(Names.name(main))
         && !Files.exists(Names.resolve(folder, Names.name(main)), NOFOLLOW_LINKS)) {
       throw new FileSystemException(
           main, null, "it was removed before it could be published. validate must leave it.");
@@ -189,7 +242,7 @@ public final class FolderDestination implements Destination {
     Set<String> checked = new HashSet<>();
     for (Map.Entry<String, Stat> leaf : leaves.entrySet()) {
       Path path = Names.resolve(folder, leaf.getKey());
-      if (leaf.getValue().isLink()) {
+      if (leaf.getValue().isLink() && !isInPlace()) {
         Path realFolder = folder.toRealPath();
         Path finalFolder = JobFolders.real(locate(Names.folder(main)));
         relocateLink(realFolder, leaf.getKey(), finalFolder);
@@ -202,9 +255,11 @@ public final class FolderDestination implements Destination {
       // The stamp is taken again, since a share may set the mtime only when the data arrives.
       Stat stat = Stat.of(path, NOFOLLOW_LINKS);
       Output output =
-          Output.read(Names.join(Names.folder(main), leaf.getKey()), path, stat, fingerprinter);
+          Output.read(Names.join(stagedAs(main), leaf.getKey()), path, stat, fingerprinter);
       Output published = ifIdentical(output, path, stat);
-      if (published != null && !foldersAreAsOpen(output.name(), path, main, checked)) {
+      if (published != null
+          && !isInPlace()
+          && !foldersAreAsOpen(output.name(), path, main, checked)) {
         published = null;
       }
       staged.add(new StagedFile(published == null ? output : published, path, published != null));

@@ -72,11 +72,15 @@ public final class FolderPublisher implements Publisher {
     if (change.altersAnything()) {
       setAllViewerFilesAside(change, isFolder, foreign, warn);
     }
-    boolean whole = differs && isFolder && foreign.isEmpty();
+    // A folder in the project may be a user's, with its own rights, so it is never exchanged.
+    boolean whole = differs && isFolder && foreign.isEmpty() && !destination.isInPlace();
     for (Output output : obsolete) {
       if (!whole || !change.isInMain(output)) {
         delete(output, change.oldMain());
       }
+    }
+    for (StagedFile file : destination.isInPlace() ? change.files() : List.<StagedFile>of()) {
+      createAsStaged(Names.folder(file.output().name()), change.folder());
     }
     for (StagedFile file : change.files()) {
       if (!change.isInMain(file.output())) {
@@ -100,6 +104,20 @@ public final class FolderPublisher implements Publisher {
     return () -> change.files().stream().map(StagedFile::output).toList();
   }
 
+  /** Creates a folder and those above it, with the rights that the command gave others. */
+  private void createAsStaged(String folder, Path staging) throws IOException {
+    if (!destination.exists(folder)) {
+      createAsStaged(Names.folder(folder), staging);
+      Path made = Files.createDirectories(destination.locate(folder));
+      int mode = Stat.of(made).mode();
+      int wanted = (mode & ~077) | (Stat.of(Names.resolve(staging, folder)).mode() & 077);
+      if (wanted != mode) {
+        Files.setAttribute(made, "unix:mode", wanted & 07777);
+      }
+      prepared.remove(folder);
+    }
+  }
+
   /** Puts one earlier file, link or empty folder of the item with this main output in its place. */
   public void putBack(StagedFile file, String main, Owners owners, Consumer<String> warn)
       throws IOException {
@@ -117,6 +135,10 @@ public final class FolderPublisher implements Publisher {
   private Set<String> foreignFiles(OutputChange change) throws IOException {
     Set<String> files = destination.filesIn(change.main());
     change.previous().forEach(output -> files.remove(output.name()));
+    if (destination.isInPlace()) {
+      change.files().forEach(file -> files.remove(file.output().name()));
+      files.removeIf(name -> Names.name(name).startsWith("."));
+    }
     return files;
   }
 
@@ -132,9 +154,14 @@ public final class FolderPublisher implements Publisher {
     change.files().forEach(file -> own.add(file.output().name()));
     for (String dataset : own) {
       boolean inFolder = isFolder && !dataset.equals(main) && Names.isWithin(dataset, main);
-      Set<String> longerNames = replaces && !inFolder ? extending(dataset) : Set.of();
+      Set<String> longerNames =
+          replaces && !inFolder && !destination.isInPlace() ? extending(dataset) : Set.of();
       Predicate<String> exists =
-          name -> !own.contains(name) && (!inFolder || foreign.contains(name)) && hasContent(name);
+          name ->
+              !own.contains(name)
+                  && (!inFolder || foreign.contains(name))
+                  && hasContent(name)
+                  && !destination.isMadeElsewhere(name);
       foreign.removeAll(setViewerFilesAside(change, dataset, longerNames, exists, warn));
     }
   }

@@ -201,6 +201,17 @@ public final class Formats {
         .toList();
   }
 
+  /**
+   * The names of the sidecars that can belong to no other file, so that its writer made them too.
+   */
+  static List<String> writtenWith(String path) {
+    boolean hasParts = List.of("shp", "tab", "mif").contains(extensionOf(path));
+    return sidecarsFor(extensionOf(path)).stream()
+        .filter(rule -> rule.inDigest && (rule.afterName || hasParts))
+        .map(rule -> rule.nameFor(Names.name(path)))
+        .toList();
+  }
+
   /** The spellings of the sidecars that a file of this kind commonly has, and of SQLite's log. */
   public static List<String> likelySidecars(String path) {
     Format format = rowFor(extensionOf(path));

@@ -111,6 +111,28 @@ public sealed interface Input extends Found {
     }
   }
 
+  /**
+   * A row of a sheet, or the one item of a job that has no input.
+   *
+   * @param modified the mtime of the sheet. It is no part of the stamp, since any row changes it.
+   */
+  record Row(String path, String variant, Stamp stamp, long modified) implements Input {
+    @Override
+    public long seenAt() {
+      return 0;
+    }
+
+    @Override
+    public Origin origin() {
+      return Origin.LISTING;
+    }
+
+    @Override
+    public Input with(String otherVariant, long otherSeenAt) {
+      return new Row(path, otherVariant, stamp, modified);
+    }
+  }
+
   /** A selected path that could not be stamped, such as a link to nothing. */
   record Broken(String path, String variant, String problem) implements Input {
     @Override
@@ -230,6 +252,13 @@ public sealed interface Input extends Found {
 
   Origin origin();
 
+  /** When the input was last written, in nanoseconds. */
+  default long modified() {
+    return isGroup()
+        ? group().stream().mapToLong(Input::modified).max().orElseThrow()
+        : stamp().mtime();
+  }
+
   /** The same input under another variant, or as seen at another time. */
   Input with(String otherVariant, long otherSeenAt);
 
@@ -240,7 +269,7 @@ public sealed interface Input extends Found {
 
   /** The same input from a {@link Listing}, with each of its files exchanged. */
   default Input withListed(UnaryOperator<ListedFile> exchange) {
-    if (this instanceof Broken) {
+    if (this instanceof Broken || this instanceof Row) {
       return this;
     }
     if (isGroup()) {

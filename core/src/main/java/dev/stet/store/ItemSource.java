@@ -29,6 +29,7 @@ import org.jspecify.annotations.Nullable;
  * combination of the values of {@code each}.
  *
  * @param keyOf gives the {@link ItemKey} of the group that a path belongs to; null without groups
+ * @param members how many members a group must have, or 0 for any number
  * @param variants what each combination adds to the key, in the order of keys; empty without {@code
  *     each}
  * @param check says which members of a group a read may take from the earlier reading
@@ -36,6 +37,7 @@ import org.jspecify.annotations.Nullable;
 public record ItemSource(
     Source base,
     @Nullable UnaryOperator<String> keyOf,
+    int members,
     List<String> variants,
     Check check,
     Readers readers)
@@ -71,7 +73,7 @@ public record ItemSource(
    * Any input may belong to any group, so all are seen first. The folders that could not be seen
    * then come first.
    */
-  private static Walk groups(Walk inputs, UnaryOperator<String> keyOf) throws InterruptedException {
+  private Walk groups(Walk inputs, UnaryOperator<String> keyOf) throws InterruptedException {
     HeldInputs held = new HeldInputs(inputs);
     Queue<Found> unreadable = new ArrayDeque<>();
     Map<String, IntStream.Builder> byKey = new HashMap<>();
@@ -90,9 +92,31 @@ public record ItemSource(
         return unreadable.poll();
       }
       String key = keys.next();
-      return Input.group(
-          key, requireNonNull(byKey.remove(key)).build().mapToObj(held::get).toList());
+      return group(key, requireNonNull(byKey.remove(key)).build().mapToObj(held::get).toList());
     };
+  }
+
+  private Input group(String key, List<Input> found) {
+    Input group = Input.group(key, found);
+    if (members == 0 || found.size() == members) {
+      return group;
+    }
+    List<String> shown = found.stream().limit(members + 1L).map(Input::path).toList();
+    String problem =
+        "it has %d where members = %d: %s%s. Add what is missing, or exclude what does not belong."
+            .formatted(
+                found.size(),
+                members,
+                String.join(", ", shown),
+                shown.size() < found.size() ? ", ..." : "");
+    return new Input.Group(
+        group.path(),
+        group.variant(),
+        group.stamp(),
+        group.seenAt(),
+        group.origin(),
+        found,
+        problem);
   }
 
   @Override
@@ -134,7 +158,7 @@ public record ItemSource(
   @Override
   public Input lookAgain(Input earlier) {
     return isGrouped()
-        ? Input.group(earlier.key(), earlier.group().stream().map(base::lookAgain).toList())
+        ? group(earlier.key(), earlier.group().stream().map(base::lookAgain).toList())
         : base.lookAgain(earlier).as(earlier.variant());
   }
 

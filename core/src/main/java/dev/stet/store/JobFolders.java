@@ -1,6 +1,7 @@
 package dev.stet.store;
 
 import static java.nio.file.LinkOption.NOFOLLOW_LINKS;
+import static java.util.Objects.requireNonNull;
 
 import dev.stet.files.Names;
 import dev.stet.files.Trees;
@@ -31,22 +32,23 @@ public record JobFolders(Path src, @Nullable Path out, Path state, List<Path> fe
   public static final String PRIVATE_CACHES = OWN_FOLDER + "/cache.d";
 
   public static JobFolders of(Settings job) throws IOException {
-    if (job.readsFolder() && !Files.isDirectory(job.src())) {
+    Path folder = isOneFile(job) ? requireNonNull(job.src().getParent()) : job.src();
+    if (job.readsFolder() && !Files.isDirectory(folder)) {
       String what =
           Files.exists(job.src())
-              ? " is not a folder. Set src to its folder, and include to its name."
+              ? " is neither a folder nor a regular file."
               : " does not exist. Check the path, and that its volume is mounted.";
       throw new StetException(
           StetException.Kind.CANNOT_RUN, "src " + Names.whole(job.src()) + what);
     }
-    Path src = real(job.src());
+    Path src = real(folder);
     Path state = real(job.state());
     List<Path> fenced = new ArrayList<>();
     Path out = job.out().orElse(null);
     // A bind mount is the same folder under another real path.
     checkApart(
         src,
-        out == null || !job.get(Keys.FROM).isEmpty()
+        out == null || !job.get(Keys.FROM).isEmpty() || job.runsInPlace()
             ? null
             : Files.exists(out) && Files.exists(src) && Files.isSameFile(src, out)
                 ? src
@@ -55,7 +57,7 @@ public record JobFolders(Path src, @Nullable Path out, Path state, List<Path> fe
     if (!src.startsWith(state)) {
       fenced.add(state);
     }
-    if (out != null) {
+    if (out != null && !job.runsInPlace()) {
       if (Files.exists(out, NOFOLLOW_LINKS) && !Files.isDirectory(out)) {
         throw new StetException(
             StetException.Kind.CANNOT_RUN,
@@ -79,7 +81,12 @@ public record JobFolders(Path src, @Nullable Path out, Path state, List<Path> fe
       }
       fenced.add(cache);
     }
-    return new JobFolders(tidy(job.src()), out == null ? null : tidy(out), job.state(), fenced);
+    return new JobFolders(tidy(folder), out == null ? null : tidy(out), job.state(), fenced);
+  }
+
+  /** Whether {@code src} is one file. The folder that holds it then stands for it here. */
+  public static boolean isOneFile(Settings job) {
+    return job.readsFolder() && Files.isRegularFile(job.src());
   }
 
   /**
@@ -109,7 +116,10 @@ public record JobFolders(Path src, @Nullable Path out, Path state, List<Path> fe
   public static void checkNames(Settings job) {
     checkApart(
         job.src().normalize(),
-        job.out().filter(_ -> job.get(Keys.FROM).isEmpty()).map(Path::normalize).orElse(null),
+        job.out()
+            .filter(_ -> job.get(Keys.FROM).isEmpty() && !job.runsInPlace())
+            .map(Path::normalize)
+            .orElse(null),
         job.state().normalize());
   }
 

@@ -15,6 +15,9 @@ public final class Selection {
   private final List<Glob> only;
   private final @Nullable String goal;
   private final @Nullable PathPattern match;
+  private final boolean includesAll;
+  private final @Nullable String oneFile;
+  private final @Nullable Predicate<String> isOutput;
 
   /** Whether {@code match} takes folders whole, as it may where there is no {@code include}. */
   private final boolean matchTakesFolders;
@@ -34,9 +37,19 @@ public final class Selection {
     this.exclude = Glob.filtering("exclude", exclude);
     this.only = Glob.filtering("only", only);
     this.goal = null;
+    includesAll = include.isEmpty();
+    oneFile = null;
+    isOutput = null;
   }
 
-  private Selection(Selection whole, @Nullable String goal) {
+  private Selection(
+      Selection whole,
+      @Nullable String goal,
+      @Nullable String oneFile,
+      @Nullable Predicate<String> isOutput) {
+    this.oneFile = oneFile;
+    this.isOutput = isOutput;
+    includesAll = whole.includesAll;
     match = whole.match;
     matchTakesFolders = whole.matchTakesFolders;
     include = whole.include;
@@ -47,12 +60,29 @@ public final class Selection {
 
   /** Returns this selection for a walk that lists only the folders on the way to one path. */
   public Selection towards(String path) {
-    return new Selection(this, path);
+    return new Selection(this, path, oneFile, isOutput);
+  }
+
+  /** Returns the selection of this one file at the top, whatever the globs say. */
+  public Selection ofOneFile(String name) {
+    return new Selection(this, goal, name, isOutput);
+  }
+
+  /** Returns this selection without the files and folders that commands make. */
+  public Selection without(Predicate<String> outputs) {
+    return new Selection(this, goal, oneFile, outputs);
+  }
+
+  /** Whether the globs select the row with this first cell, which may be any text. */
+  boolean takesRow(String path) {
+    return (includesAll || anyMatchesFile(include, path))
+        && !anyMatchesFile(exclude, path)
+        && (match == null || match.matches(path));
   }
 
   /** Returns this selection for a walk that looks at every input. */
   Selection everywhere() {
-    return new Selection(this, null);
+    return new Selection(this, null, oneFile, isOutput);
   }
 
   /**
@@ -62,6 +92,10 @@ public final class Selection {
    * @param isFolder is asked if the record does not tell
    */
   boolean selects(String path, @Nullable Reading recorded, BooleanSupplier isFolder) {
+    if (oneFile != null) {
+      // The file that src named before is gone, as the inputs of an earlier folder would be.
+      return true;
+    }
     if (recorded != null && recorded.stamp().isOfOneFile()) {
       return reaches(Names.folder(path)) && takesFile(path);
     }
@@ -136,9 +170,13 @@ public final class Selection {
   }
 
   boolean takesFile(String path) {
+    if (oneFile != null) {
+      return path.equals(oneFile);
+    }
     return anyMatchesFile(include, path)
         && !anyMatchesFile(exclude, path)
-        && (match == null || match.matches(path));
+        && (match == null || match.matches(path))
+        && (isOutput == null || !isOutput.test(path));
   }
 
   /** Whether a folder at this path is one input. */
@@ -166,7 +204,9 @@ public final class Selection {
   }
 
   private boolean excludesFolder(String path) {
-    return any(exclude, glob -> glob.matches(path));
+    return oneFile != null
+        || any(exclude, glob -> glob.matches(path))
+        || (isOutput != null && isOutput.test(path));
   }
 
   private static boolean anyMatchesFile(List<Glob> globs, String path) {

@@ -12,26 +12,29 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.concurrent.ThreadLocalRandom;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
  * A folder for files that are in the way, but that stet may not delete. Each use gets a new one.
  */
 final class SetAside {
-  private final Destination destination;
+  private final Supplier<Path> own;
   private @Nullable Path folder;
 
   SetAside(Destination destination) {
-    this.destination = destination;
+    own = () -> destination.locate(JobFolders.OWN_FOLDER);
+  }
+
+  /** Takes the folder that is stet's own. */
+  SetAside(Path own) {
+    this.own = () -> own;
   }
 
   /** Moves a file or folder there under this name, and returns its new place. */
   Path move(Path file, String name) throws IOException {
     if (folder == null || Files.exists(Names.resolve(folder, name), NOFOLLOW_LINKS)) {
-      folder =
-          destination
-              .locate(JobFolders.OWN_FOLDER)
-              .resolve("set-aside-" + Ids.hex(ThreadLocalRandom.current().nextLong()));
+      folder = own.get().resolve("set-aside-" + Ids.hex(ThreadLocalRandom.current().nextLong()));
     }
     Path place = Names.resolve(folder, name);
     Path parent = requireNonNull(place.getParent());

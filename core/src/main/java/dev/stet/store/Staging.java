@@ -81,6 +81,7 @@ public final class Staging implements Closeable {
             : state.resolve("staging.tmp");
     Staging staging = new Staging(destination, root, root, borrowsFolder, warn);
     staging.sweep();
+    staging.putBack();
     return staging;
   }
 
@@ -94,6 +95,28 @@ public final class Staging implements Closeable {
   public Staging closingWith(Closeable other) {
     afterwards = other;
     return this;
+  }
+
+  /**
+   * The folder beside a staging folder that holds the old outputs of commands that run in place.
+   */
+  private static Path asideOf(Path staging) {
+    return staging.resolveSibling(
+        Names.last(staging).replace("staging", "aside").replace(".tmp", ".d"));
+  }
+
+  /**
+   * Clears the way for an item's command. It returns null unless that writes its outputs in place.
+   */
+  public @Nullable InPlace clearWayFor(String key) throws IOException {
+    return destination.isInPlace() ? InPlace.begin(destination, asideOf(ofItems), key, warn) : null;
+  }
+
+  /** The tasks on Slurm share one folder for that, so only the run's own staging may do this. */
+  private void putBack() throws IOException {
+    if (destination.isInPlace() && root.equals(ofItems)) {
+      InPlace.recover(destination.locate(""), asideOf(root), warn);
+    }
   }
 
   public Path root() throws IOException {
@@ -168,6 +191,9 @@ public final class Staging implements Closeable {
   }
 
   private Optional<Path> templateFor(String main) throws IOException {
+    if (destination.isInPlace()) {
+      return Optional.empty();
+    }
     Optional<Path> template = templateFolders.get(Names.folder(main));
     if (template == null) {
       template = differingFolder(Names.folder(main));
@@ -299,6 +325,7 @@ public final class Staging implements Closeable {
     if (store == null) {
       return;
     }
+    putBack();
     sweep();
     Path parent = requireNonNull(root.getParent());
     if (borrowsFolder && Trees.list(parent).isEmpty()) {

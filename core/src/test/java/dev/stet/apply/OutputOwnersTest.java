@@ -7,8 +7,10 @@ import dev.stet.fingerprint.Volume;
 import dev.stet.manifest.Entry;
 import dev.stet.manifest.Manifest;
 import dev.stet.plan.OutputNames;
+import dev.stet.settings.Settings;
 import dev.stet.store.FolderDestination;
 import dev.stet.store.JobFolders;
+import dev.stet.store.MadeFiles;
 import dev.stet.store.Output;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -31,7 +33,12 @@ class OutputOwnersTest {
       OutputOwners owners =
           new OutputOwners(
               manifest,
-              new FolderDestination(folders, List.of(), key -> key, Volume.of(root)),
+              new FolderDestination(
+                  folders,
+                  List.of(),
+                  key -> key,
+                  MadeFiles.ofOthers(Settings.DEFAULTS),
+                  Volume.of(root)),
               new OutputNames(),
               _ -> true,
               folders);

@@ -14,10 +14,12 @@ import dev.stet.plan.DueItem;
 import dev.stet.report.Reason;
 import dev.stet.report.Result;
 import dev.stet.report.Usage;
+import dev.stet.settings.Settings;
 import dev.stet.store.Destination;
 import dev.stet.store.FolderDestination;
 import dev.stet.store.Input;
 import dev.stet.store.JobFolders;
+import dev.stet.store.MadeFiles;
 import dev.stet.store.Output;
 import dev.stet.store.Reading;
 import dev.stet.store.Staging;
@@ -44,6 +46,7 @@ class RestorerTest {
             new JobFolders(root, out, out.resolve(".stet"), List.of()),
             List.of(),
             name -> name,
+            MadeFiles.ofOthers(Settings.DEFAULTS),
             Volume.LOCAL);
     Input input = Input.file("a", Stamp.NONE, 0, true);
     Reading reading = Reading.of(input, CONTENT, List.of(), 0, null);

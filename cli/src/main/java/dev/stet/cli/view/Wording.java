@@ -229,6 +229,7 @@ final class Wording {
   static String meaning(Reason reason) {
     return switch (reason) {
       case FORCED -> "a run was forced";
+      case ALWAYS -> "it runs every time";
       case RETRY -> "its last try failed or was cut off";
       case NEW -> "it has no record";
       case RECIPE -> "the recipe changed";

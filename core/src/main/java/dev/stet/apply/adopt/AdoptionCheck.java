@@ -14,6 +14,9 @@ import dev.stet.plan.ItemCheck;
 import dev.stet.report.Result;
 import dev.stet.report.Usage;
 import dev.stet.store.Destination;
+import dev.stet.store.FolderDestination;
+import dev.stet.store.InPlace;
+import dev.stet.store.MadePath;
 import dev.stet.store.Output;
 import dev.stet.store.OutputCheck;
 import dev.stet.store.Reading;
@@ -67,15 +70,16 @@ public record AdoptionCheck(
     String main = destination.mainOutput(item.key());
     Entry.Made made = item.entry().made();
     boolean wasRemoved = check.policy().temporary() && made != null && made.output().equals(main);
-    if (!main.isEmpty() && !wasRemoved && !destination.exists(main)) {
-      return new Stays("its output " + main + " is missing");
+    String missing = main.isEmpty() || wasRemoved ? null : missing(item.key(), main);
+    if (missing != null) {
+      return new Stays("its output " + missing + " is missing");
     }
     Reading reading =
         item.reading() != null ? item.reading() : source.read(item.input(), item.lastReading());
     if (made != null && reading.changeSince(made.reading(), item.input()) != null) {
       return new Stays("it differs from its record");
     }
-    if (made == null || !made.output().equals(main)) {
+    if (made == null || !made.output().equals(main) || !hasOnRecord(item)) {
       return judgeUnrecorded(item, reading, main);
     }
     OutputCheck outputs = check.checkOutputs(item.entry());
@@ -85,9 +89,35 @@ public record AdoptionCheck(
         : adopted(item, reading, current, made.at(), made.millis(), made.facts());
   }
 
+  private @Nullable String missing(String key, String main) throws IOException {
+    if (!destination.isInPlace()) {
+      return destination.exists(main) ? null : main;
+    }
+    MadePath missing = InPlace.missing(destination.locate(""), destination.madeInPlace(key));
+    return missing == null ? null : missing.name();
+  }
+
+  /** False if {@code makes} has gained a path since the item ran. */
+  private boolean hasOnRecord(DueItem item) {
+    List<Output> recorded = item.entry().outputs();
+    return destination.madeInPlace(item.key()).stream()
+        .allMatch(
+            path ->
+                path.isSidecar()
+                    || recorded.stream().anyMatch(output -> path.covers(output.name())));
+  }
+
   private Decision judgeUnrecorded(DueItem item, Reading reading, String main) throws IOException {
-    List<Output> outputs = main.isEmpty() ? List.of() : destination.readWithSidecars(main);
-    String flaw = main.isEmpty() ? null : flaw(main, outputs);
+    List<Output> outputs;
+    String flaw;
+    if (destination instanceof FolderDestination folder && folder.isInPlace()) {
+      List<MadePath> paths = folder.madeInPlace(item.key());
+      outputs = folder.readInPlace(paths);
+      flaw = flawInPlace(paths, outputs);
+    } else {
+      outputs = main.isEmpty() ? List.of() : destination.readWithSidecars(main);
+      flaw = main.isEmpty() ? null : flaw(main, outputs);
+    }
     if (flaw != null) {
       return new Stays(flaw);
     }
@@ -97,7 +127,7 @@ public record AdoptionCheck(
     if (main.isEmpty()) {
       // Without an output, the time is the only sign that an input was never processed.
       long arrived =
-          TimeUnit.NANOSECONDS.toMillis(Math.max(reading.stamp().mtime(), reading.stamp().ctime()));
+          TimeUnit.NANOSECONDS.toMillis(Math.max(item.input().modified(), reading.stamp().ctime()));
       return lastRan > 0 && arrived > lastRan
           ? new Stays("it has no record, and arrived after the command last ran")
           : adopted(item, reading, outputs, rules.clock().millis(), 0, "");
@@ -109,8 +139,8 @@ public record AdoptionCheck(
             .toList();
     long written = byAge.getLast().mtime();
     // A command such as cp -p gives each output the mtime of its own member of the input.
-    Output oldest = written == reading.stamp().mtime() ? byAge.getLast() : byAge.getFirst();
-    return reading.stamp().mtime() > oldest.mtime()
+    Output oldest = written == item.input().modified() ? byAge.getLast() : byAge.getFirst();
+    return item.input().modified() > oldest.mtime()
         ? new Stays("it is newer than its output " + oldest.name())
         : adopted(item, reading, outputs, TimeUnit.NANOSECONDS.toMillis(written), 0, "");
   }
@@ -130,6 +160,22 @@ public record AdoptionCheck(
         .findFirst()
         .map(output -> "its output " + output.name() + " is empty")
         .orElse(null);
+  }
+
+  private @Nullable String flawInPlace(List<MadePath> paths, List<Output> outputs) {
+    for (MadePath path : paths) {
+      if (!path.isSidecar()
+          && outputs.stream()
+              .noneMatch(output -> path.covers(output.name()) && output.size() > 0)) {
+        return "its output " + path.name() + " is empty";
+      }
+      String missing =
+          path.isSidecar() || path.isGlob() ? null : destination.missingPart(path.name());
+      if (missing != null) {
+        return "its output " + missing + " is missing";
+      }
+    }
+    return null;
   }
 
   private Decision judgeByImport(

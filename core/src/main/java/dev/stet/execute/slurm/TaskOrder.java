@@ -9,6 +9,7 @@ import dev.stet.process.Deadline;
 import dev.stet.recipe.Recipe;
 import dev.stet.settings.Keys;
 import dev.stet.settings.Location;
+import dev.stet.settings.MadeBySteps;
 import dev.stet.settings.Setting;
 import dev.stet.settings.Settings;
 import dev.stet.store.Input;
@@ -50,6 +51,7 @@ record TaskOrder(Settings job, List<Input> inputs, @Nullable Terms terms) {
   private static final int WHOLE_FOLDER = 2;
   private static final int GROUP = 3;
   private static final int BROKEN = 4;
+  private static final int ROW = 5;
 
   /**
    * What a task that processes items is told.
@@ -118,6 +120,9 @@ record TaskOrder(Settings job, List<Input> inputs, @Nullable Terms terms) {
     Map<String, String> fromFolders = new TreeMap<>();
     job.get(Keys.FROM_FOLDERS).forEach((step, folder) -> fromFolders.put(step, folder.text()));
     to.texts(fromFolders);
+    MadeBySteps made = job.get(Keys.MADE_BY_STEPS);
+    List.of(made.before(), made.beside(), made.after(), job.get(Keys.TYPED_NAMES))
+        .forEach(texts -> packTexts(texts, to));
     for (Setting<?> row : Keys.TABLE.rows()) {
       if (row.isOnNodes()) {
         packTexts(absolute.texts(row), to);
@@ -141,6 +146,12 @@ record TaskOrder(Settings job, List<Input> inputs, @Nullable Terms terms) {
                 fromFolders.put(
                     step, Settings.DEFAULTS.withTexts(Keys.SRC, List.of(folder)).get(Keys.SRC)));
     job = job.with(Keys.FROM_FOLDERS, fromFolders).with(Keys.DIRECTORY, Optional.of(directory));
+    job =
+        job.with(
+                Keys.MADE_BY_STEPS,
+                new MadeBySteps(
+                    list(from, from::text), list(from, from::text), list(from, from::text)))
+            .with(Keys.TYPED_NAMES, list(from, from::text));
     for (Setting<?> row : Keys.TABLE.rows()) {
       if (row.isOnNodes()) {
         job = job.withTexts(row, list(from, from::text));
@@ -182,6 +193,7 @@ record TaskOrder(Settings job, List<Input> inputs, @Nullable Terms terms) {
         to.count(GROUP).count(group.count());
         group.group().forEach(member -> packInput(member, to));
       }
+      case Input.Row row -> to.count(ROW).word(row.modified());
       case Input.Broken broken -> to.count(BROKEN).text(broken.problem());
     }
   }
@@ -207,6 +219,7 @@ record TaskOrder(Settings job, List<Input> inputs, @Nullable Terms terms) {
               origin,
               list(from, () -> unpackInput(from, seenAt)),
               null);
+      case ROW -> new Input.Row(path, variant, stamp, from.word());
       default -> new Input.Broken(path, variant, from.text());
     };
   }

@@ -16,7 +16,6 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
-import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
 import java.util.stream.Collectors;
@@ -71,25 +70,12 @@ public record Mapping(
         settings.get(RecordKeys.NULL).stream()
             .map(String::strip)
             .collect(Collectors.toUnmodifiableSet()),
-        new FileFormat(
-            settings.get(RecordKeys.ENCODING).orElse(null),
-            character(settings.get(RecordKeys.SEPARATOR)),
-            settings.get(RecordKeys.QUOTE).orElse(null),
-            settings.get(RecordKeys.HEADER),
-            settings.get(RecordKeys.FOOTER).orElse(null),
-            settings.get(RecordKeys.SKIP).orElse(null),
-            settings.get(RecordKeys.COMMENT).orElse(null),
-            character(settings.get(RecordKeys.ESCAPE)),
-            accepted.contains(Accepted.EXTRA_CELLS)),
+        FileFormat.of(settings),
         settings.get(RecordKeys.OPTIONAL).stream()
             .map(RawRecord::fold)
             .collect(Collectors.toUnmodifiableSet()),
         accepted,
         function);
-  }
-
-  private static @Nullable Character character(Optional<String> given) {
-    return given.filter(text -> !text.isEmpty()).map(text -> text.charAt(0)).orElse(null);
   }
 
   public boolean accepts(Accepted doubt) {

@@ -215,7 +215,8 @@ final class DelimitedReader extends RecordReader {
 
   @Override
   public Optional<Header> header() {
-    return Optional.ofNullable(header).map(known -> new Header(known.names(), known.line()));
+    return Optional.ofNullable(header)
+        .map(known -> new Header(known.names(), known.line(), known.cells().separator()));
   }
 
   private BadRecord wrongWidth(int index, String advice) {

@@ -1,8 +1,12 @@
 package dev.stet.records.read;
 
+import dev.stet.job.StetException;
+import dev.stet.settings.RecordKeys;
+import dev.stet.settings.Settings;
 import java.nio.charset.Charset;
 import java.util.List;
 import java.util.Objects;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -27,6 +31,55 @@ public record FileFormat(
     @Nullable Character escape,
     boolean extraCells) {
   private static final List<Character> USUAL_SEPARATORS = List.of(',', ';', '\t', '|');
+
+  private static final int MAX_FOOTER = 10_000;
+
+  /** Takes the values of the {@link RecordKeys} that describe a file. */
+  public static FileFormat of(Settings job) {
+    return new FileFormat(
+        job.get(RecordKeys.ENCODING).orElse(null),
+        character(job.get(RecordKeys.SEPARATOR)),
+        job.get(RecordKeys.QUOTE).orElse(null),
+        job.get(RecordKeys.HEADER),
+        job.get(RecordKeys.FOOTER).orElse(null),
+        job.get(RecordKeys.SKIP).orElse(null),
+        job.get(RecordKeys.COMMENT).orElse(null),
+        character(job.get(RecordKeys.ESCAPE)),
+        job.get(RecordKeys.ACCEPT).contains("extra-cells"));
+  }
+
+  /** Refuses values of those keys that no file could have. */
+  public static void check(Settings job) {
+    String separator = job.get(RecordKeys.SEPARATOR).orElse(null);
+    refuseIf("".equals(separator), "separator", "it is empty. Give one character, such as \";\"");
+    refuseIf(
+        job.get(RecordKeys.QUOTE).orElse("\"").equals(separator),
+        "separator",
+        "it is the same character as quote");
+    String escape = job.get(RecordKeys.ESCAPE).orElse(null);
+    refuseIf(
+        escape != null && (escape.isEmpty() || escape.equals(separator)),
+        "escape",
+        "give one character that is not the separator, such as '\\'");
+    refuseIf(
+        job.get(RecordKeys.COMMENT).filter(String::isBlank).isPresent(),
+        "comment",
+        "it is empty. Give the text that starts a comment, such as \"#\"");
+    refuseIf(job.get(RecordKeys.SKIP).orElse(0) < 0, "skip", "it cannot be negative");
+    int footer = job.get(RecordKeys.FOOTER).orElse(0);
+    refuseIf(
+        footer < 0 || footer > MAX_FOOTER, "footer", "it is from 0 to " + MAX_FOOTER + " rows");
+  }
+
+  private static void refuseIf(boolean isWrong, String setting, String why) {
+    if (isWrong) {
+      throw StetException.invalid(setting, why);
+    }
+  }
+
+  private static @Nullable Character character(Optional<String> given) {
+    return given.filter(text -> !text.isEmpty()).map(text -> text.charAt(0)).orElse(null);
+  }
 
   /** A splitter for each separator that a file may have. */
   List<CellSplitter> splitters() {

@@ -39,8 +39,8 @@ public abstract sealed class RecordReader implements Closeable
 
   private @Nullable ResumePoint lastRow;
 
-  /** The names of a file's columns, and the number of their line. */
-  public record Header(List<String> names, long line) {}
+  /** The names of a file's columns, the number of their line, and what stands between them. */
+  public record Header(List<String> names, long line, char separator) {}
 
   @FunctionalInterface
   private interface Kind {

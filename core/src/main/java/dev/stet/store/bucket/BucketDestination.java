@@ -14,6 +14,7 @@ import dev.stet.store.Destination;
 import dev.stet.store.FolderDestination;
 import dev.stet.store.JobFolders;
 import dev.stet.store.ListedFile;
+import dev.stet.store.MadeFiles;
 import dev.stet.store.Output;
 import dev.stet.store.Publisher;
 import dev.stet.store.StagedFile;
@@ -225,6 +226,7 @@ public final class BucketDestination implements Destination {
             new JobFolders(scratch, scratch, scratch.resolve(JobFolders.OWN_FOLDER), List.of()),
             List.of(),
             outName,
+            MadeFiles.ofOthers(Settings.DEFAULTS),
             Volume.LOCAL)
         .staging(warn);
   }

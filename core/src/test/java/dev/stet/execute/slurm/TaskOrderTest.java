@@ -50,7 +50,7 @@ class TaskOrderTest {
             Input.WholeFolder.class,
             Input.Broken.class);
     try (Readers readers = new Readers(Volume.LOCAL, 1)) {
-      Source items = new ItemSource(files, _ -> "all", List.of(variant), Check.STAT, readers);
+      Source items = new ItemSource(files, _ -> "all", 0, List.of(variant), Check.STAT, readers);
       Input seen = items.lookAgain(received);
       assertThat(seen.key()).isEqualTo(sent.key());
       assertThat(seen.stamp()).isEqualTo(sent.stamp());

@@ -1,0 +1,251 @@
+package dev.stet.store;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+
+import dev.stet.files.Causes;
+import dev.stet.files.Ids;
+import dev.stet.files.Names;
+import dev.stet.fingerprint.Digest;
+import dev.stet.fingerprint.Stamp;
+import dev.stet.fingerprint.Stat;
+import dev.stet.job.StetException;
+import dev.stet.records.read.BadFile;
+import dev.stet.records.read.RawRecord;
+import dev.stet.settings.Keys;
+import dev.stet.settings.Settings;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The rows of a job's {@code rows}, with the cells that the job uses. A survey reads the file, and
+ * all that follows goes by that reading, whatever happens to the file. It is thread-safe.
+ */
+public final class Sheet {
+  /**
+   * What a job takes of each row.
+   *
+   * @param needed the placeholders that only a column can give
+   * @param optional the built-in placeholders for which a column of that name stands
+   * @param reserved the placeholders that have another meaning, which no column may have too
+   * @param whole whether the work gets all cells
+   */
+  public record Use(
+      List<String> needed, List<String> optional, Set<String> reserved, boolean whole) {}
+
+  /**
+   * One row.
+   *
+   * @param cells by their placeholders, and if the work gets all, by their columns too
+   * @param alone the text of a file with this row alone, if the work gets all cells
+   */
+  record Row(Digest digest, Map<String, String> cells, @Nullable String alone, long line) {}
+
+  /**
+   * One reading of the file. The rows are under their paths, and {@code paths} has those in order.
+   */
+  record Rows(Stamp stamp, Map<String, Row> byPath, List<String> paths) {}
+
+  private static final int COLUMNS_SHOWN = 20;
+
+  private final Path file;
+  private final String shown;
+  private final Map<String, String> format;
+  private final Use use;
+  private volatile @Nullable Rows rows;
+
+  public Sheet(Settings job, Use use) {
+    Path given = job.get(Keys.ROWS).orElseThrow();
+    file = job.directory().resolve(given);
+    shown = Names.whole(given);
+    format = job.get(Keys.ROWS_FORMAT);
+    this.use = use;
+  }
+
+  Path file() {
+    return file;
+  }
+
+  public boolean exists() {
+    return Files.exists(file);
+  }
+
+  /** The cells of a row. There are none if the row is gone, or the file has not been read. */
+  public Map<String, String> cells(String path) {
+    Rows known = rows;
+    Row row = known == null ? null : known.byPath.get(path);
+    return row == null ? Map.of() : row.cells;
+  }
+
+  Rows rows() {
+    Rows known = rows;
+    return known != null ? known : readAgain();
+  }
+
+  /** Reads the file, unless it is certain to be as it was last read. */
+  public synchronized void refresh() {
+    Rows known = rows;
+    Stat stat = known == null ? null : Stat.ifReachable(file);
+    if (stat == null || !stat.stamp().sameStat(requireNonNull(known).stamp)) {
+      readAgain();
+    }
+  }
+
+  private synchronized Rows readAgain() {
+    try {
+      Stamp stamp = Stat.of(file).stamp();
+      if (stamp.size() == 0) {
+        throw new BadFile(
+            "it is empty, as a failed download or export would be. It needs a header, even without rows");
+      }
+      Map<String, Row> byPath = read(stamp.size());
+      if (!Stat.of(file).stamp().sameMtime(stamp)) {
+        throw new StetException(
+            StetException.Kind.CANNOT_RUN,
+            "rows: " + shown + " was written to while it was read. Run again.");
+      }
+      List<String> paths = new ArrayList<>(byPath.keySet());
+      paths.sort(Names.orderFor(paths));
+      Rows found = new Rows(stamp, byPath, paths);
+      rows = found;
+      return found;
+    } catch (BadFile e) {
+      String complaint = String.valueOf(e.getMessage());
+      throw new StetException(
+          StetException.Kind.INVALID_JOB,
+          shown + (complaint.startsWith("line ") ? ", " : ": ") + SheetFile.advise(complaint),
+          e);
+    } catch (IOException e) {
+      throw new StetException(
+          StetException.Kind.CANNOT_RUN,
+          "cannot read rows "
+              + Names.whole(file)
+              + ": "
+              + Causes.of(e)
+              + ". Check the path. If a step makes the file, list it in that step's makes.",
+          e);
+    }
+  }
+
+  private Map<String, Row> read(long length) throws IOException {
+    Map<String, Row> byPath = new LinkedHashMap<>();
+    try (SheetFile sheet = new SheetFile(file, length, format, use.needed)) {
+      Set<String> columns = new LinkedHashSet<>(sheet.columns());
+      Map<String, String> columnOf = columnsFor(columns);
+      String first = columns.isEmpty() ? null : columns.iterator().next();
+      for (Map<String, String> cells = sheet.next(); cells != null; cells = sheet.next()) {
+        // In JSON Lines, any row may be the first to have a field.
+        if (columns.addAll(cells.keySet())) {
+          columnOf = columnsFor(columns);
+          first = columns.iterator().next();
+        }
+        String path = first == null ? "" : cells.getOrDefault(first, "").strip();
+        if (first == null || path.isEmpty()) {
+          throw new BadFile(
+              sheet.line(),
+              "its first column is empty, and that is what names the row's item. Fill it in, or delete the row");
+        }
+        cells.put(first, path);
+        Row same = byPath.put(path, rowOf(cells, columnOf, sheet));
+        if (same != null) {
+          throw new BadFile(
+              sheet.line(),
+              "its first column, "
+                  + path
+                  + ", is that of line "
+                  + same.line
+                  + " too, and that is what names the row's item. Put a column first that differs in every row");
+        }
+      }
+      checkNeeded(columns, columnOf);
+    }
+    return byPath;
+  }
+
+  private Row rowOf(Map<String, String> all, Map<String, String> columnOf, SheetFile sheet) {
+    Map<String, String> cells = new HashMap<>(use.whole ? all : Map.of());
+    String alone = use.whole ? sheet.alone(all) : null;
+    List<String> fields = new ArrayList<>(List.of(requireNonNullElse(alone, "")));
+    for (String name : use.needed) {
+      cells.put(name, "");
+    }
+    columnOf.forEach(
+        (name, column) -> {
+          String cell = all.get(column);
+          if (cell != null) {
+            cells.put(name, cell);
+          }
+          // An empty cell and a field that is absent say the same, unless a built-in value stands
+          // in.
+          if (cell != null && (!cell.isEmpty() || !use.needed.contains(name))) {
+            Collections.addAll(fields, name, cell);
+          }
+        });
+    return new Row(Ids.digestOf(fields), Map.copyOf(cells), alone, sheet.line());
+  }
+
+  /**
+   * The column of each placeholder that has one. Case, spaces and a # at the start do not count.
+   */
+  private Map<String, String> columnsFor(Set<String> columns) throws BadFile {
+    for (String column : columns) {
+      if (use.reserved.contains(column)) {
+        throw new BadFile(
+            "it has a column "
+                + column
+                + ", and {"
+                + column
+                + "} has another meaning in this job. Rename one of the two");
+      }
+    }
+    Map<String, String> columnOf = new TreeMap<>();
+    for (String name : Stream.concat(use.needed.stream(), use.optional.stream()).toList()) {
+      List<String> fitting =
+          columns.contains(name)
+              ? List.of(name)
+              : columns.stream()
+                  .filter(
+                      column ->
+                          RawRecord.fold(column.replaceFirst("^#", ""))
+                              .equals(RawRecord.fold(name)))
+                  .toList();
+      if (fitting.size() > 1) {
+        throw new BadFile(
+            "{"
+                + name
+                + "} could be the column "
+                + String.join(" or ", fitting)
+                + ". Spell it as one of them, or rename one");
+      }
+      fitting.forEach(column -> columnOf.put(name, column));
+    }
+    return columnOf;
+  }
+
+  private void checkNeeded(Set<String> columns, Map<String, String> columnOf) throws BadFile {
+    for (String name : use.needed) {
+      if (!columnOf.containsKey(name) && !columns.isEmpty()) {
+        throw new BadFile(
+            "it has no column for {"
+                + name
+                + "}. Its columns are: "
+                + String.join(", ", columns.stream().limit(COLUMNS_SHOWN).toList())
+                + ". Mend the placeholder, or write {{"
+                + name
+                + "}} for the text itself. If the header is not the first line, or there is none, set skip or header");
+      }
+    }
+  }
+}
