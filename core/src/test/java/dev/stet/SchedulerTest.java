@@ -492,7 +492,10 @@ class SchedulerTest {
         .apply();
 
     assertThat(scratch.read("loaded")).isEqualTo("a");
-    assertThat(scratch.warnings).singleElement().asString().contains("step one", "needs");
+    assertThat(scratch.warnings)
+        .satisfiesExactly(
+            text -> assertThat(text).contains("neither {in} nor {out}"),
+            text -> assertThat(text).contains("step one", "needs"));
   }
 
   @ParameterizedTest

@@ -35,7 +35,7 @@ public final class RecipeDependencies {
           name
               + " "
               + how
-              + " during the run. It is part of the recipe, so what was in flight is discarded. Run again; or, if the command writes it or it does not shape the outputs, take it out with a !GLOB: depends = [\"!"
+              + " during the run. It is part of the recipe, so what was in flight is discarded. Run again. If the command writes it as a result, list it in makes. If it does not shape the outputs, take it out with a !GLOB: depends = [\"!"
               + Names.normalize(name)
               + "\"]");
     }

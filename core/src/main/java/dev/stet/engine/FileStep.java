@@ -11,7 +11,6 @@ import dev.stet.execute.slurm.SlurmExecutor;
 import dev.stet.files.Causes;
 import dev.stet.inspect.Explainer;
 import dev.stet.inspect.Repair;
-import dev.stet.job.StetException;
 import dev.stet.manifest.Entry;
 import dev.stet.manifest.Lock;
 import dev.stet.manifest.Manifest;
@@ -64,6 +63,7 @@ final class FileStep extends OpenStep {
   final @Nullable Remakes remakes;
 
   private final CheckedJob checked;
+  private final StepProbe probe;
 
   /** The items that failed or were deferred before the last survey. */
   private final Set<String> undone = new HashSet<>();
@@ -73,11 +73,8 @@ final class FileStep extends OpenStep {
   private @Nullable Manifest manifest;
   private @Nullable Stores stores;
   private @Nullable OpenJob job;
-  private @Nullable String probed;
-  private @Nullable Predicate<String> isAlwaysDue;
 
-  /** Why the step cannot be surveyed, if that is no reason to stop the other steps. */
-  private @Nullable StetException failure;
+  private @Nullable Predicate<String> isAlwaysDue;
 
   private @Nullable ImportedManifest imported;
   private @Nullable WorkPlan plan;
@@ -101,6 +98,7 @@ final class FileStep extends OpenStep {
       RunOptions options) {
     super(step, shared, reports, slots);
     this.checked = checked;
+    probe = new StepProbe(checked, slots, cancellation, shared.pipeline().hasSeveralSteps());
     this.options = options;
     settings = step.settings();
     isAlwaysDue = settings.get(Keys.ALWAYS) && request.isGuarded() ? _ -> true : null;
@@ -143,7 +141,9 @@ final class FileStep extends OpenStep {
       // A mistake in the sheet then stops the run before the steps that this one needs have run.
       sheet.refresh();
     }
-    if (!needs.isEmpty() || !openJobUnlessProbeFails(reporter::warn)) {
+    if (needs.isEmpty() && probe.failure() == null) {
+      openJob(reporter::warn);
+    } else {
       reporter.started("");
     }
     if (request.handWritten() != null && settings.readsFolder()) {
@@ -179,12 +179,13 @@ final class FileStep extends OpenStep {
 
   @Override
   Plan examine() throws IOException, InterruptedException {
-    if (lacksSheet() && needs.owedToAll() instanceof Upstream cause) {
+    Upstream cause = lacksSheet() ? needs.owedToAll() : null;
+    if (cause != null) {
       return giveUp("its rows are not there, since " + cause.note());
     }
-    // A file of depends that a needed step has yet to make is no mistake.
-    if (job == null && !openJobUnlessProbeFails(needs.haveWork() ? _ -> {} : reporter::warn)) {
-      return giveUp(String.valueOf(requireNonNull(failure).getMessage()));
+    String failure = probe.failure();
+    if (failure != null) {
+      return giveUp(failure);
     }
     followOtherSteps();
     return survey();
@@ -470,40 +471,15 @@ final class FileStep extends OpenStep {
 
   private void followOtherSteps() throws IOException, InterruptedException {
     if (job == null) {
-      openJob(_ -> {});
+      // A file of depends that a needed step has yet to make is no mistake.
+      openJob(needs.haveWork() ? _ -> {} : reporter::warn);
     }
     announcer().learnFromSample();
     inputs.follow();
   }
 
-  /** A step on its own has no other to go on with, so there a failed probe ends the operation. */
-  private boolean openJobUnlessProbeFails(Consumer<String> warnOfRecipe)
-      throws IOException, InterruptedException {
-    try {
-      if (failure == null) {
-        probe();
-      }
-    } catch (StetException e) {
-      if (!shared.pipeline().hasSeveralSteps()) {
-        throw e;
-      }
-      failure = e;
-    }
-    if (failure == null) {
-      openJob(warnOfRecipe);
-    }
-    return failure == null;
-  }
-
-  private void probe() throws IOException, InterruptedException {
-    if (checked.templates().probe() != null && probed == null) {
-      probed =
-          cancellation.interruptibly(() -> slots.holding(() -> requireNonNull(checked.probe())));
-    }
-  }
-
   private void openJob(Consumer<String> warnOfRecipe) throws IOException, InterruptedException {
-    probe();
+    String probed = probe.output();
     JobContext context =
         new JobContext(
             manifest(),

@@ -55,7 +55,7 @@ final class MadePlaces {
               : isTree
                   && takesHints
                   && made.mayLieIn(path)
-                  && (Names.isWithin(made.folder(), path)
+                  && (made.liesIn(path)
                       || Files.isDirectory(
                           Names.resolve(step.step().settings().directory(), name)));
       if (concerns) {

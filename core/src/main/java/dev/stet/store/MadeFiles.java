@@ -116,8 +116,7 @@ public final class MadeFiles {
     }
     return isOfThisStep(path)
         || covers(after, path, path)
-        || Stream.concat(own.stream(), others.stream())
-            .anyMatch(made -> Names.isWithin(made.folder(), path));
+        || Stream.concat(own.stream(), others.stream()).anyMatch(made -> made.liesIn(path));
   }
 
   /** Whether this very path is in the {@code makes} of this step or a later one. */

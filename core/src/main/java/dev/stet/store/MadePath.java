@@ -105,9 +105,14 @@ public final class MadePath {
     return name.startsWith(start) && Glob.covers(below, belowFolder(name));
   }
 
+  /** Whether all that it matches lies below this folder. */
+  public boolean liesIn(String folder) {
+    return Names.isWithin(folder(), folder);
+  }
+
   /** Whether something that it matches may lie below this folder. */
   public boolean mayLieIn(String folder) {
-    return Names.isWithin(folder(), folder)
+    return liesIn(folder)
         || (folder.startsWith(start)
             && below.stream().anyMatch(glob -> glob.mayMatchBelow(belowFolder(folder))));
   }
@@ -119,7 +124,7 @@ public final class MadePath {
   public boolean isDistinctIn(String folder) {
     return !isGlob()
         || !Names.name(name()).replaceAll("[*?.]", "").isEmpty()
-        || (folder().length() > folder.length() && Names.isWithin(folder(), folder));
+        || (folder().length() > folder.length() && liesIn(folder));
   }
 
   /** One name that it would match. Two globs that share a name mostly match each other's. */

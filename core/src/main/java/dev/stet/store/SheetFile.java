@@ -44,18 +44,29 @@ final class SheetFile implements Closeable {
   SheetFile(Path file, long length, Map<String, String> declared, List<String> needed)
       throws IOException {
     FileFormat format = formatOf(declared);
-    RecordReader found = RecordReader.open(file, length, ResumePoint.START, needed, format);
-    if (found.headerProblem().isPresent() && !needed.isEmpty()) {
-      // The caller has better advice for a column that is missing.
-      found.close();
-      found = RecordReader.open(file, length, ResumePoint.START, List.of(), format);
+    RecordReader found;
+    try {
+      found = open(file, length, needed, format);
+    } catch (BadFile lacking) {
+      // The caller knows more spellings of a column, and has better advice for one that is missing.
+      found = open(file, length, List.of(), format);
+      if (found.header().isEmpty()) {
+        found.close();
+        throw lacking;
+      }
     }
     reader = found;
     header = reader.header().orElse(null);
+  }
+
+  private static RecordReader open(Path file, long length, List<String> needed, FileFormat format)
+      throws IOException {
+    RecordReader reader = RecordReader.open(file, length, ResumePoint.START, needed, format);
     if (reader.headerProblem().isPresent()) {
       reader.close();
       throw new BadFile(reader.headerProblem().get());
     }
+    return reader;
   }
 
   private static FileFormat formatOf(Map<String, String> declared) {

@@ -1,5 +1,6 @@
 package dev.stet.records;
 
+import com.tngtech.archunit.core.domain.JavaClass;
 import com.tngtech.archunit.core.domain.JavaClasses;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
 import com.tngtech.archunit.core.importer.ImportOption;
@@ -32,13 +33,27 @@ class LayersTest {
   }
 
   @Test
+  void aSheetOfRowsUsesOnlyTheReadersOfFiles() {
+    ArchRuleDefinition.noClasses()
+        .that()
+        .resideInAPackage("dev.stet.store")
+        .should()
+        .dependOnClassesThat(
+            JavaClass.Predicates.resideInAnyPackage("dev.stet.records..", "java.sql..")
+                .and(
+                    JavaClass.Predicates.resideOutsideOfPackages(
+                        "dev.stet.records.read", "dev.stet.records.value")))
+        .check(CORE);
+  }
+
+  @Test
   void onlyJobFilesAndPipelinesUseRecordJobsAndNothingUsesADriver() {
     ArchRuleDefinition.noClasses()
         .that()
         .resideOutsideOfPackage("dev.stet.records..")
         .and()
         .haveNameNotMatching(
-            "dev[.]stet[.](JobFile|RecordJobFile|Pipeline|steps[.]Step|engine[.]RecordStep)([$].*)?")
+            "dev[.]stet[.](JobFile|RecordJobFile|Pipeline|steps[.]Step|engine[.]RecordStep|store[.]Sheet(File)?)([$].*)?")
         .should()
         .dependOnClassesThat()
         .resideInAnyPackage("dev.stet.records..", "java.sql..")

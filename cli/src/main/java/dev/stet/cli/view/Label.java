@@ -28,7 +28,8 @@ final class Label {
 
   /** Such as "thumbs: a.png [size=100]". */
   static String of(String step, String path, Map<String, String> each) {
-    String named = step.isEmpty() ? path : step + ": " + path;
+    // A step without an input is one item, which has the step's name.
+    String named = step.isEmpty() || step.equals(path) ? path : step + ": " + path;
     return each.isEmpty() ? named : named + " " + each.entrySet();
   }
 

@@ -37,14 +37,19 @@ public final class WhyView {
     console.line("");
     TextTable facts = new TextTable("llll");
     facts.add("", "recorded", "now", "");
-    compare(facts, why, "size", input -> input.size() + " bytes");
+    Optional<Fingerprint> known = why.current().or(() -> why.recorded().map(Lineage::input));
+    // A row has only the hash of its cells.
+    boolean isFile =
+        known.filter(input -> input.size() == 0 && input.mtime().equals(Instant.EPOCH)).isEmpty();
+    if (isFile) {
+      compare(facts, why, "size", input -> input.size() + " bytes");
+    }
     compare(facts, why, "hash", input -> abridged(input.hash()));
-    compare(facts, why, "mtime", input -> precise(input.mtime()));
+    if (isFile) {
+      compare(facts, why, "mtime", input -> precise(input.mtime()));
+    }
     // An object in a bucket, or an earlier step's output, has neither.
-    if (why.current()
-        .or(() -> why.recorded().map(Lineage::input))
-        .filter(input -> input.ctime().equals(Instant.EPOCH))
-        .isEmpty()) {
+    if (known.filter(input -> input.ctime().equals(Instant.EPOCH)).isEmpty()) {
       compare(facts, why, "ctime", input -> precise(input.ctime()));
       compare(facts, why, "inode", input -> Long.toUnsignedString(input.inode()));
     }
