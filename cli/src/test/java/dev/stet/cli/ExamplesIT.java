@@ -6,7 +6,7 @@ import java.nio.file.Path;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 
-/** Runs a copy of each example in fixtures/. */
+/** Runs a copy of each example in fixtures/ that has no test class of its own. */
 class ExamplesIT extends InProject {
   private void copy(String... examples) throws Exception {
     for (String example : examples) {
@@ -24,29 +24,6 @@ class ExamplesIT extends InProject {
         .containsEntry("rows", 39)
         .containsEntry("hash", ok("stet hash demo/data/europe.csv").out().substring(0, 64));
     ok("stet apply -f demo/stet.toml --json").counts("processed", 0);
-  }
-
-  @Test
-  void theGeoPandasWorkerReportsRowsAndFailsOnAMissingCrs() throws Exception {
-    Outside.need("python3-geopandas", "/usr/bin/python3 -c 'import geopandas'");
-    Outside.need("ogr2ogr");
-    copy("geopandas");
-    ok("cd geopandas/data; ogr2ogr -a_srs None lost.gpkg oceania.gpkg");
-    Ran ran =
-        sh("stet apply -f geopandas -j 1 --json")
-            .exits(1)
-            .counts("processed", 2)
-            .counts("failed", 1);
-    assertThat(ran.lines("item").getFirst().get("error")).asString().contains("has no CRS");
-    assertThat(ok("stet lineage -f geopandas").entry("south-america.gpkg"))
-        .containsEntry("rows", 13);
-    assertThat(ok("ogrinfo -so geopandas/output/oceania.gpkg countries").out())
-        .contains("Pseudo-Mercator", "Feature Count: 7");
-    ok("rm geopandas/data/lost.gpkg; stet apply -f geopandas --json").counts("todo", 0);
-    assertThat(
-            ok("echo '# edited' >> geopandas/checks.py; stet plan -f geopandas --json").reasons())
-        .hasSize(2)
-        .containsValue("dependency");
   }
 
   @Test
