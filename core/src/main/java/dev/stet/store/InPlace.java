@@ -46,6 +46,11 @@ public final class InPlace implements Closeable {
   /** Has an empty file for each folder of {@code makes} that was there before its command ran. */
   private static final String STANDING_FOLDERS = JobFolders.OWN_FOLDER + "/folders.d";
 
+  /**
+   * Has an empty file for each folder of {@code makes} that its command created when it last ran.
+   */
+  private static final String CREATED_FOLDERS = JobFolders.OWN_FOLDER + "/created.d";
+
   @FunctionalInterface
   private interface Moves {
     void run() throws IOException;
@@ -120,21 +125,29 @@ public final class InPlace implements Closeable {
         continue;
       }
       Path folder = destination.locate(path.name());
-      Path mark = markOf(destination.locate(""), path);
+      Path job = destination.locate("");
+      Path standing = markOf(job, STANDING_FOLDERS, path);
       if (!Files.isDirectory(folder, NOFOLLOW_LINKS)) {
-        Files.deleteIfExists(mark);
-      } else if (!Files.exists(mark)
-          && (recorded.stream().noneMatch(output -> path.covers(output.name()))
-              || (hasFailed && Trees.list(folder).isEmpty()))) {
-        Durable.createFolders(requireNonNull(mark.getParent()));
-        Files.createFile(mark);
-        Durable.syncFolder(mark.getParent());
+        Files.deleteIfExists(standing);
+      } else if (!Files.exists(standing)) {
+        boolean isRecorded = recorded.stream().anyMatch(output -> path.covers(output.name()));
+        // A run that is cut off while it publishes may leave an empty folder, which is no user's.
+        boolean mayBeUsers = hasFailed && !Files.exists(markOf(job, CREATED_FOLDERS, path));
+        if (!isRecorded || (mayBeUsers && Trees.list(folder).isEmpty())) {
+          createMark(standing);
+        }
       }
     }
   }
 
-  private static Path markOf(Path job, MadePath folder) {
-    return job.resolve(STANDING_FOLDERS).resolve(Ids.hex(Ids.of(List.of(folder.name()))));
+  private static Path markOf(Path job, String marks, MadePath folder) {
+    return job.resolve(marks).resolve(Ids.hex(Ids.of(List.of(folder.name()))));
+  }
+
+  private static void createMark(Path mark) throws IOException {
+    Durable.createFolders(requireNonNull(mark.getParent()));
+    Files.createFile(mark);
+    Durable.syncFolder(mark.getParent());
   }
 
   /** The first of these entries that matches nothing in the job's folder, or null. */
@@ -176,9 +189,20 @@ public final class InPlace implements Closeable {
           for (MadePath path : paths) {
             if (isStanding(path)) {
               Files.createDirectories(Names.resolve(folder, path.name()));
+            } else if (path.isFolder() && !path.isGlob()) {
+              noteCreation(path, Files.isDirectory(Names.resolve(folder, path.name())));
             }
           }
         });
+  }
+
+  private void noteCreation(MadePath folder, boolean isCreated) throws IOException {
+    Path mark = markOf(job, CREATED_FOLDERS, folder);
+    if (!isCreated) {
+      Files.deleteIfExists(mark);
+    } else if (!Files.exists(mark)) {
+      createMark(mark);
+    }
   }
 
   /**
@@ -249,7 +273,7 @@ public final class InPlace implements Closeable {
   private boolean isStanding(MadePath path) {
     return path.isFolder()
         && !path.isGlob()
-        && Files.exists(markOf(job, path))
+        && Files.exists(markOf(job, STANDING_FOLDERS, path))
         && Files.isDirectory(Names.resolve(job, path.name()), NOFOLLOW_LINKS);
   }
 
