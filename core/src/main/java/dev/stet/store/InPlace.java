@@ -97,6 +97,9 @@ public final class InPlace implements Closeable {
 
   private static void recoverItem(Path job, Path own, Consumer<String> warn) throws IOException {
     if (Files.isDirectory(own)) {
+      // A killed run may have renamed the list without a sync, and all that follows goes by its
+      // name.
+      Durable.syncFolder(own);
       byte[] list =
           Files.exists(own.resolve(RUNNING))
               ? Files.readAllBytes(own.resolve(RUNNING))
@@ -216,7 +219,10 @@ public final class InPlace implements Closeable {
           if (Files.exists(own.resolve(RUNNING))) {
             for (String name : present()) {
               setAside(name, aside);
-              Durable.syncFolder(Names.resolve(job, Names.folder(name)));
+            }
+            // A name that the command or a killed run has removed must not return with the power.
+            for (String folder : folders()) {
+              Durable.syncFolder(Names.resolve(job, folder));
             }
             rename(RUNNING, MOVING);
           }
@@ -268,6 +274,30 @@ public final class InPlace implements Closeable {
       }
     }
     return names.stream().filter(name -> !Names.isWithinAny(Names.folder(name), names)).toList();
+  }
+
+  /** The existing folders in which a name may have one of the item's paths. */
+  private Set<String> folders() throws IOException {
+    Set<String> folders = new TreeSet<>();
+    for (MadePath path : paths) {
+      addFolders(path, isStanding(path) ? path.name() : path.folder(), folders);
+    }
+    return folders;
+  }
+
+  private void addFolders(MadePath path, String folder, Set<String> folders) throws IOException {
+    if (!Files.isDirectory(Names.resolve(job, folder))) {
+      return;
+    }
+    folders.add(folder);
+    if (path.isGlob()) {
+      for (String each : new Folder(job).list(folder)) {
+        String name = Names.join(folder, each);
+        if (path.mayLieIn(name) && !Files.isSymbolicLink(Names.resolve(job, name))) {
+          addFolders(path, name, folders);
+        }
+      }
+    }
   }
 
   private boolean isStanding(MadePath path) {
