@@ -92,6 +92,48 @@ class MakesTest extends WithJobFile {
   }
 
   @Test
+  void aUsersFolderStaysWhenItsLastOutputGoes() throws IOException {
+    scratch.write("in/a", "1");
+    scratch.write("in/b", "1");
+    Files.createDirectories(scratch.at("tables/a"));
+    Files.createDirectories(scratch.at("tables/b"));
+    job(
+        "src = 'in'\non-delete = 'delete'\nshell = 'cp {in} tables/{name}/t'\nmakes = 'tables/{name}/'");
+    apply();
+    scratch.delete("in/a");
+    assertThat(apply()).containsExactly("a PRUNED");
+    assertThat(scratch.at("tables/a")).isEmptyDirectory();
+    scratch.write("in/a", "2");
+    assertThat(apply()).containsExactly("a PROCESSED");
+  }
+
+  @Test
+  void aFolderThatAllItemsShareKeepsItsRights() throws IOException {
+    Files.setPosixFilePermissions(
+        Files.createDirectory(scratch.at("parts")), PosixFilePermissions.fromString("rwx------"));
+    job("shell = 'cp rate parts/p-$(cat rate).csv'\nmakes = 'parts/p-*.csv'");
+    apply();
+    scratch.write("rate", "2");
+    apply();
+    assertThat(scratch.tree("parts")).containsOnlyKeys("p-2.csv");
+    assertThat(Files.getPosixFilePermissions(scratch.at("parts")))
+        .isEqualTo(PosixFilePermissions.fromString("rwx------"));
+  }
+
+  @Test
+  void aStrayFileInAFolderThatTheCommandCreatesIsNamedInEveryRun() throws IOException {
+    job(TRAIN);
+    apply();
+    scratch.write("plots/.DS_Store", "");
+    assertIdle();
+    scratch.write("plots/9.png", "by hand");
+    for (int run = 0; run < 2; run++) {
+      assertThat(apply()).isEmpty();
+      assertThat(scratch.warnings).singleElement().asString().contains("plots/9.png", "no record");
+    }
+  }
+
+  @Test
   void aPrivateFolderStaysPrivate() throws IOException {
     job("shell = 'mkdir -m 700 keys; cp rate keys/key'\nmakes = 'keys/'");
     apply();

@@ -3,6 +3,7 @@ package dev.stet.plan;
 import dev.stet.files.Glob;
 import dev.stet.files.Names;
 import dev.stet.job.StetException;
+import dev.stet.manifest.Entry;
 import dev.stet.settings.Keys;
 import dev.stet.settings.Settings;
 import dev.stet.store.Destination;
@@ -11,7 +12,9 @@ import dev.stet.store.ItemKey;
 import dev.stet.store.JobFolders;
 import dev.stet.store.MadeFiles;
 import dev.stet.store.MadePath;
+import java.io.IOException;
 import java.util.List;
+import java.util.Set;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -62,6 +65,22 @@ public final class MadePathCheck implements Consumer<Input> {
         claims.claim(job.get(Keys.STEP), key, path, made.absolute("."));
       }
     }
+  }
+
+  /**
+   * What to tell the user if files that stet did not make lie in a folder that the item's command
+   * creates, or null. stet never deletes them, and a later command may read them.
+   */
+  @Nullable String straysOf(Entry entry) throws IOException {
+    Set<String> strays =
+        entry.status() == Entry.Status.DONE
+            ? destination.straysAmong(entry.key(), entry.outputs())
+            : Set.of();
+    return strays.isEmpty()
+        ? null
+        : destination.describe(strays.iterator().next())
+            + (strays.size() > 1 ? ", with " + (strays.size() - 1) + " more," : "")
+            + " lies in a folder that a command creates, and stet has no record of it. It stays, so a later command may read it. If it is left from a run by hand, delete it.";
   }
 
   private void checkApartFromInputs(Input input, MadePath path) {

@@ -40,6 +40,7 @@ public final class Surveyor {
   private long members;
   private long recorded;
   private long dueBeyondOnly;
+  private boolean hasWarnedOfStrays;
 
   /** {@code paths} is null unless each item's paths must be checked. */
   public Surveyor(
@@ -223,6 +224,11 @@ public final class Surveyor {
   private void add(Input input, Entry entry, ParallelChecks checks, boolean accepting)
       throws IOException, InterruptedException {
     checkPaths(input);
+    String strays = paths == null || hasWarnedOfStrays ? null : paths.straysOf(entry);
+    if (strays != null) {
+      hasWarnedOfStrays = true;
+      reporter.warn(strays);
+    }
     selected++;
     members += input.count();
     recorded += inputsOf(entry);

@@ -9,6 +9,7 @@ import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Set;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -54,6 +55,16 @@ public interface Destination {
   /** Whether another step makes a file of this name in place, and this one does not. */
   default boolean isMadeElsewhere(String name) {
     return false;
+  }
+
+  /** Whether a folder stays when its last output goes, since commands or a user count on it. */
+  default boolean keepsFolder(String name) {
+    return false;
+  }
+
+  /** The files without a record in the folders that an item's command creates in place. */
+  default Set<String> straysAmong(String key, List<Output> recorded) throws IOException {
+    return Set.of();
   }
 
   /** The folder of outputs that an item's private folder stands for. */

@@ -26,6 +26,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.SortedMap;
 import java.util.TreeMap;
+import java.util.TreeSet;
 import java.util.function.Consumer;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
@@ -94,6 +95,30 @@ public final class FolderDestination implements Destination {
     }
     String path = Names.whole(JobFolders.realOrAsGiven(locate(""))) + "/" + name;
     return made.isOfOtherStep(path) && !made.isOfThisStep(path);
+  }
+
+  @Override
+  public boolean keepsFolder(String name) {
+    return isInPlace()
+        && (made.isShared(made.absolute(name)) || InPlace.isStanding(locate(""), name));
+  }
+
+  @Override
+  public Set<String> straysAmong(String key, List<Output> recorded) throws IOException {
+    Set<String> strays = new TreeSet<>();
+    for (MadePath path : madeInPlace(key)) {
+      if (path.isFolder() && !InPlace.isStanding(locate(""), path.name())) {
+        leavesInPlace(List.of(path))
+            .forEach(
+                (name, stat) -> {
+                  if (!stat.isFolder()) {
+                    strays.add(name);
+                  }
+                });
+      }
+    }
+    recorded.forEach(output -> strays.remove(output.name()));
+    return strays;
   }
 
   @Override
@@ -197,10 +222,13 @@ public final class FolderDestination implements Destination {
     return read(leaves);
   }
 
-  /**
-   * Reads all that has these paths. Dot files in a folder are left out, since tools put them there.
-   */
+  /** Reads all that has these paths. */
   public List<Output> readInPlace(List<MadePath> paths) throws IOException {
+    return read(leavesInPlace(paths));
+  }
+
+  /** Dot files in a folder are left out, since tools put them there. */
+  private Map<String, Stat> leavesInPlace(List<MadePath> paths) throws IOException {
     Map<String, Stat> leaves = new TreeMap<>();
     for (MadePath path : paths) {
       for (String name : path.find(locate(""))) {
@@ -209,7 +237,7 @@ public final class FolderDestination implements Destination {
         leaves.putAll(found);
       }
     }
-    return read(leaves);
+    return leaves;
   }
 
   private List<Output> read(Map<String, Stat> leaves) throws IOException {

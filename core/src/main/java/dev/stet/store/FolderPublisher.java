@@ -106,7 +106,7 @@ public final class FolderPublisher implements Publisher {
 
   /** Creates a folder and those above it, with the rights that the command gave others. */
   private void createAsStaged(String folder, Path staging) throws IOException {
-    if (!destination.exists(folder)) {
+    if (!folder.isEmpty() && !destination.exists(folder)) {
       createAsStaged(Names.folder(folder), staging);
       Path made = Files.createDirectories(destination.locate(folder));
       int mode = Stat.of(made).mode();
@@ -289,7 +289,8 @@ public final class FolderPublisher implements Publisher {
           each.length() == output.name().length()
               ? stat != null
               : Files.isDirectory(place, NOFOLLOW_LINKS);
-      if (present && !remove(place)) {
+      boolean isFolder = each.length() < output.name().length() || output.isFolder();
+      if (present && ((isFolder && destination.keepsFolder(each)) || !remove(place))) {
         return;
       }
       prepared.remove(each);

@@ -97,8 +97,7 @@ public final class InPlace implements Closeable {
 
   private static void recoverItem(Path job, Path own, Consumer<String> warn) throws IOException {
     if (Files.isDirectory(own)) {
-      // A killed run may have renamed the list without a sync, and all that follows goes by its
-      // name.
+      // A killed run may have renamed the list without a sync, and its name decides the rest.
       Durable.syncFolder(own);
       byte[] list =
           Files.exists(own.resolve(RUNNING))
@@ -129,28 +128,31 @@ public final class InPlace implements Closeable {
       }
       Path folder = destination.locate(path.name());
       Path job = destination.locate("");
-      Path standing = markOf(job, STANDING_FOLDERS, path);
+      Path standing = markOf(job, STANDING_FOLDERS, path.name());
       if (!Files.isDirectory(folder, NOFOLLOW_LINKS)) {
         Files.deleteIfExists(standing);
-      } else if (!Files.exists(standing)) {
-        boolean isRecorded = recorded.stream().anyMatch(output -> path.covers(output.name()));
-        // A run that is cut off while it publishes may leave an empty folder, which is no user's.
-        boolean mayBeUsers = hasFailed && !Files.exists(markOf(job, CREATED_FOLDERS, path));
-        if (!isRecorded || (mayBeUsers && Trees.list(folder).isEmpty())) {
-          createMark(standing);
-        }
+        continue;
+      }
+      boolean isRecorded = recorded.stream().anyMatch(output -> path.covers(output.name()));
+      // A run that is cut off while it publishes may leave an empty folder, which is no user's.
+      boolean mayBeUsers = hasFailed && !Files.exists(markOf(job, CREATED_FOLDERS, path.name()));
+      if (!isRecorded || (mayBeUsers && Trees.list(folder).isEmpty())) {
+        createMark(standing);
       }
     }
   }
 
-  private static Path markOf(Path job, String marks, MadePath folder) {
-    return job.resolve(marks).resolve(Ids.hex(Ids.of(List.of(folder.name()))));
+  private static Path markOf(Path job, String marks, String folder) {
+    return job.resolve(marks).resolve(Ids.hex(Ids.of(List.of(folder))));
   }
 
+  /** Also syncs a mark that exists, because a killed run may have made it without a sync. */
   private static void createMark(Path mark) throws IOException {
-    Durable.createFolders(requireNonNull(mark.getParent()));
-    Files.createFile(mark);
-    Durable.syncFolder(mark.getParent());
+    Path marks = requireNonNull(mark.getParent());
+    Durable.createFolders(marks);
+    Files.write(mark, new byte[0]);
+    Durable.syncFolder(marks);
+    Durable.syncFolder(requireNonNull(marks.getParent()));
   }
 
   /** The first of these entries that matches nothing in the job's folder, or null. */
@@ -200,7 +202,7 @@ public final class InPlace implements Closeable {
   }
 
   private void noteCreation(MadePath folder, boolean isCreated) throws IOException {
-    Path mark = markOf(job, CREATED_FOLDERS, folder);
+    Path mark = markOf(job, CREATED_FOLDERS, folder.name());
     if (!isCreated) {
       Files.deleteIfExists(mark);
     } else if (!Files.exists(mark)) {
@@ -301,10 +303,13 @@ public final class InPlace implements Closeable {
   }
 
   private boolean isStanding(MadePath path) {
-    return path.isFolder()
-        && !path.isGlob()
-        && Files.exists(markOf(job, STANDING_FOLDERS, path))
-        && Files.isDirectory(Names.resolve(job, path.name()), NOFOLLOW_LINKS);
+    return path.isFolder() && !path.isGlob() && isStanding(job, path.name());
+  }
+
+  /** Whether a folder of {@code makes} was there before its command ran, and still is. */
+  static boolean isStanding(Path job, String folder) {
+    return Files.exists(markOf(job, STANDING_FOLDERS, folder))
+        && Files.isDirectory(Names.resolve(job, folder), NOFOLLOW_LINKS);
   }
 
   private void moveAll(List<String> names, Path to, boolean durably) throws IOException {

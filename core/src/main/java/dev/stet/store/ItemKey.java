@@ -54,6 +54,13 @@ public final class ItemKey {
     return each.isEmpty() ? path(key) : path(key) + " " + each.entrySet();
   }
 
+  /** Names an item with its step. The only item of a step without input is the step. */
+  public static String show(String key, String step) {
+    return step.isEmpty()
+        ? show(key)
+        : (key.equals(step) ? "" : show(key) + " of ") + "the step " + step;
+  }
+
   private static Map<String, String> values(String key, String marks) {
     if (key.indexOf(0) < 0) {
       return Map.of();

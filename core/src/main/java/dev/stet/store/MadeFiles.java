@@ -114,9 +114,14 @@ public final class MadeFiles {
     if (isEmpty()) {
       return false;
     }
-    return isOfThisStep(path)
-        || covers(after, path, path)
-        || Stream.concat(own.stream(), others.stream()).anyMatch(made -> made.liesIn(path));
+    return isOfThisStep(path) || covers(after, path, path) || isShared(path);
+  }
+
+  /**
+   * Whether a folder is in the fixed start of some step's path, so that any item may write in it.
+   */
+  public boolean isShared(String folder) {
+    return Stream.concat(own.stream(), others.stream()).anyMatch(made -> made.liesIn(folder));
   }
 
   /** Whether this very path is in the {@code makes} of this step or a later one. */
