@@ -60,8 +60,12 @@ record DiskPath(DiskFileSystem getFileSystem, Path plain) implements Path {
     return wrap(plain.normalize());
   }
 
+  /** It also takes a relative path of the default file system, as the defaults of keys are. */
   @Override
   public Path resolve(Path other) {
+    if (!(other instanceof DiskPath) && !other.isAbsolute()) {
+      return resolve(other.toString());
+    }
     return wrap(plain.resolve(unwrap(other)));
   }
 
