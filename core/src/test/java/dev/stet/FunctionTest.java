@@ -144,6 +144,19 @@ class FunctionTest extends WithJobFile {
   }
 
   @Test
+  void aLoopWithoutItsGuardIsPointedOut() throws IOException {
+    module(
+        """
+        from pathlib import Path
+        def work(source, target):
+            target.write_text("made")
+        work(None, Path("output/by-the-loop"))
+        """);
+    apply();
+    assertThat(scratch.warnings).anyMatch(warning -> warning.contains("__main__"));
+  }
+
+  @Test
   void aTracebackStartsInTheUsersFile() throws IOException {
     module("def transform(source, target):\n    1 / 0");
     apply();

@@ -318,7 +318,7 @@ final class CommandAttempt {
     Trace trace = lane.commands().takeTrace(opened.size() > 1 ? "the batch of " + name : name);
     String direct = lane.finder().writtenIntoOut(trace);
     if (direct != null) {
-      attempt.warn().accept(MissingOutputs.WROTE_INTO_OUT);
+      attempt.warn().accept(MissingOutputs.wroteIntoOut(job));
       opened.stream()
           .filter(each -> each.lacksOutput)
           .forEach(each -> each.failure = result.failure(MissingOutputs.inPlaceOfOut(direct)));

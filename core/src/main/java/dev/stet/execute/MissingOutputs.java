@@ -6,6 +6,7 @@ import dev.stet.files.Names;
 import dev.stet.files.Trees;
 import dev.stet.recipe.Placeholders;
 import dev.stet.recipe.Templates;
+import dev.stet.settings.Keys;
 import dev.stet.settings.Settings;
 import dev.stet.store.MadePath;
 import java.io.IOException;
@@ -16,9 +17,6 @@ import java.util.regex.Pattern;
 
 /** Says what a command should do otherwise, if it went well and yet left no output. */
 final class MissingOutputs {
-  /** The text names no item, so that a run gives it once. */
-  static final String WROTE_INTO_OUT =
-      "a command wrote into out by itself, and stet does not keep such a file current. Have the command write to {out}, or list its paths in makes in place of out.";
 
   private static final int NAMES_SHOWN = 5;
 
@@ -55,6 +53,13 @@ final class MissingOutputs {
           "Have it write to {out}, or set stdout or optional-output. Does it write to fixed paths? Then list those in makes, in place of out.";
     }
     return "the command made no output " + Names.last(out) + ". " + hint;
+  }
+
+  /** The text names no item, so that a run gives it once. */
+  static String wroteIntoOut(Settings job) {
+    return job.get(Keys.FUNCTION).isPresent()
+        ? "the function or its module wrote into out by itself, and stet does not keep such a file current. If the module has a loop of its own, put that below `if __name__ == \"__main__\":`. If the function has fixed paths, list those in makes in place of out."
+        : "a command wrote into out by itself, and stet does not keep such a file current. Have the command write to {out}, or list its paths in makes in place of out.";
   }
 
   static String inPlaceOfOut(String written) {

@@ -21,9 +21,7 @@ import java.util.TreeMap;
 public final class PathClaims {
   private record Claim(String step, String key, MadePath path, String example) {
     String owner() {
-      return step.isEmpty()
-          ? ItemKey.show(key)
-          : step.equals(key) ? "the step " + step : ItemKey.show(key) + " of the step " + step;
+      return ItemKey.show(key, step);
     }
   }
 

@@ -555,7 +555,7 @@ public final class StepOutputs {
   }
 
   private String noteOf(Entry entry, String what) {
-    return ItemKey.show(entry.key()) + " of the step " + step.name() + " " + what;
+    return ItemKey.show(entry.key(), step.name()) + " " + what;
   }
 
   private static List<String> namesOf(Entry entry) {

@@ -432,7 +432,6 @@ public final class Temporaries {
   }
 
   private Upstream cause(String key, String what, boolean isFinal) {
-    return new Upstream(
-        step, key, ItemKey.show(key) + " of the step " + step + " " + what, isFinal);
+    return new Upstream(step, key, ItemKey.show(key, step) + " " + what, isFinal);
   }
 }

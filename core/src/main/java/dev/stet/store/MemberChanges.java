@@ -19,6 +19,9 @@ record MemberChanges(Reading recorded, Reading now, Input input) {
     if (!sameDigest && recorded.stamp().isOfOneFile() && now.stamp().isOfOneFile()) {
       return "";
     }
+    if (input instanceof Input.Row) {
+      return sameDigest ? null : "a cell of its row changed";
+    }
     boolean knowsParts = !recorded.parts().isEmpty() || recorded.stamp().isOfOneFile();
     List<String> changes = knowsParts ? byParts() : beyondDigest();
     if (changes.isEmpty()) {
