@@ -45,6 +45,7 @@ public final class Staging implements Closeable {
   private final Path ofItems;
   private final boolean borrowsFolder;
   private final SetAside aside;
+  private volatile boolean isAsideSynced;
   private final Consumer<String> warn;
   private final AtomicLong numbers = new AtomicLong();
   private final Map<String, Optional<Path>> templateFolders = new ConcurrentHashMap<>();
@@ -109,7 +110,16 @@ public final class Staging implements Closeable {
    * Clears the way for an item's command. It returns null unless that writes its outputs in place.
    */
   public @Nullable InPlace clearWayFor(String key) throws IOException {
-    return destination.isInPlace() ? InPlace.begin(destination, asideOf(ofItems), key, warn) : null;
+    if (!destination.isInPlace()) {
+      return null;
+    }
+    Path folder = asideOf(ofItems);
+    if (!isAsideSynced) {
+      // It will hold the only copies, and a run that died may have made it without a sync.
+      Durable.syncFoldersAbove(Files.createDirectories(folder));
+      isAsideSynced = true;
+    }
+    return InPlace.begin(destination, folder, key, warn);
   }
 
   /** The tasks on Slurm share one folder for that, so only the run's own staging may do this. */

@@ -13,6 +13,7 @@ import dev.stet.job.StetException;
 import dev.stet.report.Failure;
 import dev.stet.report.Result;
 import java.io.IOException;
+import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -107,11 +108,28 @@ final class MakesProject {
     for (String path : layout.spareNames(stem, name)) {
       if (usersFiles.putIfAbsent(path, "the user's " + path) == null) {
         project.write(path, usersFiles.get(path));
+        syncTheWayTo(project.at(path));
         if (isCutOff) {
           lateFiles.add(path);
         }
       }
     }
+  }
+
+  /**
+   * A killed command may have left a folder without a sync, and a file in that would go with it.
+   */
+  private void syncTheWayTo(Path file) {
+    project.disk.byHand(
+        () -> {
+          for (Path above = file.getParent();
+              above.startsWith(project.home);
+              above = above.getParent()) {
+            try (FileChannel folder = FileChannel.open(above)) {
+              folder.force(true);
+            }
+          }
+        });
   }
 
   /** A run without a fault, in which the commands of these items fail half way. */
@@ -221,7 +239,9 @@ final class MakesProject {
         .forEach(
             (name, texts) -> {
               if (texts.stream().allMatch(text -> text != null)) {
-                assertThat(kept.get(name)).as(name + ", in place or moved aside").isIn(texts);
+                assertThat(kept.get(name))
+                    .as("%s, in place or moved aside, among %s", name, onDisk.keySet())
+                    .isIn(texts);
               }
             });
   }

@@ -42,6 +42,7 @@ class RowsLawsTest {
           "11",
           "a,b",
           "a\tb",
+          "a",
           " a ",
           "\"a\"",
           "5\" disk",
