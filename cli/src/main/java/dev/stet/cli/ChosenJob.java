@@ -47,7 +47,8 @@ record ChosenJob(Stet stet, List<Job> jobs, Path state) {
         located && !hasItems(file) && !file.isPipeline() ? file.with("src", ".") : file, arguments);
   }
 
-  private static boolean hasItems(JobFile file) {
+  /** Whether the job says what its items are. */
+  static boolean hasItems(JobFile file) {
     return file.has("src") || file.has("rows") || file.has("makes") || file.has("always");
   }
 

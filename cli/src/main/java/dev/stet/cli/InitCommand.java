@@ -70,10 +70,10 @@ final class InitCommand implements Command {
 
   /** Checks the job as it will be written. The user may add its source and command later. */
   private static void refuseMistakes(JobFile job) {
-    if (!job.has("src")) {
+    if (!ChosenJob.hasItems(job)) {
       job = job.with("src", job.path().resolveSibling("data").toString());
     }
-    if (!job.has("command") && !job.has("shell")) {
+    if (!job.has("command") && !job.has("shell") && !job.has("function")) {
       job = job.with("shell", "true");
     }
     Stet.of(job.job()).check();

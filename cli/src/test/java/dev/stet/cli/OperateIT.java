@@ -203,6 +203,17 @@ class OperateIT extends InProject {
   }
 
   @Test
+  void initWritesJobsWithASheetAFunctionOrFixedPaths() throws Exception {
+    Outside.need("python3");
+    write("samples.csv", "sample,depth\nA,10\n");
+    write("job.py", "def work(source, target, depth):\n    target.write_text(depth)\n");
+    ok("stet init -f a.toml --rows samples.csv --out depths --function job.py:work");
+    ok("stet init -f b.toml --makes copy.txt -- cp depths/A copy.txt");
+    ok("stet apply -f a.toml && stet apply -f b.toml");
+    assertThat(read("copy.txt")).isEqualTo("10");
+  }
+
+  @Test
   void manReadsEveryPageWithoutAWarning() throws Exception {
     Outside.need("groff");
     Ran pages = ok("stet man --dir man1 && cat man1/* | groff -man -ww -Tascii -P-cbou");
