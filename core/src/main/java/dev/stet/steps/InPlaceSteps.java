@@ -3,10 +3,8 @@ package dev.stet.steps;
 import static java.util.Objects.requireNonNull;
 
 import dev.stet.files.Names;
-import dev.stet.files.PathPattern;
 import dev.stet.job.StetException;
 import dev.stet.recipe.Makes;
-import dev.stet.settings.Keys;
 import dev.stet.settings.Settings;
 import dev.stet.store.JobFolders;
 import dev.stet.store.MadePath;
@@ -91,12 +89,7 @@ final class InPlaceSteps {
       return false;
     }
     String src = real(job.src()) + "/";
-    Selection selection =
-        new Selection(
-            job.get(Keys.INCLUDE),
-            job.get(Keys.EXCLUDE),
-            List.of(),
-            job.get(Keys.MATCH).map(PathPattern::new).orElse(null));
+    Selection selection = Selection.ofWhole(job);
     for (String glob : globsOf(maker)) {
       MadePath path = MadePath.of(glob);
       String name = path.example().startsWith(src) ? path.example().substring(src.length()) : null;

@@ -3,6 +3,8 @@ package dev.stet.store;
 import dev.stet.files.Glob;
 import dev.stet.files.Names;
 import dev.stet.files.PathPattern;
+import dev.stet.settings.Keys;
+import dev.stet.settings.Settings;
 import java.util.List;
 import java.util.function.BooleanSupplier;
 import java.util.function.Predicate;
@@ -61,6 +63,15 @@ public final class Selection {
   /** Returns this selection for a walk that lists only the folders on the way to one path. */
   public Selection towards(String path) {
     return new Selection(this, path, oneFile, isOutput);
+  }
+
+  /** What a job selects, whatever a run is limited to. */
+  public static Selection ofWhole(Settings job) {
+    return new Selection(
+        job.get(Keys.INCLUDE),
+        job.get(Keys.EXCLUDE),
+        List.of(),
+        job.get(Keys.MATCH).map(PathPattern::new).orElse(null));
   }
 
   /** Returns the selection of this one file at the top, whatever the globs say. */

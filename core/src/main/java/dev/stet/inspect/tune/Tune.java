@@ -1,7 +1,6 @@
 package dev.stet.inspect.tune;
 
 import dev.stet.files.Names;
-import dev.stet.files.PathPattern;
 import dev.stet.files.Readers;
 import dev.stet.fingerprint.Stat;
 import dev.stet.fingerprint.Volume;
@@ -55,12 +54,7 @@ public final class Tune {
     this.job = job;
     this.warn = warn;
 
-    Selection selection =
-        new Selection(
-            job.get(Keys.INCLUDE),
-            job.get(Keys.EXCLUDE),
-            List.of(),
-            job.get(Keys.MATCH).map(PathPattern::new).orElse(null));
+    Selection selection = Selection.ofWhole(job);
     places = JobFolders.of(job);
     measured =
         new MeasuredFolder(
