@@ -24,6 +24,7 @@ class WalkthroughIT extends InProject {
         "README.md",
         "docs/dependencies.md",
         "docs/cache.md",
+        "docs/projects.md",
         "docs/guides/existing-script.md",
         "docs/guides/pipeline.md",
         "docs/guides/from-make.md",
