@@ -9,7 +9,7 @@ from .workspace import ROOT, Skipped, Workspace, call, fill, stet, timed
 
 PYTHON = "/usr/bin/python3"
 # The outputs are adopted and not made, so the trial must accept any bytes.
-SETTINGS = 'stdout = true\ncheck = "stat"\ncompare = "true"\n'
+SETTINGS = 'stdout = true\ncompare = "true"\n'
 Row = tuple[str, ...]
 
 
@@ -52,7 +52,7 @@ def sheet(workspace: Workspace) -> list[Row]:
         def both(case: str, command: str) -> Row:
             def once(job: str) -> float:
                 return float(timed([stet(), command, "--quiet", "-f", job], folder).seconds)
-            return race(workspace, case, "As many files, by `stat`", lambda: once("rows.toml"), lambda: once("files.toml"))
+            return race(workspace, case, "As many files of 64 bytes", lambda: once("rows.toml"), lambda: once("files.toml"))
 
         new = both(f"A plan of {count:,} new `rows`", "plan")
         for name in "rows", "files":

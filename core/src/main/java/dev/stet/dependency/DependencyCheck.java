@@ -226,12 +226,16 @@ public final class DependencyCheck {
     if (!namesFiles()) {
       return List.of();
     }
+    List<NamedFiles.Mention> named = job.namedFiles.ofFiles(input.key(), paths.inSrc(input.path()));
+    if (named.isEmpty()) {
+      return List.of();
+    }
     List<Dependency> unrecorded = new ArrayList<>();
     Set<String> known =
         recorded.own().stream()
             .map(Dependency::name)
             .collect(Collectors.toCollection(HashSet::new));
-    for (NamedFiles.Mention file : job.namedFiles.of(input.key(), paths.inSrc(input.path()))) {
+    for (NamedFiles.Mention file : named) {
       String name = paths.nameOf(file.path());
       boolean isNew = known.add(name);
       Stat stat = isNew ? files.stat(name) : null;

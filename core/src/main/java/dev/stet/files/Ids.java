@@ -18,9 +18,10 @@ public final class Ids {
   /** Each field follows its length, so that no two lists give the same bytes. */
   public static Digest digestOf(List<String> fields) {
     Blake2b hash = new Blake2b(Digest.BYTES, "stet.recipe.1");
+    ByteBuffer length = ByteBuffer.allocate(Long.BYTES);
     for (String field : fields) {
       byte[] bytes = Names.bytes(field);
-      hash.update(ByteBuffer.allocate(Long.BYTES).putLong(bytes.length).array()).update(bytes);
+      hash.update(length.putLong(0, bytes.length).array()).update(bytes);
     }
     return Digest.of(hash.finish());
   }

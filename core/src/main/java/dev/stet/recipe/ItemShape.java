@@ -115,7 +115,9 @@ public final class ItemShape {
     Map<String, String> values = new HashMap<>(params);
     captures().forEach(name -> values.put(name, UNKNOWN));
     values.putAll(match == null ? Map.of() : match.captures(path));
-    values.putAll(sheet == null ? Map.of() : sheet.cells(path));
+    if (sheet != null) {
+      sheet.addCells(path, values);
+    }
     return values;
   }
 

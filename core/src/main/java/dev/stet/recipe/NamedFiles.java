@@ -52,15 +52,25 @@ public final class NamedFiles {
 
   /** The paths to look at for an item. Takes its key, and its absolute path. */
   public List<Mention> of(String item, String absolute) throws IOException {
+    return mentions(item, absolute, true);
+  }
+
+  /** As {@link #of}, without the words that name no file now. Most cells of a sheet are such. */
+  public List<Mention> ofFiles(String item, String absolute) throws IOException {
+    return mentions(item, absolute, false);
+  }
+
+  private List<Mention> mentions(String item, String absolute, boolean withAbsent)
+      throws IOException {
     Values values = templates.values(item, absolute, "");
     List<Mention> mentions = new ArrayList<>();
     for (Template entry : files.perItem()) {
       for (String path : expand(entry, values)) {
-        add(path, false, mentions);
+        add(new Mention(path, false), withAbsent, mentions);
       }
     }
     for (Template argument : arguments) {
-      add(argument.fill(values), true, mentions);
+      add(new Mention(argument.fill(values), true), withAbsent, mentions);
     }
     return mentions;
   }
@@ -83,14 +93,18 @@ public final class NamedFiles {
     return files.pathsOf(isGlob ? entry.fill(name -> Glob.escape(values.apply(name))) : path);
   }
 
-  private void add(String path, boolean mayBeWritten, List<Mention> mentions) {
+  private void add(Mention mention, boolean withAbsent, List<Mention> mentions) {
+    String path = mention.path;
     if (path.isEmpty() || files.isExcluded(path)) {
       return;
     }
-    mentions.add(new Mention(path, mayBeWritten));
-    if (files.isFile(path)) {
+    boolean isFile = files.isFile(path);
+    if (isFile || withAbsent) {
+      mentions.add(mention);
+    }
+    if (isFile) {
       for (String companion : Formats.likelySidecars(path)) {
-        mentions.add(new Mention(RecipeFiles.beside(path, companion), mayBeWritten));
+        mentions.add(new Mention(RecipeFiles.beside(path, companion), mention.mayBeWritten));
       }
     }
   }

@@ -25,7 +25,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class RowSource implements Source {
   private static final Sheet.Row NO_CELLS =
-      new Sheet.Row(Ids.digestOf(List.of()), Map.of(), null, 0);
+      new Sheet.Row(Ids.digestOf(List.of()), List.of(), new String[0], null, 0);
 
   private final Settings job;
   private final @Nullable Sheet sheet;

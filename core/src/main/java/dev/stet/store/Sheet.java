@@ -18,8 +18,6 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
-import java.util.Collections;
-import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -48,10 +46,22 @@ public final class Sheet {
   /**
    * One row.
    *
-   * @param cells by their placeholders, and if the work gets all, by their columns too
+   * @param values the cells under {@code names}, which rows share. A field that is absent is null.
    * @param alone the text of a file with this row alone, if the work gets all cells
    */
-  record Row(Digest digest, Map<String, String> cells, @Nullable String alone, long line) {}
+  @SuppressWarnings("ArrayRecordComponent") // It is never compared.
+  record Row(
+      Digest digest,
+      List<String> names,
+      @Nullable String[] values,
+      @Nullable String alone,
+      long line) {}
+
+  /**
+   * The names under which cells are kept, and the column of each. So many placeholders come first,
+   * and then the other columns if the work gets all cells.
+   */
+  private record Layout(List<String> names, List<String> columns, int placeholders) {}
 
   /**
    * One reading of the file. The rows are under their paths, and {@code paths} has those in order.
@@ -82,11 +92,19 @@ public final class Sheet {
     return Files.exists(file);
   }
 
-  /** The cells of a row. There are none if the row is gone, or the file has not been read. */
-  public Map<String, String> cells(String path) {
+  /** Adds the cells of a row. There are none if the row is gone, or the file has not been read. */
+  public void addCells(String path, Map<String, String> cells) {
     Rows known = rows;
     Row row = known == null ? null : known.byPath.get(path);
-    return row == null ? Map.of() : row.cells;
+    if (row != null) {
+      use.needed.forEach(name -> cells.put(name, ""));
+      for (int i = 0; i < row.values.length; i++) {
+        String cell = row.values[i];
+        if (cell != null) {
+          cells.put(row.names.get(i), cell);
+        }
+      }
+    }
   }
 
   Rows rows() {
@@ -144,11 +162,14 @@ public final class Sheet {
     try (SheetFile sheet = new SheetFile(file, length, format, use.needed)) {
       Set<String> columns = new LinkedHashSet<>(sheet.columns());
       Map<String, String> columnOf = columnsFor(columns);
+      Layout layout = layoutOf(columns, columnOf);
       String first = columns.isEmpty() ? null : columns.iterator().next();
       for (Map<String, String> cells = sheet.next(); cells != null; cells = sheet.next()) {
         // In JSON Lines, any row may be the first to have a field.
-        if (columns.addAll(cells.keySet())) {
+        if (!columns.containsAll(cells.keySet())) {
+          columns.addAll(cells.keySet());
           columnOf = columnsFor(columns);
+          layout = layoutOf(columns, columnOf);
           first = columns.iterator().next();
         }
         String path = first == null ? "" : cells.getOrDefault(first, "").strip();
@@ -158,7 +179,7 @@ public final class Sheet {
               "its first column is empty, and that is what names the row's item. Fill it in, or delete the row");
         }
         cells.put(first, path);
-        Row same = byPath.put(path, rowOf(cells, columnOf, sheet));
+        Row same = byPath.put(path, rowOf(cells, layout, sheet));
         if (same != null) {
           throw new BadFile(
               sheet.line(),
@@ -174,26 +195,32 @@ public final class Sheet {
     return byPath;
   }
 
-  private Row rowOf(Map<String, String> all, Map<String, String> columnOf, SheetFile sheet) {
-    Map<String, String> cells = new HashMap<>(use.whole ? all : Map.of());
+  private Row rowOf(Map<String, String> all, Layout layout, SheetFile sheet) {
+    @Nullable String[] values = new String[layout.names.size()];
     String alone = use.whole ? sheet.alone(all) : null;
-    List<String> fields = new ArrayList<>(List.of(requireNonNullElse(alone, "")));
-    for (String name : use.needed) {
-      cells.put(name, "");
+    List<String> fields = new ArrayList<>(1 + 2 * values.length);
+    fields.add(requireNonNullElse(alone, ""));
+    for (int i = 0; i < values.length; i++) {
+      String name = layout.names.get(i);
+      String cell = all.get(layout.columns.get(i));
+      values[i] = cell;
+      // An empty cell and a field that is absent say the same, unless a built-in value stands in.
+      if (cell != null
+          && i < layout.placeholders
+          && (!cell.isEmpty() || !use.needed.contains(name))) {
+        fields.add(name);
+        fields.add(cell);
+      }
     }
-    columnOf.forEach(
-        (name, column) -> {
-          String cell = all.get(column);
-          if (cell != null) {
-            cells.put(name, cell);
-          }
-          // An empty cell and a field that is absent say the same, unless a built-in value stands
-          // in.
-          if (cell != null && (!cell.isEmpty() || !use.needed.contains(name))) {
-            Collections.addAll(fields, name, cell);
-          }
-        });
-    return new Row(Ids.digestOf(fields), Map.copyOf(cells), alone, sheet.line());
+    return new Row(Ids.digestOf(fields), layout.names, values, alone, sheet.line());
+  }
+
+  private Layout layoutOf(Set<String> columns, Map<String, String> columnOf) {
+    Map<String, String> all = new LinkedHashMap<>(columnOf);
+    if (use.whole) {
+      columns.forEach(column -> all.putIfAbsent(column, column));
+    }
+    return new Layout(List.copyOf(all.keySet()), List.copyOf(all.values()), columnOf.size());
   }
 
   /**

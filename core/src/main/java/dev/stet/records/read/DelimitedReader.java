@@ -231,10 +231,18 @@ final class DelimitedReader extends RecordReader {
       String cell = cells.get(i);
       if (!cell.isBlank()) {
         sawTotals =
-            cell.length() <= LONGEST_TOTALS
-                && !Character.isDigit(cell.charAt(cell.length() - 1))
-                && TOTALS.matcher(cell).matches();
+            cell.length() <= LONGEST_TOTALS && !hasDigit(cell) && TOTALS.matcher(cell).matches();
         return sawTotals;
+      }
+    }
+    return false;
+  }
+
+  /** Most first cells have one, and this is far quicker than the pattern. */
+  private static boolean hasDigit(String cell) {
+    for (int i = cell.length() - 1; i >= 0; i--) {
+      if (Character.isDigit(cell.charAt(i))) {
+        return true;
       }
     }
     return false;
