@@ -29,12 +29,13 @@ def function(workspace: Workspace) -> Row:
     if subprocess.run([PYTHON, "-c", "import fiona, geopandas"], capture_output=True).returncode:
         raise Skipped("python3-geopandas is not installed")
     count, example = workspace.size(120, 2), ROOT / "fixtures/geopandas"
+    largest = max((example / "data").glob("*.gpkg"), key=lambda file: file.stat().st_size)
     with workspace.folder() as folder:
         for name in "stet.toml", "reproject.py", "checks.py":
             shutil.copy(example / name, folder)
         (folder / "data").mkdir()
         for n in range(count):
-            shutil.copy(min((example / "data").glob("*.gpkg")), folder / f"data/f{n}.gpkg")
+            shutil.copy(largest, folder / f"data/f{n}.gpkg")
         return race(
             workspace, f"{count} GeoPackages through `function`", "The script's own loop",
             lambda: first_run(folder, [stet(), "apply", "--quiet"]), lambda: first_run(folder, [PYTHON, "reproject.py"]))
@@ -78,4 +79,5 @@ def fixed_paths(workspace: Workspace) -> Row:
 def run(workspace: Workspace) -> Section:
     rows = [function(workspace), *sheet(workspace), fixed_paths(workspace)]
     figures = table(["Case", "Peer", "Time", "Peer's time", "Peer's time over it"], rows, left=2)
-    return Section(f"### Functions, sheets and fixed paths\n\n{figures}\nWhole processes on a warm cache. Each time is the best of three turns.\n")
+    return Section(f"### Functions, sheets and fixed paths\n\n{figures}\nWhole processes on a warm cache. Each time is the best of three turns.\n"
+                   "The function is that of `fixtures/geopandas`, on copies of its largest file. Each row's command has two of its cells.\n")
