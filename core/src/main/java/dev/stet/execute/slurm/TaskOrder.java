@@ -120,6 +120,7 @@ record TaskOrder(Settings job, List<Input> inputs, @Nullable Terms terms) {
     Map<String, String> fromFolders = new TreeMap<>();
     job.get(Keys.FROM_FOLDERS).forEach((step, folder) -> fromFolders.put(step, folder.text()));
     to.texts(fromFolders);
+    packTexts(job.get(Keys.PIPELINE_FOLDERS).stream().map(Names::whole).toList(), to);
     MadeBySteps made = job.get(Keys.MADE_BY_STEPS);
     List.of(made.before(), made.beside(), made.after(), job.get(Keys.TYPED_NAMES))
         .forEach(texts -> packTexts(texts, to));
@@ -146,6 +147,7 @@ record TaskOrder(Settings job, List<Input> inputs, @Nullable Terms terms) {
                 fromFolders.put(
                     step, Settings.DEFAULTS.withTexts(Keys.SRC, List.of(folder)).get(Keys.SRC)));
     job = job.with(Keys.FROM_FOLDERS, fromFolders).with(Keys.DIRECTORY, Optional.of(directory));
+    job = job.with(Keys.PIPELINE_FOLDERS, list(from, () -> Names.path(from.text())));
     job =
         job.with(
                 Keys.MADE_BY_STEPS,
