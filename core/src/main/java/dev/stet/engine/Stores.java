@@ -40,7 +40,6 @@ import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.Set;
 import java.util.function.LongConsumer;
 import java.util.function.UnaryOperator;
@@ -164,7 +163,10 @@ final class Stores implements AutoCloseable {
 
   /** Fits the records to {@code out} if that has changed. Call this before any record is used. */
   void followOut(Manifest manifest, StateOwner owner) throws IOException, InterruptedException {
-    Optional.ofNullable(checked.templates().shape().sheet()).ifPresent(Sheet::refresh);
+    Sheet sheet = checked.templates().shape().sheet();
+    if (sheet != null) {
+      sheet.refresh();
+    }
     new ChangedOut(source, destination, readers, scope.warn()).follow(manifest, owner.namesOfOut());
   }
 
