@@ -11,11 +11,13 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.FileTime;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.EnumSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class InputsTest extends JobTest {
@@ -200,5 +202,24 @@ class InputsTest extends JobTest {
     assertThat(job.read("output/d/sum")).isEqualTo("d/a.in d/z.in ");
     assertThat(job.read("output/d/e/sum")).isEqualTo("d/e/b.in ");
     assertThat(job.read("output/dd/sum")).isEqualTo("dd/a.in ");
+  }
+
+  @ParameterizedTest
+  @EnumSource(OnDelete.class)
+  void theRecordOfAnInputThatIsUnselectedAndGoneIsDroppedAndItsOutputStays(OnDelete onDelete)
+      throws IOException {
+    for (String name : List.of("a.png", "b.png", "c.txt")) {
+      job.write("data/" + name, name);
+    }
+    job.set(each -> each.onDelete(onDelete)).apply();
+    job.delete("data/a.png");
+    job.with(each -> each.include("*.txt")).apply();
+
+    List<String> recorded = new ArrayList<>();
+    job.stet().lineage(lineage -> recorded.add(lineage.path()));
+    assertThat(recorded).containsExactly("b.png", "c.txt");
+    assertThat(job.at("output/a.png")).exists();
+    assertThat(job.apply().processed()).isZero();
+    assertThat(Files.exists(job.at("output/a.png"))).isEqualTo(onDelete == OnDelete.KEEP);
   }
 }

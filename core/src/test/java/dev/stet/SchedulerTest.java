@@ -4,7 +4,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.tuple;
 
-import dev.stet.job.OnDelete;
 import dev.stet.job.Option;
 import dev.stet.report.AfterStatus;
 import dev.stet.report.Item;
@@ -16,7 +15,6 @@ import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.BeforeEach;
@@ -25,7 +23,6 @@ import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
-import org.junit.jupiter.params.provider.EnumSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** When the items of a pipeline run, with real commands and default settings. */
@@ -573,23 +570,6 @@ class SchedulerTest {
     assertThat(stet(text).apply(Option.ALLOW_DELETES).ok()).isTrue();
     assertThat(scratch.tree("flat")).isEqualTo(Map.of("a", "b"));
     assertIdle(text);
-  }
-
-  @ParameterizedTest
-  @EnumSource(OnDelete.class)
-  void theRecordOfAnInputThatIsUnselectedAndGoneIsDroppedAndItsOutputStays(OnDelete onDelete)
-      throws IOException {
-    Map.of("a.png", "a", "b.png", "b", "c.txt", "c").forEach(this::writeInput);
-    scratch.set(job -> job.onDelete(onDelete)).apply();
-    scratch.delete("data/a.png");
-    scratch.with(job -> job.include("*.txt")).apply();
-
-    List<String> recorded = new ArrayList<>();
-    scratch.stet().lineage(lineage -> recorded.add(lineage.path()));
-    assertThat(recorded).containsExactly("b.png", "c.txt");
-    assertThat(scratch.at("output/a.png")).exists();
-    assertThat(scratch.apply().processed()).isZero();
-    assertThat(Files.exists(scratch.at("output/a.png"))).isEqualTo(onDelete == OnDelete.KEEP);
   }
 
   private void writeInput(String name, String text) {
