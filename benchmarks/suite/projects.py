@@ -1,6 +1,8 @@
 """What a function, a sheet and fixed paths cost, each beside the other way to do the same job."""
+import os
 import shutil
 import subprocess
+import time
 from collections.abc import Callable
 from pathlib import Path
 
@@ -47,6 +49,8 @@ def sheet(workspace: Workspace) -> list[Row]:
         fill(folder / "data", count, 64, 100)
         lines = (f"d{n % 100}/f{n}.bin,reads/{n}.fq,{n % 60}\n" for n in range(count))
         (folder / "samples.csv").write_text("sample,fastq,score\n" + "".join(lines))
+        # Only outputs that are newer than the sheet can be adopted.
+        os.utime(folder / "samples.csv", (time.time() - 3600,) * 2)
         (folder / "rows.toml").write_text('rows = "samples.csv"\nout = "rows"\ncommand = "echo {fastq} {score}"\n' + SETTINGS)
         (folder / "files.toml").write_text('src = "data"\nout = "files"\ncommand = "echo {in}"\n' + SETTINGS)
 
