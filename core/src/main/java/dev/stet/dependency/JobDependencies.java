@@ -23,6 +23,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.locks.Lock;
 import java.util.function.Consumer;
@@ -69,6 +70,11 @@ public final class JobDependencies {
   private final String lines;
 
   private final AtomicInteger contests = new AtomicInteger();
+
+  /**
+   * Every item with an earlier recipe asks this, and the answer takes a pass over all templates.
+   */
+  private final Map<String, Boolean> isUnusedParam = new ConcurrentHashMap<>();
 
   /**
    * Reads the files of the recipe. {@code probed} is what the probe printed, or null without one.
@@ -317,7 +323,9 @@ public final class JobDependencies {
         && !settings.get(Keys.STEP).isEmpty()
         && runsCommands()
         && settings.get(Keys.FUNCTION).isEmpty()
-        && !Placeholders.of(settings).contains(change.part().substring("param ".length()));
+        && isUnusedParam.computeIfAbsent(
+            change.part().substring("param ".length()),
+            name -> !Placeholders.of(settings).contains(name));
   }
 
   /** Whether a record does not say with which variables its command ran. */
