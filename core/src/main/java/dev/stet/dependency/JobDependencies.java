@@ -353,9 +353,7 @@ public final class JobDependencies {
   /** Whether another step has the dependency with this name among its outputs. */
   public boolean isOfOtherStep(String name) {
     String path = files.realPath(Names.withHome(name));
-    return paths.made.isOfOtherStep(path)
-        || settings.get(Keys.PIPELINE_FOLDERS).stream()
-            .anyMatch(Names.resolve(settings.directory(), path)::startsWith);
+    return paths.made.comesFromOtherStep(Names.resolve(settings.directory(), path));
   }
 
   /** Whether the dependency with this name was written after a time. */

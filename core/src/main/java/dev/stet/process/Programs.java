@@ -32,15 +32,14 @@ public final class Programs {
           .constant(job.get(Keys.PARAMS))
           .ifPresent(name -> check(job, templates, name));
     }
-    PythonFunction function = PythonFunction.of(job);
-    if (function != null
-        && function.isInFile()
-        && !isOfOtherStep(job, templates, function.source())
-        && !Files.isRegularFile(Names.resolve(job.directory(), function.source()))) {
+    String source = job.functionFile().orElse(null);
+    if (source != null
+        && !isOfOtherStep(job, templates, source)
+        && !Files.isRegularFile(Names.resolve(job.directory(), source))) {
       throw StetException.invalid(
           "function",
           "there is no file "
-              + function.source()
+              + source
               + " in "
               + Names.whole(job.directory())
               + ". Give its path from the job's folder.");
@@ -50,8 +49,7 @@ public final class Programs {
   /** An earlier step may have yet to make such a file. */
   private static boolean isOfOtherStep(Settings job, Templates templates, String name) {
     Path file = JobFolders.realOrAsGiven(Names.resolve(job.directory(), name));
-    return job.get(Keys.PIPELINE_FOLDERS).stream().anyMatch(file::startsWith)
-        || templates.made().isOfOtherStep(Names.whole(file));
+    return templates.made().comesFromOtherStep(file);
   }
 
   private static void check(Settings job, Templates templates, String name) {

@@ -26,11 +26,6 @@ record PythonFunction(Settings job, String source, String name) {
         : new PythonFunction(job, given.substring(0, colon), given.substring(colon + 1));
   }
 
-  /** Whether it is in a file, and not in a module that Python finds. */
-  boolean isInFile() {
-    return source.endsWith(".py");
-  }
-
   /** The worker is an argument, so that it needs no file on a Slurm node or in a container. */
   Invocation startedBy(Invocation python) throws IOException {
     try (InputStream worker =

@@ -76,11 +76,7 @@ public record Templates(
     } else if (work instanceof Work.ShellLine shell) {
       command = reader.script("shell", shell.line(), inCommand, mentions);
     }
-    String function = job.get(Keys.FUNCTION).orElse("");
-    if (function.contains(".py:")) {
-      String file = function.substring(0, function.lastIndexOf(':'));
-      mentions.add(file, file);
-    }
+    job.functionFile().ifPresent(file -> mentions.add(file, file));
 
     Map<String, UnaryOperator<String>> companions = new LinkedHashMap<>();
     for (String text : job.get(Keys.COMPANIONS)) {

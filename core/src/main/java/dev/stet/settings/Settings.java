@@ -195,6 +195,13 @@ public final class Settings {
     return !get(Keys.MAKES).isEmpty();
   }
 
+  /** The file that holds the job's function. It is empty too for a module that Python finds. */
+  public Optional<String> functionFile() {
+    return get(Keys.FUNCTION)
+        .map(given -> given.substring(0, given.lastIndexOf(':')))
+        .filter(source -> source.endsWith(".py"));
+  }
+
   /** Whether stet sees which files the work reads. */
   public boolean isTraced() {
     return !(work().orElse(null) instanceof Work.Lambda) && get(Keys.TRACE) != TraceMode.OFF;

@@ -4,6 +4,7 @@ import dev.stet.files.Names;
 import dev.stet.settings.Keys;
 import dev.stet.settings.MadeBySteps;
 import dev.stet.settings.Settings;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Function;
@@ -21,6 +22,7 @@ public final class MadeFiles {
   private final List<MadePath> after;
   private final List<MadePath> beside;
   private final List<MadePath> others;
+  private final List<Path> otherFolders;
 
   /**
    * Describes one step.
@@ -32,6 +34,7 @@ public final class MadeFiles {
     this.declared = declared;
     MadeBySteps steps = job.get(Keys.MADE_BY_STEPS);
     inPlace = job.runsInPlace();
+    otherFolders = job.get(Keys.PIPELINE_FOLDERS);
     own = parse(globs);
     after = parse(steps.after());
     beside = parse(steps.beside());
@@ -97,6 +100,11 @@ public final class MadeFiles {
 
   public boolean isOfOtherStep(String path) {
     return covers(others, path, directory);
+  }
+
+  /** Whether another step makes this real path, in place or in its {@code out}. */
+  public boolean comesFromOtherStep(Path real) {
+    return otherFolders.stream().anyMatch(real::startsWith) || isOfOtherStep(Names.whole(real));
   }
 
   /** Whether another step may make anything in this folder. */
