@@ -15,11 +15,10 @@ import dev.stet.store.MadePath;
 import java.io.IOException;
 import java.util.List;
 import java.util.Set;
-import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** Checks the paths that each item of a step writes, where any step writes in place. */
-public final class MadePathCheck implements Consumer<Input> {
+public final class MadePathCheck {
   private final Settings job;
   private final MadeFiles made;
   private final InputScope scope;
@@ -50,8 +49,8 @@ public final class MadePathCheck implements Consumer<Input> {
     return made.isInPlace() || made.othersWriteIn(check.out) ? check : null;
   }
 
-  @Override
-  public void accept(Input input) {
+  /** Claims the paths of an item, or stops the run if they are an input's or another item's. */
+  void claim(Input input) {
     String key = input.key();
     List<MadePath> paths =
         made.isInPlace()

@@ -189,7 +189,7 @@ public final class Surveyor {
   /** An item that waits for its input may turn out to be gone. */
   private void checkPaths(Input input) {
     if (paths != null && check.earlier().writerOf(input) == null) {
-      paths.accept(input);
+      paths.claim(input);
     }
   }
 
