@@ -38,7 +38,7 @@ public final class StarterFile {
   /** Refuses values that do not fit their keys. */
   public static String write(WrittenSettings settings) {
     Settings _ =
-        (settings.has("src") || settings.has("rows")
+        (settings.has("src") || settings.mayLackSrc()
                 ? settings
                 : settings.with("src", List.of(".")))
             .fileJob();
@@ -49,7 +49,7 @@ public final class StarterFile {
   }
 
   private void takeSettings() {
-    if (!settings.has("rows") && !settings.has("makes") && !settings.has("always")) {
+    if (!settings.mayLackSrc()) {
       values.put(Keys.SRC, List.of("data"));
     }
 

@@ -204,6 +204,11 @@ public final class WrittenSettings {
     return values.containsKey(key);
   }
 
+  /** Whether the job has a key that stands in the place of {@code src}, or is meant for none. */
+  boolean mayLackSrc() {
+    return has("rows") || has("makes") || has("always");
+  }
+
   public boolean isRecordJob() {
     for (String key : values.keySet()) {
       if (key.startsWith(RecordKeys.PREFIX)) {
@@ -245,7 +250,7 @@ public final class WrittenSettings {
     }
     if (mistakes.isEmpty() && !has("src") && !has("from") && !has("rows")) {
       // A plain job more likely forgot its src, unless it has a key that is meant for none.
-      if ((toml != null && toml.isStep()) || has("makes") || has("always")) {
+      if ((toml != null && toml.isStep()) || mayLackSrc()) {
         job = job.with(Keys.SRC, Keys.NO_SRC);
       } else {
         mistakes.add(
