@@ -1,5 +1,7 @@
 package dev.stet.records;
 
+import static dev.stet.settings.RecordKeys.refuseIf;
+
 import dev.stet.files.Names;
 import dev.stet.job.StetException;
 import dev.stet.records.map.ColumnSpec;
@@ -194,12 +196,6 @@ final class RecordJobChecks {
       dialect.checkName(name);
     } catch (BadRecord e) {
       throw StetException.invalid(setting, e.reason());
-    }
-  }
-
-  private static void refuseIf(boolean wrong, String setting, String message) {
-    if (wrong) {
-      throw StetException.invalid(setting, message);
     }
   }
 }

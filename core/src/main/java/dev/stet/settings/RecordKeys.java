@@ -7,6 +7,7 @@ import static dev.stet.settings.SettingType.single;
 import static dev.stet.settings.SettingType.text;
 
 import dev.stet.files.Names;
+import dev.stet.job.StetException;
 import dev.stet.settings.SettingType.Shape;
 import java.nio.charset.Charset;
 import java.time.Duration;
@@ -188,5 +189,12 @@ public final class RecordKeys {
 
   private static SettingType<String> character() {
     return single(Shape.TEXT, "CHARACTER", ValueParser::character, String::valueOf);
+  }
+
+  /** Refuses the value of a key if it is wrong. */
+  public static void refuseIf(boolean isWrong, String key, String why) {
+    if (isWrong) {
+      throw StetException.invalid(key, why);
+    }
   }
 }

@@ -1,6 +1,8 @@
 package dev.stet.records.read;
 
-import dev.stet.job.StetException;
+import static dev.stet.settings.RecordKeys.refuseIf;
+
+import dev.stet.records.value.Accepted;
 import dev.stet.settings.RecordKeys;
 import dev.stet.settings.Settings;
 import java.nio.charset.Charset;
@@ -45,7 +47,9 @@ public record FileFormat(
         job.get(RecordKeys.SKIP).orElse(null),
         job.get(RecordKeys.COMMENT).orElse(null),
         character(job.get(RecordKeys.ESCAPE)),
-        job.get(RecordKeys.ACCEPT).contains("extra-cells"));
+        job.get(RecordKeys.ACCEPT).stream()
+            .map(Accepted::named)
+            .anyMatch(Accepted.EXTRA_CELLS::equals));
   }
 
   /** Refuses values of those keys that no file could have. */
@@ -69,12 +73,6 @@ public record FileFormat(
     int footer = job.get(RecordKeys.FOOTER).orElse(0);
     refuseIf(
         footer < 0 || footer > MAX_FOOTER, "footer", "it is from 0 to " + MAX_FOOTER + " rows");
-  }
-
-  private static void refuseIf(boolean isWrong, String setting, String why) {
-    if (isWrong) {
-      throw StetException.invalid(setting, why);
-    }
   }
 
   private static @Nullable Character character(Optional<String> given) {
