@@ -66,6 +66,17 @@ class RowsTest extends WithJobFile {
     assertIdle();
   }
 
+  @ParameterizedTest
+  @ValueSource(strings = {" 1a", "1a ", "1A", "01a"})
+  void aCellThatOnlyLooksAlikeRedoesItsRow(String cell) throws IOException {
+    job(JOB);
+    sheet("sample,score\nA,\"1a\"\nB,2\n");
+    apply();
+    sheet("sample,score\nA,\"" + cell + "\"\nB,2\n");
+    assertThat(apply()).containsExactly("A PROCESSED");
+    assertThat(scratch.read("output/A.txt")).isEqualTo(cell);
+  }
+
   @Test
   void jsonLinesKeepTheSpellingOfNumbers() throws IOException {
     job(JOB.replace("samples.csv", "samples.jsonl"));
