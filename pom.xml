@@ -65,17 +65,13 @@
         <exclusions>
           <exclusion>
             <groupId>software.amazon.awssdk</groupId>
-            <artifactId>apache5-client</artifactId>
-          </exclusion>
-          <exclusion>
-            <groupId>software.amazon.awssdk</groupId>
             <artifactId>netty-nio-client</artifactId>
           </exclusion>
         </exclusions>
       </dependency>
       <dependency>
         <groupId>software.amazon.awssdk</groupId>
-        <artifactId>url-connection-client</artifactId>
+        <artifactId>apache5-client</artifactId>
         <version>${aws.version}</version>
       </dependency>
       <dependency>
@@ -83,10 +79,6 @@
         <artifactId>sts</artifactId>
         <version>${aws.version}</version>
         <exclusions>
-          <exclusion>
-            <groupId>software.amazon.awssdk</groupId>
-            <artifactId>apache5-client</artifactId>
-          </exclusion>
           <exclusion>
             <groupId>software.amazon.awssdk</groupId>
             <artifactId>netty-nio-client</artifactId>
@@ -100,10 +92,6 @@
         <exclusions>
           <exclusion>
             <groupId>software.amazon.awssdk</groupId>
-            <artifactId>apache5-client</artifactId>
-          </exclusion>
-          <exclusion>
-            <groupId>software.amazon.awssdk</groupId>
             <artifactId>netty-nio-client</artifactId>
           </exclusion>
         </exclusions>
@@ -115,8 +103,15 @@
         <exclusions>
           <exclusion>
             <groupId>software.amazon.awssdk</groupId>
-            <artifactId>apache5-client</artifactId>
+            <artifactId>netty-nio-client</artifactId>
           </exclusion>
+        </exclusions>
+      </dependency>
+      <dependency>
+        <groupId>software.amazon.awssdk</groupId>
+        <artifactId>signin</artifactId>
+        <version>${aws.version}</version>
+        <exclusions>
           <exclusion>
             <groupId>software.amazon.awssdk</groupId>
             <artifactId>netty-nio-client</artifactId>

@@ -54,12 +54,7 @@
       <artifactId>s3</artifactId>
       <scope>runtime</scope>
     </dependency>
-    <dependency>
-      <groupId>software.amazon.awssdk</groupId>
-      <artifactId>url-connection-client</artifactId>
-      <scope>runtime</scope>
-    </dependency>
-    <!-- The SDK loads these for profiles that assume a role, or use single sign-on. -->
+    <!-- The SDK loads these for profiles that assume a role, or use single sign-on or `aws login`. -->
     <dependency>
       <groupId>software.amazon.awssdk</groupId>
       <artifactId>sts</artifactId>
@@ -73,6 +68,11 @@
     <dependency>
       <groupId>software.amazon.awssdk</groupId>
       <artifactId>ssooidc</artifactId>
+      <scope>runtime</scope>
+    </dependency>
+    <dependency>
+      <groupId>software.amazon.awssdk</groupId>
+      <artifactId>signin</artifactId>
       <scope>runtime</scope>
     </dependency>
     <!-- Without a logger, the SDK prints a complaint about that. -->

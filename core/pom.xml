@@ -40,7 +40,7 @@
     </dependency>
     <dependency>
       <groupId>software.amazon.awssdk</groupId>
-      <artifactId>url-connection-client</artifactId>
+      <artifactId>apache5-client</artifactId>
       <optional>true</optional>
     </dependency>
     <dependency>

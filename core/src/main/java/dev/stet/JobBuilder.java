@@ -78,6 +78,16 @@ public final class JobBuilder {
     return set(Keys.SCRATCH, Optional.of(value));
   }
 
+  /** Whether a public bucket is read without credentials. It holds for the source alone. */
+  public JobBuilder anonymous(boolean value) {
+    return set(Keys.ANONYMOUS, value);
+  }
+
+  /** Whether the job agrees to pay for its requests to a bucket whose owner demands that. */
+  public JobBuilder requesterPays(boolean value) {
+    return set(Keys.REQUESTER_PAYS, value);
+  }
+
   /**
    * Adds templates of the paths that an item writes in place, from the job's folder: files, folders
    * that end in a slash, or globs. The job then has no {@code out}.

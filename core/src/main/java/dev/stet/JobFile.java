@@ -85,7 +85,8 @@ public final class JobFile {
           path() + " has no [steps.NAME], and steps are needed here");
     }
     Pipeline.Builder pipeline =
-        new Pipeline.Builder(written.only(Keys.STATE, Keys.JOBS, Keys.SCRATCH));
+        new Pipeline.Builder(
+            written.only(Keys.STATE, Keys.JOBS, Keys.SCRATCH, Keys.REQUESTER_PAYS));
     for (String name : written.steps()) {
       WrittenSettings keys = written.step(name);
       Step step = new Step(name, Settings.DEFAULTS, null, keys::locate);

@@ -25,6 +25,7 @@ import dev.stet.report.Summary;
 import dev.stet.report.Trial;
 import dev.stet.report.Tuning;
 import dev.stet.settings.Settings;
+import dev.stet.store.bucket.BucketAccess;
 import dev.stet.store.bucket.ObjectStore;
 import dev.stet.store.s3.Connections;
 import java.nio.file.Path;
@@ -52,10 +53,10 @@ public final class Stet {
   private final Supplier<Pipeline> steps;
   private final Listener listener;
 
-  private final Function<String, ObjectStore> connector;
+  private final Function<BucketAccess, ObjectStore> connector;
 
   private Stet(
-      Supplier<Pipeline> steps, Listener listener, Function<String, ObjectStore> connector) {
+      Supplier<Pipeline> steps, Listener listener, Function<BucketAccess, ObjectStore> connector) {
     this.connector = connector;
     this.steps = steps;
     this.listener = listener;
@@ -79,7 +80,7 @@ public final class Stet {
   }
 
   /** The same operations, with another client for buckets. The laws use one in memory. */
-  Stet connecting(Function<String, ObjectStore> other) {
+  Stet connecting(Function<BucketAccess, ObjectStore> other) {
     return new Stet(steps, listener, other);
   }
 

@@ -11,31 +11,87 @@ import org.junit.jupiter.api.Test;
 
 /** Each fault ends in a retry or a clear error, with no stale output and nothing pruned. */
 class BucketFaultsIT extends InBucket {
-  private static final Map<String, String> FRESH = Map.of("a", "A", "b", "B");
-
-  /** Gives each distinct request the faulty answer the first time. */
-  private void failOnce(FaultyProxy.Rule fault) {
-    Set<String> seen = ConcurrentHashMap.newKeySet();
-    bucket.proxy.rule =
-        (request, server) ->
-            seen.add(request.lines().findFirst().orElseThrow())
-                ? fault.answer(request, server)
-                : server.ask(request);
-  }
-
-  private void failAlways(String part, FaultyProxy.Rule fault) {
-    bucket.proxy.rule =
-        (request, server) ->
-            request.lines().findFirst().orElseThrow().contains(part)
-                ? fault.answer(request, server)
-                : server.ask(request);
-  }
-
   @Test
   void throttlingIsWaitedOut() throws Exception {
     failOnce((_, _) -> FaultyProxy.error(503, "SlowDown"));
     ok("stet apply --json").counts("processed", 2);
     assertThat(bucket.tree("out")).isEqualTo(FRESH);
+  }
+
+  @Test
+  void aBurstOfThrottlingUsesUpNoOtherRequestsTries() throws Exception {
+    for (int n = 0; n < 60; n++) {
+      bucket.put("in/" + n, "x");
+    }
+    Map<String, Integer> tries = new ConcurrentHashMap<>();
+    failAlways(
+        "/in/",
+        (request, server) ->
+            tries.merge(request.lines().findFirst().orElseThrow(), 1, Integer::sum) <= 3
+                ? FaultyProxy.error(503, "SlowDown")
+                : server.ask(request));
+    ok("stet apply -j 62 --json").counts("processed", 62);
+  }
+
+  @Test
+  void anUploadThatIsRefusedBeforeItsBodyKeepsItsCode() throws Exception {
+    bucket.proxy.atHead =
+        head -> head.startsWith("PUT") ? FaultyProxy.error(400, "EntityTooLarge") : null;
+    assertThat(sh("stet apply").exits(1).err())
+        .contains("out/a: the store answers EntityTooLarge: planted");
+  }
+
+  @Test
+  void anEmptyUploadAsksForNoLeaveToSendItsBody() throws Exception {
+    write("work.sh", "#!/bin/sh\n: > \"$2\"\n");
+    bucket.proxy.atHead =
+        head -> head.contains("100-continue") ? FaultyProxy.error(400, "NothingToSend") : null;
+    ok("stet apply");
+    assertThat(bucket.tree("out")).isEqualTo(Map.of("a", "", "b", ""));
+  }
+
+  @Test
+  void aByteThatIsAlteredOnItsWayIsSentAgain() throws Exception {
+    bucket.put("in/long", "a".repeat(33 << 20));
+    try (FaultyProxy tls = TestBucket.overTls(root)) {
+      Set<String> altered = ConcurrentHashMap.newKeySet();
+      tls.rule =
+          (request, server) ->
+              server.ask(
+                  request.startsWith("PUT")
+                          && altered.add(request.lines().findFirst().orElseThrow())
+                      ? request.substring(0, request.length() - 1) + "?"
+                      : request);
+      ok("AWS_CA_BUNDLE=ca.pem AWS_ENDPOINT_URL=" + tls.url() + " stet apply");
+      assertThat(altered).anyMatch(line -> line.contains("partNumber"));
+    }
+    Map<String, String> outputs = bucket.tree("out");
+    assertThat(outputs.remove("long").indexOf('?')).isNegative();
+    assertThat(outputs).isEqualTo(FRESH);
+  }
+
+  @Test
+  void anAnswerWithOtherBytesThanAreListedFailsItsItem() throws Exception {
+    failAlways(
+        "/in/a ",
+        (request, server) ->
+            server.ask(request).replace("Content-Length: 1", "Content-Length: 2") + "!");
+    assertThat(sh("stet apply").exits(1).err())
+        .contains("in/a: the store does not send the 1 bytes");
+    assertThat(bucket.names("out")).containsExactly("b");
+  }
+
+  @Test
+  void aFullScratchDiskIsNamed() throws Exception {
+    Outside.need("a private mount namespace", "unshare -Urm mount -t tmpfs tmpfs " + root);
+    bucket.put("in/a", "a".repeat(3 << 20));
+    assertThat(
+            sh("unshare -Urm sh -c 'mount -t tmpfs -o size=1m tmpfs tmp && stet apply -j 1'")
+                .exits(5)
+                .err())
+        .contains("No space left on device", root.toRealPath() + "/tmp", "scratch")
+        .doesNotContain("network");
+    assertThat(bucket.proxy.requests).filteredOn(line -> line.contains("/in/a ")).hasSize(1);
   }
 
   @Test
@@ -123,8 +179,18 @@ class BucketFaultsIT extends InBucket {
     sh("echo $$ > pid; exec stet apply").exits(137);
     assertThat(bucket.tree("out")).containsAllEntriesOf(FRESH);
     assertThat(bucket.openUploads("out/a")).isOne();
+    failAlways(
+        "DELETE",
+        (request, server) ->
+            request.contains("uploadId")
+                ? FaultyProxy.error(403, "AccessDenied")
+                : server.ask(request));
+    assertThat(ok("stet apply --json").counts("processed", 1).err())
+        .contains("cannot clear away the uploads");
+    assertThat(bucket.openUploads("out/a")).isOne();
     bucket.proxy.rule = FaultyProxy.FAITHFUL;
-    ok("stet apply --json").counts("processed", 1);
+    bucket.put("in/b", "B");
+    ok("stet apply");
     assertThat(bucket.openUploads("out/a")).isZero();
     assertThat(bucket.names("out")).containsExactly("a", "b");
     assertThat(
@@ -149,16 +215,5 @@ class BucketFaultsIT extends InBucket {
     assertThat(read("run.err")).contains("lost the lock");
     assertThat(bucket.tree("out")).isEqualTo(FRESH);
     ok("stet apply --json").counts("todo", 0);
-  }
-
-  @Test
-  void aStoreWithoutConditionalWritesCannotHoldTheState() throws Exception {
-    job(MIRROR + STATE);
-    failAlways(
-        "PUT",
-        (_, _) ->
-            "HTTP/1.1 200 OK\r\nETag: \"1\"\r\nConnection: close\r\nContent-Length: 0\r\n\r\n");
-    assertThat(sh("stet apply").exits(5).err()).contains("ignores conditional writes");
-    assertThat(bucket.proxy.requests).noneMatch(line -> line.contains("/out/"));
   }
 }

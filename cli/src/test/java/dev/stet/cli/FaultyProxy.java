@@ -10,8 +10,14 @@ import java.nio.charset.StandardCharsets;
 import java.util.List;
 import java.util.Locale;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.FutureTask;
+import java.util.function.UnaryOperator;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import javax.net.ServerSocketFactory;
+import javax.net.ssl.SSLServerSocket;
 
 /**
  * Stands on loopback in front of an HTTP server, notes each request, and lets a test change the
@@ -35,12 +41,34 @@ final class FaultyProxy implements AutoCloseable {
   final List<String> requests = new CopyOnWriteArrayList<>();
 
   volatile Rule rule = FAITHFUL;
-  private final ServerSocket socket = new ServerSocket(0, 200, InetAddress.getLoopbackAddress());
+
+  /** Sees a request's head before its body is asked for. An answer, if it gives one, ends it. */
+  volatile UnaryOperator<String> atHead = _ -> null;
+
+  private final ServerSocket socket;
   private final int serverPort;
 
   FaultyProxy(int serverPort) throws IOException {
+    this(serverPort, ServerSocketFactory.getDefault());
+  }
+
+  FaultyProxy(int serverPort, ServerSocketFactory sockets) throws IOException {
     this.serverPort = serverPort;
+    socket = sockets.createServerSocket(0, 200, InetAddress.getLoopbackAddress());
     Thread.ofPlatform().daemon().start(this::accept);
+  }
+
+  static String answer(String body, String... headers) {
+    return "HTTP/1.1 200 OK\r\nConnection: close\r\n%sContent-Length: %d\r\n\r\n%s"
+        .formatted(
+            Stream.of(headers).map(header -> header + "\r\n").collect(Collectors.joining()),
+            body.length(),
+            body);
+  }
+
+  /** The request or the answer without its body. */
+  static String head(String message) {
+    return message.substring(0, message.indexOf("\r\n\r\n"));
   }
 
   static String error(int status, String code) {
@@ -50,7 +78,11 @@ final class FaultyProxy implements AutoCloseable {
   }
 
   String url() {
-    return "http://127.0.0.1:" + socket.getLocalPort();
+    return (socket instanceof SSLServerSocket ? "https" : "http") + "://127.0.0.1:" + port();
+  }
+
+  int port() {
+    return socket.getLocalPort();
   }
 
   @Override
@@ -76,6 +108,16 @@ final class FaultyProxy implements AutoCloseable {
       while (head.indexOf("\r\n\r\n", head.length() - 4) < 0) {
         head.append((char) in.readNBytes(1)[0]);
       }
+      String early = atHead.apply(head.toString());
+      if (early != null) {
+        client.getOutputStream().write(early.getBytes(StandardCharsets.ISO_8859_1));
+        return;
+      }
+      if (head.indexOf("CONNECT ") == 0) {
+        requests.add(head.substring(0, head.indexOf("\r\n")));
+        tunnel(client);
+        return;
+      }
       if (head.toString().toLowerCase(Locale.ROOT).contains("100-continue")) {
         client
             .getOutputStream()
@@ -97,6 +139,18 @@ final class FaultyProxy implements AutoCloseable {
           .write(rule.answer(request, this::ask).getBytes(StandardCharsets.ISO_8859_1));
     } catch (Exception _) {
       // The client sees a broken connection.
+    }
+  }
+
+  /** A tunnel leads to this proxy's own server, whatever was asked for. */
+  private void tunnel(Socket client) throws IOException {
+    try (Socket server = new Socket(InetAddress.getLoopbackAddress(), serverPort)) {
+      client.getOutputStream().write("HTTP/1.1 200 OK\r\n\r\n".getBytes(StandardCharsets.UTF_8));
+      Thread.ofPlatform()
+          .daemon()
+          .start(
+              new FutureTask<>(() -> client.getInputStream().transferTo(server.getOutputStream())));
+      server.getInputStream().transferTo(client.getOutputStream());
     }
   }
 

@@ -1,6 +1,9 @@
 package dev.stet.cli;
 
 import java.io.IOException;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 
@@ -14,6 +17,7 @@ abstract class InBucket extends InProject {
       command = ["./work.sh", "{in}", "{out}"]
       """;
   static final String STATE = "state = 's3://BUCKET/state'\n";
+  static final Map<String, String> FRESH = Map.of("a", "A", "b", "B");
   TestBucket bucket;
 
   @BeforeEach
@@ -38,5 +42,23 @@ abstract class InBucket extends InProject {
   @Override
   String variables() {
     return bucket.variables();
+  }
+
+  /** Gives each distinct request the faulty answer the first time. */
+  void failOnce(FaultyProxy.Rule fault) {
+    Set<String> seen = ConcurrentHashMap.newKeySet();
+    bucket.proxy.rule =
+        (request, server) ->
+            seen.add(request.lines().findFirst().orElseThrow())
+                ? fault.answer(request, server)
+                : server.ask(request);
+  }
+
+  void failAlways(String part, FaultyProxy.Rule fault) {
+    bucket.proxy.rule =
+        (request, server) ->
+            request.lines().findFirst().orElseThrow().contains(part)
+                ? fault.answer(request, server)
+                : server.ask(request);
   }
 }

@@ -2,6 +2,7 @@ package dev.stet.cache;
 
 import dev.stet.files.Names;
 import dev.stet.settings.Location;
+import dev.stet.settings.Settings;
 import dev.stet.store.ListedFile;
 import dev.stet.store.bucket.Buckets;
 import dev.stet.store.bucket.ObjectStore;
@@ -18,15 +19,9 @@ import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
 
 /** A cache in a folder of a bucket. */
-record BucketStore(Buckets buckets, Location.Bucket place, Drafts drafts) implements CacheStore {
+record BucketStore(Buckets buckets, Location.Bucket place, Settings job) implements CacheStore {
   /** A larger file is sent in parts of this size, since one request takes at most 5 GB. */
   private static final long PART_BYTES = 1L << 30;
-
-  /** Gives paths on this machine that have not been used. */
-  @FunctionalInterface
-  interface Drafts {
-    Path next() throws IOException;
-  }
 
   @Override
   public String describe() {
@@ -41,12 +36,7 @@ record BucketStore(Buckets buckets, Location.Bucket place, Drafts drafts) implem
 
   @Override
   public void write(String name, byte[] content) throws IOException {
-    Path draft = Files.write(drafts.next(), content);
-    try {
-      put(name, draft);
-    } finally {
-      Files.delete(draft);
-    }
+    store().writeDocument(key(name), content);
   }
 
   @Override
@@ -56,19 +46,15 @@ record BucketStore(Buckets buckets, Location.Bucket place, Drafts drafts) implem
       store().write(key(name), new ObjectStore.Slice(file, 0, size));
       return;
     }
-    String upload = store().beginUpload(key(name));
-    try {
-      List<String> tags = new ArrayList<>();
-      for (long from = 0; from < size; from += PART_BYTES) {
-        ObjectStore.Slice part =
-            new ObjectStore.Slice(file, from, Math.min(PART_BYTES, size - from));
-        tags.add(store().uploadPart(key(name), upload, tags.size() + 1, part));
-      }
-      store().completeUpload(key(name), upload, tags);
-    } catch (IOException e) {
-      store().abortUploads(key(name));
-      throw e;
-    }
+    store()
+        .writeInParts(
+            key(name),
+            size,
+            PART_BYTES,
+            (upload, number, from, length) ->
+                store()
+                    .uploadPart(
+                        key(name), upload, number, new ObjectStore.Slice(file, from, length)));
   }
 
   @Override
@@ -77,7 +63,7 @@ record BucketStore(Buckets buckets, Location.Bucket place, Drafts drafts) implem
     if (found == null) {
       throw new NoSuchFileException(key(name));
     }
-    store().read(key(name), found.tag(), content -> Scratch.copy(content, found.size(), to));
+    store().read(found, content -> Scratch.copy(content, found.size(), to));
   }
 
   @Override
@@ -90,7 +76,7 @@ record BucketStore(Buckets buckets, Location.Bucket place, Drafts drafts) implem
   public void forEachShard(ShardVisitor visitor) throws IOException {
     Map<String, List<ListedFile>> shards = new ConcurrentHashMap<>();
     buckets
-        .folder(place)
+        .folder(place, job)
         .forEach(
             FORMAT + "/",
             file ->
@@ -105,10 +91,10 @@ record BucketStore(Buckets buckets, Location.Bucket place, Drafts drafts) implem
   }
 
   private ObjectStore store() {
-    return buckets.folder(place).store();
+    return buckets.folder(place, job).store();
   }
 
   private String key(String name) {
-    return buckets.folder(place).key(CacheStore.pathOf(name));
+    return buckets.folder(place, job).key(CacheStore.pathOf(name));
   }
 }

@@ -84,7 +84,7 @@ final class SharedCache implements AutoCloseable {
     this.warn = warn;
     store =
         place instanceof Location.Bucket bucket
-            ? new BucketStore(buckets, bucket, this::newDraft)
+            ? new BucketStore(buckets, bucket, job)
             : new FolderStore(place.path(), List.of(job.localOut().orElse(job.directory())));
     records =
         new CacheRecords(store, new Eviction(store, false, InstantSource.system(), Long.MIN_VALUE));

@@ -452,7 +452,12 @@ final class OpenJob implements AutoCloseable {
         StetException.Kind.CANNOT_RUN,
         "a disk is full (No space left on device): items failed while writing for "
             + Names.whole(job.out().orElse(job.directory()).normalize())
-            + ". Their last good outputs are kept. Make room, and run again.");
+            + ". Their last good outputs are kept. Make room, and run again."
+            + (stores.neighbours != null || destination.isRemote()
+                ? " A bucket's objects are copied to "
+                    + Names.whole(job.scratch())
+                    + ", and scratch can name a larger folder."
+                : ""));
   }
 
   ItemLookup lookup() {

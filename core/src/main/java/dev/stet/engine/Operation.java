@@ -27,6 +27,7 @@ import dev.stet.steps.PipelineSteps;
 import dev.stet.steps.RunReporter;
 import dev.stet.steps.Step;
 import dev.stet.store.JobFolders;
+import dev.stet.store.bucket.BucketAccess;
 import dev.stet.store.bucket.Buckets;
 import dev.stet.store.bucket.ObjectStore;
 import java.io.IOException;
@@ -85,15 +86,15 @@ public final class Operation {
     steps = given.withStateIn(copy, state.text());
     remote =
         writes
-            ? BucketState.write(buckets.folder(state), copy, shared.clock())
-            : BucketState.read(buckets.folder(state), copy);
+            ? BucketState.write(buckets.folder(state, shared), copy, shared.clock())
+            : BucketState.read(buckets.folder(state, shared), copy);
     buckets.require(remote::checkLock);
   }
 
   /** Runs the body to its end. An interrupt of the caller only asks the body to stop. */
   public static <T> T run(
       PipelineSteps steps,
-      Function<String, ObjectStore> connector,
+      Function<BucketAccess, ObjectStore> connector,
       Listener listener,
       boolean writes,
       Body<T> body) {

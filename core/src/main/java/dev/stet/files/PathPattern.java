@@ -26,6 +26,7 @@ public final class PathPattern {
   private static final int LONGEST = 1000;
 
   private final List<String> names = new ArrayList<>();
+  private final String text;
   private final Pattern pattern;
   private final boolean takesFoldersWhole;
 
@@ -40,6 +41,7 @@ public final class PathPattern {
       throw StetException.invalid(
           "match", "it has more than " + LONGEST + " characters. Choose among names with include.");
     }
+    this.text = text;
     StringBuilder regex = new StringBuilder();
     StringBuilder glob = new StringBuilder();
     String body = text.replaceAll("^(\\./|/)|/$", "");
@@ -127,5 +129,9 @@ public final class PathPattern {
                   + " may hold {name}, *, ** and ?, and no other braces or brackets. Choose among names with include.");
       default -> Pattern.quote(token);
     };
+  }
+
+  public String text() {
+    return text;
   }
 }

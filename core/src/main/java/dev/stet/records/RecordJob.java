@@ -78,7 +78,7 @@ public final class RecordJob {
               settings.get(RecordKeys.SINCE).orElse(null));
       recipe = recipe(job, url.toString());
     } else {
-      source = new SourceFiles(job.directory, from);
+      source = new SourceFiles(job.directory, from, settings);
       recipe = recipe(job, (from.startsWith("/") ? "/" : "") + Names.normalize(from));
     }
     // The runs of a job with many tables are recorded under a name that no table can have.

@@ -151,7 +151,9 @@ final class RecordJobChecks {
               RecordKeys.ESCAPE,
               RecordKeys.OPTIONAL,
               RecordKeys.ON_REWRITE,
-              RecordKeys.SETTLE)) {
+              RecordKeys.SETTLE,
+              RecordKeys.ANONYMOUS,
+              RecordKeys.REQUESTER_PAYS)) {
         refuseIf(!job.isDefault(key), key.name(), "it is for files, and from is a database");
       }
       refuseIf(

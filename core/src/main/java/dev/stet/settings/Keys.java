@@ -316,6 +316,10 @@ public final class Keys {
   public static final Setting<Optional<Path>> SCRATCH =
       row("scratch", FOLDER.optional())
           .help("The folder for copies of a bucket's objects. By default TMPDIR.");
+  public static final Setting<Boolean> ANONYMOUS =
+      row("anonymous", BOOLEAN, false).help("Reads a public bucket in src without credentials.");
+  public static final Setting<Boolean> REQUESTER_PAYS =
+      row("requester-pays", BOOLEAN, false).help("Agrees to pay for requests to another's bucket.");
   public static final Setting<Runner> RUNNER =
       row("runner", choice(Runner.values()), Runner.LOCAL)
           .notOnNodes()

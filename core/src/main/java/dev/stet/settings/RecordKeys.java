@@ -152,7 +152,15 @@ public final class RecordKeys {
               List.of())
           .help("Records: a doubt that fails no run, such as repeated-keys.");
 
-  // The next three share their flags with the file job's keys of the same names.
+  // The next five share their flags with the file job's keys of the same names.
+  public static final Setting<Boolean> ANONYMOUS =
+      row("anonymous", SettingType.BOOLEAN, false)
+          .withFlags()
+          .help("Records: reads a public bucket without credentials.");
+  public static final Setting<Boolean> REQUESTER_PAYS =
+      row("requester-pays", SettingType.BOOLEAN, false)
+          .withFlags()
+          .help("Records: agrees to pay for requests to another's bucket.");
   public static final Setting<Duration> SETTLE =
       row("settle", SettingType.TIME_OR_ZERO, Duration.ZERO)
           .withFlags()

@@ -18,6 +18,10 @@ public final class Selection {
   private final @Nullable String goal;
   private final @Nullable PathPattern match;
   private final boolean includesAll;
+
+  /** All that the job has written to choose its inputs. */
+  private final String wording;
+
   private final @Nullable String oneFile;
   private final @Nullable Predicate<String> isOutput;
 
@@ -40,6 +44,7 @@ public final class Selection {
     this.only = Glob.filtering("only", only);
     this.goal = null;
     includesAll = include.isEmpty();
+    wording = String.join("\n", include).concat(match == null ? "" : match.text());
     oneFile = null;
     isOutput = null;
   }
@@ -52,6 +57,7 @@ public final class Selection {
     this.oneFile = oneFile;
     this.isOutput = isOutput;
     includesAll = whole.includesAll;
+    wording = whole.wording;
     match = whole.match;
     matchTakesFolders = whole.matchTakesFolders;
     include = whole.include;
@@ -186,8 +192,20 @@ public final class Selection {
     }
     return anyMatchesFile(include, path)
         && !anyMatchesFile(exclude, path)
+        && !isUnwantedMarker(path, wording)
         && (match == null || match.matches(path))
         && (isOutput == null || !isOutput.test(path));
+  }
+
+  /**
+   * Whether a file is one with which Spark or Hadoop marks a folder, and the globs in this text do
+   * not spell it.
+   */
+  public static boolean isUnwantedMarker(String path, String globs) {
+    return (path.endsWith("_SUCCESS")
+            && Names.name(path).equals("_SUCCESS")
+            && !globs.contains("_SUCCESS"))
+        || (path.endsWith("_$folder$") && !globs.contains("$folder$"));
   }
 
   /** Whether a folder at this path is one input. */

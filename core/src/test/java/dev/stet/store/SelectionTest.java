@@ -36,6 +36,10 @@ class SelectionTest {
       Zürich*       | Zu\u0308rich.x  | true
       *.gdb         | a.gdb/b.gdb     | false
       tiles/        | x/tiles         | true
+      *             | a/_SUCCESS      | false
+      *             | a/NO_SUCCESS    | true
+      */_SUCCESS    | a/_SUCCESS      | true
+      *             | a_$folder$      | false
       """)
   void includeSelects(String glob, String path, boolean selected) {
     assertThat(new Selection(List.of(glob), List.of(), List.of()).selects(path))

@@ -54,10 +54,10 @@ public record MemoryBucket(Disk disk, Path root) implements ObjectStore {
   }
 
   @Override
-  public <T> T read(String key, String tag, Receiver<T> receiver) throws IOException {
-    Document found = readDocument(key);
-    if (found == null || !found.tag().equals(tag)) {
-      throw new ChangedWhileReadException(key);
+  public <T> T read(ListedFile object, Receiver<T> receiver) throws IOException {
+    Document found = readDocument(object.name());
+    if (found == null || !found.tag().equals(object.tag())) {
+      throw new ChangedWhileReadException(object.name());
     }
     return receiver.take(new ByteArrayInputStream(found.content()));
   }
@@ -129,13 +129,13 @@ public record MemoryBucket(Disk disk, Path root) implements ObjectStore {
   }
 
   @Override
-  public void abortUploads(String key) throws IOException {
-    disk.onRequest(
-        () -> {
-          for (Path upload : filesUnder(uploads().resolve(key))) {
-            Files.delete(upload);
-          }
-        });
+  public void abortUpload(String key, String upload) throws IOException {
+    request(() -> Files.deleteIfExists(uploads().resolve(key).resolve(upload)));
+  }
+
+  @Override
+  public void writeDocument(String key, byte[] content) throws IOException {
+    request(() -> put(key, content));
   }
 
   @Override

@@ -14,6 +14,7 @@ import dev.stet.manifest.Lock;
 import dev.stet.manifest.StateCopy;
 import dev.stet.manifest.bucket.StateIndex.FilePiece;
 import dev.stet.report.RunInProgress;
+import dev.stet.store.ListedFile;
 import dev.stet.store.Staging;
 import dev.stet.store.bucket.BucketFolder;
 import dev.stet.store.bucket.ObjectStore;
@@ -192,8 +193,7 @@ public final class BucketState implements StateCopy, Closeable {
       for (FilePiece piece : pieces) {
         long from = channel.size();
         folder.read(
-            piece.name(),
-            piece.tag(),
+            new ListedFile(piece.name(), piece.length(), 0, null, piece.tag()),
             content -> content.transferTo(Channels.newOutputStream(channel.position(from))));
       }
     }

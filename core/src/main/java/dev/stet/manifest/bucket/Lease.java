@@ -10,6 +10,7 @@ import java.io.IOException;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.InstantSource;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -101,9 +102,7 @@ final class Lease {
   private synchronized void take() throws IOException {
     for (int races = 0; races < MOST_RACES; races++) {
       ObjectStore.Document found = folder.store().readDocument(folder.key(StateIndex.NAME));
-      if (found == null) {
-        requireConditionalWrites();
-      } else {
+      if (found != null) {
         index = StateIndex.decode(found.content(), folder.address(StateIndex.NAME));
         tag = found.tag();
         tookOver = index.holder() != null;
@@ -118,6 +117,10 @@ final class Lease {
                   + LENGTH.toSeconds()
                   + " s.");
         }
+      }
+      // A store that refuses every condition would look like a run that always comes first.
+      if (found == null || races > 0) {
+        requireConditionalWrites();
       }
       if (tryWrite(self, index.files())) {
         return;
@@ -173,22 +176,30 @@ final class Lease {
     }
   }
 
-  /** A store that ignores the conditions would let two runs hold the lock. */
+  /**
+   * A store that ignores the conditions would let two runs hold the lock. What is stored is judged,
+   * since a write whose answer was lost looks refused when it is tried again.
+   */
   private void requireConditionalWrites() throws IOException {
     ObjectStore store = folder.store();
     String key = folder.key("probe-" + run);
-    byte[] content = {0};
-    store.writeIf(key, "", content);
-    boolean heeded =
-        store.writeIf(key, "", content) == null
-            && store.writeIf(key, "0".repeat(32), content) == null;
-    store.delete(key);
-    if (!heeded) {
+    byte[] allowed = {1};
+    byte[] forbidden = {2};
+    store.writeIf(key, "", new byte[] {0});
+    ObjectStore.Document probe = store.readDocument(key);
+    if (probe != null) {
+      store.writeIf(key, probe.tag(), allowed);
+      store.writeIf(key, probe.tag(), forbidden);
+      store.writeIf(key, "", forbidden);
+      probe = store.readDocument(key);
+      store.delete(key);
+    }
+    if (probe == null || !Arrays.equals(probe.content(), allowed)) {
       throw new StetException(
           StetException.Kind.CANNOT_RUN,
           "the store of "
               + folder.address("")
-              + " ignores conditional writes, so it cannot hold a lock. Keep the state in a folder.");
+              + " refuses or ignores conditional writes, so it cannot hold a lock. Keep the state in a folder.");
     }
   }
 

@@ -58,7 +58,7 @@ public final class RecordStarter {
     keys.putIfAbsent("to", List.of("warehouse.db"));
     if (!DatabaseUrl.isUrl(from)) {
       keys.putIfAbsent("table", List.of("records"));
-      suggestKey(profile(new SourceFiles(directory, from)));
+      suggestKey(profile(new SourceFiles(directory, from, settings)));
       return written(false);
     }
     DatabaseUrl address = new DatabaseUrl("from", from, directory, System.getenv());

@@ -5,6 +5,7 @@ import dev.stet.files.Glob;
 import dev.stet.job.StetException;
 import dev.stet.records.map.Mapping;
 import dev.stet.records.store.LoadedFile;
+import dev.stet.store.Selection;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
@@ -58,7 +59,8 @@ public abstract sealed class FileSelection implements AutoCloseable
   /** Lists the files. The names of those that were loaded help to read the dates in names. */
   Listed list(Mapping mapping, List<LoadedFile> loaded, Consumer<String> warnings) {
     try {
-      List<String> paths = paths();
+      List<String> paths =
+          paths().stream().filter(path -> !Selection.isUnwantedMarker(path, glob)).toList();
       if (paths.isEmpty()) {
         warnings.accept("no file matches " + glob);
       }

@@ -7,8 +7,10 @@ import dev.stet.files.Names;
 import dev.stet.fingerprint.Stamp;
 import dev.stet.job.StetException;
 import dev.stet.records.store.LoadedFile;
-import dev.stet.settings.Location;
+import dev.stet.settings.RecordKeys;
+import dev.stet.settings.Settings;
 import dev.stet.store.ListedFile;
+import dev.stet.store.bucket.BucketAccess;
 import dev.stet.store.bucket.Buckets;
 import dev.stet.store.bucket.ObjectStore;
 import dev.stet.store.bucket.Scratch;
@@ -34,7 +36,7 @@ final class ObjectSelection extends FileSelection {
 
   private final Buckets buckets = new Buckets(Connections::toS3, "records");
   private final Path scratch;
-  private final Location.Bucket bucket;
+  private final BucketAccess access;
   private final String root;
   private final Map<String, ListedFile> listed = new HashMap<>();
   private final Map<String, Path> copies = new HashMap<>();
@@ -45,18 +47,22 @@ final class ObjectSelection extends FileSelection {
   /** The one object whose copy lies beyond the limit. */
   private @Nullable String overflow;
 
-  ObjectSelection(String glob, Path scratch) {
+  ObjectSelection(String glob, Settings job, Path scratch) {
     super(glob);
     this.scratch = scratch;
-    bucket = new Location.Bucket(glob.substring(SCHEME.length()).split("/", -1)[0], "");
-    root = bucket.text() + "/";
+    access =
+        new BucketAccess(
+            glob.substring(SCHEME.length()).split("/", -1)[0],
+            job.get(RecordKeys.ANONYMOUS),
+            job.get(RecordKeys.REQUESTER_PAYS));
+    root = SCHEME + access.bucket() + "/";
     if (!root.matches(SCHEME + "[\\w.-]+/")) {
       throw StetException.invalid("from", "it needs a bucket's name, as in s3://exports/*.csv");
     }
   }
 
   private ObjectStore store() {
-    return buckets.folder(bucket).store();
+    return buckets.store(access);
   }
 
   /** Without a wildcard, the glob names one object, or else a folder. */
@@ -124,7 +130,7 @@ final class ObjectSelection extends FileSelection {
     // The reader tells the format by the end of the name.
     String ending = Names.name(path).replaceAll("[^\\w.]", "_").replaceFirst(".*(.{40})", "$1");
     Path copy = folder.resolve(++fetched + "-" + ending);
-    store().read(object.name(), object.tag(), in -> Scratch.copy(in, object.size(), copy));
+    store().read(object, in -> Scratch.copy(in, object.size(), copy));
     copies.put(path, copy);
     if (keptBytes + object.size() <= MAX_KEPT_BYTES) {
       keptBytes += object.size();

@@ -17,7 +17,7 @@ public sealed interface SourceLocation {
   List<Path> files();
 
   /** A source of files, as the job names it: a glob in a folder or in a bucket. */
-  record SourceFiles(Path directory, String glob) implements SourceLocation {
+  record SourceFiles(Path directory, String glob, Settings job) implements SourceLocation {
     @Override
     public String name() {
       return glob;
@@ -26,7 +26,7 @@ public sealed interface SourceLocation {
     /** Gives access to the files for one operation. */
     public FileSelection open() {
       return glob.startsWith(ObjectSelection.SCHEME)
-          ? new ObjectSelection(glob, Settings.temporaryFolder(directory))
+          ? new ObjectSelection(glob, job, Settings.temporaryFolder(directory))
           : new FolderSelection(directory, glob);
     }
 

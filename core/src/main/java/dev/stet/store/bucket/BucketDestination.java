@@ -192,13 +192,13 @@ public final class BucketDestination implements Destination {
   @Override
   public Staging staging(Consumer<String> warn) throws IOException {
     if (!published.within(uploads.markers).isEmpty()) {
-      uploads.sweep(buckets::checkPermit);
+      uploads.sweep(buckets::checkPermit, warn);
     }
     return scratchStaging(warn)
         .closingWith(
             () -> {
               if (mayHaveUploads) {
-                uploads.sweep(buckets::checkPermit);
+                uploads.sweep(buckets::checkPermit, warn);
               }
             });
   }

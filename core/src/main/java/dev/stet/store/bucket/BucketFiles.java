@@ -38,7 +38,7 @@ public final class BucketFiles implements StoredFiles {
 
   /** {@code given} is the job's {@code src} or {@code out}, or that of an earlier step. */
   public BucketFiles(Buckets buckets, Settings job, Location.Bucket given, LongConsumer bytesRead) {
-    folder = buckets.folder(given);
+    folder = buckets.folder(given, job);
     place = given.resolveIn(job.directory());
     // A read is conditional, and so finds a change by itself. But on Slurm another machine reads.
     trustsListing = job.get(Keys.RUNNER) == Runner.LOCAL;
@@ -129,7 +129,7 @@ public final class BucketFiles implements StoredFiles {
 
   private <T> T read(ListedFile file, ObjectStore.Receiver<T> receiver) throws IOException {
     try {
-      return folder.read(file.name(), file.tag(), receiver);
+      return folder.read(file, receiver);
     } catch (ChangedWhileReadException e) {
       outdated.add(file.name());
       throw e;

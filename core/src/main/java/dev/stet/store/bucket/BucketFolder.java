@@ -38,8 +38,8 @@ public record BucketFolder(ObjectStore store, String bucket, String prefix) {
         key(start), object -> each.accept(object.named(object.name().substring(prefix.length()))));
   }
 
-  public <T> T read(String name, String tag, ObjectStore.Receiver<T> receiver) throws IOException {
-    return store.read(key(name), tag, receiver);
+  public <T> T read(ListedFile object, ObjectStore.Receiver<T> receiver) throws IOException {
+    return store.read(object.named(key(object.name())), receiver);
   }
 
   /** Makes an object of a stretch of a local file, and returns its tag. */

@@ -2,6 +2,7 @@ package dev.stet.store.bucket;
 
 import dev.stet.files.Names;
 import dev.stet.settings.Location;
+import dev.stet.settings.Settings;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.HashMap;
@@ -19,23 +20,25 @@ public final class Buckets implements AutoCloseable {
     void check() throws IOException;
   }
 
-  private final Function<String, ObjectStore> connector;
-  private final Map<String, ObjectStore> stores = new HashMap<>();
+  private final Function<BucketAccess, ObjectStore> connector;
+  private final Map<BucketAccess, ObjectStore> stores = new HashMap<>();
   private final Map<Path, Scratch> scratches = new HashMap<>();
   private final String job;
   private volatile Permit permit = () -> {};
 
-  /** {@code connector} opens the bucket with a name. {@code job} names the scratch folders. */
-  public Buckets(Function<String, ObjectStore> connector, String job) {
+  /** {@code connector} opens a bucket. {@code job} names the scratch folders. */
+  public Buckets(Function<BucketAccess, ObjectStore> connector, String job) {
     this.job = job;
     this.connector = connector;
   }
 
-  public synchronized BucketFolder folder(Location.Bucket bucket) {
+  public BucketFolder folder(Location.Bucket place, Settings job) {
     return new BucketFolder(
-        stores.computeIfAbsent(bucket.name(), connector),
-        bucket.name(),
-        Names.join(bucket.prefix(), ""));
+        store(BucketAccess.of(place, job)), place.name(), Names.join(place.prefix(), ""));
+  }
+
+  public synchronized ObjectStore store(BucketAccess access) {
+    return stores.computeIfAbsent(access, connector);
   }
 
   /** A new folder for copies of objects. It is removed with this object, or by a later run. */

@@ -5,6 +5,7 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
@@ -14,6 +15,14 @@ import org.jspecify.annotations.Nullable;
  * that may pass, so what it throws is final.
  */
 public interface ObjectStore extends AutoCloseable {
+  int MOST_PARTS = 10_000;
+
+  /** Sends one part, and returns its tag. */
+  @FunctionalInterface
+  interface PartSender {
+    String send(String upload, int number, long from, long length) throws IOException;
+  }
+
   /** Takes in the content of an object. It is called again if the connection breaks. */
   @FunctionalInterface
   interface Receiver<T> {
@@ -40,17 +49,19 @@ public interface ObjectStore extends AutoCloseable {
   @Nullable ListedFile look(String key) throws IOException;
 
   /**
-   * Reads an object that has this tag.
+   * Reads an object that is named by its key, as it was listed.
    *
-   * @throws ChangedWhileReadException if it has another, or is gone
+   * @throws ChangedWhileReadException if it has another tag now, or is gone
    */
-  <T> T read(String key, String tag, Receiver<T> receiver) throws IOException;
+  <T> T read(ListedFile object, Receiver<T> receiver) throws IOException;
 
   /** Returns null if there is no such object. */
   @Nullable Document readDocument(String key) throws IOException;
 
   /** Returns the new object's tag. */
   String write(String key, Slice content) throws IOException;
+
+  void writeDocument(String key, byte[] content) throws IOException;
 
   /**
    * Writes only over an object with this tag, or with an empty tag only where there is none.
@@ -72,8 +83,30 @@ public interface ObjectStore extends AutoCloseable {
   /** Returns the new object's tag. */
   String completeUpload(String key, String upload, List<String> partTags) throws IOException;
 
-  /** Aborts every open upload to exactly this key. */
-  void abortUploads(String key) throws IOException;
+  /** An upload that has ended is no fault. */
+  void abortUpload(String key, String upload) throws IOException;
+
+  /** Makes an object of parts, one after another. */
+  default void writeInParts(String key, long size, long leastPartBytes, PartSender sender)
+      throws IOException {
+    long partBytes = partBytes(size, leastPartBytes);
+    String upload = beginUpload(key);
+    try {
+      List<String> tags = new ArrayList<>();
+      for (long from = 0; from < size; from += partBytes) {
+        tags.add(sender.send(upload, tags.size() + 1, from, Math.min(partBytes, size - from)));
+      }
+      completeUpload(key, upload, tags);
+    } catch (IOException e) {
+      abortUpload(key, upload);
+      throw e;
+    }
+  }
+
+  /** The size of the parts of an object, so that it has no more than {@link #MOST_PARTS}. */
+  static long partBytes(long size, long least) {
+    return Math.max(least, Math.ceilDiv(size, MOST_PARTS));
+  }
 
   @Override
   void close();

@@ -1,5 +1,6 @@
 package dev.stet.store.bucket;
 
+import dev.stet.files.Causes;
 import dev.stet.files.Ids;
 import dev.stet.files.Names;
 import dev.stet.files.Readers;
@@ -9,25 +10,31 @@ import dev.stet.settings.Settings;
 import dev.stet.store.JobFolders;
 import dev.stet.store.Output;
 import java.io.IOException;
+import java.nio.charset.StandardCharsets;
 import java.nio.file.FileSystemException;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Consumer;
 
 /**
- * Sends staged files in parts, which no reader sees until their upload is completed. An empty
- * marker object comes before each upload. So any later run finds what a killed one left open, from
- * the listing that it makes anyway.
+ * Sends staged files in parts, which no reader sees until their upload is completed. A marker
+ * object names each upload before its first part. So any later run finds what a killed one left
+ * open, from the listing that it makes anyway, and needs no right to list uploads.
  */
 final class Uploads {
   /** A smaller file is sent in one request when it is published. */
   static final long LEAST_BYTES = 32 << 20;
 
   private static final long PART_BYTES = 16 << 20;
-  private static final int MOST_PARTS = 10_000;
-  private static final long MOST_BYTES = 5L << 40;
+  private static final long MOST_BYTES = ObjectStore.MOST_PARTS * (5L << 30);
   private static final int PARTS_AT_ONCE = 4;
   private final BucketFolder folder;
+
+  /** The markers of the uploads that this run has completed. */
+  private final Set<String> completed = ConcurrentHashMap.newKeySet();
 
   /** Jobs may share an {@code out}, so each has markers that only it sweeps. */
   final String markers;
@@ -53,12 +60,16 @@ final class Uploads {
       throw new FileSystemException(
           folder.address(output.name()),
           null,
-          "an object can have at most 5 TiB. Have the command split it.");
+          "an object can have at most 50,000 GiB. Have the command split it.");
     }
     String key = folder.key(output.name());
-    folder.write(markerOf(output.name()), file, 0, 0);
     String upload = folder.store().beginUpload(key);
-    long partBytes = Math.max(PART_BYTES, Math.ceilDiv(output.size(), MOST_PARTS));
+    folder
+        .store()
+        .writeDocument(
+            folder.key(markerOf(upload)),
+            (upload + "\n" + output.name()).getBytes(StandardCharsets.UTF_8));
+    long partBytes = ObjectStore.partBytes(output.size(), PART_BYTES);
     String[] tags = new String[(int) Math.max(1, Math.ceilDiv(output.size(), partBytes))];
     try (Readers senders = new Readers(Volume.SHARE, PARTS_AT_ONCE)) {
       senders.forEachOrFail(
@@ -74,35 +85,54 @@ final class Uploads {
     return upload + "\n" + String.join("\n", tags);
   }
 
-  /**
-   * Returns the new object's tag. The marker stays for the sweep, since an earlier try at the same
-   * item may have left an upload too.
-   */
+  /** Returns the new object's tag. */
   String complete(String name, String sent) throws IOException {
     List<String> lines = sent.lines().toList();
-    return folder
-        .store()
-        .completeUpload(folder.key(name), lines.getFirst(), lines.subList(1, lines.size()));
+    String tag =
+        folder
+            .store()
+            .completeUpload(folder.key(name), lines.getFirst(), lines.subList(1, lines.size()));
+    completed.add(markerOf(lines.getFirst()));
+    return tag;
   }
 
-  /** Aborts what is open, and removes the markers. */
-  void sweep(Buckets.Permit permit) throws IOException {
+  /** Aborts what is open, and removes the markers. What stays costs money, but harms no result. */
+  void sweep(Buckets.Permit permit, Consumer<String> warn) {
     List<String> names = new ArrayList<>();
-    folder.forEach(
-        markerOf(""), marker -> names.add(marker.name().substring(markerOf("").length())));
     try (Readers sweepers = new Readers(Volume.SHARE, 0)) {
+      folder.forEach(markers + "/", marker -> names.add(marker.name()));
       sweepers.forEachOrFail(
           names.size(),
           1,
           i -> {
             permit.check();
-            folder.store().abortUploads(folder.key(names.get(i)));
-            folder.delete(markerOf(names.get(i)));
+            if (!completed.contains(names.get(i))) {
+              abort(names.get(i));
+            }
+            folder.delete(names.get(i));
           });
+    } catch (IOException e) {
+      warn.accept(
+          "cannot clear away the uploads that "
+              + folder.address(markers)
+              + " lists, so their parts may still be stored. "
+              + Causes.describe(e));
     }
   }
 
-  private String markerOf(String name) {
-    return markers + "/" + name;
+  private void abort(String marker) throws IOException {
+    ObjectStore.Document found = folder.store().readDocument(folder.key(marker));
+    String[] lines =
+        found == null
+            ? new String[0]
+            : new String(found.content(), StandardCharsets.UTF_8).split("\n", 2);
+    if (lines.length == 2) {
+      folder.store().abortUpload(folder.key(lines[1]), lines[0]);
+    }
+  }
+
+  /** An upload's id may be too long for a key. */
+  private String markerOf(String upload) {
+    return markers + "/" + Ids.hex(Ids.of(List.of(upload)));
   }
 }

@@ -5,6 +5,9 @@ import java.io.InterruptedIOException;
 import java.net.HttpURLConnection;
 import java.net.UnknownHostException;
 import java.nio.file.FileSystemException;
+import java.security.cert.CertificateException;
+import java.util.stream.IntStream;
+import javax.net.ssl.SSLPeerUnverifiedException;
 import software.amazon.awssdk.awscore.exception.AwsErrorDetails;
 import software.amazon.awssdk.awscore.exception.AwsServiceException;
 import software.amazon.awssdk.core.exception.AbortedException;
@@ -20,10 +23,11 @@ final class S3Errors {
       Thread.currentThread().interrupt();
       return new InterruptedIOException();
     }
-    // What the receiver of a body threw is a fault of this machine, such as a full disk.
-    if (failure instanceof NonRetryableException
-        && failure.getCause() instanceof IOException local) {
-      return local;
+    // The receiver of a body, or the source of credentials, has its own words.
+    for (Throwable each = failure; each != null; each = each.getCause()) {
+      if (each instanceof NonRetryableException && each.getCause() instanceof IOException local) {
+        return local;
+      }
     }
     IOException error =
         new FileSystemException(
@@ -34,13 +38,27 @@ final class S3Errors {
     return error;
   }
 
-  /** An answer to HEAD has no body, and so no code. */
-  static boolean isMissing(AwsServiceException answer) {
-    return answer.statusCode() == HttpURLConnection.HTTP_NOT_FOUND
+  /** Whether the store has answered with one of these statuses. */
+  static boolean has(IOException error, int... statuses) {
+    return error.getCause() instanceof AwsServiceException answer
+        && IntStream.of(statuses).anyMatch(status -> status == statusOf(answer));
+  }
+
+  static boolean isMissing(IOException error) {
+    return error.getCause() instanceof AwsServiceException answer
+        && answer.statusCode() == HttpURLConnection.HTTP_NOT_FOUND
         && !codeOf(answer).equals("NoSuchBucket");
   }
 
-  private static String codeOf(AwsServiceException answer) {
+  /** Google's store gives this code another status. */
+  private static int statusOf(AwsServiceException answer) {
+    return codeOf(answer).equals("NotImplemented")
+        ? HttpURLConnection.HTTP_NOT_IMPLEMENTED
+        : answer.statusCode();
+  }
+
+  /** An answer to HEAD has no body, and so no code. */
+  static String codeOf(AwsServiceException answer) {
     AwsErrorDetails details = answer.awsErrorDetails();
     return (details == null || details.errorCode() == null)
         ? "HTTP " + answer.statusCode()
@@ -60,11 +78,15 @@ final class S3Errors {
           case "RequestTimeTooSkewed" ->
               "this machine's clock is too far from the store's (%s). Set it.";
           case "AccessDenied", "HTTP 403" ->
-              "permission denied (%s). Check the policies of the credentials and the bucket.";
+              "permission denied (%s). Check the policies of the credentials and the bucket, and whether it needs requester-pays.";
+          case "HTTP 407" -> "the proxy wants a password (%s). Check HTTPS_PROXY and HTTP_PROXY.";
+          case "BadDigest", "XAmzContentSHA256Mismatch" ->
+              "what was sent arrived altered (%s). Check the network, and any proxy.";
           case "InvalidObjectState" -> "the object is archived (%s). Restore it, or exclude it.";
           default ->
               (answer.isThrottlingException()
-                      || answer.statusCode() >= HttpURLConnection.HTTP_INTERNAL_ERROR)
+                      || (answer.statusCode() >= HttpURLConnection.HTTP_INTERNAL_ERROR
+                          && statusOf(answer) != HttpURLConnection.HTTP_NOT_IMPLEMENTED))
                   ? "the store stays busy or out of order (%s). Run again later."
                   : null;
         };
@@ -72,19 +94,27 @@ final class S3Errors {
         ? meaning.formatted(code)
         : "the store answers "
             + code
-            + (answer.awsErrorDetails() == null
+            + (answer.awsErrorDetails() == null || answer.awsErrorDetails().errorMessage() == null
                 ? ""
                 : ": " + answer.awsErrorDetails().errorMessage());
   }
 
   private static String unanswered(SdkException failure) {
     Throwable cause = failure;
+    boolean distrusted = false;
     while (cause.getCause() != null) {
       cause = cause.getCause();
+      distrusted |=
+          cause instanceof CertificateException || cause instanceof SSLPeerUnverifiedException;
+    }
+    if (distrusted) {
+      return "the store's certificate is not trusted ("
+          + cause.getMessage()
+          + "). Check AWS_ENDPOINT_URL, or name its authority in AWS_CA_BUNDLE.";
     }
     return "no whole answer came from the store ("
         + (cause instanceof UnknownHostException ? "unknown host " : "")
         + cause.getMessage()
-        + "). Check the network, and AWS_ENDPOINT_URL.";
+        + "). Check the network, any proxy, and AWS_ENDPOINT_URL.";
   }
 }

@@ -1,6 +1,5 @@
 package dev.stet.store.s3;
 
-import java.io.EOFException;
 import java.io.FilterInputStream;
 import java.io.IOException;
 import java.io.InputStream;
@@ -9,31 +8,38 @@ import software.amazon.awssdk.core.exception.RetryableException;
 
 /** The body of an answer. If it breaks off, the SDK is told to ask again. */
 final class WholeBody extends FilterInputStream {
-  private long left;
+  /** Says that an answer is whole, but does not hold the bytes that are stored. */
+  static final class NotAsStoredException extends IOException {
+    private static final long serialVersionUID = 1;
+  }
 
-  /** The length is null if the store gives none. */
-  WholeBody(InputStream body, @Nullable Long length) {
+  private final @Nullable Long size;
+  private long done;
+
+  /** The size is null if no listing has given one. */
+  WholeBody(InputStream body, @Nullable Long size) {
     super(body);
-    left = length == null ? 0 : length;
+    this.size = size;
   }
 
   @Override
-  public int read() {
+  public int read() throws NotAsStoredException {
     byte[] one = new byte[1];
     return read(one, 0, 1) < 0 ? -1 : Byte.toUnsignedInt(one[0]);
   }
 
   @Override
-  public int read(byte[] into, int from, int most) {
+  public int read(byte[] into, int from, int most) throws NotAsStoredException {
+    int count;
     try {
-      int count = in.read(into, from, most);
-      if (count < 0 && left > 0) {
-        throw new EOFException("the connection ended " + left + " bytes early");
-      }
-      left -= Math.max(0, count);
-      return count;
+      count = in.read(into, from, most);
     } catch (IOException e) {
       throw RetryableException.create("the body broke off", e);
     }
+    done += Math.max(0, count);
+    if (size != null && (done > size || (count < 0 && done < size))) {
+      throw new NotAsStoredException();
+    }
+    return count;
   }
 }
