@@ -173,7 +173,10 @@ class BucketAccessIT extends InBucket {
   }
 
   @Test
-  void aProfileThatIsMissingStopsTheRun() throws Exception {
+  void aProfileThatIsMissingOrBrokenStopsTheRun() throws Exception {
+    write("config", "region = nowhere\n");
+    assertThat(sh(BY_PROFILE + "stet apply").exits(5).err())
+        .contains("cannot read config", "line 1");
     assertThat(sh("AWS_PROFILE=typo stet apply").exits(5).err())
         .contains("no AWS profile \"typo\"");
     assertThat(bucket.proxy.requests).isEmpty();

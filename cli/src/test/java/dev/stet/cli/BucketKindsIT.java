@@ -203,6 +203,24 @@ class BucketKindsIT extends InBucket {
   }
 
   @Test
+  void aStepGoesOnFromAnothersMarker() throws Exception {
+    job(
+        """
+        [steps.first]
+        src = "s3://BUCKET/in"
+        out = "s3://BUCKET/first"
+        out-name = "{name}/_SUCCESS"
+        command = ["cp", "{in}", "{out}"]
+        [steps.second]
+        from = "first"
+        out = "second"
+        command = ["cp", "{in}", "{out}"]
+        """);
+    ok("stet apply");
+    assertThat(read("second/a/_SUCCESS")).isEqualTo("a");
+  }
+
+  @Test
   void markersAreNoInputsAndAnOutputMayBeOne() throws Exception {
     bucket.put("in/_SUCCESS", "");
     bucket.put("in/day/_SUCCESS", "{\"committer\": \"magic\"}");

@@ -62,11 +62,7 @@ public record CheckedJob(
   }
 
   private static Selection selection(Settings job, Templates templates) {
-    return new Selection(
-        job.get(Keys.INCLUDE),
-        job.get(Keys.EXCLUDE),
-        job.get(Keys.ONLY),
-        templates.shape().match());
+    return new Selection(job, job.get(Keys.ONLY), templates.shape().match());
   }
 
   /** The companions of inputs in a folder. A sidecar that a step makes in place is none. */

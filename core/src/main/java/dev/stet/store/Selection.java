@@ -19,8 +19,8 @@ public final class Selection {
   private final @Nullable PathPattern match;
   private final boolean includesAll;
 
-  /** All that the job has written to choose its inputs. */
-  private final String wording;
+  /** All that the job has written to choose its inputs. It is null if no file is a mere marker. */
+  private final @Nullable String wording;
 
   private final @Nullable String oneFile;
   private final @Nullable Predicate<String> isOutput;
@@ -32,11 +32,20 @@ public final class Selection {
   private volatile String lastReached = "";
 
   public Selection(List<String> include, List<String> exclude, List<String> only) {
-    this(include, exclude, only, null);
+    this(include, exclude, only, null, false);
   }
 
-  public Selection(
-      List<String> include, List<String> exclude, List<String> only, @Nullable PathPattern match) {
+  /** What a job selects among these inputs. A step may well go on from another's _SUCCESS. */
+  public Selection(Settings job, List<String> only, @Nullable PathPattern match) {
+    this(job.get(Keys.INCLUDE), job.get(Keys.EXCLUDE), only, match, !job.get(Keys.FROM).isEmpty());
+  }
+
+  private Selection(
+      List<String> include,
+      List<String> exclude,
+      List<String> only,
+      @Nullable PathPattern match,
+      boolean takesMarkers) {
     this.match = match;
     matchTakesFolders = match != null && include.isEmpty() && match.takesFoldersWhole();
     this.include = Glob.choosing("include", include.isEmpty() ? List.of("*") : include);
@@ -44,7 +53,8 @@ public final class Selection {
     this.only = Glob.filtering("only", only);
     this.goal = null;
     includesAll = include.isEmpty();
-    wording = String.join("\n", include).concat(match == null ? "" : match.text());
+    wording =
+        takesMarkers ? null : String.join("\n", include).concat(match == null ? "" : match.text());
     oneFile = null;
     isOutput = null;
   }
@@ -73,11 +83,7 @@ public final class Selection {
 
   /** What a job selects, whatever a run is limited to. */
   public static Selection ofWhole(Settings job) {
-    return new Selection(
-        job.get(Keys.INCLUDE),
-        job.get(Keys.EXCLUDE),
-        List.of(),
-        job.get(Keys.MATCH).map(PathPattern::new).orElse(null));
+    return new Selection(job, List.of(), job.get(Keys.MATCH).map(PathPattern::new).orElse(null));
   }
 
   /** Returns the selection of this one file at the top, whatever the globs say. */
@@ -192,7 +198,7 @@ public final class Selection {
     }
     return anyMatchesFile(include, path)
         && !anyMatchesFile(exclude, path)
-        && !isUnwantedMarker(path, wording)
+        && (wording == null || !isUnwantedMarker(path, wording))
         && (match == null || match.matches(path))
         && (isOutput == null || !isOutput.test(path));
   }

@@ -1,11 +1,13 @@
 package dev.stet.store.s3;
 
 import dev.stet.job.StetException;
+import java.io.UncheckedIOException;
 import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Stream;
 import software.amazon.awssdk.profiles.Profile;
 import software.amazon.awssdk.profiles.ProfileFile;
+import software.amazon.awssdk.profiles.ProfileFileLocation;
 import software.amazon.awssdk.profiles.ProfileFileSystemSetting;
 
 /** The settings of the AWS CLI. A variable comes before the chosen profile's key. */
@@ -17,7 +19,7 @@ record AwsProfile(String name, Map<String, String> keys) {
             .filter(text -> !text.isEmpty())
             .or(() -> variable("AWS_DEFAULT_PROFILE"));
     String name = named.orElse("default");
-    Optional<Profile> profile = ProfileFile.defaultProfileFile().profile(name);
+    Optional<Profile> profile = files().profile(name);
     // The SDK would go on without it, to another account or another store.
     if (profile.isEmpty() && !name.equals("default")) {
       throw new StetException(
@@ -27,6 +29,23 @@ record AwsProfile(String name, Map<String, String> keys) {
               + "\". Check AWS_PROFILE and AWS_DEFAULT_PROFILE, or add it with `aws configure`.");
     }
     return new AwsProfile(name, profile.map(Profile::properties).orElse(Map.of()));
+  }
+
+  private static ProfileFile files() {
+    try {
+      return ProfileFile.defaultProfileFile();
+    } catch (IllegalArgumentException | IllegalStateException | UncheckedIOException e) {
+      throw new StetException(
+          StetException.Kind.CANNOT_RUN,
+          "cannot read "
+              + ProfileFileLocation.configurationFilePath()
+              + " or "
+              + ProfileFileLocation.credentialsFilePath()
+              + ": "
+              + e.getMessage()
+              + ". Mend that file.",
+          e);
+    }
   }
 
   /** The first of these variables that is set. An empty one counts as unset. */

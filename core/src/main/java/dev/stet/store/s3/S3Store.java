@@ -78,7 +78,7 @@ public final class S3Store implements ObjectStore {
   public static ObjectStore open(BucketAccess access) {
     try {
       return new S3Store(S3Clients.create(access), access.bucket());
-    } catch (SdkException | IllegalArgumentException | IllegalStateException e) {
+    } catch (SdkException | IllegalArgumentException e) {
       throw new StetException(
           StetException.Kind.CANNOT_RUN,
           "cannot connect to s3://"
