@@ -38,6 +38,17 @@ class VariablesIT extends InProject {
     apply("MAX_TOKENS=9", 0);
   }
 
+  @Test
+  void anExportedFunctionCountsIfAScriptCallsItUnlessLoginShellsBringIt() throws Exception {
+    script("level # which is a function");
+    write("stet.toml", read("stet.toml").replace("'sh'", "'bash'"));
+    apply("env 'BASH_FUNC_level%%=() { echo 1; }'", 1);
+    String changed = "env 'BASH_FUNC_level%%=() { echo 2; }'";
+    apply(changed, 1);
+    assertThat(read("output/f00.txt")).isEqualTo("2\n");
+    apply(changed + " 'BASH_FUNC_other%%=() { :; }' 'BASH_FUNC_which%%=() { :; }'", 0);
+  }
+
   @ParameterizedTest
   @ValueSource(strings = {"TZ", "PYTHONPATH", "GDAL_CACHEMAX"})
   void someCountUnnamedAndWithoutATrace(String name) throws Exception {

@@ -85,7 +85,12 @@ final class CountedVariables {
           "MAIL",
           "MAILTO",
           "INVOCATION_ID",
-          "JOURNAL_STREAM");
+          "JOURNAL_STREAM",
+          "BASH_FUNC_module%%",
+          "BASH_FUNC_ml%%",
+          "BASH_FUNC_scl%%",
+          "BASH_FUNC_spack%%",
+          "BASH_FUNC_which%%");
 
   private static final List<String> NEVER_PREFIXES =
       List.of("STET_", "SLURM_", "SSH_", "XDG_", "SUDO_");
@@ -160,6 +165,8 @@ final class CountedVariables {
   private static final List<String> INSTALLED =
       List.of("//usr/", "//bin/", "//opt/", "//nix/", "/.");
 
+  private static final String FUNCTION = "BASH_FUNC_";
+
   static final int LARGEST_SCRIPT = 1 << 20;
 
   private final DependencyPaths paths;
@@ -189,7 +196,9 @@ final class CountedVariables {
     for (String name : values.keySet()) {
       if (mayCount(name)) {
         boolean counts =
-            ALWAYS.contains(name) || startsWithAny(name, ALWAYS_PREFIXES) || holdsWord(lines, name);
+            ALWAYS.contains(name)
+                || startsWithAny(name, ALWAYS_PREFIXES)
+                || holdsWord(lines, wordFor(name));
         (counts ? always : candidates).add(name);
       }
     }
@@ -306,11 +315,18 @@ final class CountedVariables {
     Set<String> named = new HashSet<>(words);
     try {
       String text = new String(Files.readAllBytes(paths.locate(script)), ISO_8859_1);
-      named.removeIf(name -> !holdsWord(text, name));
+      named.removeIf(name -> !holdsWord(text, wordFor(name)));
     } catch (IOException _) {
       // The script has changed or gone, which makes its items due in any case.
     }
     return named;
+  }
+
+  /** Bash exports a function as a variable, and a script calls it by its own name. */
+  private static String wordFor(String variable) {
+    return variable.startsWith(FUNCTION) && variable.endsWith("%%")
+        ? variable.substring(FUNCTION.length(), variable.length() - 2)
+        : variable;
   }
 
   private static boolean holdsWord(String text, String word) {

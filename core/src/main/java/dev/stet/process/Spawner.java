@@ -44,21 +44,24 @@ final class Spawner {
   private static final int OPENED_MEANWHILE = 64;
 
   private final @Nullable Tracer tracer;
-  private final boolean modernLibrary;
+  private final boolean changesFolder;
+  private final boolean closesRange;
   private NativeMemory memory = new NativeMemory(1 << 14);
 
   /** With a tracer, every process runs under it. */
   Spawner(@Nullable Tracer tracer) {
-    this(tracer, POSIX_SPAWN_FILE_ACTIONS_ADDCLOSEFROM_NP.exists());
+    this(tracer, true);
   }
 
   /**
-   * Takes whether the C library has actions to change folder and to close a range of descriptors,
-   * as glibc has from 2.34 on. Many clusters have an older one.
+   * Takes whether to use the C library's actions to change folder and to close a range of
+   * descriptors, if it has them. They came with glibc 2.29 and 2.34, and many clusters have an
+   * older one.
    */
   Spawner(@Nullable Tracer tracer, boolean modernLibrary) {
     this.tracer = tracer;
-    this.modernLibrary = modernLibrary;
+    changesFolder = modernLibrary && POSIX_SPAWN_FILE_ACTIONS_ADDCHDIR_NP.exists();
+    closesRange = modernLibrary && POSIX_SPAWN_FILE_ACTIONS_ADDCLOSEFROM_NP.exists();
   }
 
   /** The arguments and variables together are more than the kernel takes. */
@@ -74,17 +77,11 @@ final class Spawner {
   int spawn(Launch launch, int input, int output, int errors) throws IOException {
     int[] streams = {input, output, errors};
     int result = -1;
-    if (modernLibrary && launch.words().getFirst().contains("/")) {
+    if (changesFolder && launch.words().getFirst().contains("/")) {
       result = attempt(launch.words(), launch, streams);
     }
     if (result < 0) {
-      // A shell runs a script that lacks a #! line. Else it explains, and exits with 126 or 127.
-      String script = modernLibrary ? "exec \"$@\"" : "cd -- \"$0\" && exec \"$@\"";
-      List<String> words =
-          new ArrayList<>(
-              List.of("/bin/sh", "-c", script, modernLibrary ? "sh" : launch.directory()));
-      words.addAll(launch.words());
-      result = attempt(words, launch, streams);
+      result = attempt(throughEnv(launch), launch, streams);
     }
     if (result == -E2BIG) {
       throw new TooLongException(launch.words().getFirst());
@@ -98,6 +95,24 @@ final class Spawner {
               + Libc.describe(-result));
     }
     return result;
+  }
+
+  /**
+   * The program env searches PATH, and runs a script that lacks a #! line. Else it explains, and
+   * exits with 126 or 127. A shell would do the same, but may drop variables such as my.prop.
+   */
+  private List<String> throughEnv(Launch launch) {
+    List<String> words = new ArrayList<>(List.of("/usr/bin/env"));
+    if (!changesFolder) {
+      words.addAll(List.of("-C", launch.directory()));
+    }
+    words.add("--");
+    if (launch.words().getFirst().contains("=")) {
+      // The program nice only passes on a name that env would take for an assignment.
+      words.addAll(List.of("/usr/bin/nice", "-n", "0", "--"));
+    }
+    words.addAll(launch.words());
+    return words;
   }
 
   /** Returns the process id, or the error number with a minus sign. */
@@ -141,11 +156,13 @@ final class Spawner {
         check(POSIX_SPAWN_FILE_ACTIONS_ADDDUP2.call(actions, streams[stream], stream));
       }
     }
-    if (modernLibrary) {
+    if (closesRange) {
       check(POSIX_SPAWN_FILE_ACTIONS_ADDCLOSEFROM_NP.call(actions, FIRST_UNWANTED));
-      check(POSIX_SPAWN_FILE_ACTIONS_ADDCHDIR_NP.call(actions, memory.string(directory)));
     } else {
       addCloseOfEach(actions);
+    }
+    if (changesFolder) {
+      check(POSIX_SPAWN_FILE_ACTIONS_ADDCHDIR_NP.call(actions, memory.string(directory)));
     }
     for (int stream = 0; stream < streams.length; stream++) {
       if (streams[stream] == Pipe.NONE) {

@@ -7,16 +7,20 @@ import dev.stet.settings.Settings;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.Base64;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 
 /** The variables that commands inherit. */
 public final class Environment {
-  private static final Map<String, String> INHERITED = read();
+  /**
+   * The system property by which a script that starts the JVM says that it hands on its caller's
+   * variables. They come as Base64, in this many variables from STET_CALLER_1 on.
+   */
+  public static final String CALLER_PARTS = "stet.callerParts";
 
-  /** The start script puts this before the name of a variable that the JVM cannot start with. */
-  private static final String HIDDEN = "STET_CALLER_";
+  private static final Map<String, String> INHERITED = read();
 
   /** Common libraries take the number of their threads from these. */
   private static final List<String> THREADS =
@@ -39,22 +43,6 @@ public final class Environment {
   private Environment() {}
 
   /**
-   * Undoes the start script's change of locale in a copy of this process's variables. The script
-   * sets UTF-8 for the JVM, and leaves the caller's own value in a system property.
-   */
-  private static void restoreLocale(Map<String, String> variables) {
-    String own = System.getProperty("stet.callerLocale");
-    if (own == null) {
-      return;
-    }
-    if (own.isEmpty()) {
-      variables.remove("LC_ALL");
-    } else {
-      variables.put("LC_ALL", own);
-    }
-  }
-
-  /**
    * A copy of the caller's variables that keeps every byte, in the form that {@link Names} has. The
    * JDK's own copy replaces the bytes that its locale cannot decode.
    */
@@ -65,7 +53,7 @@ public final class Environment {
   private static Map<String, String> read() {
     Map<String, String> variables = new LinkedHashMap<>();
     try {
-      byte[] bytes = Files.readAllBytes(Path.of("/proc/self/environ"));
+      byte[] bytes = callersBytes();
       for (String each : Names.decode(bytes, 0, bytes.length).split("\0", -1)) {
         int equals = each.indexOf('=');
         if (equals > 0) {
@@ -76,8 +64,19 @@ public final class Environment {
       // A JVM that has file capabilities may not read that file.
       variables.putAll(System.getenv());
     }
-    restoreLocale(variables);
     return variables;
+  }
+
+  private static byte[] callersBytes() throws IOException {
+    int parts = Integer.getInteger(CALLER_PARTS, 0);
+    if (parts == 0) {
+      return Files.readAllBytes(Path.of("/proc/self/environ"));
+    }
+    StringBuilder text = new StringBuilder();
+    for (int part = 1; part <= parts; part++) {
+      text.append(System.getenv("STET_CALLER_".concat(Integer.toString(part))));
+    }
+    return Base64.getDecoder().decode(text.toString());
   }
 
   /**
@@ -86,12 +85,6 @@ public final class Environment {
    */
   public static Map<String, String> of(Settings job) {
     Map<String, String> variables = inherited();
-    for (String name : List.of("JAVA_TOOL_OPTIONS", "JDK_JAVA_OPTIONS", "_JAVA_OPTIONS")) {
-      String hidden = variables.remove(HIDDEN.concat(name));
-      if (hidden != null) {
-        variables.put(name, hidden);
-      }
-    }
     List<String> passed = job.get(Keys.DEPENDS_ENV);
     variables.keySet().removeIf(name -> isOfLocale(name) && !passed.contains(name));
     if (!passed.contains("LANG")) {

@@ -201,8 +201,8 @@ final class TemplateReader {
     Map<String, String> constants = new HashMap<>(job.get(Keys.PARAMS));
     constants.putAll(asWritten(setting));
     String several = severalInputs(setting);
-    ShellLexer lexer =
-        new ShellLexer(setting, line, constants, Environment.of(job), strict, several);
+    Map<String, String> variables = Environment.of(job);
+    ShellLexer lexer = new ShellLexer(setting, line, constants, variables, strict, several);
     if (several != null
         && !strict
         && line.placeholders().contains("in")
@@ -214,10 +214,13 @@ final class TemplateReader {
               + " as its arguments, which a function, shift or set would hide from {in}. Set strict = true.");
     }
     note(setting, lexer.words(), mentions);
+    // Bash writes its own options into these, and would pass them on to each script that it starts.
+    boolean passesOptions =
+        strict && (variables.containsKey("SHELLOPTS") || variables.containsKey("BASHOPTS"));
     return new Invocation.Script(
         line,
         ofRun(setting),
-        lexer.script(),
+        passesOptions ? "export -n SHELLOPTS BASHOPTS; ".concat(lexer.script()) : lexer.script(),
         strict,
         lexer.hasSeveralCommands(),
         lexer.evaluates());

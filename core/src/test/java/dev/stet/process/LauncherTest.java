@@ -29,7 +29,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 class LauncherTest {
   private static final Deadline NEVER = Deadline.after(Duration.ofDays(1));
   private static final Map<String, String> VARIABLES =
-      Map.of("PATH", "/usr/bin:/bin", "RAW", "caf\uDCE9");
+      Map.of("PATH", "/usr/bin:/bin", "RAW", "caf\uDCE9", "my.prop", "a\nb");
 
   @TempDir Path folder;
   private boolean modern = true;
@@ -76,6 +76,18 @@ class LauncherTest {
     String odd = "a'\n$(b)\uDC80é";
     assertThat(run("sh", "-c", "printf '%s|' \"$0\" \"$RAW\" \"$(pwd -P)\"", odd))
         .isEqualTo(new Ended(0, odd + "|caf\uDCE9|" + Names.whole(folder) + "|"));
+  }
+
+  @ParameterizedTest
+  @ValueSource(booleans = {true, false})
+  void aVariableThatAShellWouldDropReachesAProgramHoweverItIsNamed(boolean modern)
+      throws Exception {
+    this.modern = modern;
+    Files.createDirectory(folder.resolve("a=b"));
+    Files.createSymbolicLink(folder.resolve("a=b/printenv"), Path.of("/usr/bin/printenv"));
+    for (String program : List.of("printenv", "/usr/bin/printenv", "a=b/printenv")) {
+      assertThat(run(program, "my.prop")).as(program).isEqualTo(new Ended(0, "a\nb\n"));
+    }
   }
 
   @ParameterizedTest

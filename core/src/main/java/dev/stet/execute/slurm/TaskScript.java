@@ -1,6 +1,7 @@
 package dev.stet.execute.slurm;
 
 import dev.stet.files.Names;
+import dev.stet.recipe.Environment;
 import dev.stet.recipe.Quoting;
 import java.io.File;
 import java.io.IOException;
@@ -21,13 +22,15 @@ final class TaskScript {
   static final int UNSHARED = 66;
 
   private static final String ENTRY = "dev.stet.engine.SlurmTask";
-  private static final String LOCALE = "stet.callerLocale";
 
   private TaskScript() {}
 
   /**
    * The script opens its log itself, since Slurm would fail a task whose node sees the folder late.
    * Listing the folder above makes NFS look again. A requeued task has been given up already.
+   *
+   * <p>Like the start script, it hands on the kernel's copy of its variables, and keeps from the
+   * JVM those of Java's own that the JVM cannot start with.
    */
   static String of(Path spool) throws IOException {
     return String.format(
@@ -43,16 +46,24 @@ final class TaskScript {
         done
         exec >>"$stet_spool/$SLURM_ARRAY_TASK_ID.log" 2>&1
         [ -x "$stet_java" ] || { echo "there is no $stet_java on this node"; exit %4$d; }
-        stet_locale=${LC_ALL:-}
+        stet_parts=0
+        for stet_part in $(PATH=/usr/bin:/bin:$PATH exec base64 -w 100000); do
+          export "STET_CALLER_$((stet_parts += 1))=$stet_part"
+        done </proc/self/environ
         export LC_ALL=C.UTF-8
-        exec "$stet_java" %s "-D%s=$stet_locale" -cp %s %s "$stet_spool" "$SLURM_ARRAY_TASK_ID"
+        set -- %s "-D%s=$stet_parts" -cp %s %s "$stet_spool" "$SLURM_ARRAY_TASK_ID"
+        if [ -n "${JAVA_TOOL_OPTIONS:-}${JDK_JAVA_OPTIONS:-}${_JAVA_OPTIONS:-}" ]; then
+          export _JAVA_OPTIONS="${_JAVA_OPTIONS:-} -Dstet.hashInPlace=false"
+          "$stet_java" --dry-run "$@" || unset JAVA_TOOL_OPTIONS JDK_JAVA_OPTIONS _JAVA_OPTIONS
+        fi
+        exec "$stet_java" "$@"
         """,
         Quoting.quote(Names.whole(spool)),
         Quoting.quote(System.getProperty("java.home") + "/bin/java"),
         Spool.LAG.toSeconds(),
         UNSHARED,
         Quoting.quote(flags()),
-        LOCALE,
+        Environment.CALLER_PARTS,
         Quoting.quote(classPath()),
         ENTRY);
   }
@@ -60,7 +71,7 @@ final class TaskScript {
   /** A task gets the start script's JVM flags, for its cache. Another program's may not suit it. */
   private static List<String> flags() throws IOException {
     Path own = Path.of("/proc/self/cmdline");
-    if (System.getProperty(LOCALE) != null && Files.isReadable(own)) {
+    if (System.getProperty(Environment.CALLER_PARTS) != null && Files.isReadable(own)) {
       byte[] line = Files.readAllBytes(own);
       List<String> words = List.of(Names.decode(line, 0, line.length).split("\0", -1));
       if (words.contains("-cp")) {
