@@ -15,6 +15,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.OptionalInt;
+import java.util.Set;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
@@ -24,11 +25,14 @@ final class Controller {
   private static final int MOST_TASKS = 1000;
 
   /**
-   * These variables are not passed on. They would hide tasks, make a call wait, or make a task
-   * believe that it was requeued when only the coordinator's own Slurm job was.
+   * The variables that sbatch does not get. They would make it wait, hide its refusal, or make a
+   * task believe that it was requeued when only the coordinator's own Slurm job was.
    */
-  private static final Pattern MISLEADING =
-      Pattern.compile("SQUEUE_.*|SCANCEL_.*|SBATCH_(WAIT|CLUSTERS)|SLURM_RESTART_COUNT");
+  private static final Set<String> NOT_FOR_SBATCH =
+      Set.of("SBATCH_WAIT", "SLURM_EXIT_ERROR", "SLURM_RESTART_COUNT");
+
+  /** The variables that the other programs do not get. They would hide tasks, or spare them. */
+  private static final Pattern FILTERS = Pattern.compile("(SQUEUE|SCANCEL|SCONTROL)_.*");
 
   /** One of Slurm's programs is not installed. */
   static final class Missing extends IOException {
@@ -43,7 +47,7 @@ final class Controller {
 
   /** Returns how many tasks one array may have here, leaving room for other people's jobs. */
   static int mostTasks() throws IOException, InterruptedException {
-    return mostTasks(call(List.of("scontrol", "show", "config"), Map.of()));
+    return mostTasks(call(List.of("scontrol", "show", "config")));
   }
 
   static int mostTasks(String config) {
@@ -52,13 +56,16 @@ final class Controller {
     return (int) Math.max(1, Math.min(most, setting(config, "max_array_tasks")));
   }
 
-  /** Returns the array's job id. */
-  static String submit(List<String> arguments, Map<String, String> variables)
+  /** Returns the array's job id. Relative paths start at {@code folder}, and so do the tasks. */
+  static String submit(List<String> arguments, Map<String, String> variables, Path folder)
       throws IOException, InterruptedException {
     List<String> words = new ArrayList<>(List.of("sbatch", "--parsable"));
     words.addAll(arguments);
+    Map<String, String> environment = Environment.inherited();
+    environment.keySet().removeAll(NOT_FOR_SBATCH);
+    environment.putAll(variables);
     // A site's filter may print notices first, and ";CLUSTER" may follow the id.
-    return call(words, variables).strip().replaceAll("(?s).*\n|;.*", "");
+    return call(words, environment, folder).strip().replaceAll("(?s).*\n|;.*", "");
   }
 
   /** Lists the user's tasks with this name, and those of them that ended lately. */
@@ -69,8 +76,7 @@ final class Controller {
   /** The names of the user's jobs that wait or run, but for a job that stet itself runs in. */
   static List<String> namesOfOwnJobs() throws IOException, InterruptedException {
     String self = System.getenv("SLURM_JOB_ID") + "|";
-    return call(
-            List.of("squeue", "--noheader", "--all", "--me", "--Format=JobID:|,Name:"), Map.of())
+    return call(List.of("squeue", "--noheader", "--all", "--me", "--Format=JobID:|,Name:"))
         .lines()
         .filter(line -> line.contains("|") && !line.startsWith(self))
         .map(line -> line.substring(line.indexOf('|') + 1).strip())
@@ -78,13 +84,20 @@ final class Controller {
   }
 
   static void cancelPending(String name) throws IOException, InterruptedException {
-    call(List.of("scancel", "--name=" + name, "--state=PENDING"), Map.of());
+    call(List.of("scancel", "--name=" + name, "--state=PENDING"));
   }
 
   /** Cancels an array, whoever submitted it. Returns the tasks that have not ended in time. */
   static List<TaskStatus> cancel(String name, Duration patience)
       throws IOException, InterruptedException {
-    call(List.of("scancel", "--name=" + name), Map.of());
+    try {
+      call(List.of("scancel", "--name=" + name));
+    } catch (IOException e) {
+      // A task that ends by itself at that moment is an error to scancel.
+      if (!queue(name).stream().allMatch(status -> status.isOver() || status.isCompleting())) {
+        throw e;
+      }
+    }
     Deadline deadline = Deadline.after(patience);
     for (long pause = 100; ; pause = Math.min(2 * pause, 4000)) {
       List<TaskStatus> left = queue(name).stream().filter(status -> !status.isOver()).toList();
@@ -101,7 +114,7 @@ final class Controller {
         new ArrayList<>(List.of("squeue", "--noheader", "--all", "--array", "--states=all"));
     words.addAll(List.of("--name=" + name, "--Format=" + TaskStatus.FORMAT));
     words.addAll(List.of(filters));
-    return TaskStatus.parse(call(words, Map.of()));
+    return TaskStatus.parse(call(words));
   }
 
   private static long setting(String config, String name) {
@@ -109,13 +122,21 @@ final class Controller {
     return found.find() ? Long.parseLong(found.group(1)) : Long.MAX_VALUE;
   }
 
-  /** Returns what the program prints. If it fails, the exception holds its error output. */
-  private static String call(List<String> words, Map<String, String> variables)
-      throws IOException, InterruptedException {
+  private static String call(List<String> words) throws IOException, InterruptedException {
     Map<String, String> environment = Environment.inherited();
-    environment.keySet().removeIf(name -> MISLEADING.matcher(name).matches());
-    environment.putAll(variables);
-    Launch launch = new Launch(words, environment, Names.whole(Path.of("").toAbsolutePath()), null);
+    environment.keySet().removeIf(name -> FILTERS.matcher(name).matches());
+    // The tasks are where sbatch sent them, and only sbatch reads this variable.
+    String cluster = environment.get("SBATCH_CLUSTERS");
+    if (cluster != null) {
+      environment.putIfAbsent("SLURM_CLUSTERS", cluster);
+    }
+    return call(words, environment, Path.of(""));
+  }
+
+  /** Returns what the program prints. If it fails, the exception holds its error output. */
+  private static String call(List<String> words, Map<String, String> environment, Path folder)
+      throws IOException, InterruptedException {
+    Launch launch = new Launch(words, environment, Names.whole(folder.toAbsolutePath()), null);
     ByteArrayOutputStream output = new ByteArrayOutputStream();
     ByteArrayOutputStream errors = new ByteArrayOutputStream();
     OptionalInt status;

@@ -5,6 +5,7 @@ import dev.stet.files.Names;
 import dev.stet.job.StetException;
 import dev.stet.manifest.Unpacker;
 import dev.stet.process.Deadline;
+import dev.stet.recipe.Environment;
 import dev.stet.report.Failure;
 import dev.stet.settings.Keys;
 import dev.stet.settings.Settings;
@@ -66,6 +67,9 @@ final class JobArray<T> implements AutoCloseable {
 
   private long submittedAt;
 
+  /** Whether the waiting tasks are to be cancelled, and Slurm has not confirmed that yet. */
+  private boolean withdrawing;
+
   /** The flags for what each task needs. */
   private List<String> resources = List.of();
 
@@ -99,7 +103,7 @@ final class JobArray<T> implements AutoCloseable {
     resources = terms == null ? List.of() : resourcesOf(job);
     Spool spool = submission.spool();
     Files.createDirectories(spool.folder());
-    Duration aim = Batching.aim(job.get(Keys.SLURM_ARGS));
+    Duration aim = Batching.aim(flagsOf(job));
     List<Batch<T>> prepared = new ArrayList<>();
     for (List<T> share : Batching.of(items, millis, job.get(Keys.JOBS), aim, mostTasks)) {
       TaskOrder order = new TaskOrder(job, share.stream().map(input).toList(), terms);
@@ -115,6 +119,18 @@ final class JobArray<T> implements AutoCloseable {
     } catch (IOException e) {
       throw refused("Slurm refused the tasks", e, "Check slurm-args.");
     }
+  }
+
+  /** The job's own flags, after two defaults that sbatch would take from its variables. */
+  private static List<String> flagsOf(Settings job) {
+    Map<String, String> variables = Environment.inherited();
+    List<String> flags = new ArrayList<>();
+    flags.add("--output=" + variables.getOrDefault("SBATCH_OUTPUT", "/dev/null"));
+    if (variables.containsKey("SBATCH_TIMELIMIT")) {
+      flags.add("--time=" + variables.get("SBATCH_TIMELIMIT"));
+    }
+    flags.addAll(job.get(Keys.SLURM_ARGS));
+    return flags;
   }
 
   private static List<String> resourcesOf(Settings job) {
@@ -169,15 +185,20 @@ final class JobArray<T> implements AutoCloseable {
   /** Takes back the tasks that have not started. */
   void withdrawPending() throws InterruptedException {
     giveUpUnsubmitted("was not submitted in time");
+    withdrawing = true;
     try {
       Controller.cancelPending(submission.name());
+      withdrawing = false;
       nextPoll = Deadline.after(Duration.ZERO);
     } catch (IOException e) {
-      warnOnce("Slurm's waiting tasks could not be cancelled: " + Causes.of(e));
+      warnOnce("Slurm's waiting tasks could not be cancelled yet: " + Causes.of(e));
     }
   }
 
   private void askController() throws InterruptedException {
+    if (withdrawing) {
+      withdrawPending();
+    }
     try {
       update(Controller.statuses(submission.name()));
       silence = Deadline.after(LONGEST_SILENCE);
@@ -197,13 +218,16 @@ final class JobArray<T> implements AutoCloseable {
   private void update(List<TaskStatus> listed) {
     Map<Integer, TaskStatus> statuses = new HashMap<>();
     listed.forEach(status -> statuses.put(status.task(), status));
+    boolean oneHasRun =
+        batches.stream().anyMatch(Batch::isStarted)
+            || listed.stream().anyMatch(status -> !status.node().isEmpty());
     for (Batch<T> batch : batches.stream().filter(Batch::isInQueue).toList()) {
       TaskStatus status = statuses.getOrDefault(batch.index(), statuses.get(TaskStatus.REST));
       batch.update(status);
       if (status != null && batch.isStuck()) {
         giveUpUnsubmitted("was not submitted, since an earlier one " + status.describe());
-      } else if (status != null && status.isHeldUp()) {
-        warnOnce("Slurm job " + batch.arrayId() + " is waiting: " + status.reason());
+      } else if (status != null && status.isHeldUp(oneHasRun)) {
+        warnOnce("Slurm job " + batch.arrayId() + " is waiting: " + status.holdUp());
       }
     }
   }
@@ -260,16 +284,15 @@ final class JobArray<T> implements AutoCloseable {
   }
 
   private void sbatch(List<Batch<T>> tasks) throws IOException, InterruptedException {
-    List<String> words =
-        new ArrayList<>(List.of("--export=ALL", "--no-requeue", "--output=/dev/null", "--chdir=/"));
-    words.addAll(job.get(Keys.SLURM_ARGS));
+    List<String> words = new ArrayList<>(List.of("--export=ALL", "--no-requeue"));
+    words.addAll(flagsOf(job));
     // Of two such flags, sbatch heeds the later one.
     words.addAll(resources);
     words.add("--job-name=" + submission.name());
     String range = tasks.getFirst().index() + "-" + tasks.getLast().index();
     words.add("--array=" + range + "%" + job.get(Keys.JOBS));
     words.add(Names.whole(submission.spool().script()));
-    String id = Controller.submit(words, TaskOrder.variables(job));
+    String id = Controller.submit(words, TaskOrder.variables(job), job.directory());
     tasks.forEach(task -> task.submitted(id));
   }
 

@@ -54,30 +54,38 @@ record TaskStatus(
   private static final Set<String> REQUEUED_STATES =
       Set.of("EXPEDITING", "REQUEUED", "REQUEUE_FED", "REQUEUE_HOLD", "SPECIAL_EXIT");
 
+  /** Slurm's error 4021, that a script's streams cannot be opened, reads as this signal. */
+  private static final int NOT_LAUNCHED = 53;
+
   /** The state of a waiting task whose reservation was deleted. */
   private static final String RESERVATION_DELETED = "RESV_DEL_HOLD";
 
   /**
    * Slurm accepts a job with such a reason, and keeps it pending until a person changes it or the
-   * cluster. InvalidAccount is left out, since a cluster without accounting may give it to jobs
-   * that it then runs.
+   * cluster. Where Slurm has a sentence for a reason, squeue prints that in place of the name.
    */
   private static final Pattern NEVER_STARTS =
       Pattern.compile(
           "BadConstraints|DependencyNeverSatisfied|InvalidQOS|(Account|QOS)NotAllowed"
               + "|MaxMemPerLimit|Partition(Config|TimeLimit)|Reservation(Deleted|Invalid)"
-              + "|(QOS|Assoc)Max\\w*Per(Job|Node)(Limit)?|QOSMin\\w*");
+              + "|(QOS|Assoc)Max\\w*Per(Job|Node)(Limit)?|QOSMin\\w*"
+              + "|.*(permitted.to|can't).use.this.partition.*");
+
+  /** These reasons pass with time, or as other jobs end. */
+  private static final Pattern PASSES =
+      Pattern.compile(
+          "None|Priority|Resources|JobArrayTaskLimit|BeginTime|Dependency|Licenses|Prolog|Cleaning"
+              + "|SchedDefer|FedJobLock|BurstBuffer(Resources|StageIn)");
 
   /**
-   * These reasons may pass, but not just because other jobs end: a hold, nodes that are down, or an
-   * allowance of time that is used up.
+   * A limit on what runs at once passes too, unless one task alone exceeds it. An allowance of time
+   * is no such limit. A cluster without accounting may give InvalidAccount to jobs that it then
+   * runs.
    */
-  private static final Pattern HELD_UP =
+  private static final Pattern PASSES_IF_ONE_RAN =
       Pattern.compile(
-          "JobHeld.*|JobHoldMaxRequeue|.*held.*|BurstBufferOperation.*"
-              + "|Partition(Down|Inactive|NodeLimit)|ReqNodeNotAvail.*|Nodes required.*"
-              + "|NodeDown|FrontEndDown|Constraints"
-              + "|(QOS|Assoc)Grp(\\w*(?<!Run)Minutes(Limit)?|WallLimit)|QOSUsageThreshold");
+          "InvalidAccount|AssocMaxJobsLimit|(QOS)?Max\\w+Per(User|Account)(Limit)?"
+              + "|(QOS|Assoc)Grp(?!.*(Wall|(?<!Run)Minutes))\\w+");
 
   /** Reads all that {@code squeue} printed. To skip a line would make its task count as gone. */
   static List<TaskStatus> parse(String printed) throws IOException {
@@ -135,9 +143,22 @@ record TaskStatus(
         || (isPending() && !partitions.contains(",") && NEVER_STARTS.matcher(reason).matches());
   }
 
-  /** Whether the task waits for something else than its turn. */
-  boolean isHeldUp() {
-    return isPending() && HELD_UP.matcher(reason).matches();
+  /**
+   * Whether the task waits for anything that is not known to pass.
+   *
+   * @param oneHasRun whether Slurm has started another task that asks for the same
+   */
+  boolean isHeldUp(boolean oneHasRun) {
+    if (!isPending()) {
+      return state.equals("SUSPENDED") || state.equals("STOPPED");
+    }
+    return !PASSES.matcher(reason).matches()
+        && !(oneHasRun && PASSES_IF_ONE_RAN.matcher(reason).matches());
+  }
+
+  /** What a task that is held up waits for, in Slurm's words. */
+  String holdUp() {
+    return isPending() ? reason : state;
   }
 
   private boolean isPending() {
@@ -168,11 +189,15 @@ record TaskStatus(
   private String advice() {
     return switch (state) {
       case "TIMEOUT" -> ". Raise --time in slurm-args.";
-      case "OUT_OF_MEMORY" -> ". Raise --mem in slurm-args.";
-      case "FAILED" ->
-          exitStatus == TaskScript.UNSHARED
-              ? ". The node cannot see the job's folders or stet itself: put them on a shared file system."
-              : "";
+      case "OUT_OF_MEMORY" -> ". Raise memory, or else --mem in slurm-args.";
+      case "FAILED" -> {
+        if (exitStatus == TaskScript.UNSHARED) {
+          yield ". The node cannot see the job's folders or stet itself: put them on a shared file system.";
+        }
+        yield signal == NOT_LAUNCHED
+            ? ". Check that the node can open the files of --output, --error and --input, from the job's folder."
+            : "";
+      }
       default -> "";
     };
   }

@@ -71,28 +71,40 @@ class TaskStatusTest {
   }
 
   @ParameterizedTest
-  @CsvSource({
-    "Priority, false, false",
-    "QOSMaxJobsPerUserLimit, false, false",
-    "AssocMaxJobsLimit, false, false",
-    "MaxCpuPerAccount, false, false",
-    "AssocGrpCPURunMinutesLimit, false, false",
-    "InvalidAccount, false, false",
-    "JobHeldUser, false, true",
-    "launch failed requeued held, false, true",
-    "'ReqNodeNotAvail, UnavailableNodes:n[1-2]', false, true",
-    "AssocGrpCPUMinutesLimit, false, true",
-    "QOSGrpBillingMinutes, false, true",
-    "QOSMaxWallDurationPerJobLimit, true, false",
-    "AssocMaxMemPerNode, true, false",
-    "QOSMinGRES, true, false",
-    "MaxMemPerLimit, true, false",
-    "ReservationInvalid, true, false"
-  })
-  void aReasonForWaitingIsOrdinaryOrAHoldUpOrFinal(String reason, boolean never, boolean heldUp)
-      throws IOException {
-    assertThat(pending(reason).canNeverStart()).isEqualTo(never);
-    assertThat(pending(reason).isHeldUp()).isEqualTo(heldUp);
+  @CsvSource(
+      delimiter = '|',
+      quoteCharacter = '"',
+      textBlock =
+          """
+          Priority                               | passes
+          JobArrayTaskLimit                      | passes
+          QOSMaxJobsPerUserLimit                 | passes if one ran
+          AssocMaxJobsLimit                      | passes if one ran
+          MaxCpuPerAccount                       | passes if one ran
+          AssocGrpGRES                           | passes if one ran
+          AssocGrpCPURunMinutesLimit             | passes if one ran
+          InvalidAccount                         | passes if one ran
+          JobHeldUser                            | held up
+          launch failed requeued held            | held up
+          ReqNodeNotAvail, UnavailableNodes:n[1] | held up
+          AssocGrpCPUMinutesLimit                | held up
+          QOSGrpBillingMinutes                   | held up
+          QOSGrpWallLimit                        | held up
+          AReasonOfALaterVersion                 | held up
+          QOSMaxWallDurationPerJobLimit          | final
+          AssocMaxMemPerNode                     | final
+          QOSMinGRES                             | final
+          MaxMemPerLimit                         | final
+          ReservationInvalid                     | final
+          Job's QOS not permitted to use this partition (gpu allows high not normal)  | final
+          Job's account not known, so it can't use this partition (gpu allows maps)   | final
+          uid 7 not in group permitted to use this partition (gpu). groups allowed: a | final
+          uid_7_not_in_group_permitted_to_use_this_partition_(gpu)._groups_allowed:_a | final
+          """)
+  void aReasonForWaitingPassesOrIsAHoldUpOrFinal(String reason, String kind) throws IOException {
+    assertThat(pending(reason).canNeverStart()).isEqualTo(kind.equals("final"));
+    assertThat(pending(reason).isHeldUp(false)).isEqualTo(!kind.equals("passes"));
+    assertThat(pending(reason).isHeldUp(true)).isEqualTo(!kind.startsWith("passes"));
   }
 
   @Test
@@ -105,7 +117,9 @@ class TaskStatusTest {
 
   @Test
   void aReasonOfOneOfSeveralPartitionsIsNotFinal() throws IOException {
-    assertThat(of("0|PENDING|0|0||short,long|PartitionTimeLimit").canNeverStart()).isFalse();
+    TaskStatus status = of("0|PENDING|0|0||short,long|PartitionTimeLimit");
+    assertThat(status.canNeverStart()).isFalse();
+    assertThat(status.isHeldUp(true)).isTrue();
   }
 
   @Test
