@@ -23,6 +23,7 @@ final class DatabaseSource extends RecordSource {
   DatabaseSource(SourceQuery query, Target target, RecordListener listener, boolean mayDelete) {
     super(target, listener, mayDelete);
     table = new SourceTable(query, job.mapping);
+    table.place().ifPresent(target::sourceIsIn);
   }
 
   private TableLoader loader(Checkpoint from, Consumer<LoadResult> results) {

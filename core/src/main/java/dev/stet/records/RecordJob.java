@@ -89,7 +89,9 @@ public final class RecordJob {
                 + Ids.hex(
                     Ids.of(
                         List.of(
-                            requireNonNull(recipe.parts().get("from")),
+                            source instanceof SourceQuery query
+                                ? query.address().formerName()
+                                : requireNonNull(recipe.parts().get("from")),
                             String.join("\n", tables))));
   }
 

@@ -7,6 +7,7 @@ import dev.stet.files.Json;
 import dev.stet.recipe.Recipe;
 import dev.stet.records.load.Checkpoint;
 import dev.stet.records.load.FileMemory;
+import dev.stet.records.load.SourceLocation.SourceQuery;
 import dev.stet.records.map.TableLayout;
 import dev.stet.records.read.ResumePoint;
 import dev.stet.records.sql.Database;
@@ -36,6 +37,7 @@ import org.jspecify.annotations.Nullable;
 /** The job's table during one operation: the connection, the lock and the stored state. */
 final class Target implements AutoCloseable {
   private static final String RECIPE = "recipe";
+  private static final String PLACE = "from schema";
   private static final String RECONCILED = "reconciled";
   private static final String AUDITED = "audited";
 
@@ -52,6 +54,7 @@ final class Target implements AutoCloseable {
   private @Nullable Closeable lock;
   private @Nullable TableStore store;
   private String table;
+  private Recipe recipe;
   private boolean exists;
   private Map<String, String> properties = Map.of();
   private Set<ResumePoint.Encoding> encodings = Set.of();
@@ -60,6 +63,14 @@ final class Target implements AutoCloseable {
   Target(RecordJob job, String table) {
     this.job = job;
     this.table = table;
+    recipe = job.recipe;
+  }
+
+  /** Adds to the recipe what only the source's server can tell, since a search path decides it. */
+  void sourceIsIn(String place) {
+    SortedMap<String, String> parts = new TreeMap<>(job.recipe.parts());
+    parts.put(PLACE, place);
+    recipe = Recipe.of(parts);
   }
 
   void open(Access access) throws SQLException, IOException {
@@ -159,7 +170,9 @@ final class Target implements AutoCloseable {
 
   List<RecipeChange> changes() {
     return isLoaded()
-        ? recipeChanges().stream().filter(change -> !namesCharsetInUse(change)).toList()
+        ? recipeChanges().stream()
+            .filter(change -> !namesCharsetInUse(change) && !namesSameSource(change))
+            .toList()
         : List.of();
   }
 
@@ -181,11 +194,21 @@ final class Target implements AutoCloseable {
         : charset.startsWith("UTF-") && !anyWindows;
   }
 
+  /** Whether the change is only in how much is known of the source, or in how it is spelled. */
+  private boolean namesSameSource(RecipeChange change) {
+    if (change.part().equals(PLACE)) {
+      return change.recorded().isEmpty() || change.current().isEmpty();
+    }
+    return change.part().equals("from")
+        && job.source instanceof SourceQuery query
+        && change.recorded().equals(Optional.of(query.address().formerName()));
+  }
+
   private List<RecipeChange> recipeChanges() {
     SortedMap<String, String> parts = new TreeMap<>();
     ((Map<?, ?>) requireNonNull(JsonValues.parse(requireNonNull(properties.get(RECIPE)))))
         .forEach((name, value) -> parts.put(name.toString(), value.toString()));
-    return job.recipe.changesFrom(Recipe.of(parts));
+    return recipe.changesFrom(Recipe.of(parts));
   }
 
   /** When the table was last loaded whole, or was made to hold exactly what the source has. */
@@ -217,7 +240,7 @@ final class Target implements AutoCloseable {
   private Map<String, String> firstProperties() {
     return Map.of(
         RECIPE,
-        Json.write(job.recipe.parts()),
+        Json.write(recipe.parts()),
         RECONCILED,
         opened.toString(),
         StateTables.LAST_LOAD,
@@ -236,7 +259,7 @@ final class Target implements AutoCloseable {
     }
     if (isLoaded() && changes().isEmpty() && !recipeChanges().isEmpty()) {
       store().state().begin();
-      store().state().setProperty(RECIPE, Json.write(job.recipe.parts()));
+      store().state().setProperty(RECIPE, Json.write(recipe.parts()));
       store().commit();
       reread();
     }

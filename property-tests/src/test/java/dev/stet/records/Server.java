@@ -30,19 +30,75 @@ enum Server {
 
   private static final Duration POLL = Duration.ofMillis(50);
 
-  private Path home;
-  private int port;
+  /** An authority, certificates that it signed for a server and for a client, and a stranger. */
+  private static final String CERTIFICATES =
+      """
+      make() { n=$1; shift; $as openssl req -x509 -nodes -newkey ec -pkeyopt ec_paramgen_curve:P-256 \\
+        -subj /CN=$n -keyout $n.key -out $n.crt "$@" 2>/dev/null; }
+      make ca; make stranger
+      signed='-CA ca.crt -CAkey ca.key -addext basicConstraints=CA:false'
+      make server $signed -addext subjectAltName=DNS:localhost; make certified $signed
+      """;
+
+  private static final String LOGIN_RULES =
+      """
+      printf '%s\\n' 'hostssl all certified all cert' 'host all secretive all scram-sha-256' \\
+        'hostnossl all encrypted all reject' 'host all all all trust' 'local all all trust' >hba
+      """;
+
+  /** One server. Its folder holds its Unix socket, and the certificates if it has TLS. */
+  record Running(Server kind, Path home, int port) {
+    /** Makes an empty database, and returns its name. */
+    String create() throws SQLException {
+      String name = "db" + DATABASES.incrementAndGet();
+      if (kind != SQLITE) {
+        admin().run("CREATE DATABASE " + name);
+      }
+      return name;
+    }
+
+    Db admin() {
+      return db(kind == POSTGRESQL ? "postgres" : "");
+    }
+
+    Db db(String name) {
+      return new Db(
+          switch (kind) {
+            case SQLITE -> "jdbc:sqlite:" + home.resolve(name + ".db");
+            case POSTGRESQL -> "jdbc:postgresql://127.0.0.1:" + port + "/" + name + "?user=stet";
+            case MARIADB -> "jdbc:mariadb://127.0.0.1:" + port + "/" + name + "?user=stet";
+          });
+    }
+  }
+
+  private Running plain;
+  private Running withTls;
 
   /** A new, empty database. */
-  synchronized Db fresh() throws Exception {
-    if (home == null) {
-      start();
+  Db fresh() throws Exception {
+    return plain().db(plain().create());
+  }
+
+  synchronized Running plain() throws Exception {
+    if (plain == null) {
+      plain = start("", "");
     }
-    String name = "db" + DATABASES.incrementAndGet();
-    if (this != SQLITE) {
-      new Db(url(this == POSTGRESQL ? "postgres" : "")).run("CREATE DATABASE " + name);
+    return plain;
+  }
+
+  /** A second server. On PostgreSQL, three roles can log in only as their names say. */
+  synchronized Running withTls() throws Exception {
+    if (withTls == null && this == POSTGRESQL) {
+      withTls =
+          start(
+              CERTIFICATES + LOGIN_RULES,
+              " -l -c hba_file=\"$1/hba\" -c ssl_ca_file=../ca.crt -c ssl_cert_file=../server.crt -c ssl_key_file=../server.key");
+      withTls.admin().run("CREATE USER certified SUPERUSER; CREATE USER encrypted SUPERUSER");
+      withTls.admin().run("CREATE USER secretive SUPERUSER PASSWORD 'hun:ter?2'");
+    } else if (withTls == null) {
+      withTls = start(CERTIFICATES, " --ssl-cert=\"$1/server.crt\" --ssl-key=\"$1/server.key\"");
     }
-    return new Db(url(name));
+    return withTls;
   }
 
   /**
@@ -55,24 +111,23 @@ enum Server {
         : Files.createTempDirectory("stet-sqlite");
   }
 
-  private String url(String database) {
-    return switch (this) {
-      case SQLITE -> "jdbc:sqlite:" + home.resolve(database + ".db");
-      case POSTGRESQL -> "jdbc:postgresql://127.0.0.1:" + port + "/" + database + "?user=stet";
-      case MARIADB -> "jdbc:mariadb://127.0.0.1:" + port + "/" + database + "?user=stet";
-    };
+  /** A port on which nothing listens. */
+  static int freePort() throws IOException {
+    try (ServerSocket free = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
+      return free.getLocalPort();
+    }
   }
 
-  private void start() throws Exception {
+  private Running start(String setup, String flags) throws Exception {
     String programs = this == SQLITE ? "" : programs();
     Path folder = this == SQLITE ? folderInMemory() : Files.createTempDirectory("stet-" + name());
-    try (ServerSocket free = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
-      port = free.getLocalPort();
-    }
+    int port = freePort();
     // The shell waits for its input to end, which it does however this JVM ends.
     String script =
         "cd \"$1\"; as=; if [ $(id -u) = 0 ]; then chown nobody .; as='setpriv --reuid nobody --regid nogroup --clear-groups'; fi\n"
+            + setup
             + serve()
+            + flags
             + " >log 2>&1 </dev/null &\n"
             + "cat >/dev/null; kill -"
             + (this == POSTGRESQL ? "QUIT" : "KILL")
@@ -83,17 +138,18 @@ enum Server {
             .redirectOutput(ProcessBuilder.Redirect.DISCARD)
             .start();
     Runtime.getRuntime().addShutdownHook(new Thread(() -> stop(keeper)));
-    home = folder;
+    Running running = new Running(this, folder, port);
     if (this != SQLITE) {
-      awaitConnection();
+      awaitConnection(running.admin());
     }
+    return running;
   }
 
-  private void awaitConnection() throws InterruptedException {
+  private void awaitConnection(Db db) throws InterruptedException {
     Instant deadline = Instant.now().plus(Duration.ofMinutes(2));
     while (true) {
       try {
-        new Db(url(this == POSTGRESQL ? "postgres" : "")).run("SELECT 1");
+        db.run("SELECT 1");
         return;
       } catch (SQLException notYet) {
         assertThat(Instant.now()).as("the time to reach %s: %s", this, notYet).isBefore(deadline);
@@ -108,7 +164,7 @@ enum Server {
       case SQLITE -> "true";
       case POSTGRESQL ->
           "$as $2/initdb -D data -U stet -A trust -E UTF8 --no-locale --no-sync >log 2>&1\n"
-              + "$as $2/postgres -D data -h 127.0.0.1 -p $3 -k '' -F"
+              + "$as $2/postgres -D data -h 127.0.0.1 -p $3 -k \"$1\" -F"
               + " -c wal_level=minimal -c max_wal_senders=0 -c full_page_writes=off -c autovacuum=off";
       case MARIADB ->
           "mkdir data; [ -z \"$as\" ] || chown nobody data\n"

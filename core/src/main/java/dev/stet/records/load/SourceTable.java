@@ -68,6 +68,7 @@ public final class SourceTable implements AutoCloseable {
   private final List<SourceColumn> columns = new ArrayList<>();
   private final List<String> names;
   private String relation = "";
+  private String place = "";
 
   private @Nullable SourceColumn cursor;
 
@@ -106,19 +107,17 @@ public final class SourceTable implements AutoCloseable {
               + db.quote(table.name())
               + " t";
       types = db.columnTypes(table);
+      place = db.place(table.schema());
     } else {
+      place = db.place(db.schema());
       relation = "(\n" + query.sql().replaceAll("[;\\s]+$", "") + "\n) t";
     }
-    try (Statement statement = db.verbatimStatement();
-        ResultSet none = statement.executeQuery("SELECT * FROM " + relation + " LIMIT 0")) {
-      ResultSetMetaData described = none.getMetaData();
-      for (int i = 1; i <= described.getColumnCount(); i++) {
-        String type =
-            query.sql() == null
-                ? types.get(described.getColumnLabel(i))
-                : db.dialect().exactType(db, described, i);
-        columns.add(SourceColumn.of(described, i, db.dialect(), type));
-      }
+    addColumns("*", types);
+    // The star leaves out MariaDB's INVISIBLE columns.
+    List<String> invisible = new ArrayList<>(types.keySet());
+    columns.forEach(column -> invisible.remove(column.name()));
+    if (!invisible.isEmpty()) {
+      addColumns(db.quoteAll(invisible), types);
     }
     List<String> all = columns.stream().map(SourceColumn::name).toList();
     for (String name :
@@ -140,6 +139,21 @@ public final class SourceTable implements AutoCloseable {
     }
     db.commit();
     return all;
+  }
+
+  private void addColumns(String list, Map<String, String> types) throws SQLException {
+    try (Statement statement = db.verbatimStatement();
+        ResultSet none =
+            statement.executeQuery("SELECT " + list + " FROM " + relation + " LIMIT 0")) {
+      ResultSetMetaData described = none.getMetaData();
+      for (int i = 1; i <= described.getColumnCount(); i++) {
+        String type =
+            query.sql() == null
+                ? types.get(described.getColumnLabel(i))
+                : db.dialect().exactType(db, described, i);
+        columns.add(SourceColumn.of(described, i, db.dialect(), type));
+      }
+    }
   }
 
   /** Where the column's SQL type does not tell what it holds, one of its values does. */
@@ -204,6 +218,11 @@ public final class SourceTable implements AutoCloseable {
     String table = query.table();
     return table != null
         && call(() -> db.identity(db.dialect().locate(db, table))).equals(identity);
+  }
+
+  /** The schema in which a server found the table, or looks for those of the query. */
+  public Optional<String> place() {
+    return query.address().file() == null ? Optional.of(place) : Optional.empty();
   }
 
   SourceQuery query() {

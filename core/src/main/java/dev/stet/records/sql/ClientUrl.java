@@ -2,176 +2,159 @@ package dev.stet.records.sql;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.stet.files.Causes;
 import dev.stet.job.StetException;
+import java.io.IOException;
 import java.net.URLDecoder;
-import java.net.URLEncoder;
-import java.util.HashMap;
-import java.util.Locale;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.Set;
-import java.util.StringJoiner;
-import java.util.TreeMap;
 import java.util.function.UnaryOperator;
 import java.util.regex.MatchResult;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
-/** Turns a URL as psql or the mysql client takes it into one for JDBC. */
+/**
+ * The parameters of a URL as psql or the mysql client takes it. No error shows a value, since a
+ * password with a stray character can end up in any part.
+ */
 final class ClientUrl {
+  /** What may stand between a user's colon and the at sign. A port before options does not. */
+  static final String PASSWORD = "(?:[^?]*|(?!(?:\\d+|\\$\\{\\w+})\\?)[^/@]*)";
+
   private static final Pattern PARTS =
       Pattern.compile(
-          "(?s)(postgres(?:ql)?|mysql|mariadb)://(?:([^:/?@]*)(?::([^?]*))?@)?([^/?]*)(?:/([^?]*))?(?:\\?(.*))?");
-  private static final Map<String, String> POSTGRES_VARIABLES =
-      Map.of(
-          "PGHOST",
-          "host",
-          "PGPORT",
-          "port",
-          "PGDATABASE",
-          "dbname",
-          "PGUSER",
-          "user",
-          "PGPASSWORD",
-          "password",
-          "PGSSLMODE",
-          "sslmode",
-          "PGSSLROOTCERT",
-          "sslrootcert",
-          "PGOPTIONS",
-          "options");
-  private static final Map<String, String> MYSQL_VARIABLES =
-      Map.of("MYSQL_HOST", "host", "MYSQL_TCP_PORT", "port", "MYSQL_PWD", "password");
-  private static final Map<String, String> DRIVER_OPTIONS =
-      Map.of(
-          "connect_timeout",
-          "connectTimeout",
-          "application_name",
-          "ApplicationName",
-          "channel_binding",
-          "channelBinding",
-          "gssencmode",
-          "gssEncMode",
-          "target_session_attrs",
-          "targetServerType",
-          "ssl-mode",
-          "sslMode",
-          "ssl-ca",
-          "serverSslCert");
-  private static final Map<String, String> DRIVER_VALUES =
-      Map.of(
-          "targetServerType=read-write",
-          "primary",
-          "targetServerType=read-only",
-          "secondary",
-          "targetServerType=standby",
-          "secondary",
-          "targetServerType=prefer-standby",
-          "preferSecondary",
-          "sslMode=disabled",
-          "disable",
-          "sslMode=preferred",
-          "trust",
-          "sslMode=required",
-          "trust",
-          "sslMode=verify_ca",
-          "verify-ca",
-          "sslMode=verify_identity",
-          "verify-full");
+          "(?s)(postgres(?:ql)?|mysql|mariadb)://(?:([^:/?@]*)(?::("
+              + PASSWORD
+              + "))?@)?(\\(/[^)]*\\)|[^/?]*)(?:/([^?]*))?(?:\\?(.*))?");
+  private static final Pattern HOST_AND_PORT = Pattern.compile("(?s)(\\[.*]|[^:]*)(?::(.*))?");
 
-  private final Map<String, String> parts = new TreeMap<>();
-  private final String setting;
-  private final String scheme;
+  /** The user, password, host, port and dbname are parameters too. */
+  final Map<String, String> parameters = new LinkedHashMap<>();
+
+  final String scheme;
+  final String setting;
+
+  private final Map<String, String> environment;
   private final UnaryOperator<String> expand;
 
   static boolean matches(String written) {
     return PARTS.matcher(written).matches();
   }
 
-  /** What the URL leaves out comes from the client's variables. */
   ClientUrl(
       String setting,
       String written,
       Map<String, String> environment,
       UnaryOperator<String> expand) {
     this.setting = setting;
+    this.environment = environment;
     this.expand = expand;
     MatchResult url = PARTS.matcher(written).results().findFirst().orElseThrow();
     scheme = url.group(1).startsWith("postgres") ? "postgresql" : url.group(1);
-    (scheme.equals("postgresql") ? POSTGRES_VARIABLES : MYSQL_VARIABLES)
-        .forEach(
-            (variable, part) -> {
-              if (!environment.getOrDefault(variable, "").isEmpty()) {
-                parts.put(part, environment.get(variable));
-              }
-            });
-    put("user", url.group(2));
-    put("password", url.group(3));
-    put("host", url.group(4));
-    put("dbname", url.group(5));
+    List<String> hosts = new ArrayList<>();
+    List<String> ports = new ArrayList<>();
+    for (String server : decode("host", url.group(4)).split(",", -1)) {
+      MatchResult sides = HOST_AND_PORT.matcher(server).results().findFirst().orElseThrow();
+      hosts.add(sides.group(1));
+      ports.add(Objects.requireNonNullElse(sides.group(2), ""));
+    }
+    parameters.put("user", decode("user", url.group(2)));
+    parameters.put("password", decode("password", url.group(3)));
+    parameters.put("host", String.join(",", hosts));
+    parameters.put("port", String.join(",", ports));
+    parameters.put("dbname", decode("database", url.group(5)));
+    parameters.values().removeIf(String::isEmpty);
     for (String option : Objects.requireNonNullElse(url.group(6), "").split("&", -1)) {
       String[] sides = option.split("=", 2);
-      put(sides[0], sides.length == 2 ? sides[1] : null);
-    }
-  }
-
-  /** Variables are filled in after the escapes are read, so their values need none. */
-  private void put(String part, @Nullable String written) {
-    if (written != null && !written.isEmpty()) {
-      try {
-        parts.put(part, expand.apply(URLDecoder.decode(written.replace("+", "%2B"), UTF_8)));
-      } catch (IllegalArgumentException e) {
-        throw StetException.invalid(
-            setting, "a % in the URL's " + part + " starts no escape. Write it as %25");
+      if (sides.length == 2 && sides[0].matches("[\\w.-]+")) {
+        parameters.put(sides[0], decode(sides[0], sides[1]));
+      } else if (!option.isEmpty()) {
+        throw invalid("each parameter of the URL is NAME=VALUE. In a value, write & as %26");
       }
     }
   }
 
-  private String user() {
-    return parts.getOrDefault("user", System.getProperty("user.name"));
-  }
-
-  /** The user and the password, which stay out of the URL. */
-  Map<String, String> login() {
-    Map<String, String> login = new HashMap<>(Map.of("user", user()));
-    login.putAll(parts);
-    login.keySet().retainAll(Set.of("user", "password"));
-    return login;
-  }
-
-  String jdbc() {
-    String hosts = parts.getOrDefault("host", "localhost");
-    if (hosts.startsWith("/")) {
-      throw StetException.invalid(
-          setting, "the driver cannot use a Unix socket. Name a host, such as localhost");
+  /** Variables are filled in after the escapes are read, so their values need none. */
+  private String decode(String part, @Nullable String written) {
+    try {
+      return written == null
+          ? ""
+          : expand.apply(URLDecoder.decode(written.replace("+", "%2B"), UTF_8));
+    } catch (IllegalArgumentException e) {
+      throw invalid("a % in the URL's " + part + " starts no escape. Write it as %25");
     }
-    String port =
-        parts.containsKey("port") && !hosts.matches(".*:\\d+") ? ":" + parts.get("port") : "";
-    boolean postgres = scheme.equals("postgresql");
-    String database = parts.getOrDefault("dbname", postgres ? user() : "");
-    // MariaDB's driver reads no escapes.
-    UnaryOperator<String> escape = text -> postgres ? URLEncoder.encode(text, UTF_8) : text;
-    StringJoiner options = new StringJoiner("&", "?", "").setEmptyValue("");
-    parts.forEach(
-        (part, value) -> {
-          if (!Set.of("user", "password", "host", "port", "dbname").contains(part)) {
-            String name = DRIVER_OPTIONS.getOrDefault(part, part);
-            options.add(
-                name
-                    + "="
-                    + escape.apply(
-                        DRIVER_VALUES.getOrDefault(
-                            name + "=" + value.toLowerCase(Locale.ROOT), value)));
-          }
-        });
-    return "jdbc:"
-        + scheme
-        + "://"
-        + (hosts.startsWith(":") ? "localhost" : "")
-        + hosts
-        + port
-        + "/"
-        + escape.apply(database)
-        + options;
+  }
+
+  /** The empty string stands for a parameter that is not set. */
+  String get(String name) {
+    return get(name, "");
+  }
+
+  String get(String name, String otherwise) {
+    String value = parameters.getOrDefault(name, "");
+    return value.isEmpty() ? otherwise : value;
+  }
+
+  String variable(String name) {
+    return environment.getOrDefault(name, "");
+  }
+
+  /** Takes a parameter from a variable, unless it is set already. Returns whether it did. */
+  boolean fillFrom(String variable, String name) {
+    return !variable(variable).isEmpty()
+        && parameters.putIfAbsent(name, variable(variable)) == null;
+  }
+
+  String user() {
+    return get("user", System.getProperty("user.name"));
+  }
+
+  Path inHome(String name) {
+    return Path.of(
+        variable("HOME").isEmpty() ? System.getProperty("user.home") : variable("HOME"), name);
+  }
+
+  /** The lines of one of the client's files. */
+  List<String> lines(Path file) {
+    try {
+      return new String(Files.readAllBytes(file), UTF_8).lines().toList();
+    } catch (IOException e) {
+      throw invalid("cannot read " + file + ": " + Causes.of(e));
+    }
+  }
+
+  /** One value for each host. A single port counts for all of them. */
+  List<String> perHost(String name, int hosts) {
+    List<String> values = List.of(get(name).split(",", -1));
+    if (get(name).isEmpty() || (name.equals("port") && values.size() == 1)) {
+      return Collections.nCopies(hosts, get(name));
+    }
+    if (values.size() != hosts) {
+      throw invalid("%s has %d values for %d hosts".formatted(name, values.size(), hosts));
+    }
+    return values;
+  }
+
+  /** A server as a JDBC URL names it. The port is left out if it is empty. */
+  String server(String host, String port) {
+    if (!port.matches("(0*[1-9]\\d{0,4})?")
+        || (!port.isEmpty() && Integer.parseInt(port) > 65535)) {
+      throw invalid("a port is a number from 1 to 65535. In a password, write / as %2F");
+    }
+    if (!host.matches("(?U)/.*|[\\w.-]+|\\[?[\\w.%]*:[\\w.%]*:[\\w.:%]*]?")) {
+      throw invalid("a host is a name, an IP address, or the absolute path of a Unix socket");
+    }
+    return (host.matches("[^/\\[]*:.*") ? "[" + host + "]" : host)
+        + (port.isEmpty() ? "" : ":" + port);
+  }
+
+  StetException invalid(String message) {
+    return StetException.invalid(setting, message);
   }
 }

@@ -175,6 +175,12 @@ public final class Database implements AutoCloseable {
     return List.of(String.join("", texts(catalog.location())), table.schema(), table.name());
   }
 
+  /** Where a schema is, in those parts that the same URL can give differently on another day. */
+  public String place(String schema) throws SQLException {
+    String database = dialect instanceof Postgres ? connection.getCatalog() + "." : "";
+    return database + schema + address.serverOfService().map(server -> " on " + server).orElse("");
+  }
+
   public boolean hasSchema(String name) throws SQLException {
     return texts(catalog.schemas()).contains(name);
   }

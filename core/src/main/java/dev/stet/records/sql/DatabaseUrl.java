@@ -6,9 +6,12 @@ import java.sql.Connection;
 import java.sql.DriverManager;
 import java.sql.SQLException;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Properties;
+import java.util.Set;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
@@ -17,7 +20,7 @@ import org.jspecify.annotations.Nullable;
 public final class DatabaseUrl {
   private static final Pattern VARIABLE = Pattern.compile("\\$\\{(\\w+)}");
   private static final Pattern USER_AND_PASSWORD =
-      Pattern.compile("(?s)//([^/:@?]+)(?::([^?]*))?@");
+      Pattern.compile("(?s)//([^/:@?]+)(?::(" + ClientUrl.PASSWORD + "))?@");
   private static final Pattern SECRET =
       Pattern.compile("(?i)(?:password\\w*|pwd|secret\\w*)=([^&]+)");
   private static final String SQLITE = "jdbc:sqlite:";
@@ -26,26 +29,35 @@ public final class DatabaseUrl {
   private final String url;
   private final String shown;
   private final @Nullable Path file;
-  private final Properties login = new Properties();
+  private final Routes routes = new Routes();
+  private final Map<String, String> login = new HashMap<>();
   private final List<String> secrets = new ArrayList<>();
+
+  /** The URL's parameters that are left to the driver. */
+  private final Map<String, String> driverOptions = new HashMap<>();
+
+  private Set<String> clientParameters = Set.of();
 
   /** Reads a URL, or the path of a SQLite file, as the job's {@code setting} gives it. */
   public DatabaseUrl(
       String setting, String written, Path directory, Map<String, String> environment) {
     this.setting = setting;
     String text = VARIABLE.matcher(written).matches() ? expand(written, environment) : written;
-    String whole;
     if (ClientUrl.matches(text)) {
-      ClientUrl client =
-          new ClientUrl(setting, text, environment, part -> expand(part, environment));
-      client.login().forEach(this::remember);
-      whole = client.jdbc();
-    } else {
-      whole = expand(withoutLogin(text, environment), environment);
+      file = null;
+      url = addRoutes(new ClientUrl(setting, text, environment, part -> expand(part, environment)));
+      shown = url;
+      return;
     }
+    // A variable may hold the part of the URL in which the password is.
+    String whole = withoutLogin(expand(withoutLogin(text, environment), environment), environment);
     SECRET.matcher(whole).results().forEach(match -> secrets.add(match.group(1)));
     if (whole.startsWith(SQLITE) || !whole.matches("(?s)jdbc:.*|\\w+://.*")) {
       boolean isUrl = whole.startsWith(SQLITE);
+      if (isUrl && !DriverOptions.of(whole).isEmpty()) {
+        throw StetException.invalid(
+            setting, "stet sets SQLite's options itself. Remove all from the ? of the URL on");
+      }
       shown = isUrl ? whole.substring(SQLITE.length()).replaceAll("^file:(//)?|\\?.*", "") : whole;
       if (shown.isEmpty() || shown.equals(":memory:")) {
         throw StetException.invalid(setting, "name the SQLite file, such as warehouse.db");
@@ -55,14 +67,52 @@ public final class DatabaseUrl {
     } else if (whole.matches("(?s)jdbc:(postgresql|mariadb|mysql):.*")) {
       file = null;
       url = whole;
-      Matcher schema = Pattern.compile("[?&](currentSchema=[^&]*)").matcher(whole);
+      Matcher place = Pattern.compile("[?&]((currentSchema|localSocket)=[^&]*)").matcher(whole);
       shown =
-          scrub(whole.replaceAll("(?s)[?;&].*", "")) + (schema.find() ? "?" + schema.group(1) : "");
+          scrub(whole.replaceAll("(?s)[?;&].*", ""), "=")
+              + (place.find() ? "?" + place.group(1) : "");
+      addJdbcRoute();
     } else {
       throw StetException.invalid(
           setting,
           "a URL starts with postgresql://, mysql://, jdbc:postgresql:, jdbc:mariadb:, jdbc:mysql: or jdbc:sqlite:");
     }
+  }
+
+  /** Returns the name of the place that the URL leads to. */
+  private String addRoutes(ClientUrl client) {
+    String name;
+    if (client.scheme.equals("postgresql")) {
+      PostgresUrl postgres = new PostgresUrl(client, routes);
+      name = postgres.name();
+      driverOptions.putAll(postgres.others);
+      clientParameters = PostgresUrl.PARAMETERS.keySet();
+      Postgres.checkOptions(setting, client.get("options"));
+    } else {
+      MysqlUrl mysql = new MysqlUrl(client, routes);
+      name = mysql.name;
+      driverOptions.putAll(mysql.others);
+      clientParameters = MysqlUrl.PARAMETERS;
+    }
+    remember("password", client.get("password"));
+    return name;
+  }
+
+  private void addJdbcRoute() {
+    driverOptions.putAll(DriverOptions.of(url));
+    DriverOptions.checkAuthorities(setting, driverOptions);
+    Postgres.checkOptions(
+        setting,
+        option("options")
+            .replaceAll("(?i)%3D", "=")
+            .replaceAll("%20|\\+", " ")
+            .replaceAll("(?i)%2F", "/"));
+    Map<String, String> options = new HashMap<>(login);
+    if (driverOptions.containsKey(DriverSockets.PATH)) {
+      options.put(DriverSockets.PATH, option(DriverSockets.PATH));
+      DriverSockets.addIfNeeded(options);
+    }
+    routes.add(DriverOptions.permitted(url), options, "");
   }
 
   /** Whether a source is a database, and not a glob. */
@@ -74,7 +124,8 @@ public final class DatabaseUrl {
   public static String withPasswordFrom(String variable, String written) {
     String reference = Matcher.quoteReplacement("${" + variable + "}");
     return written
-        .replaceFirst("(?s)(//[^/:@?]+:)(?!\\$\\{)[^?]+@", "$1" + reference + "@")
+        .replaceFirst(
+            "(?s)(//[^/:@?]+:)(?!\\$\\{|@)" + ClientUrl.PASSWORD + "@", "$1" + reference + "@")
         .replaceFirst("(?i)([?&]password=)(?!\\$\\{)[^&]+", "$1" + reference);
   }
 
@@ -103,7 +154,7 @@ public final class DatabaseUrl {
   }
 
   private void remember(String name, String value) {
-    login.setProperty(name, value);
+    login.put(name, value);
     if (name.equals("password") && !value.isEmpty()) {
       secrets.add(value);
     }
@@ -134,18 +185,27 @@ public final class DatabaseUrl {
         : url.startsWith("jdbc:postgresql:") ? new Postgres() : new MariaDb();
   }
 
+  /** One of the driver's options as the URL has it, or the empty string. */
+  String option(String name) {
+    return driverOptions.getOrDefault(name, "");
+  }
+
+  /** The server that the driver finds in a service file, which the URL does not show. */
+  Optional<String> serverOfService() throws SQLException {
+    if (option("service").isEmpty()) {
+      return Optional.empty();
+    }
+    Map<String, String> found = DriverOptions.describe(url);
+    return Optional.of(found.get("PGHOST") + ":" + found.get("PGPORT"));
+  }
+
   Connection connect(Properties settings) throws SQLException {
-    settings.putAll(login);
-    String usable = url;
-    if (url.startsWith("jdbc:mysql:")) {
-      settings.setProperty("permitMysqlScheme", "true");
-      usable += (url.contains("?") ? "&" : "?") + "permitMysqlScheme";
+    if (file != null) {
+      return DriverManager.getConnection(url, settings);
     }
-    try {
-      return DriverManager.getConnection(usable, settings);
-    } catch (RuntimeException malformed) {
-      throw new SQLException("the driver cannot read this URL");
-    }
+    DriverOptions.checkNames(
+        setting, dialect() instanceof Postgres, driverOptions, clientParameters);
+    return routes.connect(settings);
   }
 
   /** The error has no cause attached, since a driver's message may quote the URL. */
@@ -165,16 +225,25 @@ public final class DatabaseUrl {
   public String describe(SQLException error) {
     SQLException first = error.getNextException() == null ? error : error.getNextException();
     String words = String.valueOf(first.getMessage()).replace(url, shown);
-    return scrub(words).replaceAll("^\\(conn=\\d+\\) ", "").replaceAll("\\s*\n\\s*", " ");
+    return scrub(words, "=").replaceAll("^\\(conn=\\d+\\) ", "").replaceAll("\\s*\n\\s*", " ")
+        + dialect().advice(first);
   }
 
-  private String scrub(String text) {
+  /** Only a value after one of the signs is masked. A database may have a password's name. */
+  private String scrub(String text, String signs) {
     String scrubbed = text;
     for (String secret : secrets) {
-      // Only a value after = or : is masked. A database may have the same name as a password.
-      scrubbed = scrubbed.replaceAll("(?<=[=:])" + Pattern.quote(secret), "***");
+      scrubbed = scrubbed.replaceAll("(?<=[" + signs + "])" + Pattern.quote(secret), "***");
     }
     return scrubbed;
+  }
+
+  /**
+   * The name under which stet 0.2.0 stored this source. Its stars give away a password such as
+   * postgres, so the name is only compared and hashed.
+   */
+  public String formerName() {
+    return file == null ? scrub(shown, "=:") : shown;
   }
 
   @Override

@@ -184,6 +184,11 @@ public abstract sealed class Dialect implements TargetLimits permits Sqlite, Pos
     return false;
   }
 
+  /** The way on from an error, after a space. It is empty if the server's words are enough. */
+  String advice(SQLException error) {
+    return "";
+  }
+
   /** The name of a target's table, without the schema that it may have on a server. */
   public String withoutSchema(String table) {
     return table.substring(table.indexOf('.') + 1);

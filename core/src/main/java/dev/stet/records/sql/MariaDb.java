@@ -112,6 +112,16 @@ public final class MariaDb extends Dialect {
           + " max_sort_length = greatest(@@max_sort_length, 4096), group_concat_max_len = greatest(@@group_concat_max_len, @@max_allowed_packet),"
           + " net_write_timeout = 86400, wait_timeout = 604800";
 
+  /** These would end a long read, or a transaction that waits for the other database. */
+  private static final List<String> MARIADB_TIMEOUTS =
+      List.of(
+          "max_statement_time",
+          "idle_transaction_timeout",
+          "idle_readonly_transaction_timeout",
+          "idle_write_transaction_timeout");
+
+  private static final List<String> MYSQL_TIMEOUTS = List.of("max_execution_time");
+
   /** The default collation would take a, A and "a " for one key. */
   private String collation = "utf8mb4_nopad_bin";
 
@@ -135,6 +145,11 @@ public final class MariaDb extends Dialect {
     if (!db.texts("SELECT version()").getFirst().contains(product)) {
       product = "MySQL";
       collation = "utf8mb4_0900_bin";
+    }
+    for (String timeout : product.equals("MySQL") ? MYSQL_TIMEOUTS : MARIADB_TIMEOUTS) {
+      if (!db.address().option("sessionVariables").contains(timeout)) {
+        db.execute("SET " + timeout + " = 0");
+      }
     }
     if (use == Database.Use.SOURCE) {
       // The rest of the mode stays, since a user's query may be written for it.

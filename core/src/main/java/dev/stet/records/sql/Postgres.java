@@ -3,6 +3,7 @@ package dev.stet.records.sql;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.stet.files.Ids;
+import dev.stet.job.StetException;
 import dev.stet.records.map.TableLayout;
 import dev.stet.records.sql.Database.TableName;
 import dev.stet.records.value.BadRecord;
@@ -34,6 +35,8 @@ public final class Postgres extends Dialect {
   private static final String LOCK_NOT_AVAILABLE = "55P03";
   private static final String NO_AUTOMATIC_CAST = "42804";
   private static final String LIMIT_EXCEEDED = "54000";
+  private static final String NOT_ALLOWED = "42501";
+  private static final Pattern ZONE_OPTION = Pattern.compile("(?i)timezone=([^\\s]+)");
   private static final int SNAPSHOT_TRIES = 10;
   private static final Pattern UTC =
       Pattern.compile(
@@ -44,6 +47,17 @@ public final class Postgres extends Dialect {
       "SET TIME ZONE 'UTC'; SET extra_float_digits = 3; SET IntervalStyle = postgres; SET bytea_output = hex;"
           + " SET standard_conforming_strings = on; SET array_nulls = on; SET xmloption = content;"
           + " SET quote_all_identifiers = off; SET gin_fuzzy_search_limit = 0";
+
+  /**
+   * As in pg_dump, a policy that would hide rows is an error, and no timeout ends a long read. What
+   * the URL's options set is left alone.
+   */
+  private static final String UNLIMITED =
+      """
+      SELECT set_config(name, '0', false) FROM pg_settings
+      WHERE source <> 'client' AND name IN ('row_security', 'statement_timeout', 'lock_timeout',
+        'transaction_timeout', 'idle_in_transaction_session_timeout', 'idle_session_timeout')
+      """;
 
   /**
    * Counts the locked tables whose storage is newer than the snapshot, which sees no rows in it.
@@ -153,7 +167,7 @@ public final class Postgres extends Dialect {
 
   @Override
   void prepare(Database db, Database.Use use) throws SQLException {
-    db.execute(SESSION);
+    db.execute(SESSION + ";" + UNLIMITED);
     if (use == Database.Use.SOURCE) {
       db.connection().setReadOnly(true);
       // Rows with a cursor and rows without are two statements. None may slip between them.
@@ -163,6 +177,27 @@ public final class Postgres extends Dialect {
       // A table that grows within one transaction has no statistics, so it would be scanned.
       db.execute("SET enable_seqscan = off; SET jit = off");
     }
+  }
+
+  /** Refuses a zone in the URL's options, since every session is set to UTC. */
+  static void checkOptions(String setting, String options) {
+    if (ZONE_OPTION
+        .matcher(options)
+        .results()
+        .anyMatch(zone -> !UTC.matcher(zone.group(1)).matches())) {
+      throw StetException.invalid(
+          setting,
+          "stet's sessions are in UTC. Remove timezone from options or PGOPTIONS, and name the zone of the data in the key timezone");
+    }
+  }
+
+  /** Row security has the same SQL state as a missing privilege. */
+  @Override
+  String advice(SQLException error) {
+    return NOT_ALLOWED.equals(error.getSQLState())
+            && String.valueOf(error.getMessage()).contains("affected by row-level security")
+        ? ". Use a role with BYPASSRLS. To work only with the rows that the policy shows, add options=-crow_security%3Don to the URL."
+        : "";
   }
 
   /** A domain counts as its base type, and a partition as part of its parent. */
