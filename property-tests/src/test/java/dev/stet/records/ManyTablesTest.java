@@ -3,11 +3,13 @@ package dev.stet.records;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 
@@ -127,7 +129,7 @@ class ManyTablesTest extends BetweenDatabases {
   }
 
   @Test
-  void aPasswordInAClientsUrlIsEscapedAndOneInAVariableIsNot() throws Exception {
+  void aPasswordInAClientsUrlIsEscapedAndOneInAVariableIsNot(@TempDir Path home) throws Exception {
     create(
         Server.MARIADB,
         Server.SQLITE,
@@ -137,9 +139,10 @@ class ManyTablesTest extends BetweenDatabases {
     String rest = source.url().replaceAll(".*//|\\?.*", "");
     for (String login : List.of("etl:p%40ss+%25%2F@", "etl:${MYSQL_PWD}@", "etl@")) {
       source = new Db("mysql://" + login + rest);
-      load(job().environment(login.contains("%") ? Map.of() : Map.of("MYSQL_PWD", "p@ss+%/")));
+      String variable = login.contains("%") ? "" : "p@ss+%/";
+      load(job().environment(Map.of("HOME", home.toString(), "MYSQL_PWD", variable)));
     }
-    assertThatThrownBy(() -> load(job().environment(Map.of())))
+    assertThatThrownBy(() -> load(job().environment(Map.of("HOME", home.toString()))))
         .hasMessageContaining("Access denied");
   }
 }

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.stet.records.sql.DatabaseUrl;
 import java.net.InetAddress;
 import java.net.ServerSocket;
 import java.nio.file.Files;
@@ -283,6 +284,15 @@ class PostgresUrlTest extends ThroughUrl {
     assertRefused("jdbc:postgresql://secretive:hunter?2" + at + "/postgres", "authentication");
     assertRefused("postgresql://${REST}", "port");
     assertRefused("postgresql://secretive:hunter/?a=2" + at, "port");
+  }
+
+  @Test
+  void aNewJobFileHoldsNoPassword() {
+    assertThat(
+            DatabaseUrl.withPasswordsFrom(
+                "SOURCE_", "postgresql://u:a?b@h/d?sslpassword=c&user=x@y"))
+        .isEqualTo(
+            "postgresql://u:${SOURCE_PASSWORD}@h/d?sslpassword=${SOURCE_SSLPASSWORD}&user=x@y");
   }
 
   private RecordRun copyWithCursor(String url) {

@@ -26,6 +26,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
+import java.util.regex.MatchResult;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 
@@ -220,11 +221,18 @@ public final class RecordStarter {
     }
     String text = given.getLast();
     if (key.name().equals("from") || key.name().equals("to")) {
-      String variable = key.name().equals("from") ? "SOURCE_PASSWORD" : "TARGET_PASSWORD";
-      String safe = DatabaseUrl.withPasswordFrom(variable, text);
+      String prefix = key.name().equals("from") ? "SOURCE_" : "TARGET_";
+      String safe = DatabaseUrl.withPasswordsFrom(prefix, text);
       if (!safe.equals(text)) {
+        String variables =
+            Pattern.compile(prefix + "\\w*PASSWORD")
+                .matcher(safe)
+                .results()
+                .map(MatchResult::group)
+                .distinct()
+                .collect(Collectors.joining(" and "));
         notes.put(
-            key.name(), "Set the variable " + variable + ", so that this file holds no password.");
+            key.name(), "Set the variable " + variables + ", so that this file holds no password.");
       }
       return Json.write(safe);
     }

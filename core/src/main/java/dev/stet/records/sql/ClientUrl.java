@@ -8,6 +8,7 @@ import java.io.IOException;
 import java.net.URLDecoder;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.attribute.PosixFilePermissions;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.LinkedHashMap;
@@ -118,6 +119,15 @@ final class ClientUrl {
   Path inHome(String name) {
     return Path.of(
         variable("HOME").isEmpty() ? System.getProperty("user.home") : variable("HOME"), name);
+  }
+
+  /** Whether a file is there, and has permissions that match a pattern such as {@code rw-.*}. */
+  static boolean hasMode(Path file, String pattern) {
+    try {
+      return PosixFilePermissions.toString(Files.getPosixFilePermissions(file)).matches(pattern);
+    } catch (IOException missing) {
+      return false;
+    }
   }
 
   /** The lines of one of the client's files. */

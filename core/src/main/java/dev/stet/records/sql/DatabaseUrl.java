@@ -8,6 +8,7 @@ import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Properties;
@@ -86,7 +87,7 @@ public final class DatabaseUrl {
       PostgresUrl postgres = new PostgresUrl(client, routes);
       name = postgres.name();
       driverOptions.putAll(postgres.others);
-      clientParameters = PostgresUrl.PARAMETERS.keySet();
+      clientParameters = PostgresUrl.NAMES;
       Postgres.checkOptions(setting, client.get("options"));
     } else {
       MysqlUrl mysql = new MysqlUrl(client, routes);
@@ -120,13 +121,14 @@ public final class DatabaseUrl {
     return written.matches("(?s)jdbc:.*|(?!s3:)\\w+://.*") || VARIABLE.matcher(written).matches();
   }
 
-  /** The same URL for a job file, with a variable in place of a password that is written out. */
-  public static String withPasswordFrom(String variable, String written) {
-    String reference = Matcher.quoteReplacement("${" + variable + "}");
-    return written
-        .replaceFirst(
-            "(?s)(//[^/:@?]+:)(?!\\$\\{|@)" + ClientUrl.PASSWORD + "@", "$1" + reference + "@")
-        .replaceFirst("(?i)([?&]password=)(?!\\$\\{)[^&]+", "$1" + reference);
+  /** The same URL for a job file, with a variable in place of each password that is written out. */
+  public static String withPasswordsFrom(String prefix, String written) {
+    return Pattern.compile("(?i)(?<=[?&])(\\w*password)=(?!\\$\\{)[^&]+")
+        .matcher(
+            written.replaceFirst(
+                "(?s)(//[^/:@?]*:)(?!\\$\\{|@)" + ClientUrl.PASSWORD + "@",
+                "$1\\${" + prefix + "PASSWORD}@"))
+        .replaceAll(match -> "$1=\\${" + prefix + match.group(1).toUpperCase(Locale.ROOT) + "}");
   }
 
   /** Takes out user and password before variables are filled in, so they need no escaping. */

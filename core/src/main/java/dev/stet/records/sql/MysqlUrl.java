@@ -94,8 +94,11 @@ final class MysqlUrl {
   private Map<String, String> optionFile() {
     Path file = url.inHome(".my.cnf");
     Map<String, String> found = new HashMap<>();
+    if (!Files.isReadable(file) || ClientUrl.hasMode(file, ".*w.")) {
+      return found; // The client, too, passes over a file that anyone may write.
+    }
     boolean inGroup = false;
-    for (String written : Files.isReadable(file) ? url.lines(file) : List.<String>of()) {
+    for (String written : url.lines(file)) {
       String line = written.strip();
       Matcher option = OPTION.matcher(line);
       if (line.startsWith("[")) {

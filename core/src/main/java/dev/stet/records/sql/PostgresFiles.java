@@ -4,7 +4,6 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.nio.file.attribute.PosixFilePermissions;
 import java.security.cert.CertificateException;
 import java.security.cert.CertificateFactory;
 import java.util.HashMap;
@@ -85,7 +84,7 @@ final class PostgresFiles {
     if (!Files.isRegularFile(file) || !Files.isReadable(file)) {
       return "";
     }
-    if (!isPrivate(file)) {
+    if (!ClientUrl.hasMode(file, "...------")) {
       routes.hint(file + " was not read, since other users have access to it. Give it mode 0600.");
       return "";
     }
@@ -105,14 +104,6 @@ final class PostgresFiles {
 
   private static String unescape(String field) {
     return field.replaceAll("\\\\(.)", "$1");
-  }
-
-  private static boolean isPrivate(Path file) {
-    try {
-      return PosixFilePermissions.toString(Files.getPosixFilePermissions(file)).endsWith("------");
-    } catch (IOException gone) {
-      return false;
-    }
   }
 
   /**

@@ -12,6 +12,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
@@ -29,7 +30,7 @@ final class PostgresUrl {
    */
   private record Parameter(String name, String variable, String option, String values) {}
 
-  static final Map<String, Parameter> PARAMETERS =
+  private static final Map<String, Parameter> PARAMETERS =
       Stream.of(
               new Parameter("service", "PGSERVICE", "", ANY),
               new Parameter("host", "PGHOST", "", ANY),
@@ -92,6 +93,8 @@ final class PostgresUrl {
               new Parameter("gssdelegation", "PGGSSDELEGATION", "", "0"))
           .collect(Collectors.toMap(Parameter::name, parameter -> parameter));
 
+  static final Set<String> NAMES = PARAMETERS.keySet();
+
   /** A host is a name, the folder of a socket, or empty. So are its address and its port. */
   private record Server(String host, String address, String port) {}
 
@@ -113,7 +116,7 @@ final class PostgresUrl {
     readOldSpellingsOfSslmode();
     url.fillFrom("PGSERVICE", "service");
     if (!url.get("service").isEmpty()) {
-      files.fillFromService(url.get("service"), PARAMETERS.keySet());
+      files.fillFromService(url.get("service"), NAMES);
     }
     PARAMETERS.values().forEach(this::read);
     readOldSpellingsOfSslmode();
@@ -129,7 +132,7 @@ final class PostgresUrl {
       options.put("loginTimeout", url.get("connect_timeout"));
     }
     others.putAll(url.parameters);
-    others.keySet().removeAll(PARAMETERS.keySet());
+    others.keySet().removeAll(NAMES);
     for (String name : others.keySet()) {
       // The driver is given one server at a time, so it has none to choose.
       if (name.matches("PG(HOST|PORT|DBNAME)|targetServerType|loadBalanceHosts")) {
