@@ -41,7 +41,7 @@ class RecordsIT extends InProject {
         "stet.toml",
         """
         [records]
-        from = "jdbc:oracle:thin?password=hunter2"
+        from = "jdbc:oracle:thin?password=a&hunter2"
         from-table = "src"
         to = "w.db"
         table = "t"

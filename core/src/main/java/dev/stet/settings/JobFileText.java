@@ -23,7 +23,8 @@ record JobFileText(Path file, String text) {
   private static final int MOST_BYTES = 1 << 20;
   private static final int LONGEST_QUOTE = 200;
   private static final int MOST_SYNTAX_ERRORS = 10;
-  private static final String PASSWORD = "(?i)((?:password|pwd)=)[^&]*|(://[^/:@]+:).*(?=@)";
+  private static final String PASSWORD =
+      "(?i)((?:password|pwd)=).*?(?=&[\\w.-]+=|$)|(://[^/:@]*:).*(?=@)";
 
   /** Old DOS editors end a file with this character. */
   private static final String END_MARK = "\u001A";

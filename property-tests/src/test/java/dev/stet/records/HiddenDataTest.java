@@ -71,7 +71,7 @@ class HiddenDataTest extends BetweenDatabases {
     for (Db db : List.of(source, target)) {
       db.run(
           "ALTER ROLE current_user SET idle_in_transaction_session_timeout = 300;"
-              + "ALTER ROLE current_user SET idle_session_timeout = 300;"
+              + "ALTER ROLE current_user SET idle_session_timeout = '1min';"
               + "ALTER ROLE current_user SET lock_timeout = '1min';"
               + "ALTER ROLE current_user SET statement_timeout = '1min'");
     }

@@ -82,13 +82,16 @@ final class DriverOptions {
       if (known.contains(name)) {
         continue;
       }
+      List<String> similar =
+          (clients.isEmpty() ? known : clients)
+              .stream().filter(each -> each.regionMatches(true, 0, name, 0, 3)).toList();
       // Without a value it may be the end of a password.
       throw StetException.invalid(
           setting,
           option.getValue().isEmpty() || !name.matches("[\\w.-]+")
               ? "each parameter of the URL is NAME=VALUE. Give a password with & in it as ${NAME}"
               : "the URL's parameter %s is not supported. Remove it, or correct its name.%s"
-                  .formatted(name, Spelling.suggest(name, clients.isEmpty() ? known : clients)));
+                  .formatted(name, Spelling.suggest(name, similar)));
     }
   }
 

@@ -46,11 +46,15 @@ final class Routes {
       try {
         return connect(route, settings);
       } catch (SQLException e) {
-        failures.add(withCause(e));
+
         String state = String.valueOf(e.getSQLState());
         boolean sameServerNext = i + 1 < routes.size() && routes.get(i + 1).url.equals(route.url);
         // Only MariaDB's errors have codes, and only those that its server has sent.
         boolean isFinal = state.equals(WRONG_PASSWORD) || e.getErrorCode() > 0;
+        if (isFinal) {
+          failures.clear(); // The ways that failed before this answer are not the cause.
+        }
+        failures.add(withCause(e));
         if (isFinal || !(sameServerNext || state.matches(UNREACHED))) {
           break;
         }
