@@ -131,6 +131,9 @@ class BucketAccessIT extends InBucket {
 
   @Test
   void aPlainProxyGetsItsPasswordWithEachUpload() throws Exception {
+    assertThat(sh("http_proxy=ftp://me:hidden@127.0.0.1 stet apply --debug").exits(5).err())
+        .contains("HTTP_PROXY is no address")
+        .doesNotContain("hidden");
     try (FaultyProxy proxy = new FaultyProxy(bucket.proxy.port())) {
       proxy.atHead = head -> hasPassword(head) ? null : refusalOfAProxy();
       ok("http_proxy=http://me:p%40ss@127.0.0.1:" + proxy.port() + " stet apply");

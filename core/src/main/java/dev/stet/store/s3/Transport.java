@@ -49,15 +49,22 @@ public final class Transport implements SdkHttpClient {
     }
   }
 
+  /** Each way has a client of its own. */
+  private record Way(Optional<URI> proxy, String scheme) {
+    boolean isEncrypted() {
+      return scheme.equals("https") || proxy.map(URI::getScheme).orElse("").equals("https");
+    }
+  }
+
   private final Proxies proxies;
-  private final @Nullable TlsTrustManagersProvider trust;
+  private final @Nullable Path authorities;
   private final Duration patience;
-  private final Map<Optional<URI>, SdkHttpClient> byProxy = new ConcurrentHashMap<>();
+  private final Map<Way, SdkHttpClient> clients = new ConcurrentHashMap<>();
 
   Transport(Proxies proxies, @Nullable Path authorities, Duration patience) {
     this.proxies = proxies;
     this.patience = patience;
-    trust = authorities == null ? null : trusting(authorities);
+    this.authorities = authorities;
   }
 
   static Transport of(AwsProfile profile) {
@@ -73,8 +80,9 @@ public final class Transport implements SdkHttpClient {
 
   @Override
   public ExecutableHttpRequest prepareRequest(HttpExecuteRequest request) {
+    URI target = request.httpRequest().getUri();
     SdkHttpClient client =
-        byProxy.computeIfAbsent(proxies.of(request.httpRequest().getUri()), this::through);
+        clients.computeIfAbsent(new Way(proxies.of(target), target.getScheme()), this::clientFor);
     if (ACCEPTS_GZIP.isBound()) {
       return client.prepareRequest(
           HttpExecuteRequest.builder()
@@ -89,33 +97,42 @@ public final class Transport implements SdkHttpClient {
 
   @Override
   public void close() {
-    byProxy.values().forEach(SdkHttpClient::close);
+    clients.values().forEach(SdkHttpClient::close);
   }
 
-  private SdkHttpClient through(Optional<URI> proxy) {
-    ProxyConfiguration.Builder way =
+  private SdkHttpClient clientFor(Way way) {
+    ProxyConfiguration.Builder proxy =
         ProxyConfiguration.builder()
             .useSystemPropertyValues(false)
             .useEnvironmentVariableValues(false);
-    proxy.ifPresent(
+    way.proxy.ifPresent(
         address -> {
-          way.endpoint(
+          proxy.endpoint(
               URI.create(
                   address.getScheme() + "://" + address.getHost() + ":" + address.getPort()));
           if (address.getUserInfo() != null) {
             String[] user = address.getUserInfo().split(":", 2);
-            way.username(user[0])
+            proxy
+                .username(user[0])
                 .password(user.length == 2 ? user[1] : "")
                 .preemptiveBasicAuthenticationEnabled(true);
           }
         });
     return Apache5HttpClient.builder()
-        .proxyConfiguration(way.build())
-        .tlsTrustManagersProvider(trust)
+        .proxyConfiguration(proxy.build())
+        .tlsTrustManagersProvider(trustFor(way))
         .connectionTimeout(Duration.ofSeconds(10))
         .socketTimeout(patience)
         .maxConnections(MOST_CONNECTIONS)
         .build();
+  }
+
+  /** Reading a system's authorities takes 0.4 s, so only TLS pays for it. Null means Java's own. */
+  private @Nullable TlsTrustManagersProvider trustFor(Way way) {
+    if (!way.isEncrypted()) {
+      return () -> new TrustManager[0];
+    }
+    return authorities == null ? null : trusting(authorities);
   }
 
   private static TlsTrustManagersProvider trusting(Path file) {
