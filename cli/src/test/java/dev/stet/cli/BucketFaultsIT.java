@@ -36,7 +36,7 @@ class BucketFaultsIT extends InBucket {
   @Test
   void anUploadThatIsRefusedBeforeItsBodyKeepsItsCode() throws Exception {
     bucket.proxy.atHead =
-        head -> head.startsWith("PUT") ? FaultyProxy.error(400, "EntityTooLarge") : null;
+        head -> head.contains("/out/a ") ? FaultyProxy.error(400, "EntityTooLarge") : null;
     assertThat(sh("stet apply").exits(1).err())
         .contains("out/a: the store answers EntityTooLarge: planted");
   }
