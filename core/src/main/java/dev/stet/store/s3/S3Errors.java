@@ -13,6 +13,7 @@ import software.amazon.awssdk.awscore.exception.AwsServiceException;
 import software.amazon.awssdk.core.exception.AbortedException;
 import software.amazon.awssdk.core.exception.NonRetryableException;
 import software.amazon.awssdk.core.exception.SdkException;
+import software.amazon.awssdk.services.s3.model.S3Exception;
 
 /** Puts the SDK's failures into words that name the cause and the way on. */
 final class S3Errors {
@@ -40,12 +41,13 @@ final class S3Errors {
 
   /** Whether the store has answered with one of these statuses. */
   static boolean has(IOException error, int... statuses) {
-    return error.getCause() instanceof AwsServiceException answer
+    return error.getCause() instanceof S3Exception answer
         && IntStream.of(statuses).anyMatch(status -> status == statusOf(answer));
   }
 
+  /** The same status from the service that gives credentials says nothing of an object. */
   static boolean isMissing(IOException error) {
-    return error.getCause() instanceof AwsServiceException answer
+    return error.getCause() instanceof S3Exception answer
         && answer.statusCode() == HttpURLConnection.HTTP_NOT_FOUND
         && !codeOf(answer).equals("NoSuchBucket");
   }
