@@ -4,6 +4,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import java.net.InetAddress;
 import java.net.ServerSocket;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -91,6 +94,14 @@ class MysqlUrlTest extends ThroughUrl {
     assertThat(ask("mysql://" + local, TRANSPORT)).isEqualTo("tls");
     assertRefused("mysql://" + local + "?socket=" + home.resolve("gone"), "gone");
     assertRefused(url + "?socket=" + socket, "localhost as the host");
+  }
+
+  @Test
+  void anOptionFileMayHaveAByteOrderMarkAndAForeignComment() throws Exception {
+    String name = server.create();
+    Path file = write(".my.cnf", "\uFEFF[client]\r\ndatabase=" + name + "\r\n# ");
+    Files.write(file, new byte[] {(byte) 0xFC}, StandardOpenOption.APPEND);
+    assertThat(ask("mysql://stet@127.0.0.1:" + server.port(), "database()")).isEqualTo(name);
   }
 
   @Test

@@ -3,8 +3,10 @@ package dev.stet.records.sql;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.stet.files.Causes;
+import dev.stet.files.TextFile;
 import dev.stet.job.StetException;
 import java.io.IOException;
+import java.io.InputStream;
 import java.net.URLDecoder;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -130,10 +132,12 @@ final class ClientUrl {
     }
   }
 
-  /** The lines of one of the client's files. */
+  /** The lines of one of the client's files. Like the client, it lets a comment hold any bytes. */
   List<String> lines(Path file) {
-    try {
-      return new String(Files.readAllBytes(file), UTF_8).lines().toList();
+    try (InputStream in = Files.newInputStream(file)) {
+      TextFile text = TextFile.open(in, null);
+      byte[] bytes = text.bytes().readAllBytes();
+      return text.show(bytes, 0, bytes.length).replaceFirst("^\uFEFF", "").lines().toList();
     } catch (IOException e) {
       throw invalid("cannot read " + file + ": " + Causes.of(e));
     }
