@@ -119,7 +119,7 @@ final class Lease {
         }
       }
       // A store that refuses every condition would look like a run that always comes first.
-      if (found == null || races > 0) {
+      if (found == null || races == 1) {
         requireConditionalWrites();
       }
       if (tryWrite(self, index.files())) {
