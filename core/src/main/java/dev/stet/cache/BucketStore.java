@@ -6,6 +6,7 @@ import dev.stet.settings.Settings;
 import dev.stet.store.ListedFile;
 import dev.stet.store.bucket.Buckets;
 import dev.stet.store.bucket.ObjectStore;
+import dev.stet.store.bucket.Parts;
 import dev.stet.store.bucket.Scratch;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -20,9 +21,6 @@ import org.jspecify.annotations.Nullable;
 
 /** A cache in a folder of a bucket. */
 record BucketStore(Buckets buckets, Location.Bucket place, Settings job) implements CacheStore {
-  /** A larger file is sent in parts of this size, since one request takes at most 5 GB. */
-  private static final long PART_BYTES = 1L << 30;
-
   @Override
   public String describe() {
     return place.text();
@@ -42,19 +40,11 @@ record BucketStore(Buckets buckets, Location.Bucket place, Settings job) impleme
   @Override
   public void put(String name, Path file) throws IOException {
     long size = Files.size(file);
-    if (size <= PART_BYTES) {
+    if (size <= Parts.LARGE_BYTES) {
       store().write(key(name), new ObjectStore.Slice(file, 0, size));
-      return;
+    } else {
+      Parts.write(store(), key(name), size, Parts.ofFile(store(), key(name), file));
     }
-    store()
-        .writeInParts(
-            key(name),
-            size,
-            PART_BYTES,
-            (upload, number, from, length) ->
-                store()
-                    .uploadPart(
-                        key(name), upload, number, new ObjectStore.Slice(file, from, length)));
   }
 
   @Override

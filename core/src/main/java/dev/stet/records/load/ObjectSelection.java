@@ -112,7 +112,7 @@ final class ObjectSelection extends FileSelection {
     }
   }
 
-  /** The read is conditional, so a copy holds what was listed. */
+  /** The read checks the tag, so a copy holds what was listed. */
   @Override
   synchronized Path content(String path) throws IOException {
     Path kept = copies.get(path);

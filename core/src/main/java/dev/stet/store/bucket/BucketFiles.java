@@ -40,7 +40,7 @@ public final class BucketFiles implements StoredFiles {
   public BucketFiles(Buckets buckets, Settings job, Location.Bucket given, LongConsumer bytesRead) {
     folder = buckets.folder(given, job);
     place = given.resolveIn(job.directory());
-    // A read is conditional, and so finds a change by itself. But on Slurm another machine reads.
+    // A read checks the tag, and so finds a change by itself. But on Slurm another machine reads.
     trustsListing = job.get(Keys.RUNNER) == Runner.LOCAL;
     this.bytesRead = bytesRead;
   }

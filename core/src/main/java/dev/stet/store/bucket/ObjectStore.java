@@ -5,7 +5,6 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Path;
 import java.time.Duration;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
@@ -15,14 +14,6 @@ import org.jspecify.annotations.Nullable;
  * that may pass, so what it throws is final.
  */
 public interface ObjectStore extends AutoCloseable {
-  int MOST_PARTS = 10_000;
-
-  /** Sends one part, and returns its tag. */
-  @FunctionalInterface
-  interface PartSender {
-    String send(String upload, int number, long from, long length) throws IOException;
-  }
-
   /** Takes in the content of an object. It is called again if the connection breaks. */
   @FunctionalInterface
   interface Receiver<T> {
@@ -85,28 +76,6 @@ public interface ObjectStore extends AutoCloseable {
 
   /** An upload that has ended is no fault. */
   void abortUpload(String key, String upload) throws IOException;
-
-  /** Makes an object of parts, one after another. */
-  default void writeInParts(String key, long size, long leastPartBytes, PartSender sender)
-      throws IOException {
-    long partBytes = partBytes(size, leastPartBytes);
-    String upload = beginUpload(key);
-    try {
-      List<String> tags = new ArrayList<>();
-      for (long from = 0; from < size; from += partBytes) {
-        tags.add(sender.send(upload, tags.size() + 1, from, Math.min(partBytes, size - from)));
-      }
-      completeUpload(key, upload, tags);
-    } catch (IOException e) {
-      abortUpload(key, upload);
-      throw e;
-    }
-  }
-
-  /** The size of the parts of an object, so that it has no more than {@link #MOST_PARTS}. */
-  static long partBytes(long size, long least) {
-    return Math.max(least, Math.ceilDiv(size, MOST_PARTS));
-  }
 
   @Override
   void close();

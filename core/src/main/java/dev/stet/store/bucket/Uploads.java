@@ -29,7 +29,7 @@ final class Uploads {
   static final long LEAST_BYTES = 32 << 20;
 
   private static final long PART_BYTES = 16 << 20;
-  private static final long MOST_BYTES = ObjectStore.MOST_PARTS * (5L << 30);
+  private static final long MOST_BYTES = Parts.MOST * (5L << 30);
   private static final int PARTS_AT_ONCE = 4;
   private final BucketFolder folder;
 
@@ -69,19 +69,13 @@ final class Uploads {
         .writeDocument(
             folder.key(markerOf(upload)),
             (upload + "\n" + output.name()).getBytes(StandardCharsets.UTF_8));
-    long partBytes = ObjectStore.partBytes(output.size(), PART_BYTES);
-    String[] tags = new String[(int) Math.max(1, Math.ceilDiv(output.size(), partBytes))];
-    try (Readers senders = new Readers(Volume.SHARE, PARTS_AT_ONCE)) {
-      senders.forEachOrFail(
-          tags.length,
-          1,
-          i -> {
-            long from = i * partBytes;
-            ObjectStore.Slice part =
-                new ObjectStore.Slice(file, from, Math.min(partBytes, output.size() - from));
-            tags[i] = folder.store().uploadPart(key, upload, i + 1, part);
-          });
-    }
+    List<String> tags =
+        Parts.send(
+            upload,
+            output.size(),
+            PART_BYTES,
+            PARTS_AT_ONCE,
+            Parts.ofFile(folder.store(), key, file));
     return upload + "\n" + String.join("\n", tags);
   }
 

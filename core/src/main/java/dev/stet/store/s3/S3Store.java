@@ -12,6 +12,7 @@ import dev.stet.job.StetException;
 import dev.stet.store.ListedFile;
 import dev.stet.store.bucket.BucketAccess;
 import dev.stet.store.bucket.ObjectStore;
+import dev.stet.store.bucket.Parts;
 import dev.stet.store.s3.WholeBody.NotAsStoredException;
 import java.io.IOException;
 import java.net.URLConnection;
@@ -46,8 +47,6 @@ import software.amazon.awssdk.utils.Md5Utils;
 public final class S3Store implements ObjectStore {
   /** One request copies at most 5 GB. */
   private static final long MOST_COPIED_BYTES = 5_000_000_000L;
-
-  private static final long COPIED_PART_BYTES = 1L << 30;
 
   /** The JDK's table lacks the files of streamed video. */
   private static final Map<String, String> MEDIA_TYPES =
@@ -292,10 +291,10 @@ public final class S3Store implements ObjectStore {
   public void copy(String key, String newKey) throws IOException {
     ListedFile object = look(key);
     if (object != null && object.size() > MOST_COPIED_BYTES) {
-      writeInParts(
+      Parts.write(
+          this,
           newKey,
           object.size(),
-          COPIED_PART_BYTES,
           (upload, number, from, length) -> {
             UploadPartCopyRequest request =
                 UploadPartCopyRequest.builder()
