@@ -112,6 +112,17 @@ class RollbackTest {
   }
 
   @Test
+  void outputsThatWereLostWithTheStateStopIt() throws IOException {
+    job.apply();
+    job.write("data/f00.txt", "edited");
+    job.apply();
+    job.delete("output");
+    Files.createDirectory(job.at("output"));
+
+    assertRefused("output/f00.txt is missing, and so is stet's record of it");
+  }
+
+  @Test
   void anOutputThatWasEditedSinceStopsIt() throws IOException {
     job.apply();
     bad().apply();

@@ -158,10 +158,15 @@ public final class StepRollback implements Publisher.Owners {
     for (Entry before : job.get(Keys.TEMPORARY) ? List.<Entry>of() : earlier) {
       for (Output output :
           before.status() == Entry.Status.DONE ? before.outputs() : List.<Output>of()) {
+        UndoLog.FileChange change = log.files().get(output.name());
+        boolean outlastedTheRun = change == null || !change.after().isEmpty();
+        // With the outputs and their records gone, only a part of the earlier files would return.
+        if (outlastedTheRun && !out.exists(output.name()) && manifest.find(before.key()) == null) {
+          return out.describe(output.name())
+              + " is missing, and so is stet's record of it. Run `stet apply`.";
+        }
         // A kill in the exchange of a folder loses even the files that were to stay as they are.
-        if (!log.files().containsKey(output.name())
-            && !out.exists(output.name())
-            && isUnfinished(before.key())) {
+        if (change == null && !out.exists(output.name()) && isUnfinished(before.key())) {
           return out.describe(output.name())
               + " is missing, and the cache has no copy. Run `stet apply`.";
         }
