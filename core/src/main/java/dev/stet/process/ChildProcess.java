@@ -129,6 +129,7 @@ final class ChildProcess implements AutoCloseable {
       throw e;
     }
     watchdog.watch(watchdogLine, pid);
+    ProcessFiles.noteChild(pid);
     usage = meter.watch(pid);
     newestBefore = pid;
     input.closeReadEnd();

@@ -39,8 +39,10 @@ final class Daemons {
    *
    * @return the id of that command if the call may be its first, and else 0
    */
-  synchronized int see(int thread) throws IOException {
-    int session = Libc.GETSID.call(thread, 0, 0, 0, 0);
+  synchronized int see(StoppedCall call) throws IOException {
+    // The leader of a session cannot leave it.
+    int thread = call.thread();
+    int session = thread == lastSession ? thread : Libc.GETSID.call(thread, 0, 0, 0, 0);
     if (session <= 0 || session == lastSession) {
       return 0;
     }
@@ -48,7 +50,7 @@ final class Daemons {
     if (lines.containsKey(session) || ofCommands.contains(session)) {
       return 0;
     }
-    if (ProcessFiles.isChildOfStet(session)) {
+    if (call.sharesStetsMemory() || ProcessFiles.isChildOfStet(session)) {
       ofCommands.add(session);
       return session;
     }

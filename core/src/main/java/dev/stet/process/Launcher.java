@@ -95,6 +95,7 @@ public final class Launcher implements AutoCloseable {
     ended.forEach(
         (session, line) -> {
           Watchdog.existing().forget(line);
+          ProcessFiles.forgetChild(session);
           Libc.WAITPID.call(session, 0, Libc.WNOHANG);
         });
     ended.clear();

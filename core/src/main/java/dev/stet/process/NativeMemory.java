@@ -37,8 +37,12 @@ final class NativeMemory {
 
   long copyOf(byte[] bytes) {
     long address = reserve(bytes.length);
-    buffer.put(offset(address), bytes);
+    put(address, bytes);
     return address;
+  }
+
+  void put(long address, byte[] bytes) {
+    buffer.put(offset(address), bytes);
   }
 
   /** A C string. Bytes that are not UTF-8 come back as {@link Names} has kept them. */

@@ -9,17 +9,23 @@ import java.io.FileOutputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
+import java.io.RandomAccessFile;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.locks.LockSupport;
+import org.jspecify.annotations.Nullable;
 
 /** Reads what {@code /proc} tells of a process. Each text is empty once the process has ended. */
 final class ProcessFiles {
   static final long SELF = ProcessHandle.current().pid();
 
-  private static final Path NEWEST_ID = Path.of("/proc/sys/kernel/ns_last_pid");
+  /** It stays open, since each command asks for it twice. It is null if Linux has no such file. */
+  private static final @Nullable RandomAccessFile NEWEST_ID = openNewestId();
+
   private static final Duration TO_LOAD = Duration.ofSeconds(5);
   private static final long PAUSE_NANOS = 100_000;
 
@@ -32,12 +38,32 @@ final class ProcessFiles {
   private static final int CODE_START = 23;
   private static final int STACK_START = 25;
 
+  /** Most of stet's children, for which no file need be read. */
+  private static final Set<Integer> CHILDREN = ConcurrentHashMap.newKeySet();
+
   private ProcessFiles() {}
 
   /** The id of the process that was started last, or 0 if Linux does not tell. */
-  static int newestId() {
-    String text = read(NEWEST_ID).strip();
-    return text.isEmpty() ? 0 : Integer.parseInt(text);
+  static synchronized int newestId() {
+    if (NEWEST_ID == null) {
+      return 0;
+    }
+    byte[] line = new byte[16];
+    try {
+      NEWEST_ID.seek(0);
+      int length = NEWEST_ID.read(line);
+      return length < 2 ? 0 : Integer.parseInt(Names.decode(line, 0, length - 1));
+    } catch (IOException _) {
+      return 0;
+    }
+  }
+
+  private static @Nullable RandomAccessFile openNewestId() {
+    try {
+      return new RandomAccessFile("/proc/sys/kernel/ns_last_pid", "r");
+    } catch (IOException _) {
+      return null;
+    }
   }
 
   /** Whether the ids that follow one, up to the newest, are so few that each can be asked for. */
@@ -92,10 +118,23 @@ final class ProcessFiles {
   static boolean isInTracedCall(int pid) {
     String call = read(entry(pid, "syscall")).strip().split(" ", 2)[0];
     return call.equals("running")
-        || (call.matches("[0-9]{1,4}") && SeccompFilter.CALLS.containsKey(Integer.valueOf(call)));
+        || (call.matches("[0-9]{1,4}") && SeccompFilter.callOf(Integer.parseInt(call)) != null);
+  }
+
+  /** Notes a process that stet has started. It keeps its id until {@link #forgetChild}. */
+  static void noteChild(int pid) {
+    CHILDREN.add(pid);
+  }
+
+  /** Call it before the process is reaped. */
+  static void forgetChild(int pid) {
+    CHILDREN.remove(pid);
   }
 
   static boolean isChildOfStet(int pid) {
+    if (CHILDREN.contains(pid)) {
+      return true;
+    }
     List<String> stat = stat(pid);
     return stat.size() > 1 && Long.parseLong(stat.get(1)) == SELF;
   }

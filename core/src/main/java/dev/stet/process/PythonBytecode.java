@@ -21,9 +21,12 @@ final class PythonBytecode {
   /** The source that was last looked at, by its module's name. Python does that just before. */
   private final Map<String, String> sources = new HashMap<>();
 
-  /**
-   * Takes each path that is read. Returns whether it is bytecode whose source has changed since.
-   */
+  /** Whether {@link #mayBeStale} must hear of a path. */
+  static boolean concerns(String path) {
+    return path.endsWith(".py") || path.endsWith(".pyc");
+  }
+
+  /** Takes a path that is read. Returns whether it is bytecode whose source has changed since. */
   boolean mayBeStale(String path) {
     if (path.endsWith(".py")) {
       if (sources.size() == MOST_REMEMBERED) {

@@ -8,13 +8,14 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
+import org.jspecify.annotations.Nullable;
 
 /** The seccomp filter that stops a process at each {@link PathCall} until a listener answers. */
 final class SeccompFilter {
   private static final String ARCHITECTURE = System.getProperty("os.arch");
   private static final boolean ARM = ARCHITECTURE.equals("aarch64");
 
-  static final Map<Integer, PathCall> CALLS = PathCall.table(ARCHITECTURE);
+  private static final Map<Integer, PathCall> CALLS = PathCall.table(ARCHITECTURE);
 
   /** How the kernel marks a call of this machine's own 64-bit kind. */
   static final int NATIVE = ARM ? 0xC00000B7 : 0xC000003E;
@@ -53,6 +54,11 @@ final class SeccompFilter {
   private final ByteBuffer code = ByteBuffer.allocate(4096).order(ByteOrder.nativeOrder());
 
   private SeccompFilter() {}
+
+  /** The watched call with this number, or null. */
+  static @Nullable PathCall callOf(int number) {
+    return CALLS.get(number);
+  }
 
   /**
    * Filters the calling thread, and all that it starts, for good.

@@ -35,6 +35,7 @@ final class StoppedCall {
   private static final int ERROR_AT = 16;
   private static final int FLAGS_AT = 20;
 
+  private static final byte[] NO_CALL = new byte[CALL_BYTES];
   private static final int LONGEST_PATH = 4096;
 
   /** A piece this long, at a multiple of its length, never crosses into a page that is unmapped. */
@@ -47,11 +48,19 @@ final class StoppedCall {
   private final NativeMemory memory = new NativeMemory(2 * PIECE);
   private final long call = memory.reserve(CALL_BYTES);
   private final long answer = memory.copyOf(new byte[ANSWER_BYTES]);
-  private final long vectors = memory.reserve(4 * Long.BYTES);
+  private final long local = memory.reserve(2 * Long.BYTES);
+  private final long remote = memory.reserve(2 * Long.BYTES);
   private final long piece = memory.reserve(PIECE);
   private final byte[] text = new byte[LONGEST_PATH + PIECE];
 
   private int listener;
+  private int thread;
+  private @Nullable PathCall kind;
+
+  StoppedCall() {
+    memory.putLong(local, piece);
+    memory.putLong(local + Long.BYTES, PIECE);
+  }
 
   void listenTo(int descriptor) {
     listener = descriptor;
@@ -61,17 +70,20 @@ final class StoppedCall {
 
   /** Waits for the next call. Returns false if its process died or got a signal meanwhile. */
   boolean receive() {
-    for (int at = 0; at < CALL_BYTES; at += Long.BYTES) {
-      memory.putLong(call + at, 0);
-    }
-    return Libc.IOCTL.call(listener, RECEIVE, call, 0, 0) == 0;
+    memory.put(call, NO_CALL);
+    boolean received = Libc.IOCTL.call(listener, RECEIVE, call, 0, 0) == 0;
+    thread = memory.getInt(call + THREAD_AT);
+    kind =
+        memory.getInt(call + KIND_AT) == SeccompFilter.NATIVE
+            ? SeccompFilter.callOf(memory.getInt(call + NUMBER_AT))
+            : null;
+    return received;
   }
 
   /** Stands for a call that is known from a thread's registers. It cannot be answered. */
   StoppedCall describe(int thread, int number, long[] arguments) {
-    memory.putInt(call + THREAD_AT, thread);
-    memory.putInt(call + NUMBER_AT, number);
-    memory.putInt(call + KIND_AT, SeccompFilter.NATIVE);
+    this.thread = thread;
+    kind = SeccompFilter.callOf(number);
     for (int i = 0; i < arguments.length; i++) {
       memory.putLong(call + ARGUMENTS_AT + (long) i * Long.BYTES, arguments[i]);
     }
@@ -89,14 +101,20 @@ final class StoppedCall {
   }
 
   int thread() {
-    return memory.getInt(call + THREAD_AT);
+    return thread;
   }
 
   /** Returns null for a call of a 32-bit program. */
   @Nullable PathCall kind() {
-    return memory.getInt(call + KIND_AT) == SeccompFilter.NATIVE
-        ? SeccompFilter.CALLS.get(memory.getInt(call + NUMBER_AT))
-        : null;
+    return kind;
+  }
+
+  /**
+   * Whether the process is a command that has yet to run its program. Only such a one sees this
+   * call's random id in stet's memory.
+   */
+  boolean sharesStetsMemory() {
+    return tryCopy(call, Long.BYTES) && memory.getLong(piece) == memory.getLong(call);
   }
 
   long argument(int index) {
@@ -175,16 +193,17 @@ final class StoppedCall {
     return null;
   }
 
-  private boolean copy(long address, int size) throws IOException {
-    long remote = vectors + 2 * Long.BYTES;
-    memory.putLong(vectors, piece);
-    memory.putLong(vectors + Long.BYTES, size);
+  private boolean tryCopy(long address, int size) {
     memory.putLong(remote, address);
     memory.putLong(remote + Long.BYTES, size);
-    if (Libc.PROCESS_VM_READV.call(thread(), vectors, 1, remote, 1) == size) {
+    return Libc.PROCESS_VM_READV.call(thread, local, 1, remote, 1) == size;
+  }
+
+  private boolean copy(long address, int size) throws IOException {
+    if (tryCopy(address, size)) {
       return true;
     }
-    int error = Libc.PROCESS_VM_READV.errorOf(thread(), vectors, 1, remote, 1);
+    int error = Libc.PROCESS_VM_READV.errorOf(thread, local, 1, remote, 1);
     if (error != ESRCH && error != EFAULT) {
       throw new IOException(
           "its memory may not be read (" + Libc.describe(error) + "; see Yama's ptrace_scope)");

@@ -56,7 +56,10 @@ final class TraceLog {
       return true;
     }
 
-    if (!log.isKnown(path) && looks(call, kind) && bytecode.mayBeStale(path)) {
+    if (PythonBytecode.concerns(path)
+        && !log.isKnown(path)
+        && looks(call, kind)
+        && bytecode.mayBeStale(path)) {
       return false;
     }
     if (lastPaths.size() > AccessLog.MOST_PATHS) {

@@ -174,7 +174,7 @@ final class Tracer {
   private void answer(StoppedCall call) {
     boolean allowed = true;
     try {
-      int command = daemons.see(call.thread());
+      int command = daemons.see(call);
       if (command != 0 && starting) {
         guard(command);
       }
