@@ -1,7 +1,5 @@
 package dev.stet.execute;
 
-import static java.nio.charset.StandardCharsets.ISO_8859_1;
-
 import dev.stet.dependency.Dependency;
 import dev.stet.dependency.JobDependencies;
 import dev.stet.files.Links;
@@ -29,7 +27,6 @@ import java.util.function.Consumer;
  * output is stale once that folder has moved.
  */
 public final class HeldPaths {
-  private static final int CHUNK_BYTES = 1 << 18;
 
   private final JobDependencies dependencies;
   private final Consumer<String> warn;
@@ -59,53 +56,38 @@ public final class HeldPaths {
   List<Dependency> find(Path folder, List<StagedFile> files) throws IOException {
     Set<String> passing =
         Set.of("/" + Names.last(folder), Staging.OF_BATCH + "/", "/" + Scratch.PREFIX);
-    Set<String> missing = new HashSet<>(passing);
-    missing.addAll(ofJob);
-    missing.addAll(ofSrc);
+    List<String> texts = new ArrayList<>(passing);
+    texts.addAll(ofJob);
+    texts.addAll(ofSrc);
+    TextSearch search = new TextSearch(texts);
     for (StagedFile file : files) {
       if (file.output().link()) {
-        String target = Links.read(file.path());
-        missing.removeIf(new String(Names.bytes(target), ISO_8859_1)::startsWith);
+        search.searchStart(Links.read(file.path()));
       } else if (!file.output().isFolder()) {
-        removeHeld(file, missing);
+        try (InputStream in = Files.newInputStream(file.path())) {
+          search.search(in, file.output().size());
+        }
       }
-      if (!missing.containsAll(passing) && !warned.getAndSet(true)) {
+      if (search.foundAny(passing) && !warned.getAndSet(true)) {
         warn.accept(
             file.output().name()
                 + " holds the path of a private folder, which is gone after the run. Other outputs may too. If a reader follows that path, have the command write a relative one.");
       }
     }
     List<Dependency> places = new ArrayList<>();
-    if (!missing.containsAll(ofJob)) {
+    if (search.foundAny(ofJob)) {
       places.add(dependencies.place(false));
     }
-    if (!missing.containsAll(ofSrc)) {
+    if (search.foundAny(ofSrc)) {
       places.add(dependencies.place(true));
     }
     return places;
   }
 
-  /** Each byte stands for one character here, so that the JDK's search for text can be used. */
-  private static void removeHeld(StagedFile file, Set<String> texts) throws IOException {
-    int overlap = texts.stream().mapToInt(String::length).max().orElse(0);
-    byte[] chunk = new byte[overlap + Math.clamp(file.output().size(), 1, CHUNK_BYTES)];
-    try (InputStream in = Files.newInputStream(file.path())) {
-      int kept = 0;
-      for (long left = file.output().size(); left > 0 && !texts.isEmpty(); ) {
-        int read = in.readNBytes(chunk, kept, (int) Math.min(left, chunk.length - kept));
-        int end = kept + read;
-        texts.removeIf(new String(chunk, 0, end, ISO_8859_1)::contains);
-        kept = Math.min(overlap, end);
-        System.arraycopy(chunk, end - kept, chunk, 0, kept);
-        left = read == 0 ? 0 : left - read;
-      }
-    }
-  }
-
   private static Set<String> spellings(Path folder) throws IOException {
     Set<String> spellings = new HashSet<>();
     for (Path each : List.of(folder.normalize(), JobFolders.real(folder))) {
-      spellings.add(new String(Names.bytes(Names.whole(each)), ISO_8859_1));
+      spellings.add(Names.whole(each));
     }
     spellings.remove("/");
     return spellings;
