@@ -3,18 +3,36 @@ package dev.stet.files;
 import static java.nio.file.LinkOption.NOFOLLOW_LINKS;
 import static java.nio.file.StandardOpenOption.READ;
 
+import dev.stet.fingerprint.Volume;
 import java.io.IOException;
 import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.List;
 
 /** Makes changes to files and folders survive a loss of power. */
 public final class Durable {
+  /** A thread is worth starting for so many files. */
+  private static final int FILES_A_THREAD = 4;
+
   private Durable() {}
 
   public static void syncFile(Path file) throws IOException {
     try (FileChannel channel = FileChannel.open(file, READ)) {
       channel.force(true);
+    }
+  }
+
+  /** Syncs that wait together share one commit of the file system's journal, or one round trip. */
+  public static void syncFiles(List<Path> files) throws IOException {
+    if (files.size() <= FILES_A_THREAD) {
+      for (Path file : files) {
+        syncFile(file);
+      }
+      return;
+    }
+    try (Readers threads = new Readers(Volume.SHARE, 0)) {
+      threads.forEachOrFail(files.size(), FILES_A_THREAD, i -> syncFile(files.get(i)));
     }
   }
 

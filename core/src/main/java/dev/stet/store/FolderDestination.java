@@ -266,7 +266,16 @@ public final class FolderDestination implements Destination {
       throw new FileSystemException(
           main, null, "it was removed before it could be published. validate must leave it.");
     }
+    List<Path> files = new ArrayList<>();
+    leaves.forEach(
+        (name, stat) -> {
+          if (stat.isFile()) {
+            files.add(Names.resolve(folder, name));
+          }
+        });
+    Durable.syncFiles(files);
     List<StagedFile> staged = new ArrayList<>();
+    List<Path> staying = new ArrayList<>();
     Set<String> checked = new HashSet<>();
     for (Map.Entry<String, Stat> leaf : leaves.entrySet()) {
       Path path = Names.resolve(folder, leaf.getKey());
@@ -277,8 +286,6 @@ public final class FolderDestination implements Destination {
         if (leaf.getKey().equals(Names.name(main))) {
           requireTarget(realFolder, leaf.getKey(), finalFolder);
         }
-      } else if (leaf.getValue().isFile()) {
-        Durable.syncFile(path);
       }
       // The stamp is taken again, since a share may set the mtime only when the data arrives.
       Stat stat = Stat.of(path, NOFOLLOW_LINKS);
@@ -291,7 +298,12 @@ public final class FolderDestination implements Destination {
         published = null;
       }
       staged.add(new StagedFile(published == null ? output : published, path, published != null));
+      if (published != null && stat.isFile()) {
+        staying.add(locate(output.name()));
+      }
     }
+    // The program that wrote a file which stays may not have synced it.
+    Durable.syncFiles(staying);
     return staged;
   }
 
@@ -351,11 +363,7 @@ public final class FolderDestination implements Destination {
       if (isLong && !Arrays.equals(startOf(path), startOf(locate(output.name())))) {
         return null;
       }
-      Output published = ifSame(output, true);
-      if (published != null && stat.isFile()) {
-        Durable.syncFile(locate(output.name()));
-      }
-      return published;
+      return ifSame(output, true);
     } catch (IOException _) {
       return null;
     }
