@@ -1,11 +1,13 @@
 package dev.stet.cli;
 
+import static java.nio.charset.StandardCharsets.US_ASCII;
 import static java.util.Objects.requireNonNull;
 
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.FileTime;
+import java.util.Arrays;
 
 /**
  * Runs a few nights of a small job in the current folder. The build records the start-up cache from
@@ -92,8 +94,9 @@ final class Training {
         command = ["cat", "{in}"]
         stdout = true
         """);
-    for (int night = 0; night < 3; night++) {
-      write("data/d1/f1.bin", 200 + night);
+    // An edit that keeps the size takes other code than one that does not.
+    for (int night = 0; night < 4; night++) {
+      write("data/d1/f1.bin", 200 + night / 2);
       stet("apply");
       stet("apply", "--quiet");
     }
@@ -107,7 +110,7 @@ final class Training {
   private static void write(String name, int size) throws IOException {
     Path file = Path.of(name);
     Files.createDirectories(requireNonNull(file.getParent()));
-    Files.write(file, new byte[size]);
+    Files.write(file, Arrays.copyOf(Long.toString(System.nanoTime()).getBytes(US_ASCII), size));
     Files.setLastModifiedTime(file, FileTime.fromMillis(System.currentTimeMillis() - 3_600_000));
   }
 }

@@ -292,6 +292,7 @@ public final class Names {
 
   /** A path without the extension of its last part. The names of its sidecars start so. */
   public static String withoutExtension(String path) {
-    return join(folder(path), stem(path));
+    int dot = path.lastIndexOf('.');
+    return dot > path.lastIndexOf('/') + 1 ? path.substring(0, dot) : path;
   }
 }

@@ -138,7 +138,7 @@ final class Format2 {
       to.word(rewrite.recipe()).digest(rewrite.content()).end(field);
     }
     Usage usage = entry.usage();
-    if (!usage.equals(Usage.NONE)) {
+    if (usage.peakBytes() != 0 || !usage.cpu().isZero()) {
       int field = to.begin(USAGE);
       to.count(usage.peakBytes()).count(usage.cpu().toMillis()).end(field);
     }

@@ -66,6 +66,10 @@ public final class ItemLogs {
    */
   public record Log(String text, String command, String failureLog) {
     public static final Log NONE = new Log("", "", "");
+
+    boolean isEmpty() {
+      return text.isEmpty() && command.isEmpty() && failureLog.isEmpty();
+    }
   }
 
   private record Change(int worth, Log log) {}
@@ -77,8 +81,7 @@ public final class ItemLogs {
       Packer body = new Packer().text(log.text).text(log.command);
       body.truth(log.failureLog.equals(log.text));
       body.text(log.failureLog.equals(log.text) ? "" : log.failureLog);
-      return new Frame(
-          keys, change.worth, log.equals(Log.NONE) ? new byte[0] : Lz4.compress(body.take()));
+      return new Frame(keys, change.worth, log.isEmpty() ? new byte[0] : Lz4.compress(body.take()));
     }
 
     static Frame decode(byte[] payload) {
@@ -191,7 +194,7 @@ public final class ItemLogs {
       if (hasOldFolder) {
         Files.deleteIfExists(oldFile(state, key));
       }
-      boolean isEmpty = each.getValue().log.equals(Log.NONE);
+      boolean isEmpty = each.getValue().log.isEmpty();
       if (!isEmpty) {
         keys.add(key);
       }

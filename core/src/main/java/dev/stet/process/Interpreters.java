@@ -48,7 +48,7 @@ final class Interpreters {
       String text = text(head);
       String name =
           text.startsWith("#!")
-              ? text.substring(2).stripLeading().split("[\\s\\x00]", 2)[0]
+              ? text.substring(2).stripLeading().split("\\s", 2)[0]
               : text.startsWith(ELF_64) ? loader(file, head) : "";
       return name.startsWith("/") ? name : null;
     } catch (IOException | IndexOutOfBoundsException | IllegalArgumentException _) {
@@ -62,7 +62,7 @@ final class Interpreters {
     for (int i = 0; i < head.getShort(HEADER_COUNT_AT); i++) {
       int at = i * head.getShort(HEADER_SIZE_AT);
       if (headers.getInt(at) == PT_INTERP) {
-        return text(piece(file, headers.getLong(at + OFFSET_AT))).split("\0", 2)[0];
+        return text(piece(file, headers.getLong(at + OFFSET_AT)));
       }
     }
     return "";
@@ -74,7 +74,12 @@ final class Interpreters {
     return bytes.flip();
   }
 
+  /** The text up to the first NUL. */
   private static String text(ByteBuffer bytes) {
-    return Names.decode(bytes.array(), bytes.arrayOffset(), bytes.limit());
+    int length = 0;
+    while (length < bytes.limit() && bytes.get(length) != 0) {
+      length++;
+    }
+    return Names.decode(bytes.array(), bytes.arrayOffset(), length);
   }
 }

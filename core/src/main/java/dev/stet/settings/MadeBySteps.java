@@ -11,4 +11,8 @@ import java.util.List;
  */
 public record MadeBySteps(List<String> before, List<String> beside, List<String> after) {
   public static final MadeBySteps NONE = new MadeBySteps(List.of(), List.of(), List.of());
+
+  public boolean isEmpty() {
+    return before.isEmpty() && beside.isEmpty() && after.isEmpty();
+  }
 }

@@ -260,7 +260,9 @@ public final class Loans {
 
   /** Says that the inputs which have changed for these items are kept by them now, if need be. */
   public void releaseExamined(Set<String> keys) {
-    keys.forEach(key -> releaseOf(new Unexamined(ItemKey.withoutEach(key))));
+    if (!sources.isEmpty()) {
+      keys.forEach(key -> releaseOf(new Unexamined(ItemKey.withoutEach(key))));
+    }
   }
 
   /** Notes how many items are running or about to. */

@@ -12,7 +12,6 @@ import java.util.NavigableMap;
 import java.util.Objects;
 import java.util.Set;
 import java.util.TreeMap;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The names that unfinished work may still write, indexed by name. It is not thread-safe. */
@@ -75,11 +74,10 @@ final class PendingNames {
   /** The work that may write this name, or anything below it. The empty name is the top. */
   @Nullable Writer inTree(String name) {
     String folder = name.isEmpty() ? "" : name + "/";
-    return Stream.of(
-            at(name), mayMake(folder), firstFrom(byName, folder), firstFrom(byStart, folder))
-        .filter(Objects::nonNull)
-        .findFirst()
-        .orElse(null);
+    Writer work = at(name);
+    work = work != null ? work : mayMake(folder);
+    work = work != null ? work : firstFrom(byName, folder);
+    return work != null ? work : firstFrom(byStart, folder);
   }
 
   /** The work that may write one of the companions of a file. */

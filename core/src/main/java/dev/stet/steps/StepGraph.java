@@ -277,7 +277,7 @@ public final class StepGraph {
             .addAll(makers.globsOf(other));
       }
     }
-    return made;
+    return made.isEmpty() ? MadeBySteps.NONE : made;
   }
 
   private static int jobsOf(Step step, Settings shared) {

@@ -493,8 +493,17 @@ public final class StepInputs implements EarlierSteps {
     }
     if (input.isGroup()) {
       PendingNames.Writer work = pendingKeys.mayMake(ItemKey.withoutEach(input.key()));
+      String folder = null;
+      boolean isQuiet = false;
       for (int i = 0; work == null && i < input.group().size(); i++) {
-        work = workFor(input.group().get(i));
+        // Members come in order, and in most of their folders nothing is pending.
+        Input member = input.group().get(i);
+        String own = Names.folder(member.path());
+        if (!own.equals(folder)) {
+          folder = own;
+          isQuiet = !declaresCompanions && pendingFiles.inTree(own) == null;
+        }
+        work = isQuiet ? null : workFor(member);
       }
       return work;
     }

@@ -14,7 +14,8 @@ import java.util.List;
  */
 public interface StoredFiles {
   static StoredFiles inFolder(Path folder) {
-    return new FolderFiles(folder, new Fingerprinter(Volume.SHARE, _ -> {}));
+    Volume volume = Volume.of(JobFolders.nearestExisting(folder));
+    return new FolderFiles(folder, new Fingerprinter(volume, _ -> {}));
   }
 
   /** Whether a command can read the files where {@link #locate} says, without a {@link #fetch}. */
