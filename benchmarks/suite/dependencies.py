@@ -6,7 +6,7 @@ from .workspace import TOOLS, call, fill, need, stet, timed
 from .pages import Section, figure, seconds, table
 
 GDAL_JOB = 'src = "data"\nout = "output"\ncommand = ["ogr2ogr", "-t_srs", "EPSG:3857", "{out}", "{in}"]\n'
-COPY_JOB = 'src = "data"\nout = "output"\ncommand = ["cp", "{in}", "{out}"]\n'
+PYTHON_JOB = f'src = "data"\nout = "output"\ncommand = {json.dumps([sys.executable, "work.py", "{in}", "{out}"])}\n'
 
 
 def best(workspace, *runs):
@@ -28,10 +28,11 @@ def traced_gdal(workspace, folder):
     return cost_of_a_trace(workspace, folder, f"{count} GeoPackages through `ogr2ogr`", GDAL_JOB)
 
 
-def traced_copies(workspace, folder):
-    count = workspace.size(3000, 10)
-    fill(folder / "data", count, 4096, 1)
-    return cost_of_a_trace(workspace, folder, f"{count:,} files through `cp`", COPY_JOB)
+def traced_python(workspace, folder):
+    count = workspace.size(200, 2)
+    fill(folder / "data", count, 64, 1)
+    (folder / "work.py").write_text("import csv, json, shutil, sys\nshutil.copy(*sys.argv[1:])\n")
+    return cost_of_a_trace(workspace, folder, f"{count} short Python commands", PYTHON_JOB)
 
 
 def shared_by_all(workspace, folder):
@@ -55,7 +56,7 @@ def shared_by_all(workspace, folder):
 
 def run(workspace):
     rows = []
-    for case in traced_gdal, traced_copies, shared_by_all:
+    for case in traced_gdal, traced_python, shared_by_all:
         with workspace.folder() as folder:
             rows += case(workspace, folder)
     return Section("### Dependencies\n\n" + table(["Case", "Without", "With", "Ratio"], rows))

@@ -1,4 +1,4 @@
-"""Whole processes against their peers, in turns, on a warm cache."""
+"""Whole processes against their peers, in turns."""
 import hashlib
 import json
 import os
@@ -15,6 +15,9 @@ SCRIPT = [sys.executable, TOOLS / "by_hand.py"]
 
 # Where nothing has changed a peer's command is `false`, so one that does any work fails the race.
 MAKEFILE = "all: $(patsubst data/%,output/%,$(wildcard data/*/*.bin))\noutput/%: data/%\n\t{command} $< $@\n"
+# The rule of a generator goes by times alone, so ninja needs no log of a first run.
+NINJA_RULE = "rule one\n  command = false\n  generator = 1\n"
+COPY_JOB = 'src = "data"\nout = "output"\ncommand = ["cp", "{in}", "{out}"]\n'
 SNAKEFILE = """
 rule all:
     input: expand("output/{name}.bin", name=glob_wildcards("data/{name}.bin").name)
@@ -93,7 +96,11 @@ def all_read(workspace, folder):
     count = workspace.size(900, 3)
     adopted(workspace, folder, count, 9 << 20, 6, "hash")
     title = f"{count} unchanged files, {size(count * (9 << 20))}, all read"
-    return race(workspace, title, folder, apply("hash"), {"the script": [*SCRIPT, "hash", "data"]})
+    warm = race(workspace, title, folder, apply("hash"), {"the script": [*SCRIPT, "hash", "data"]})
+    peers = {"`cat`": ["sh", "-c", "cat data/*/*"], **({"`b3sum`": ["sh", "-c", "b3sum data/*/*"]} if installed("b3sum") else {})}
+    title += " from the disk"
+    cold = race(workspace, title, folder, apply("hash"), peers, before=lambda: workspace.drop_from_cache(folder / "data"))
+    return [*warm, *cold, Result(title, "stet on a warm cache", cold[0].ours, warm[0].ours)]
 
 
 def record_for_dvc(folder, env):
@@ -132,7 +139,9 @@ def many_files(workspace, folder):
     adopted(workspace, folder, count, 4096, 100, "stat")
     title = f"{count:,} unchanged files of 4 KiB, "
     read = race(workspace, title + "all read", folder, apply("hash"), {"the script": [*SCRIPT, "hash", "data"]})
-    peers = {"`make -r`": ["make", "-r"], "the script": [*SCRIPT, "mtime", "data"]}
+    names = (file.relative_to(folder / "data") for file in folder.glob("data/*/*"))
+    (folder / "build.ninja").write_text(NINJA_RULE + "".join(f"build output/{name}: one data/{name}\n" for name in names))
+    peers = {"`make -r`": ["make", "-r"], "ninja": ["ninja"], "the script": [*SCRIPT, "mtime", "data"]}
     return race(workspace, title + "by `stat`", folder, apply("stat"), peers) + read
 
 
@@ -148,46 +157,57 @@ def on_a_share(workspace, folder):
     return race(workspace, f"{count:,} unchanged files on a share, by `mtime`", folder, apply("mtime"), peers, 2, workspace.let_cached_stamps_expire)
 
 
+def forget(folder, *outputs):
+    """Leaves a job as it was before its first run. These folders are then there, and empty."""
+    for name in "output", ".stet":
+        shutil.rmtree(folder / name, ignore_errors=True)
+    for name in outputs:
+        (folder / name).mkdir(parents=True)
+
+
 def tiny_commands(workspace, folder):
     count, jobs = workspace.size(3000, 10), len(os.sched_getaffinity(0))
     fill(folder / "data", count, 4096, 1)
-    (folder / "stet.toml").write_text('src = "data"\nout = "output"\ncommand = ["cp", "{in}", "{out}"]\n')
+    (folder / "stet.toml").write_text(COPY_JOB)
     (folder / "Makefile").write_text(MAKEFILE.format(command="cp"))
-
-    def empty():
-        shutil.rmtree(folder / "output", ignore_errors=True)
-        (folder / "output/d0").mkdir(parents=True)
-
     peers = {"`xargs -P`": ["sh", "-c", f"ls data/d0 | xargs -P{jobs} -I@ cp data/d0/@ output/d0/@"], "`make -rj`": ["make", "-r", f"-j{jobs}"]}
-    return race(workspace, f"{count:,} new files, each through `cp`, untraced", folder, [*apply("hash"), "--trace=false"], peers, 2, empty)
+    return [result for how, trace in (("untraced", "false"), ("traced", "true")) for result in race(
+        workspace, f"{count:,} new files, each through `cp`, {how}", folder, [*apply("hash"), f"--trace={trace}"], peers, 2, lambda: forget(folder, "output/d0"))]
+
+
+def copied_once(workspace, folder, title, job):
+    (folder / "stet.toml").write_text(job)
+    peer = {"`cp -r`, then `sync`": ["sh", "-c", "cp -r data output && sync -f output"]}
+    return race(workspace, title, folder, apply("hash"), peer, before=lambda: forget(folder))
+
+
+def large_outputs(workspace, folder):
+    count, each = workspace.size((32, 64 << 20), (2, 1 << 20))
+    fill(folder / "data", count, each, 1)
+    return copied_once(workspace, folder, f"{count} new files, {size(count * each)}, each through `cp`", COPY_JOB)
+
+
+def folder_output(workspace, folder):
+    count = workspace.size(3000, 10)
+    fill(folder / "data", count, 4096, 1)
+    return copied_once(workspace, folder, f"A new folder of {count:,} files, through `cp -r`", COPY_JOB.replace('"cp"', '"cp", "-r"') + 'include = "*/"\n')
 
 
 def peers(workspace):
     results = []
-    for each in big_file, all_read, few_files, many_files, on_a_share, tiny_commands:
+    for each in big_file, all_read, few_files, many_files, on_a_share, tiny_commands, large_outputs, folder_output:
         try:
             with workspace.folder() as folder:
                 results += each(workspace, folder)
         except Skipped as missing:
             print(f"skipped {each.__name__}: {missing}", flush=True)
-    programs = [name for name in ("b2sum", "b3sum", "make", "doit", "snakemake", "dvc", "python3") if shutil.which(name)]
+    programs = [name for name in ("b2sum", "b3sum", "make", "ninja", "doit", "snakemake", "dvc", "python3") if shutil.which(name)]
     versions = ", ".join(f"{name} {version(name, quiet_environment(workspace.scratch))}" for name in programs)
     image = "images/races.svg"
     return Section(
         f"### Against its peers\n\n![The last column of the table below, as bars]({image})\n\n" + table(
             ["Race", "Peer", "stet", "Peer's time", "Peer's over stet's"],
             [(each.race, each.peer, seconds(each.ours), seconds(each.theirs), figure(each.ratio)) for each in results], left=2)
-        + f"\nWhole processes on a warm cache. Each time is the best of two or three turns; a peer that takes over {SLOW_SECONDS} s has one.\n"
+        + f"\nWhole processes, on a warm cache unless a race says otherwise. Each time is the best of two or three turns; a peer that takes over {SLOW_SECONDS} s has one.\n"
         f"The script is `benchmarks/tools/by_hand.py`. DVC runs `dvc status`, with a stage for each file. Versions: {versions}.\n",
         images={image: chart.draw(results)})
-
-
-def scale(workspace):
-    rows = []
-    for count in workspace.size([100_000, 1_000_000], [10, 100]):
-        with workspace.folder() as folder:
-            adopted(workspace, folder, count, 64, 1000, "stat")
-            os.sync()
-            turns = [timed(apply("stat"), folder) for _ in range(workspace.size(3, 1))]
-            rows.append((f"{count:,}", seconds(min(turns).seconds), f"{max(turn.mib for turn in turns):.0f} MiB"))
-    return Section("### Scale\n\nUnchanged inputs and their outputs, by `stat`, on a warm cache.\n\n" + table(["Inputs", "Time", "Peak memory"], rows, left=0))

@@ -1,10 +1,10 @@
-"""One pipeline of three steps: against make and Snakemake after one edit, and its memory for a million inputs."""
+"""Two pipelines of three steps, against make: one after an edit, and one whose items take uneven times."""
 import time
 
 from .workspace import call, fill, stet, timed
 from .pages import Section, figure, seconds, table
 from .peers import quiet_environment
-from .races import apply, race
+from .races import apply, forget, race
 
 JOB = """
 [steps.copy]
@@ -78,20 +78,42 @@ def alone(workspace, folder):
     return timed([*apply("stat"), "--step", "copy"], folder, quiet_environment(workspace.scratch)).seconds
 
 
+def one_edit(workspace, folder):
+    count = workspace.size(30_000, 12)
+    lay_out(workspace, folder, count, workspace.size(300, 3), "make", "snake")
+    (folder / "Makefile").write_text(MAKEFILE)
+    (folder / "Snakefile").write_text(SNAKEFILE)
+    peers = {"`make -r`": ["make", "-r"], "Snakemake": ["snakemake", "--cores", "all", "--quiet"]}
+    results = race(workspace, f"{count:,} files, one edited", folder, apply("stat"), peers, 5, lambda: edit(folder))
+    return results, min(alone(workspace, folder) for _ in range(workspace.size(5, 1)))
+
+
+def uneven(workspace, folder):
+    """Each input says how long each step sleeps over it. The slow ones are also the largest."""
+    naps = workspace.size(["4 0.1 0.1 the largest", "0.1 2 0.1 large", *["0.1 0.1 0.1"] * 11], ["0 0 0"] * 3)
+    (folder / "data").mkdir()
+    for n, text in enumerate(naps):
+        (folder / f"data/f{n:02}").write_text(text)
+    (folder / "nap.sh").write_text('sleep "$(cut -d" " -f"$1" "$2")" && cp "$2" "$3"\n')
+    job, makefile = "jobs = 2\n", "all: $(patsubst data/%,output/3/%,$(wildcard data/*))\n.SECONDARY:\n"
+    for n in 1, 2, 3:
+        source, key = ("data", 'src = "data"') if n == 1 else (f"output/{n - 1}", f'from = "s{n - 1}"')
+        job += f'[steps.s{n}]\n{key}\nout = "output/{n}"\ncommand = "sh nap.sh {n} {{in}} {{out}}"\n'
+        makefile += f"output/{n}/%: {source}/%\n\tsh nap.sh {n} $< $@\n"
+    (folder / "stet.toml").write_text(job)
+    (folder / "Makefile").write_text(makefile)
+    return race(
+        workspace, f"{len(naps)} new files, uneven", folder, apply("hash"), {"`make -rj2`": ["make", "-rj2"]}, 2,
+        lambda: forget(folder, "output/1", "output/2", "output/3"))
+
+
 def run(workspace):
-    count, many = workspace.size((30_000, 1_000_000), (12, 24))
     with workspace.folder() as folder:
-        lay_out(workspace, folder, count, workspace.size(300, 3), "make", "snake")
-        (folder / "Makefile").write_text(MAKEFILE)
-        (folder / "Snakefile").write_text(SNAKEFILE)
-        peers = {"`make -r`": ["make", "-r"], "Snakemake": ["snakemake", "--cores", "all", "--quiet"]}
-        results = race(workspace, "", folder, apply("stat"), peers, 5, lambda: edit(folder))
-        first = min(alone(workspace, folder) for _ in range(workspace.size(5, 1)))
+        results, first = one_edit(workspace, folder)
     with workspace.folder() as folder:
-        lay_out(workspace, folder, many, workspace.size(1000, 3))
-        edit(folder)
-        large = timed(apply("stat"), folder, quiet_environment(workspace.scratch))
+        results += uneven(workspace, folder)
+    rows = [(each.race, each.peer, seconds(each.ours), seconds(each.theirs), figure(each.ratio)) for each in results]
     return Section(
-        f"### A pipeline\n\nThree steps copy {count:,} files, join them by folder, and join those. One input is edited.\n\n"
-        + table(["Peer", "stet", "Peer's time", "Peer's over stet's"], [(each.peer, seconds(each.ours), seconds(each.theirs), figure(each.ratio)) for each in results])
-        + f"\nThe first step alone takes {seconds(first)}. With {many:,} inputs, all three take {seconds(large.seconds)} and {large.mib:.0f} MiB.\n")
+        "### Pipelines\n\n" + table(["Race", "Peer", "stet", "Peer's time", "Peer's over stet's"], rows, left=2)
+        + f"\nIn the first race, three steps copy the files, join them by folder, and join those. The first step alone takes {seconds(first)}.\n"
+        "In the second, the commands of three steps only sleep, two at once. One input is slow in the first step, and another in the second.\n")
