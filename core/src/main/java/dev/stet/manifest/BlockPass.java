@@ -43,12 +43,8 @@ final class BlockPass implements Entries {
   private List<Entry> nextBlock() throws IOException {
     Block block = ahead.poll();
     if (block == null) {
-      // A caller that only takes a sample ends within the first block.
-      boolean isFirst = position == FramedFile.HEADER;
       byte[] frame = nextFrame();
-      if (!isFirst) {
-        fill();
-      }
+      fill();
       return decoder.apply(frame);
     }
     bytesAhead -= block.bytes;
