@@ -120,10 +120,12 @@ class ProcessIT extends InProject {
             + " -y 20 'yes \"\" | head -n 30; stet apply -j 1; echo ended; read _'");
     try {
       Callable<String> screen = () -> ok(tmux + "capture-pane -p -J -S -").out().strip();
-      Outside.until("the time left is shown", () -> screen.call().contains(" left"));
+      Outside.until(
+          "the time left and the slow item are shown",
+          () -> screen.call().matches("(?s).* left.*\\n +\\d+ s  b\\.txt"));
       assertThat(screen.call().lines())
-          .hasSize(2)
-          .last()
+          .hasSize(3)
+          .element(1)
           .asString()
           .contains("50%", "1/2", "6/12 B");
       ok(tmux + "resize-window -x 24");
