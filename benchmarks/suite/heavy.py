@@ -6,7 +6,7 @@ import sys
 from pathlib import Path
 
 from .pages import Section, figure, seconds, size, table
-from .workspace import Workspace, call, fill, need, stet, timed
+from .workspace import Workspace, call, fill, forget, need, stet, timed
 
 PIPELINE = """jobs = 2
 [steps.unpack]
@@ -72,8 +72,7 @@ def batches(workspace: Workspace) -> str:
         (folder / "stet.toml").write_text(THUMBNAILS)
 
         def first_run(command: list[str]) -> float:
-            shutil.rmtree(folder / "output", ignore_errors=True)
-            (folder / "output").mkdir()
+            forget(folder, "output")
             return float(timed(command, folder).seconds)
 
         rows = []

@@ -7,7 +7,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 from .pages import Section, figure, seconds, table
-from .workspace import ROOT, Skipped, Workspace, call, fill, stet, timed
+from .workspace import ROOT, Skipped, Workspace, call, fill, forget, stet, timed
 
 PYTHON = "/usr/bin/python3"
 # The outputs are adopted and not made, so the trial must accept any bytes.
@@ -22,8 +22,7 @@ def race(workspace: Workspace, case: str, peer: str, ours: Callable[[], float], 
 
 
 def first_run(folder: Path, command: list[str]) -> float:
-    for name in "output", ".stet":
-        shutil.rmtree(folder / name, ignore_errors=True)
+    forget(folder)
     return float(timed(command, folder).seconds)
 
 

@@ -7,7 +7,7 @@ import sys
 from typing import NamedTuple
 
 from . import chart
-from .workspace import TOOLS, Skipped, call, fill, installed, stet, timed, version
+from .workspace import TOOLS, Skipped, call, fill, forget, installed, stet, timed, version
 from .pages import Section, figure, seconds, size, table
 from .peers import quiet_environment
 
@@ -155,14 +155,6 @@ def on_a_share(workspace, folder):
         shutil.move(other / "manifest.json", folder)
     peers = {"`make -r`": ["make", "-r"], "the script": [*SCRIPT, "mtime", "data"]}
     return race(workspace, f"{count:,} unchanged files on a share, by `mtime`", folder, apply("mtime"), peers, 2, workspace.let_cached_stamps_expire)
-
-
-def forget(folder, *outputs):
-    """Leaves a job as it was before its first run. These folders are then there, and empty."""
-    for name in "output", ".stet":
-        shutil.rmtree(folder / name, ignore_errors=True)
-    for name in outputs:
-        (folder / name).mkdir(parents=True)
 
 
 def tiny_commands(workspace, folder):

@@ -1,10 +1,10 @@
 """Two pipelines of three steps, against make: one after an edit, and one whose items take uneven times."""
 import time
 
-from .workspace import call, fill, stet, timed
+from .workspace import call, fill, forget, stet, timed
 from .pages import Section, figure, seconds, table
 from .peers import quiet_environment
-from .races import apply, forget, race
+from .races import apply, race
 
 JOB = """
 [steps.copy]

@@ -80,6 +80,14 @@ def fill(folder, count, size, folders, age=3600):
         os.utime(name, (then, then))
 
 
+def forget(folder, *outputs):
+    """Leaves a job as it was before its first run. These folders are then there, and empty."""
+    for name in "output", ".stet":
+        shutil.rmtree(folder / name, ignore_errors=True)
+    for name in outputs:
+        (folder / name).mkdir(parents=True)
+
+
 def version(program, env=None):
     return re.search(r"\d+(\.\d+)+", call([program, "--version"], env=env))[0]
 
