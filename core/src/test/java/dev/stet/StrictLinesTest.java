@@ -77,6 +77,10 @@ class StrictLinesTest extends JobTest {
         "< /dev/null A=1 \\\n yes | head -n 1 # a | b",
         "cat <<E | head -n 1\ny\na | b\nE",
         "head -n 1 <(yes | cat)",
+        "head -n 1 <(yes)",
+        "head -n 1 <(while :; do echo y; done)",
+        "cat <(grep n {in} | grep y || true) <() <((echo y)) | cat",
+        "echo `cat <(cat <(echo y # a comment\n))`",
         "echo y done fi '|' >| /dev/stdout | cut -c 1",
         "for (( i = 0; i < 1; i++ )) do yes; done | head -n 1",
         "a=(y n); echo $a | cat"
@@ -97,6 +101,24 @@ class StrictLinesTest extends JobTest {
       })
   void anyOtherFailureInAPipelineStillCounts(String line) {
     assertThat(job.shell(line).set(settings -> settings.stdout(true)).apply().failed()).isOne();
+  }
+
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "sort <(gzip -d < {in})",
+        "cat <(echo a) <(false; echo b); echo more",
+        "cat <(exec false)",
+        "cat <(cat <(false)) | cat",
+        "while read -r line; do echo $line; done < <(echo a; false)",
+        "echo \"$(cat <(false))\"",
+        "if cmp <(false) <(false); then echo same; fi",
+        "exec cat <(false)",
+        "tee >(cat > /dev/null; false) < {in}"
+      })
+  void aFailureInAProcessSubstitutionFailsTheLine(String line) {
+    assertThat(job.shell(line).set(settings -> settings.stdout(true)).apply().failed()).isOne();
+    assertThat(job.at("output/a.txt")).doesNotExist();
   }
 
   @Test

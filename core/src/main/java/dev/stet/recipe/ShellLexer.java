@@ -30,6 +30,14 @@ final class ShellLexer {
   private static final Set<String> TAKE_NAME = Set.of("[[", "[", "test", "!", "printf");
   private static final Set<String> DECLARE = Set.of("declare", "typeset", "local");
 
+  /**
+   * Bash drops the status of a {@code <(...)} or {@code >(...)}, so a failure there signals the
+   * line's own shell. The signal leaves before the pipe closes, and so before its reader can end.
+   */
+  private static final String REPORT_FAILURE =
+      "trap 'case $? in 0 | 141) ;; *) echo \"a command in <(...) or >(...) exited with status $?\" >&2;"
+          + " kill -USR1 $$; esac' EXIT; ( :; ";
+
   private record HereDocument(String delimiter, boolean quoted) {}
 
   private final String setting;
@@ -51,6 +59,7 @@ final class ShellLexer {
   private int wordsOfFirstCommand;
   private boolean substitutes;
   private boolean evaluates;
+  private boolean substitutesProcess;
   private boolean writesToProcess;
 
   ShellLexer(
@@ -87,9 +96,11 @@ final class ShellLexer {
   String script() {
     String whole =
         several != null && bash ? "STET_MEMBERS=(\"$@\"); set --; " + script : script.toString();
-    return writesToProcess
-        ? "{ { " + whole + "\n} 99>&1 >&98 98>&- | { read -r _ || :; }; } 98>&1"
-        : whole;
+    if (writesToProcess) {
+      whole = "{ { " + whole + "\n} 99>&1 >&98 98>&- | { read -r _ || :; }; } 98>&1";
+    }
+    // The line gets a subshell, so that an exec in it does not take the trap away.
+    return substitutesProcess ? "trap 'exit 1' USR1; ( :; " + whole + "\n)" : whole;
   }
 
   List<ShellWords.Word> words() {
@@ -256,9 +267,12 @@ final class ShellLexer {
 
   private void redirection(ShellWords into, char direction) {
     if (bash && peek(0) == '(') {
+      substitutesProcess = true;
       writesToProcess |= direction == '>';
       take();
+      script.append(REPORT_FAILURE);
       commands(into.nested(), ')');
+      script.append(')');
     } else if (direction == '>') {
       into.expectTarget();
     } else {
