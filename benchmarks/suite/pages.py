@@ -7,7 +7,6 @@ from typing import NamedTuple
 
 class Section(NamedTuple):
     text: str
-    page: str = "performance.md"
     images: dict = {}
 
 
@@ -30,15 +29,16 @@ def size(count):
     return figure(count / 1e9) + " GB" if count >= 1e9 else figure(count / 1e6) + " MB"
 
 
-def publish(docs, part, section, provenance):
-    """Replaces what stands between the part's two marks."""
-    page = docs / section.page
+def publish(root, part, section, provenance):
+    """Replaces what stands between the part's two marks, in whichever page has them."""
     opening, closing = f"<!-- {part}: written by benchmarks/run -->", f"<!-- end of {part} -->"
     block = f"{opening}\n{section.text}\n{provenance}\n{closing}"
-    text, found = re.subn(re.escape(opening) + ".*" + re.escape(closing), lambda _: block, page.read_text(), flags=re.S)
-    if not found:
-        sys.exit(f"{page} has no place for these results. Add the lines {opening} and {closing}")
-    for name, image in section.images.items():
-        (docs / name).parent.mkdir(exist_ok=True)
-        (docs / name).write_text(image)
-    page.write_text(text)
+    for page in [*root.glob("docs/*.md"), root / "benchmarks/README.md"]:
+        text, found = re.subn(re.escape(opening) + ".*" + re.escape(closing), lambda _: block, page.read_text(), flags=re.S)
+        if found:
+            for name, image in section.images.items():
+                (page.parent / name).parent.mkdir(exist_ok=True)
+                (page.parent / name).write_text(image)
+            page.write_text(text)
+            return
+    sys.exit(f"No page has a place for these results. Add the lines {opening} and {closing}")

@@ -253,4 +253,4 @@ def run(workspace):
     versions = {"Python" if program == sys.executable else tool.name.split(",")[0]: version(program, env) for program, tool in present}
     return Section(
         table(["Situation", *(tool.name for _, tool in present)], rows, left=len(present) + 1)
-        + "\nVersions: " + ", ".join(f"{name} {number}" for name, number in versions.items()) + ".\n", "comparison.md")
+        + "\nVersions: " + ", ".join(f"{name} {number}" for name, number in versions.items()) + ".\n")
