@@ -30,7 +30,7 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** One target's rows in stet's own tables, whose format docs/records.md describes. */
+/** One target's rows in stet's own tables, whose format docs/architecture.md describes. */
 public final class StateTables {
   /** The property that holds the greatest number of a load so far. */
   public static final String LAST_LOAD = "last-load";
