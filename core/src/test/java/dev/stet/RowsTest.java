@@ -105,7 +105,7 @@ class RowsTest extends WithJobFile {
       value = {
         "sample,score/A,1/B,2/A,3 | line 4: its first column, A, is that of line 2",
         "sample,score/A,1/,2 | line 3: its first column is empty",
-        "sample,scroe/A,1 | no column for {score}. Its columns are: sample, scroe",
+        "sample,scroe/A,1 | no column for {score}. Did you mean {scroe}? Its columns are: sample, scroe",
         "sample,score/A,1/B,2,3 | line 3",
         "sample,score,out/A,1,x | {out} has another meaning",
         "sample,score/A,1/Total,1 | totals"

@@ -1,6 +1,7 @@
 package dev.stet.recipe;
 
 import dev.stet.files.Names;
+import dev.stet.job.Spelling;
 import dev.stet.job.StetException;
 import dev.stet.settings.Keys;
 import dev.stet.settings.Setting;
@@ -109,7 +110,9 @@ final class TemplateReader {
             setting,
             "unknown placeholder {"
                 + name
-                + "}. "
+                + "}."
+                + Spelling.suggest(name, known.stream().map(each -> "{" + each + "}").toList())
+                + " "
                 + choice
                 + " Write {{"
                 + name

@@ -1,6 +1,7 @@
 package dev.stet.settings;
 
 import dev.stet.files.Names;
+import dev.stet.job.Spelling;
 import dev.stet.job.TraceMode;
 import java.nio.charset.Charset;
 import java.nio.file.Path;
@@ -70,7 +71,10 @@ final class ValueParser {
   static int indexIn(List<String> choices, String text) {
     int index = choices.indexOf(plain(text));
     if (index < 0) {
-      throw new BadValueException(quoted(text) + " is not one of " + String.join(", ", choices));
+      throw new BadValueException(
+          "%s is not one of %s.%s"
+              .formatted(
+                  quoted(text), String.join(", ", choices), Spelling.suggest(text, choices)));
     }
     return index;
   }

@@ -305,7 +305,8 @@ public final class StepGraph {
   }
 
   private static String unknown(String name, Collection<String> known) {
-    return "there is no step \"" + name + "\"." + Spelling.suggest(name, known);
+    return "there is no step \"%s\".%s The steps are: %s"
+        .formatted(name, Spelling.suggest(name, known), String.join(", ", known));
   }
 
   private static StetException mistake(String message) {

@@ -9,6 +9,7 @@ import dev.stet.files.Names;
 import dev.stet.fingerprint.Digest;
 import dev.stet.fingerprint.Stamp;
 import dev.stet.fingerprint.Stat;
+import dev.stet.job.Spelling;
 import dev.stet.job.StetException;
 import dev.stet.records.read.BadFile;
 import dev.stet.records.read.RawRecord;
@@ -267,7 +268,9 @@ public final class Sheet {
         throw new BadFile(
             "it has no column for {"
                 + name
-                + "}. Its columns are: "
+                + "}."
+                + Spelling.suggest(name, columns.stream().map(each -> "{" + each + "}").toList())
+                + " Its columns are: "
                 + String.join(", ", columns.stream().limit(COLUMNS_SHOWN).toList())
                 + ". Mend the placeholder, or write {{"
                 + name

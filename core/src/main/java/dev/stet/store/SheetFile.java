@@ -1,6 +1,7 @@
 package dev.stet.store;
 
 import dev.stet.files.Json;
+import dev.stet.job.Spelling;
 import dev.stet.job.StetException;
 import dev.stet.records.read.BadFile;
 import dev.stet.records.read.FileFormat;
@@ -75,7 +76,13 @@ final class SheetFile implements Closeable {
       if (!KEYS.contains(each.getKey())) {
         throw StetException.invalid(
             "rows-format",
-            "it has no key " + each.getKey() + ". It takes " + String.join(", ", KEYS) + ".");
+            "it has no key "
+                + each.getKey()
+                + "."
+                + Spelling.suggest(each.getKey(), KEYS)
+                + " It takes "
+                + String.join(", ", KEYS)
+                + ".");
       }
       List<String> texts =
           each.getKey().equals("header")

@@ -177,7 +177,12 @@ public final class Arguments {
     List<String> known = new ArrayList<>();
     spec.options().forEach(option -> known.add(option.longestName()));
     keys.forEach(key -> known.add(key.flags().getFirst()));
-    String hint = typed.length() > 2 ? Spelling.suggest(typed, known) : "";
+    if (typed.startsWith("--no-")) {
+      keys.stream()
+          .filter(key -> key.label().isEmpty())
+          .forEach(key -> known.add("--no-" + key.name()));
+    }
+    String hint = Spelling.suggest(typed, known);
     return new UsageException(command + " has no flag " + typed + "." + hint + " " + seeHelp());
   }
 

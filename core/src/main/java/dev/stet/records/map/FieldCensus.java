@@ -104,8 +104,9 @@ public final class FieldCensus {
       List<String> likely =
           isColumn ? unused : unused.stream().filter(name -> isLikeDeleted(name, field)).toList();
       if (records > 0 && (isColumn || !likely.isEmpty())) {
+        String hint = isColumn ? Spelling.suggest(field, likely) : Spelling.ask(likely);
         text.append(missed.isEmpty() ? "no" : "No")
-            .append(" record has the field " + field + "." + Spelling.suggest(field, likely) + " ");
+            .append(" record has the field " + field + "." + hint + " ");
         missed.add(field);
       }
     }
