@@ -9,23 +9,30 @@ import dev.stet.cli.text.Console;
 import dev.stet.cli.view.WhyView;
 import dev.stet.report.Explanation;
 import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Model.OptionSpec;
 
 final class WhyCommand extends JobCommand {
+  private static final OptionSpec.Builder ALL =
+      Flags.plain("Also lists the input's times, and every dependency.", "--verbose", "-v");
+
   @Override
   public CommandSpec spec() {
     return Flags.command(
-            "Says why an input or an output is fresh, or not.",
+            "Says why an item needs work, or why it does not.",
             "[FLAGS] PATH... [-- PROGRAM ARGUMENT...]",
             """
-            It shows the recorded facts beside today's, the parts of the recipe that differ,
-            and the log of a failure. PATH may start at the current folder, src or out.
+            It says what changed since the item last ran, and shows the log of a failure.
+            For another file, such as a script, it lists the items that depend on the file.
+            PATH is relative to the current folder, src or out.
             """,
             """
             stet why data/north/roads.gpkg
-            stet why output/north/roads.gpkg --json
+            stet why output/north/roads.gpkg --verbose
+            stet why helpers.py
             """,
             JobFlags.FILE,
             JobFlags.STEP,
+            ALL,
             JSON)
         .addPositional(Flags.operands("0..*"));
   }
@@ -43,7 +50,7 @@ final class WhyCommand extends JobCommand {
         WhyView.json(why, console);
       } else {
         console.print(gap);
-        WhyView.text(why, console);
+        WhyView.text(why, arguments.has(ALL), console);
         gap = "\n";
       }
     }

@@ -41,7 +41,7 @@ class CacheIT extends InProject {
         .extracting("result")
         .containsExactly("restored", "restored", "restored");
     assertThat(ok("stet apply").out())
-        .startsWith("3 inputs, 3 to process (3 recipe), 3 of them from the cache\n")
+        .startsWith("3 items, 3 to process (3 recipe), 3 of them from the cache\n")
         .contains("0 processed, 3 restored, 0 skipped, 0 failed. The cache saved ");
 
     Map<String, Object> restored = ok("stet lineage").entry("f00.txt");

@@ -12,7 +12,7 @@ class NightlyIT extends InProject {
     Ran first = ok("stet apply");
     assertThat(first.out())
         .matches(
-            "5 inputs, 5 to process \\(5 new\\)\ndone in .*: 5 processed, 0 skipped, 0 failed\n");
+            "5 items, 5 to process \\(5 new\\)\ndone in .*: 5 processed, 0 skipped, 0 failed\n");
     assertThat(first.err()).isEmpty();
     assertThat(read("output/f03.txt")).isEqualTo("INPUT 03\n");
     assertThat(ok("stet apply --quiet")).isEqualTo(new Ran(0, "", ""));
@@ -41,12 +41,8 @@ class NightlyIT extends InProject {
             "gone");
 
     assertThat(ok("stet plan").out())
-        .contains(
-            "  content  f01.txt\n",
-            "6 inputs, 4 to process",
-            "1 gone",
-            "estimated time",
-            "work.sh");
+        .contains("  content  f01.txt\n", "6 items, 4 to process", "1 gone", "estimated time");
+    assertThat(ok("stet plan --verbose").out()).contains("which includes ./work.sh");
     assertThat(ok("stet apply --dry-run --json").counts("processed", 0).reasons())
         .isEqualTo(wanted);
     Ran applied =

@@ -23,6 +23,23 @@ class OperateIT extends InProject {
   }
 
   @Test
+  void whyGivesTheCauseFirstAndEveryDependencyOnRequest() throws Exception {
+    Outside.need("python3");
+    fill(1, "input");
+    write("job.py", "import json, sys, helper\nopen(sys.argv[1], 'w').write(helper.TEXT)\n");
+    write("helper.py", "TEXT = 'one'\n");
+    write("stet.toml", "src = 'data'\nout = 'output'\ncommand = 'python3 -B job.py {out}'\n");
+    String fresh = ok("stet apply -q; stet why f00.txt").out();
+    assertThat(fresh).startsWith("f00.txt: fresh\n").doesNotContain("decoder", "not found");
+    assertThat(fresh).containsPattern("  helper.py\n  job.py\n  and \\d+ more, none changed");
+    write("helper.py", "TEXT = 'another'\n");
+    assertThat(ok("stet why f00.txt").out().lines().skip(1)).startsWith("  helper.py changed");
+    ok("echo >> job.py");
+    assertThat(ok("stet why f00.txt").out().lines().skip(1)).startsWith("  file job.py changed");
+    assertThat(ok("stet why -v f00.txt").out()).contains("decoder", "not found", "inode");
+  }
+
+  @Test
   void whyShowsFactsSideBySideAndHowTheRecipeDiffers() throws Exception {
     fill(2, "input");
     ok("stet apply --param crs=EPSG:27700");
@@ -35,7 +52,7 @@ class OperateIT extends InProject {
         .hasSize(2)
         .allSatisfy(
             why -> assertThat(why).containsEntry("path", "f01.txt").containsEntry("fresh", true));
-    assertThat(ok("stet why work.sh").out()).contains("a dependency of 2 inputs");
+    assertThat(ok("stet why work.sh").out()).contains("a dependency of 2 items");
     sh("stet why stet.toml").exits(2);
   }
 
@@ -98,7 +115,7 @@ class OperateIT extends InProject {
     fill(2, "input");
     ok("stet apply; stet apply; rm -r data");
     assertThat(ok("stet report").out())
-        .contains("Last run", "Recent runs", "Slowest", "On record: 2 inputs");
+        .contains("Last run", "Recent runs", "Slowest", "On record: 2 items");
     Ran report =
         ok("stet report --json --html report.html").counts("recorded", 2).counts("skipped", 2);
     assertThat(report.lines("run")).extracting(run -> run.get("processed")).containsExactly(2, 0);
@@ -174,8 +191,8 @@ class OperateIT extends InProject {
         "home/load.toml",
         "[records]\nfrom = '~/*.jsonl'\nto = '~/t.db'\ntable = 't'\nkey = 'id'\n");
     String home = "export HOME=$PWD/home; cd data; stet ";
-    assertThat(ok(home + "plan -f .. --depends='~/codes.csv'").out())
-        .contains("tracks ./work.sh, ~/codes.csv");
+    assertThat(ok(home + "plan -v -f .. --depends='~/codes.csv'").out())
+        .contains("which includes ./work.sh, ~/codes.csv");
     ok(home + "report -f .. --html='~/page.html' --prometheus='~/a.prom'");
     ok(home + "apply --file='~/load.toml' --json").counts("inserted", 1);
     ok(home + "report --file='~/load.toml' --html='~/load.html'");
@@ -192,14 +209,14 @@ class OperateIT extends InProject {
     assertThat(sh("stet verify --repair --allow-deletes").exits(2).err()).contains("apply");
     assertThat(sh("stet report --html ''").exits(2).err()).contains("--html: it is empty");
     assertThat(sh("stet man --dir pages apply").exits(2).err()).contains("not both");
-    assertThat(ok("stet lineage --out outptu").err()).contains("no state in", "outptu/.stet");
+    assertThat(ok("stet lineage --out outptu").err()).contains("no records in", "outptu/.stet");
   }
 
   @Test
   void theNextStepThatInitPrintsCanBePasted() throws Exception {
     String told =
         ok("stet init -f \"it's a job.toml\" -- true").out().lines().findFirst().orElseThrow();
-    assertThat(ok(told.substring(told.indexOf("stet plan"))).out()).contains("0 inputs");
+    assertThat(ok(told.substring(told.indexOf("stet plan"))).out()).contains("0 items");
   }
 
   @Test

@@ -1,54 +1,54 @@
 package dev.stet.cli.view;
 
+import dev.stet.cli.text.Amounts;
 import dev.stet.cli.text.Console;
 import dev.stet.report.DependencyStatus;
-import dev.stet.report.Explanation;
 import java.util.Comparator;
 import java.util.List;
 
-/**
- * The part of {@code why} that lists an item's dependencies, and the items that depend on a file.
- */
-final class DependencyView {
-  private static final int MOST_SHOWN = 50;
+/** The lists of {@code why}. Unless it is verbose, it shows a few lines and counts the rest. */
+record DependencyView(boolean verbose, Console console) {
+  private static final int MOST_SHOWN = 10;
 
-  private DependencyView() {}
-
-  /** All that changed are listed, and the first of the job's own. The rest are counted. */
-  static void dependencies(Explanation why, Console console) {
-    if (why.dependencies().isEmpty()) {
+  /** Those that changed come first, and then the files in the job's folder. */
+  void dependencies(List<DependencyStatus> all) {
+    if (all.isEmpty()) {
       return;
     }
     console.print("\ndepends on:\n");
-    int shown = 0;
-    List<DependencyStatus> contentFirst =
-        why.dependencies().stream()
-            .sorted(Comparator.comparing(each -> each.aspect() != DependencyStatus.Aspect.CONTENT))
+    List<DependencyStatus> shown =
+        all.stream()
+            .filter(each -> verbose || each.changed() || isOwnFile(each))
+            .sorted(
+                Comparator.comparing((DependencyStatus each) -> !each.changed())
+                    .thenComparing(each -> each.aspect() != DependencyStatus.Aspect.CONTENT))
+            .limit(verbose ? all.size() : MOST_SHOWN)
             .toList();
-    for (DependencyStatus each : contentFirst) {
-      boolean isTelling =
-          !each.system()
-              && (each.aspect() == DependencyStatus.Aspect.CONTENT || !each.path().startsWith("/"));
-      if (each.changed() || (isTelling && shown < MOST_SHOWN)) {
-        console.line("  " + each.path() + aspect(each) + (each.changed() ? "  changed" : ""));
-        shown++;
-      }
+    for (DependencyStatus each : shown) {
+      console.line("  " + each.path() + aspect(each) + (each.changed() ? "  changed" : ""));
     }
-    if (shown < contentFirst.size()) {
+    int rest = all.size() - shown.size();
+    if (rest > 0) {
+      long changed = all.stream().filter(DependencyStatus::changed).skip(MOST_SHOWN).count();
       console.line(
-          (shown == 0 ? "  " : "  and ")
-              + (contentFirst.size() - shown)
-              + (shown == 0 ? " paths outside the job, all unchanged" : " more that are unchanged")
-              + "; --json lists all");
+          "  %s, %s changed. --verbose lists all."
+              .formatted(
+                  shown.isEmpty() ? Amounts.count(rest, "path") : "and " + rest + " more",
+                  changed == 0 ? "none" : changed));
     }
   }
 
-  static void dependents(Explanation why, Console console) {
-    List<String> dependents = why.dependents();
-    dependents.stream().limit(MOST_SHOWN).forEach(path -> console.line("  " + path));
-    if (dependents.size() > MOST_SHOWN) {
-      console.line("  and " + (dependents.size() - MOST_SHOWN) + " more; --json lists all");
+  void names(List<String> all) {
+    int shown = verbose ? all.size() : Math.min(all.size(), MOST_SHOWN);
+    all.subList(0, shown).forEach(name -> console.line("  " + name));
+    if (shown < all.size()) {
+      console.line("  and " + (all.size() - shown) + " more. --verbose lists all.");
     }
+  }
+
+  private static boolean isOwnFile(DependencyStatus dependency) {
+    return dependency.aspect() == DependencyStatus.Aspect.CONTENT
+        && !dependency.path().startsWith("/");
   }
 
   static JsonObject json(DependencyStatus dependency) {
@@ -62,11 +62,11 @@ final class DependencyView {
   private static String aspect(DependencyStatus dependency) {
     return switch (dependency.aspect()) {
       case CONTENT -> "";
-      case ABSENCE -> " (was absent)";
+      case ABSENCE -> " (looked for, and not found)";
       case FOLDER -> " (is a folder)";
-      case LINK -> " (where it leads)";
-      case NAMES -> " (the names in it)";
-      case SIDECARS -> " (its sidecars)";
+      case LINK -> " (the target of the link)";
+      case NAMES -> " (the names in the folder)";
+      case SIDECARS -> " (which sidecar files it has)";
       case VARIABLE -> " (a variable)";
       case PROGRAM -> " (found on PATH)";
       case PLACE -> " (an output holds its path)";

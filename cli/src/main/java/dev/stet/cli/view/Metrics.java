@@ -52,9 +52,9 @@ public final class Metrics {
 
   private void job(Report report) {
     lastSuccess(report.lastSuccess());
-    gauge("recorded_inputs", "Inputs with a good run on record.", report.recorded());
-    gauge("recorded_bytes", "The size of those inputs.", report.recordedBytes());
-    gauge("failing_inputs", "Inputs whose last try failed.", report.failingCount());
+    gauge("recorded_inputs", "Items with a good run on record.", report.recorded());
+    gauge("recorded_bytes", "The size of their inputs.", report.recordedBytes());
+    gauge("failing_inputs", "Items whose last try failed.", report.failingCount());
   }
 
   private void lastFileRun(Run run) {
@@ -69,7 +69,7 @@ public final class Metrics {
         "How long the commands had taken whose results it restored from the cache.",
         JsonObject.seconds(summary.timeSaved()));
     gauge("last_run_read_bytes", "The input bytes that it hashed.", summary.bytesRead());
-    gauge("last_run_inputs", "The inputs that it selected.", summary.inputs());
+    gauge("last_run_inputs", "The items that it selected.", summary.inputs());
 
     declare("last_run_outcome", "1 for the way in which it ended.");
     for (Run.Outcome outcome : Run.Outcome.values()) {

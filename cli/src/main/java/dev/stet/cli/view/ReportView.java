@@ -49,7 +49,7 @@ public final class ReportView {
     console.line(
         "On record: %s, %s"
             .formatted(
-                Amounts.count(report.recorded(), "input"), Amounts.bytes(report.recordedBytes())));
+                Amounts.count(report.recorded(), "item"), Amounts.bytes(report.recordedBytes())));
     console.line("Last success: " + report.lastSuccess().map(Amounts::date).orElse("never"));
     Duration saved = Wording.saved(report);
     if (saved.isPositive()) {
@@ -265,7 +265,7 @@ public final class ReportView {
     List<List<Failing>> shown =
         SameFailures.grouped(report.failing()).stream().limit(FAILURES).toList();
     if (!shown.isEmpty()) {
-      console.print("\nFailing: " + Amounts.count(report.failingCount(), "input") + "\n");
+      console.print("\nFailing: " + Amounts.count(report.failingCount(), "item") + "\n");
     }
     for (List<Failing> group : shown) {
       Failing failing = group.getFirst();

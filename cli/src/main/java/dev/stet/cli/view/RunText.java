@@ -65,10 +65,12 @@ final class RunText extends RunView {
       plan.estimate().ifPresent(time -> say("estimated time: " + Amounts.time(time)));
     }
     if (plan.afterDue()) {
-      say("the after line is still due");
+      say("the after line still has to run");
     }
-    String tracked = plan.tracked().isEmpty() ? "no files" : String.join(", ", plan.tracked());
-    say("recipe " + plan.recipe() + " tracks " + tracked);
+    if (verbose) {
+      String files = String.join(", ", plan.tracked());
+      say("recipe " + plan.recipe() + (files.isEmpty() ? "" : ", which includes " + files));
+    }
   }
 
   @Override
@@ -184,11 +186,11 @@ final class RunText extends RunView {
     long differences = of.items();
     String next =
         operation == RunKind.REPAIR
-            ? ". The next apply will mend that."
-            : ". With --repair, the next apply will mend that.";
+            ? ". The next apply will correct that."
+            : ". With --repair, the next apply will correct that.";
     return "%s, %s read, %s%s%s"
         .formatted(
-            Amounts.count(of.inputs(), "input"),
+            Amounts.count(of.inputs(), "item"),
             Amounts.bytes(of.bytesRead()),
             Amounts.count(differences, "difference"),
             failed,

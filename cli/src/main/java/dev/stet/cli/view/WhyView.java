@@ -14,18 +14,18 @@ import java.time.Instant;
 import java.util.Optional;
 import java.util.function.Function;
 
-/** Why an input is fresh or not: its record beside today's facts, and how the recipe differs. */
+/** Why an item is fresh or not. The cause comes first, and long lists only on request. */
 public final class WhyView {
   private static final int DIGITS_SHOWN = 16;
-  private static final int MEMBERS_SHOWN = 50;
 
   private WhyView() {}
 
-  public static void text(Explanation why, Console console) {
+  public static void text(Explanation why, boolean verbose, Console console) {
+    DependencyView lists = new DependencyView(verbose, console);
     if (!why.selected() && why.recorded().isEmpty() && !why.dependents().isEmpty()) {
       console.line(
-          why.path() + ": a dependency of " + Amounts.count(why.dependents().size(), "input"));
-      DependencyView.dependents(why, console);
+          why.path() + ": a dependency of " + Amounts.count(why.dependents().size(), "item"));
+      lists.names(why.dependents());
       return;
     }
     heading("", why, console);
@@ -34,7 +34,30 @@ public final class WhyView {
         cause = cause.get().cause()) {
       heading("because of ", cause.get(), console);
     }
-    console.line("");
+    why.failing()
+        .ifPresent(
+            failing -> {
+              console.line("");
+              console.line("failing " + Wording.since(failing) + ": " + failing.failure().error());
+              console.print((Wording.details(failing.failure(), "  ") + "\n").substring(1));
+            });
+    if (verbose || differs(why, Fingerprint::hash)) {
+      facts(why, verbose, console);
+    }
+    why.recorded().ifPresent(record -> lastRun(record, console));
+    if (!why.members().isEmpty()) {
+      console.print("\nmade of:\n");
+      lists.names(why.members());
+    }
+    lists.dependencies(why.dependencies());
+    if (!why.dependents().isEmpty()) {
+      console.print("\nis a dependency of:\n");
+      lists.names(why.dependents());
+    }
+  }
+
+  /** Sets the input's record beside the input as it is now. */
+  private static void facts(Explanation why, boolean verbose, Console console) {
     TextTable facts = new TextTable("llll");
     facts.add("", "recorded", "now", "");
     Optional<Fingerprint> known = why.current().or(() -> why.recorded().map(Lineage::input));
@@ -48,38 +71,16 @@ public final class WhyView {
     if (isFile) {
       compare(facts, why, "mtime", input -> precise(input.mtime()));
     }
-    // An object in a bucket, or an earlier step's output, has neither.
-    if (known.filter(input -> input.ctime().equals(Instant.EPOCH)).isEmpty()) {
-      compare(facts, why, "ctime", input -> precise(input.ctime()));
-      compare(facts, why, "inode", input -> Long.toUnsignedString(input.inode()));
+    if (verbose) {
+      // An object in a bucket, or an earlier step's output, has neither.
+      if (known.filter(input -> input.ctime().equals(Instant.EPOCH)).isEmpty()) {
+        compare(facts, why, "ctime", input -> precise(input.ctime()));
+        compare(facts, why, "inode", input -> Long.toUnsignedString(input.inode()));
+      }
+      compare(facts, why, "recipe", Fingerprint::recipe);
     }
-    compare(facts, why, "recipe", Fingerprint::recipe);
+    console.line("");
     facts.print(console);
-    if (!why.members().isEmpty()) {
-      console.line("");
-      int unnamed = why.members().size() - MEMBERS_SHOWN;
-      console.line(
-          "made of "
-              + String.join(", ", why.members().stream().limit(MEMBERS_SHOWN).toList())
-              + (unnamed > 0 ? " and " + unnamed + " more; --json lists all" : ""));
-    }
-    why.recorded().ifPresent(record -> lastRun(record, console));
-    DependencyView.dependencies(why, console);
-    if (!why.dependents().isEmpty()) {
-      console.print("\nis a dependency of:\n");
-      DependencyView.dependents(why, console);
-    }
-    if (!why.recipeChanges().isEmpty()) {
-      console.print("\nthe recipe differs (- recorded, + now):\n");
-      why.recipeChanges().forEach(change -> diff(change, console));
-    }
-    why.failing()
-        .ifPresent(
-            failing -> {
-              console.line("");
-              console.line("failing " + Wording.since(failing) + ": " + failing.failure().error());
-              console.print((Wording.details(failing.failure(), "  ") + "\n").substring(1));
-            });
   }
 
   public static void json(Explanation why, Console console) {
@@ -89,6 +90,9 @@ public final class WhyView {
   private static void heading(String start, Explanation why, Console console) {
     console.line(start + Label.of(why.step(), why.path(), why.each()) + ": " + verdict(why));
     why.notes().forEach(note -> console.line("  " + note));
+    for (RecipeChange change : why.recipeChanges()) {
+      Wording.diff(change).forEach(line -> console.line("  " + line));
+    }
   }
 
   private static JsonObject fields(Explanation why) {
@@ -109,7 +113,7 @@ public final class WhyView {
 
   private static String verdict(Explanation why) {
     if (!why.selected()) {
-      return "not selected by the job's globs, so it is left alone";
+      return "the job does not select this file, so stet leaves it alone";
     }
     return why.reason()
         .map(reason -> "stale (" + Amounts.word(reason) + "): " + Wording.meaning(reason))
@@ -120,8 +124,13 @@ public final class WhyView {
       TextTable table, Explanation why, String name, Function<Fingerprint, String> fact) {
     Optional<String> then = why.recorded().map(Lineage::input).map(fact);
     Optional<String> now = why.current().map(fact);
-    boolean differs = then.isPresent() && now.isPresent() && !then.equals(now);
-    table.add(name, then.orElse("-"), now.orElse("-"), differs ? "differs" : "");
+    table.add(name, then.orElse("-"), now.orElse("-"), differs(why, fact) ? "differs" : "");
+  }
+
+  private static boolean differs(Explanation why, Function<Fingerprint, String> fact) {
+    return why.recorded().isPresent()
+        && why.current().isPresent()
+        && !fact.apply(why.recorded().get().input()).equals(fact.apply(why.current().get()));
   }
 
   private static void lastRun(Lineage record, Console console) {
@@ -137,15 +146,10 @@ public final class WhyView {
               + (record.time().isZero() ? "" : ", in " + Amounts.time(record.time())));
     }
     if (ran && !record.usage().equals(Usage.NONE)) {
-      console.line("  took " + Wording.usage(record.usage()));
+      console.line("  used " + Wording.usage(record.usage()));
     }
     record.outputs().forEach(output -> console.line("  " + (ran ? "made" : how) + " " + output));
     record.facts().forEach((name, value) -> console.line("  " + name + " = " + value));
-  }
-
-  private static void diff(RecipeChange change, Console console) {
-    console.line("  " + change.part());
-    Wording.diff(change).forEach(line -> console.line("    " + line));
   }
 
   private static String abridged(String hash) {

@@ -21,7 +21,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.regex.Pattern;
-import java.util.stream.Stream;
 
 /** The phrases that several views share. */
 final class Wording {
@@ -31,7 +30,7 @@ final class Wording {
 
   private Wording() {}
 
-  /** Such as "900 inputs, 4 to process (3 content, 1 new), 2 gone". */
+  /** Such as "900 items, 4 to process (3 content, 1 new), 2 gone". */
   static String plan(Summary summary) {
     if (summary.stepsNotKnown() > 0 && summary.inputs() + summary.gone() == 0) {
       return "not known yet";
@@ -42,7 +41,7 @@ final class Wording {
         reasons.add(reason.getValue() + " " + Amounts.word(reason.getKey()));
       }
     }
-    return Amounts.count(summary.inputs(), "input")
+    return Amounts.count(summary.inputs(), "item")
         + (", " + summary.todo() + " to process")
         + (reasons.isEmpty() ? "" : " (" + String.join(", ", reasons) + ")")
         + ifAny(summary.restored(), "of them from the cache")
@@ -81,7 +80,7 @@ final class Wording {
     return switch (summary.after()) {
       case NOT_RUN -> Optional.empty();
       case RAN -> Optional.of("the after line ran");
-      case FAILED -> Optional.of("the after line failed, and stays due");
+      case FAILED -> Optional.of("the after line failed, so the next run tries it again");
       case WAITING -> Optional.of("the after line waits until the rebuild is finished");
     };
   }
@@ -156,15 +155,28 @@ final class Wording {
             Amounts.count(summary.wroteErrors(), "successful item") + " wrote to standard error");
   }
 
-  /** The lines that only one side has, or all lines if only their order differs. */
+  /**
+   * A part of the recipe, and below it the lines that only one side has, or all lines if only their
+   * order differs. The digests of a file would tell the reader nothing, so a file gets one line.
+   */
   static List<String> diff(RecipeChange change) {
+    if (change.part().startsWith("file ")) {
+      String how = change.current().isEmpty() ? " is no longer in the recipe" : " changed";
+      return List.of(change.part() + (change.recorded().isEmpty() ? " is new in the recipe" : how));
+    }
     List<String> then = change.recorded().map(Wording::lines).orElse(List.of());
     List<String> now = change.current().map(Wording::lines).orElse(List.of());
     boolean reordered = then.containsAll(now) && now.containsAll(then);
-    return Stream.concat(
-            then.stream().filter(line -> reordered || !now.contains(line)).map("- "::concat),
-            now.stream().filter(line -> reordered || !then.contains(line)).map("+ "::concat))
-        .toList();
+    List<String> lines = new ArrayList<>(List.of(change.part()));
+    then.stream()
+        .filter(line -> reordered || !now.contains(line))
+        .map("  - "::concat)
+        .forEach(lines::add);
+    now.stream()
+        .filter(line -> reordered || !then.contains(line))
+        .map("  + "::concat)
+        .forEach(lines::add);
+    return lines;
   }
 
   private static List<String> lines(String value) {
@@ -176,8 +188,9 @@ final class Wording {
     List<String> lines = new ArrayList<>();
     for (Map.Entry<String, List<RecipeChange>> step : run.recipeChanges().entrySet()) {
       for (RecipeChange change : step.getValue()) {
-        lines.add(Label.of(step.getKey(), change.part(), Map.of()));
-        diff(change).forEach(line -> lines.add("  " + line));
+        List<String> diff = diff(change);
+        lines.add(Label.of(step.getKey(), diff.getFirst(), Map.of()));
+        lines.addAll(diff.subList(1, diff.size()));
       }
     }
     return lines;
@@ -228,17 +241,17 @@ final class Wording {
 
   static String meaning(Reason reason) {
     return switch (reason) {
-      case FORCED -> "a run was forced";
+      case FORCED -> "--force asked to redo it";
       case ALWAYS -> "it runs every time";
       case RETRY -> "its last try failed or was cut off";
-      case NEW -> "it has no record";
-      case RECIPE -> "the recipe changed";
-      case SIZE -> "its size changed";
-      case CONTENT -> "its content changed";
+      case NEW -> "it has not run yet";
+      case RECIPE -> "the command, a setting or a script changed";
+      case SIZE -> "the input's size changed";
+      case CONTENT -> "the input's content changed";
       case OUTPUT -> "an output is missing or altered";
-      case DEPENDENCY -> "something that it depends on changed, appeared or went";
-      case GONE -> "it is no longer there";
-      case MEMBERS -> "a member of its group came or went";
+      case DEPENDENCY -> "something that it depends on changed";
+      case GONE -> "the input no longer exists";
+      case MEMBERS -> "its group gained or lost an input";
       case UPSTREAM -> "it waits for an earlier step";
     };
   }

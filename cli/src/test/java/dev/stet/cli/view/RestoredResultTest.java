@@ -124,7 +124,7 @@ class RestoredResultTest {
         .startsWith(
             "  recipe   a  from the cache",
             "  recipe   b",
-            "9 inputs, 5 to process (5 recipe), 3 of them from the cache");
+            "9 items, 5 to process (5 recipe), 3 of them from the cache");
   }
 
   @Test
@@ -167,7 +167,7 @@ class RestoredResultTest {
     String page = ReportPage.of(twoRuns(), "job", Instant.EPOCH);
     assertThat(page).contains("<i class=\"restored\" style=\"height:60.00%\">", "And 4 more");
     assertThat(page.substring(page.indexOf("<body>")).replaceAll("<[^>]*>", " "))
-        .contains("of 9 inputs · 3 restored · 4 skipped", "3 restored, 4 skipped. " + SAVED)
+        .contains("of 9 items · 3 restored · 4 skipped", "3 restored, 4 skipped. " + SAVED)
         .containsPattern("From the cache +6 +in 2 runs · 4 min of work saved");
   }
 
@@ -203,7 +203,7 @@ class RestoredResultTest {
             "",
             Map.of(),
             Optional.empty());
-    WhyView.text(why, console);
+    WhyView.text(why, false, console);
     assertThat(printed().lines())
         .containsSequence(
             "restored: " + Amounts.date(RESTORED_AT),

@@ -113,7 +113,7 @@ class ResultWordsTest {
         .doesNotContain("pruned");
     String page = ReportPage.of(report(AfterStatus.NOT_RUN), "job", Instant.EPOCH);
     assertThat(page.substring(page.indexOf("<body>")).replaceAll("<[^>]*>", " "))
-        .containsPattern("Processed +2 +of 9 inputs · 3 reused")
+        .containsPattern("Processed +2 +of 9 items · 3 reused")
         .containsPattern("done +2 +3 +4 +0 +5 +6 ")
         .doesNotContain("pruned");
   }

@@ -66,7 +66,7 @@ class WhyViewTest {
             "",
             Map.of(),
             Optional.empty());
-    WhyView.text(why, console);
+    WhyView.text(why, false, console);
     WhyView.json(why, console);
     console.flush();
     assertThat(out.toString(UTF_8))
