@@ -13,8 +13,7 @@ import picocli.CommandLine.Model.OptionSpec;
 
 final class AdoptCommand extends JobCommand {
   private static final OptionSpec.Builder FROM =
-      Flags.valued(
-          "Takes the JSON manifest of a hand-written job as the record.", "FILE", "--from");
+      Flags.valued("Imports the JSON manifest that your own script kept.", "FILE", "--from");
 
   @Override
   public CommandSpec spec() {
@@ -22,10 +21,12 @@ final class AdoptCommand extends JobCommand {
         "Records existing outputs as current, without making them again.",
         SYNOPSIS,
         """
-        Use it on the first day, after losing the manifest, or after a change of recipe
-        that changes no output. It lists what stays to do: an input whose output is
-        missing, empty or refused by validate, that differs from its record, whose last
-        try failed, or that has no record and is newer than its output.
+        Use it when you start with stet, after its records were lost, or after a change
+        to the job that changes no output.
+
+        It lists the items that it does not adopt: the output is missing, empty or
+        refused by validate; the input differs from its record; the last try failed; or
+        the input has no record and is newer than its output.
         """,
         """
         stet adopt

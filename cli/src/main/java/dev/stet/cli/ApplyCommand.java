@@ -12,7 +12,8 @@ import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Model.OptionSpec;
 
 final class ApplyCommand extends JobCommand {
-  static final OptionSpec.Builder DRY_RUN = Flags.plain("Only plans.", "--dry-run", "-n");
+  static final OptionSpec.Builder DRY_RUN =
+      Flags.plain("Runs nothing, and lists the work as stet plan does.", "--dry-run", "-n");
 
   @Override
   public CommandSpec spec() {
@@ -20,20 +21,15 @@ final class ApplyCommand extends JobCommand {
         "Runs the command on each input that changed.",
         SYNOPSIS,
         """
-        Each result is published whole and then recorded, so a run that is cut off loses
-        only what was in flight. A failed item keeps its last good output, and the next
-        run tries it again.
-
-        Placeholders: {in} and {out} are absolute paths, and {outdir} holds {out}. For
-        a/b.tar.gz, {path} is all of it, {dir} is a, {name} is b.tar.gz, {stem} is b.tar
-        and {ext} is gz. Each param is one too.
+        An output appears only when it is complete. If a run is cut off, the next run
+        does the rest. An item that fails keeps its last good output, and the next run
+        tries it again.
         """,
         """
         stet apply                        # the job in ./stet.toml
         stet apply -f /srv/maps/stet.toml --quiet    # from cron
-        stet apply --yes --max-time 6h    # spread a rebuild over nights
-        stet apply --src data --include '*.csv' --out zipped --out-name '{path}.gz' \\
-            --stdout -- gzip -c {in}
+        stet apply --yes --max-time 6h    # spread a rebuild over several nights
+        stet apply --src data --include '*.csv' --out sorted -- sort {in} -o {out}
         """,
         JobFlags.FILE,
         JobFlags.STEP,
@@ -52,6 +48,11 @@ final class ApplyCommand extends JobCommand {
   @Override
   public List<JobKey> keys() {
     return JobFlags.keys(true);
+  }
+
+  @Override
+  public List<String> keysInHelp() {
+    return List.of("src", "include", "out", "jobs", "max-time", "params");
   }
 
   @Override

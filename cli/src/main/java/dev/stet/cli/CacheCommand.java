@@ -7,6 +7,7 @@ import dev.stet.cli.flags.Flags;
 import dev.stet.cli.text.Console;
 import dev.stet.cli.view.CacheView;
 import dev.stet.report.CacheStatus;
+import java.util.List;
 import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Model.OptionSpec;
 
@@ -19,11 +20,11 @@ final class CacheCommand extends JobCommand {
         "Shows the size and the hits of the job's caches, or empties them.",
         SYNOPSIS,
         """
-        A job has a private cache in .stet, and a shared one if the key cache or
-        STET_CACHE names one. The hits are those of this job's runs on record.
+        A job has a private cache in .stet. It also has a shared cache if the key cache
+        or the variable STET_CACHE names one. The hits are those of this job's runs.
 
-        --clear also empties a shared cache, for all who use it, unless that is
-        read-only. It changes no output, but the last run can no longer be rolled back.
+        --clear also empties the shared cache, for all its users, unless it is
+        read-only. No output changes, but the last run can no longer be rolled back.
         """,
         """
         stet cache
@@ -32,6 +33,11 @@ final class CacheCommand extends JobCommand {
         JobFlags.FILE,
         CLEAR,
         JSON);
+  }
+
+  @Override
+  public List<String> keysInHelp() {
+    return List.of("cache", "cache-read-only");
   }
 
   @Override

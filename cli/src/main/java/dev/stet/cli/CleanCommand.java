@@ -13,7 +13,8 @@ import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Model.OptionSpec;
 
 final class CleanCommand extends JobCommand {
-  private static final OptionSpec.Builder YES = Flags.plain("Deletes them.", "--yes", "-y");
+  private static final OptionSpec.Builder YES =
+      Flags.plain("Deletes the listed outputs.", "--yes", "-y");
 
   @Override
   public CommandSpec spec() {
@@ -21,9 +22,9 @@ final class CleanCommand extends JobCommand {
         "Lists the outputs kept for inputs that are gone, or deletes them.",
         SYNOPSIS,
         """
-        Under on-delete = "keep", an input that is gone leaves its outputs behind. This
-        deletes none that was altered since or is in use again, and no file that stet
-        did not make. Exits 1 if one cannot be deleted.
+        With on-delete = "keep", the outputs of a deleted input stay. clean --yes
+        deletes them, except those that were edited or are in use again. It never
+        deletes a file that stet did not make. Exits 1 if a file cannot be deleted.
         """,
         """
         stet clean          # list them

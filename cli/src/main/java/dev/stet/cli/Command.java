@@ -16,5 +16,10 @@ interface Command {
     return List.of();
   }
 
+  /** The few of those keys that its help lists. The man page has all. */
+  default List<String> keysInHelp() {
+    return List.of();
+  }
+
   Exit run(Arguments arguments, Console console) throws InterruptedException;
 }

@@ -1,9 +1,12 @@
 package dev.stet.cli;
 
 import dev.stet.cli.flags.Flags;
+import dev.stet.cli.flags.Manual;
 import dev.stet.cli.flags.UsageException;
 import dev.stet.job.Spelling;
+import java.util.ArrayList;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.function.Supplier;
 import picocli.CommandLine.Model.CommandSpec;
@@ -37,13 +40,24 @@ final class Commands {
   static Command named(String name) {
     Supplier<Command> command = TABLE.get(name);
     if (command == null) {
+      List<String> known = new ArrayList<>(TABLE.keySet());
+      known.addAll(List.of("help", "--version", "plan --graph"));
       String problem =
           name.startsWith("-")
               ? "the command comes before " + name + ", as in: stet apply -f job.toml."
-              : "there is no command \"" + name + "\"." + Spelling.suggest(name, TABLE.keySet());
+              : "there is no command \"" + name + "\"." + Spelling.suggest(name, known);
       throw new UsageException(problem + " See stet --help.");
     }
     return command.get();
+  }
+
+  /** The help for a command, or for the keys of one kind of job. */
+  static String help(String topic) {
+    return switch (topic) {
+      case "keys" -> Manual.keysHelp(false);
+      case "records" -> Manual.keysHelp(true);
+      default -> Manual.help(spec(topic), named(topic).keysInHelp());
+    };
   }
 
   /** A command with all of its flags. */

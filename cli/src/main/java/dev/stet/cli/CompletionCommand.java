@@ -14,7 +14,7 @@ final class CompletionCommand implements Command {
     return Flags.command(
             "Prints the completion script for bash and zsh.",
             "[bash|zsh]",
-            "The one script serves both shells.\n",
+            "The same script works in both shells.\n",
             """
             source <(stet completion)
             stet completion > ~/.local/share/bash-completion/completions/stet

@@ -27,8 +27,9 @@ final class InitCommand implements Command {
         "Writes a commented job file from the flags given.",
         JobCommand.SYNOPSIS,
         """
-        It adds fail-on-stderr for a GDAL program, and never overwrites a file. With
-        --from it looks at the data, and writes a record job.
+        The command follows --. In it, {in} is the path of an input, and {out} is where
+        to write its output. With --from, init looks at the data and writes a job that
+        loads a database table. It never overwrites a file.
         """,
         """
         stet init --src data --include '*.gpkg' --out output --param crs=EPSG:3857 \\
@@ -42,6 +43,12 @@ final class InitCommand implements Command {
   @Override
   public List<JobKey> keys() {
     return JobFlags.keys(true);
+  }
+
+  @Override
+  public List<String> keysInHelp() {
+    return List.of(
+        "src", "include", "exclude", "out", "out-name", "shell", "function", "stdout", "params");
   }
 
   @Override
@@ -61,9 +68,10 @@ final class InitCommand implements Command {
       throw Faults.cannotWrite(file, e);
     }
     String which = arguments.has(FILE) ? " -f " + forShell(file.toString()) : "";
-    console.line("Wrote " + file + ". Look it over, then: stet plan" + which);
+    console.line("Wrote " + file + ". Check it, then run: stet plan" + which);
     if (!job.isRecordJob()) {
-      console.line("If the outputs exist already, this saves remaking them: stet adopt" + which);
+      console.line(
+          "To keep outputs that exist already, and not make them again, run: stet adopt" + which);
     }
     return Exit.DONE;
   }

@@ -19,7 +19,8 @@ import picocli.CommandLine.Model.OptionSpec;
 /** A command that acts on the job that the job file and the flags describe. */
 abstract class JobCommand implements Command {
   static final String SYNOPSIS = "[FLAGS] [-- PROGRAM ARGUMENT...]";
-  static final OptionSpec.Builder JSON = Flags.plain("Prints one JSON object a line.", "--json");
+  static final OptionSpec.Builder JSON =
+      Flags.plain("Prints JSON, one object on each line.", "--json");
   static final OptionSpec.Builder QUIET =
       Flags.plain("Prints only what went wrong.", "--quiet", "-q");
   static final OptionSpec.Builder VERBOSE =

@@ -15,13 +15,17 @@ import picocli.CommandLine.Model.OptionSpec;
 /** The flags that stand for a job file's keys, and the job that they and the file describe. */
 final class JobFlags {
   static final OptionSpec.Builder FILE =
-      Flags.valued("The job file. By default stet.toml, if there is one.", "FILE", "--file", "-f");
+      Flags.valued("The job file. By default stet.toml.", "FILE", "--file", "-f");
   static final OptionSpec.Builder ONLY =
-      Flags.repeated("Limits it to these inputs. Prunes nothing.", "GLOB", "--only");
+      Flags.repeated("Takes only the inputs that match, in this run.", "GLOB", "--only");
   static final OptionSpec.Builder STEP =
-      Flags.repeated("Limits it to this step, and those before it.", "NAME", "--step");
+      Flags.repeated("Takes only this step, and the steps before it.", "NAME", "--step");
+
+  /** No job file can hold this key, but help and man pages list it with those of record jobs. */
   static final OptionSpec.Builder SINCE =
-      Flags.valued("Records: reads a database from further back, once.", "CURSOR", "--since");
+      Flags.valued(
+              "Reads a database again from this value of the cursor, once.", "CURSOR", "--since")
+          .userObject(new JobKey("records.since", List.of(), "", ""));
 
   private static final Path DEFAULT_FILE = Path.of("stet.toml");
 

@@ -13,7 +13,7 @@ import picocli.CommandLine.Model.OptionSpec;
 
 final class LineageCommand extends JobCommand {
   private static final OptionSpec.Builder CSV =
-      Flags.plain("Prints a sheet, with one row an input.", "--csv");
+      Flags.plain("Prints CSV, with one row for each item.", "--csv");
   private static final OptionSpec.Builder AS_JSON =
       Flags.plain("Prints one JSON object. The default.", "--json");
 
@@ -23,9 +23,9 @@ final class LineageCommand extends JobCommand {
         "Prints what each output was made from, when and how.",
         SYNOPSIS,
         """
-        Each input has its digest, size and mtime, its recipe and outputs, and the facts
-        that its command reported, such as rows. A result from the cache also says when
-        it was first made.
+        For each item it gives the input's digest, size and mtime, the recipe, the
+        outputs, and any facts that the command reported, such as a number of rows. For
+        a result from the cache, it also says when the result was first made.
         """,
         """
         stet lineage | jq '."north/roads.gpkg".rows'
@@ -45,7 +45,9 @@ final class LineageCommand extends JobCommand {
     ChosenJob job = ChosenJob.forState(file, arguments);
     if (!Files.isDirectory(job.state())) {
       console.warn(
-          "there is no state in " + job.state() + ". If the job has run, check out and state.");
+          "there are no records in "
+              + job.state()
+              + ". If the job has run before, check its keys out and state.");
     }
     Stet stet = job.stet();
     if (arguments.has(CSV)) {

@@ -28,9 +28,10 @@ final class LogCommand extends JobCommand {
             "Prints what an item's command last printed, or is printing now.",
             "[FLAGS] PATH... [-- PROGRAM ARGUMENT...]",
             """
-            PATH is an input, a group or an output, and may start at the current folder,
-            src or out. If it fits items of several steps, --step chooses one. A log keeps
-            at most 64 KiB, from the start and the end. It exits 0 however the item went.
+            PATH is an input, a group or an output, relative to the current folder, src or
+            out. If several steps have such an item, choose one with --step. Of a long log,
+            stet keeps the start and the end, 64 KiB in all. It exits 0 even if the item
+            failed.
             """,
             """
             stet log data/north/roads.gpkg

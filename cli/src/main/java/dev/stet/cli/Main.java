@@ -85,7 +85,7 @@ public final class Main {
           console.print(
               others.isEmpty() || others.getFirst().startsWith("-")
                   ? Manual.programHelp(Commands.program())
-                  : Manual.help(Commands.spec(others.getFirst())));
+                  : Commands.help(others.getFirst()));
       default -> {
         return execute(words.getFirst(), others);
       }
@@ -103,7 +103,7 @@ public final class Main {
     Arguments arguments = Arguments.parse(command.spec().name(name), keys, words);
     debug = arguments.has(Flags.DEBUG);
     if (arguments.has(Flags.HELP)) {
-      console.print(Manual.help(Commands.spec(name)));
+      console.print(Commands.help(name));
       return Exit.DONE;
     }
     if (keys.isEmpty()) {

@@ -14,13 +14,13 @@ import picocli.CommandLine.Model.OptionSpec;
 
 final class PlanCommand extends JobCommand {
   static final OptionSpec.Builder YES =
-      Flags.plain("Accepts a plan in which most inputs need work.", "--yes", "-y");
+      Flags.plain("Goes on even if most inputs need work.", "--yes", "-y");
   static final OptionSpec.Builder FORCE =
       Flags.plain("Redoes everything, even if it is fresh or cached.", "--force");
   static final OptionSpec.Builder KEEP_TEMPORARY =
-      Flags.plain("Removes no output of a temporary step.", "--keep-temporary");
+      Flags.plain("Keeps the outputs of temporary steps.", "--keep-temporary");
   static final OptionSpec.Builder ALLOW_DELETES =
-      Flags.plain("Accepts that most inputs, or a mount, are gone for good.", "--allow-deletes");
+      Flags.plain("Goes on even if most inputs, or a mount, are gone.", "--allow-deletes");
 
   static final OptionSpec.Builder GRAPH =
       Flags.plain("Prints only the steps, as a flowchart in Mermaid.", "--graph");
@@ -31,9 +31,9 @@ final class PlanCommand extends JobCommand {
         "Lists what apply would do, and why.",
         SYNOPSIS,
         """
-        It also names the files that the recipe tracks, estimates the time from earlier
-        runs, and says which results the cache has and whether the guard would stop
-        apply. It writes nothing, takes no lock, and exits 0 whatever the guard says.
+        It also estimates the time from earlier runs, says which results the cache has,
+        and warns if the guard would stop apply. It changes nothing, can run during an
+        apply, and exits 0 even if the guard would stop apply.
         """,
         """
         stet plan
@@ -50,12 +50,17 @@ final class PlanCommand extends JobCommand {
         GRAPH,
         JSON,
         QUIET,
-        VERBOSE);
+        Flags.plain("Also prints the recipe's id and files.", "--verbose", "-v"));
   }
 
   @Override
   public List<JobKey> keys() {
     return JobFlags.keys(true);
+  }
+
+  @Override
+  public List<String> keysInHelp() {
+    return List.of("params");
   }
 
   @Override

@@ -21,13 +21,13 @@ import picocli.CommandLine.Model.OptionSpec;
 
 final class ReportCommand extends JobCommand {
   private static final OptionSpec.Builder HTML =
-      Flags.valued("Writes it as one web page.", "FILE", "--html");
+      Flags.valued("Writes the report as one web page.", "FILE", "--html");
   private static final OptionSpec.Builder PROMETHEUS =
       Flags.valued(
           "Writes metrics for node_exporter's textfile collector.", "FILE", "--prometheus");
 
   static final OptionSpec.Builder RUN =
-      Flags.valued("Shows one run with all its items. 1 is the last.", "N", "--run");
+      Flags.valued("Shows one run with its items. 1 is the last run.", "N", "--run");
 
   @Override
   public CommandSpec spec() {
@@ -35,8 +35,9 @@ final class ReportCommand extends JobCommand {
         "Shows the current or last run, what keeps failing, and history.",
         SYNOPSIS,
         """
-        It reads only the job's state, and exits 0 however the runs went. A FILE is
-        replaced in one step, and is written in place of the text. - is standard output.
+        It reads only stet's records, and exits 0 even if runs failed. With --html or
+        --prometheus it writes that file and prints no text. Give - as the FILE for
+        standard output.
         """,
         """
         stet report
@@ -88,10 +89,10 @@ final class ReportCommand extends JobCommand {
       throw new UsageException(
           "--run: \""
               + typed
-              + "\" is no number of a run. 1 is the last, and 2 the one before it.");
+              + "\" is not the number of a run. Give 1 for the last run, 2 for the one before it, and so on.");
     }
     if (arguments.has(PROMETHEUS)) {
-      throw new UsageException("metrics are of the present, so --prometheus takes no --run.");
+      throw new UsageException("--prometheus always describes the last run. Leave out --run.");
     }
     int back = Integer.parseInt(typed);
     RunDetails run = job.stet().report(back);

@@ -12,23 +12,25 @@ import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Model.OptionSpec;
 
 final class RollbackCommand extends JobCommand {
-  private static final OptionSpec.Builder YES = Flags.plain("Takes the run back.", "--yes", "-y");
+  private static final OptionSpec.Builder YES =
+      Flags.plain("Undoes the listed changes.", "--yes", "-y");
 
   @Override
   public CommandSpec spec() {
     return Flags.command(
-        "Lists the last run's changes to outputs, or takes them back.",
+        "Lists the last run's changes to outputs, or undoes them.",
         SYNOPSIS,
         """
-        It goes back one run, the last that changed an output, and acts on all steps.
-        What that run replaced returns, and what it added goes. Effects stay, such as
-        rows in a database. If not all can be restored, it changes nothing and exits 5.
+        It undoes the last run that changed an output, in all steps. It restores the
+        files that the run replaced, and removes those that it added. Other effects,
+        such as rows in a database, stay. If any file cannot be restored, it changes
+        nothing and exits 5.
 
-        Put the job file back too, or the next apply brings the run's results back.
+        Undo your edit of the job too, or the next apply makes the same changes again.
         """,
         """
         stet rollback          # list the changes
-        stet rollback --yes    # take them back
+        stet rollback --yes    # undo them
         """,
         JobFlags.FILE,
         YES,

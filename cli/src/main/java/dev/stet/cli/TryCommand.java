@@ -15,17 +15,17 @@ import picocli.CommandLine.Model.OptionSpec;
 final class TryCommand extends JobCommand {
   private static final int USUAL_COUNT = 5;
   private static final OptionSpec.Builder COUNT =
-      Flags.valued("Tries so many items of each step. By default 5.", "COUNT", "--count", "-n");
+      Flags.valued("How many items of each step to try. By default 5.", "COUNT", "--count", "-n");
 
   @Override
   public CommandSpec spec() {
     return Flags.command(
-            "Runs a few items and compares their outputs, without publishing.",
+            "Runs a few items to see if their outputs would change.",
             "[FLAGS] [PATH...] [-- PROGRAM ARGUMENT...]",
             """
-            After an edit it shows whether any output would change. With nothing to do it
-            is a spot check. Exits 1 if an output differs. Two outputs are the same if they
-            differ only in the times at which they were written, or if compare says so.
+            It replaces no output. Use it after an edit of the job, or as a spot check.
+            Exits 1 if a new output differs from the existing one. Two outputs count as the
+            same if only the time of writing in them differs, or if compare says so.
             """,
             """
             stet try                          # the five quickest of the items to do
@@ -45,7 +45,7 @@ final class TryCommand extends JobCommand {
   Exit run(JobFile file, Arguments arguments, Console console) {
     String count = arguments.value(COUNT).orElse(Integer.toString(USUAL_COUNT));
     if (!count.matches("[1-9][0-9]{0,8}")) {
-      throw new UsageException("-n: give a whole number from 1 on, such as 20.");
+      throw new UsageException("--count: give a whole number of 1 or more, such as 20.");
     }
     ChosenJob job = ChosenJob.of(file, arguments);
     Path[] paths =

@@ -6,20 +6,23 @@ import dev.stet.cli.flags.Flags;
 import dev.stet.cli.text.Console;
 import dev.stet.cli.view.TuneView;
 import dev.stet.report.Tuning;
+import java.util.List;
 import picocli.CommandLine.Model.CommandSpec;
 
 final class TuneCommand extends JobCommand {
   @Override
   public CommandSpec spec() {
     return Flags.command(
-        "Measures the job's volume, and recommends check and readers.",
+        "Measures the disk of the inputs, and recommends settings for it.",
         "[FLAGS]",
         """
-        In at most a minute it samples how fast src can be listed, stamped and read, and
-        finds what its stamps are worth. It prints the time that each policy would take
-        a night, what each can miss there, and the lines for the job file. It writes
-        nothing, and needs no command. The files that it samples are first put out of
-        the page cache.
+        For at most a minute, it measures how fast src can be listed and read, and
+        whether file times there can be trusted. For each value of check, it prints how
+        long a run with nothing to do would take, and which changes could be missed.
+        Then it prints the lines check and readers for the job file.
+
+        It writes nothing, and needs no command. It drops the files that it samples
+        from the page cache.
         """,
         """
         stet tune
@@ -28,6 +31,11 @@ final class TuneCommand extends JobCommand {
         JobFlags.FILE,
         JobFlags.STEP,
         JSON);
+  }
+
+  @Override
+  public List<String> keysInHelp() {
+    return List.of("src", "include");
   }
 
   @Override

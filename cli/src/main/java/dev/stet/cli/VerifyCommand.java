@@ -17,19 +17,19 @@ final class VerifyCommand extends JobCommand {
   static final OptionSpec.Builder REPAIR =
       Flags.plain("Also makes the next apply redo what differs.", "--repair");
   private static final OptionSpec.Builder ALLOW_DELETES =
-      Flags.plain("Records: lets --repair delete most rows.", "--allow-deletes");
+      Flags.plain("In a record job, lets --repair delete most rows.", "--allow-deletes");
 
   @Override
   public CommandSpec spec() {
     return Flags.command(
-        "Reads every input and output again, and compares.",
+        "Checks every input and output against its record.",
         SYNOPSIS,
         """
-        No stamp is trusted, whatever the job's check is. Exits 1 if anything differs,
+        It reads every file, whatever the key check says. Exits 1 if anything differs,
         with or without --repair.
 
-        For a record job it compares the table with the whole source, and --repair mends
-        the table at once.
+        For a record job it compares the table with the whole source, and --repair
+        corrects the table at once.
         """,
         """
         stet verify
@@ -53,7 +53,7 @@ final class VerifyCommand extends JobCommand {
   Exit run(JobFile file, Arguments arguments, Console console) {
     if (arguments.has(ALLOW_DELETES)) {
       throw new UsageException(
-          "--allow-deletes: verify deletes nothing of a file job. Give it to apply.");
+          "--allow-deletes: verify deletes no files. Give this flag to apply.");
     }
     Summary summary =
         arguments.has(REPAIR)

@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.stet.JobFile;
 import dev.stet.cli.flags.Manual;
 import dev.stet.cli.text.Console;
+import dev.stet.job.JobKey;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.PrintStream;
@@ -13,6 +14,9 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 import picocli.CommandLine.Model.CommandSpec;
 
 class ManualTest {
@@ -61,8 +65,46 @@ class ManualTest {
   }
 
   @Test
-  void anUnknownCommandNamesTheNearest() {
-    assertThat(run("aply").exits(2).err()).contains("Did you mean apply?");
+  void helpIsShortAndLeadsToEveryKey() {
+    for (CommandSpec command : Manual.commandsOf(Commands.program())) {
+      String help = run(command.name(), "--help").exits(0).out();
+      assertThat(help.lines()).hasSizeLessThanOrEqualTo(55);
+      assertThat(help).doesNotContain("--cursor", "--since");
+    }
+    assertThat(run("apply", "--help").out())
+        .contains("--jobs N", "stet help keys", "stet help records");
+    String page = run("man", "apply").out().replace("\\-", "-");
+    for (JobKey key : JobFile.keys()) {
+      String topic = key.name().startsWith("records.") ? "records" : "keys";
+      assertThat(run("help", topic).exits(0).out().lines())
+          .anyMatch(line -> line.matches("  " + key.name().replace("records.", "") + "( .*)?"))
+          .allMatch(line -> line.length() <= 80);
+      assertThat(key.flags()).allMatch(page::contains);
+    }
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "aply, apply",
+    "status, plan",
+    "run, apply",
+    "repro, apply",
+    "dag, plan --graph",
+    "version, --version",
+    "apply --cores 4, --cpus or --jobs",
+    "apply --dryrun, --dry-run",
+    "apply --no-chek-outputs, --no-check-outputs",
+    "plan --src . --check timestamp -- true, mtime",
+    "plan --src . -- cat {input}, {in}"
+  })
+  void anUnknownWordNamesWhatWasMeant(String line, String meant) {
+    assertThat(run(line.split(" ")).exits(2).err()).contains("Did you mean " + meant + "?");
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"push", "manifest", "lint", "apply --use-conda", "apply -k"})
+  void aWordThatIsCloseToNothingGetsNoSuggestion(String line) {
+    assertThat(run(line.split(" ")).exits(2).err()).contains("--help").doesNotContain("Did you");
   }
 
   @Test

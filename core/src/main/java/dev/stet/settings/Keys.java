@@ -100,7 +100,7 @@ public final class Keys {
 
   public static final Setting<Location> SRC =
       row("src", FOLDER_OR_BUCKET, new Location.Folder(Path.of(".")))
-          .help("The folder of inputs, or one file. It is never written to.");
+          .help("The folder of inputs, or one file.");
   public static final Setting<Optional<Path>> ROWS =
       row(
               "rows",
@@ -109,7 +109,7 @@ public final class Keys {
           .help("In place of src: a CSV, TSV or JSON Lines file. Each row is an item.");
   public static final Setting<Map<String, String>> ROWS_FORMAT =
       row("rows-format", SettingType.TABLE, Map.of())
-          .help("How rows is written, such as encoding=windows-1252 or skip=2.");
+          .help("The format of the rows file, such as encoding=windows-1252 or skip=2.");
   public static final Setting<List<String>> FROM =
       row("from", list(Shape.LIST, "STEP"), List.of())
           .withFlags()
@@ -118,51 +118,58 @@ public final class Keys {
       row("needs", list(Shape.LIST, "STEP"), List.of())
           .withFlags()
           .notOnNodes()
-          .help("In a step: the steps that must be current first.");
+          .help("In a step: the steps that must end before it starts.");
   public static final Setting<OnFailure> ON_FAILURE =
       row("on-failure", choice(OnFailure.values()), OnFailure.BLOCK)
           .notOnNodes()
-          .help("Whether a step waits for what failed before it. By default block.");
+          .help(
+              "If an item of an earlier step fails, block (the default) holds back the items that need it, and continue uses its last good output.");
   public static final Setting<List<String>> INCLUDE =
       row("include", GLOBS, List.of())
           .notOnNodes()
-          .help("Selects inputs. By default all files are.");
+          .help("Takes only the files that match. By default all.");
   public static final Setting<List<String>> EXCLUDE =
-      row("exclude", GLOBS, List.of()).notOnNodes().help("Leaves files and folders out.");
+      row("exclude", GLOBS, List.of())
+          .notOnNodes()
+          .help("Leaves out the files and folders that match.");
   public static final Setting<Optional<String>> MATCH =
       row("match", text(Shape.NAME, "PATTERN").optional())
-          .help("Selects inputs, and names parts of them: {sample}_R1.fq.");
+          .help(
+              "Takes only the files that fit a pattern such as {sample}_R1.fq. Each {name} in it becomes a placeholder.");
   public static final Setting<Optional<String>> GROUP =
       row("group", text(Shape.NAME, "TEMPLATE").optional())
-          .help("Makes one item of the inputs that give the same text: {dir}.");
+          .help(
+              "Joins inputs into one item if this template is the same for them. {dir} gives one item for each folder.");
   public static final Setting<Optional<Integer>> MEMBERS =
-      row("members", COUNT.optional()).help("Fails a group that has another number of members.");
+      row("members", COUNT.optional())
+          .help("How many inputs a group must have. Otherwise it fails.");
   public static final Setting<Map<String, List<String>>> EACH =
       row("each", SettingType.LISTS, Map.of())
-          .help("Makes one item of each input for each of these values.");
+          .help("Runs each input once for each of these values.");
   public static final Setting<List<String>> ONLY =
       row("only", GLOBS, List.of()).notOnNodes().notInFiles().help("Limits a run to these inputs.");
   public static final Setting<Optional<Location>> OUT =
       row("out", FOLDER_OR_BUCKET.optional())
-          .help("The folder of outputs. Without one the command runs for its effect.");
+          .help("The folder of outputs, if the command writes files.");
   public static final Setting<String> OUT_NAME =
       row("out-name", text(Shape.NAME, "TEMPLATE"), "{path}")
-          .help("An output's path under out. By default {path}.");
+          .help("An output's path below out. By default the input's path below src.");
   public static final Setting<List<String>> MAKES =
       row("makes", list(Shape.GLOBS, "TEMPLATE"), List.of())
           .inRecipe()
           .help("In place of out: the files, folders/ and globs that an item writes.");
   public static final Setting<Boolean> OPTIONAL_OUTPUT =
-      row("optional-output", BOOLEAN, false).help("Lets a command exit 0 and make nothing.");
+      row("optional-output", BOOLEAN, false)
+          .help("Lets a command succeed without writing an output.");
   static final Setting<Optional<Work>> COMMAND =
       row("command", commandType())
           .storedIn(WORK)
           .withFlags()
-          .help("The program and its arguments. No shell reads them.");
+          .help("The program and its arguments. For pipes or redirection, use shell.");
   static final Setting<Optional<Work>> SHELL =
       row("shell", shellType())
           .storedIn(WORK)
-          .help("A shell line in place of a command. Placeholders stay data.");
+          .help("A shell line in place of command. Placeholders need no quotes.");
   public static final Setting<Optional<String>> FUNCTION =
       row("function", optionalText("FILE:NAME"))
           .inRecipe()
@@ -179,81 +186,90 @@ public final class Keys {
       row("worker", BOOLEAN, false)
           .help("Starts the command once, and feeds it items as lines of JSON.");
   public static final Setting<Optional<String>> UNDO =
-      row("undo", LINE).notOnNodes().help("A shell line run for each input that is gone.");
+      row("undo", LINE).notOnNodes().help("A shell line to run for each input that is gone.");
   public static final Setting<Optional<String>> AFTER =
       row("after", LINE)
           .notOnNodes()
-          .help("A shell line run once, after a run that changed any output.");
+          .help("A shell line to run at the end of a run that changed an output.");
   public static final Setting<List<String>> DEPENDS =
       row("depends", list(Shape.FILES, "GLOB"), List.of())
-          .help("Further files whose change redoes the work, less any !GLOB.");
+          .help("More files whose change redoes the work. !GLOB leaves files out.");
   public static final Setting<TraceMode> TRACE =
       row(
               "trace",
               SettingType.single(Shape.BOOLEAN, "", ValueParser::traceMode, ValueParser::traceText),
               TraceMode.ON)
           .help(
-              "Sees what each command uses. On by default. \"all\" redoes work after any upgrade.");
+              "Records the files that each command reads, so that a change to one redoes the item. On by default. With \"all\", an upgrade of the operating system redoes items too.");
   public static final Setting<List<String>> DEPENDS_ENV =
       row("depends-env", list(Shape.LIST, "NAME"), List.of())
-          .help("Further variables whose change redoes the work, less any !NAME.");
+          .help("More variables whose change redoes the work. !NAME leaves one out.");
   public static final Setting<Optional<String>> PROBE =
-      row("probe", LINE).help("A shell line. A change in what it prints redoes the work.");
+      row("probe", LINE)
+          .help(
+              "A shell line, such as tool --version. If what it prints changes, every item is redone.");
   public static final Setting<Optional<String>> RECIPE_VERSION =
       row("recipe-version", optionalText("TEXT"))
           .inRecipe()
-          .help("Free text whose change redoes the work.");
+          .help("Any text. Change it to redo every item.");
   public static final Setting<Boolean> ALWAYS =
       row("always", BOOLEAN, false)
           .notOnNodes()
-          .help("Runs every item in every run, as a download must.");
+          .help("Runs every item in every run, for example a download.");
   public static final Setting<Check> CHECK =
       row("check", choice(Check.values()), Check.HASH)
           .notOnNodes()
-          .help("When an input is read: always (hash), or by its stamp.");
+          .help(
+              "How to find changes. hash (the default) reads every input. stat reads an input only if its size, times or inode changed, and mtime only if its size or mtime did.");
   public static final Setting<Duration> AUDIT =
       row("audit", TIME_OR_ZERO, Duration.ofDays(7))
           .notOnNodes()
-          .help("Under stat and mtime, reads all within this time (7d), or off.");
+          .help(
+              "With check = stat or mtime, still reads every input once in this time, or off. By default 7d.");
   public static final Setting<Boolean> CHECK_OUTPUTS =
       row("check-outputs", BOOLEAN, true)
           .notOnNodes()
           .help("Makes a missing or altered output again. On by default.");
   public static final Setting<List<String>> COMPANIONS =
       row("companions", list(Shape.LIST, "TEMPLATE"), List.of())
-          .help("Further files that belong to an input, such as {stem}.xmp.");
+          .help("More files that belong to an input, such as {stem}.xmp.");
   public static final Setting<OnDelete> ON_DELETE =
       row("on-delete", choice(OnDelete.values()), OnDelete.KEEP)
           .notOnNodes()
-          .help("What becomes of a gone input's outputs. By default keep.");
+          .help("Whether to keep (the default) or delete the outputs of an input that is gone.");
   public static final Setting<Double> GUARD =
       row("guard", SHARE.or(ValueParser::isOff, 1.0), 0.5)
           .notOnNodes()
-          .help("Stops if a larger share needs work or is gone (0.5). 1 is off.");
+          .help(
+              "Stops the run if more than this share of the inputs need work or are gone. By default 0.5. 1 turns it off.");
   public static final Setting<Integer> JOBS =
       row("jobs", COUNT, Runtime.getRuntime().availableProcessors())
           .withFlags("--jobs", "-j")
           .keptAtDefault()
           .notOnNodes()
-          .help("Commands at once. By default one for each core.");
+          .help("How many commands run at once. By default one per core.");
   public static final Setting<Optional<Integer>> CPUS =
-      row("cpus", COUNT.optional()).help("How many of jobs one item takes. It is {cpus}.");
+      row("cpus", COUNT.optional())
+          .help(
+              "How many cores one item uses, out of jobs. The command gets the number as {cpus}.");
 
   public static final Setting<Optional<Long>> MEMORY =
       row("memory", SIZE.optional())
-          .help("What one item needs, such as 8G. By default its last peak.");
+          .help(
+              "The memory that one item needs, such as 8G. By default the most that it used last time.");
 
   public static final Setting<Optional<Long>> MAX_MEMORY =
       row("max-memory", SIZE.optional())
           .notOnNodes()
-          .help("What all items may take at once. By default 90% of the memory.");
+          .help(
+              "The memory that all running items may use together. By default 90% of the machine's.");
 
   public static final Setting<Integer> RETRIES =
-      row("retries", COUNT, 0).help("Further tries of an item that fails, within the run.");
+      row("retries", COUNT, 0).help("How many more times a run tries an item that fails.");
 
   public static final Setting<Duration> RETRY_DELAY =
       row("retry-delay", TIME_OR_ZERO, Duration.ofSeconds(5))
-          .help("The pause before the first retry (5s). It then doubles.");
+          .help("The pause before the first retry, by default 5s. It doubles each time.");
 
   public static final Setting<Optional<Integer>> BATCH =
       row("batch", COUNT.optional()).help("Gives up to this many inputs to one command.");
@@ -261,31 +277,33 @@ public final class Keys {
   public static final Setting<Boolean> TEMPORARY =
       row("temporary", BOOLEAN, false)
           .notOnNodes()
-          .help("Removes outputs once the later steps, or after, have used them.");
+          .help("Removes outputs when the later steps, or the after line, have used them.");
 
   public static final Setting<Integer> READERS =
       row("readers", COUNT.or("auto"::equals, 0), 0)
-          .help("Files read at once. By default the file system decides.");
+          .help("How many files are read at once. The default depends on the file system.");
   public static final Setting<Optional<Duration>> TIMEOUT =
-      row("timeout", TIME_LIMIT).help("Ends a command that takes longer, such as 30m.");
+      row("timeout", TIME_LIMIT)
+          .help("Stops a command that runs longer than this, and fails its item.");
   public static final Setting<Optional<Duration>> MAX_TIME =
       row("max-time", TIME_LIMIT)
           .notOnNodes()
-          .help("Starts no item after this long, and leaves the rest for later.");
+          .help("Starts no item after this time. The next run continues.");
   public static final Setting<Duration> SETTLE =
       row("settle", TIME_OR_ZERO, Duration.ZERO)
-          .help("Defers an input that was modified within this time.");
+          .help("Leaves an input for a later run if it was modified within this time.");
   public static final Setting<Boolean> ALLOW_EMPTY =
       row("allow-empty", BOOLEAN, false)
           .help("Processes a zero-byte input, which otherwise fails.");
   public static final Setting<Optional<String>> VALIDATE =
       row("validate", LINE)
           .inRecipe()
-          .help("A shell line that must accept {out} before it is published.");
+          .help(
+              "A shell line that checks {out}. If it fails, the item fails and keeps its old output.");
   public static final Setting<Optional<String>> COMPARE =
       row("compare", LINE)
           .notOnNodes()
-          .help("A shell line that exits 0 if a trial's {old} and {new} are the same.");
+          .help("A shell line that exits 0 if the outputs {old} and {new} count as the same.");
   public static final Setting<Optional<String>> FAIL_ON_STDERR =
       row("fail-on-stderr", optionalText("REGEX").or(String::isEmpty, Optional.empty()))
           .inRecipe()
@@ -305,25 +323,27 @@ public final class Keys {
   public static final Setting<Optional<Long>> CACHE_SIZE =
       row("cache-size", SIZE.optional())
           .notOnNodes()
-          .help("Beyond this size, the results longest unused leave the cache.");
+          .help(
+              "The largest size of the cache. The results that were unused for longest are removed first.");
   public static final Setting<Boolean> CACHE_READ_ONLY =
       row("cache-read-only", BOOLEAN, false)
           .notOnNodes()
           .help("Takes results from a shared cache, and stores none.");
   public static final Setting<Optional<Location>> STATE =
       row("state", FOLDER_OR_BUCKET.optional())
-          .help("The folder of the manifest and logs. By default OUT/.stet.");
+          .help("The folder of stet's records and logs. By default OUT/.stet.");
   public static final Setting<Optional<Path>> SCRATCH =
       row("scratch", FOLDER.optional())
           .help("The folder for copies of a bucket's objects. By default TMPDIR.");
   public static final Setting<Boolean> ANONYMOUS =
       row("anonymous", BOOLEAN, false).help("Reads a public bucket in src without credentials.");
   public static final Setting<Boolean> REQUESTER_PAYS =
-      row("requester-pays", BOOLEAN, false).help("Agrees to pay for requests to another's bucket.");
+      row("requester-pays", BOOLEAN, false)
+          .help("Agrees to pay for requests to a requester-pays bucket.");
   public static final Setting<Runner> RUNNER =
       row("runner", choice(Runner.values()), Runner.LOCAL)
           .notOnNodes()
-          .help("Where commands run. On Slurm, jobs caps the tasks at once.");
+          .help("Where commands run. On Slurm, jobs limits how many tasks run at once.");
   public static final Setting<List<String>> SLURM_ARGS =
       row("slurm-args", SBATCH_FLAGS, List.of())
           .notOnNodes()
@@ -333,10 +353,12 @@ public final class Keys {
       row("params", SettingType.TABLE, Map.of())
           .withFlags("--param")
           .notOnNodes()
-          .help("Values for placeholders: {NAME} in a command.");
+          .help("Gives a value to the placeholder {NAME}.");
 
   public static final Setting<Map<String, String>> ENV =
-      row("env", SettingType.TABLE, Map.of()).notOnNodes().help("Variables set for the command.");
+      row("env", SettingType.TABLE, Map.of())
+          .notOnNodes()
+          .help("Environment variables for the command.");
 
   private Keys() {}
 

@@ -15,8 +15,9 @@ public final class StarterFile {
   private static final String HEADING =
       """
       # A job for stet. `stet plan` shows what would run, and `stet apply` runs it.
-      # Paths start at this file's folder. `stet apply --help` lists every key.
-      # Placeholders: {in} {out} {outdir} {path} {dir} {name} {stem} {ext}, and each param.
+      # Paths are relative to this file's folder.
+      # In the command, {in} is the path of an input, and {out} is where to write its output.
+      # `stet help keys` lists all keys and placeholders.
       """;
   private static final String GDAL_PROGRAM = "ogr2ogr|ogrinfo|ogrmerge(\\.py)?|gdal[\\w.]*";
 
@@ -109,7 +110,7 @@ public final class StarterFile {
     for (Setting<?> key : Keys.TABLE.rows()) {
       List<String> given = values.getOrDefault(key, hints.get(key));
       if (given != null && key.isInFiles()) {
-        text.append("\n# ").append(key.help()).append('\n');
+        text.append("\n# ").append(key.help().replace(". ", ".\n# ")).append('\n');
         if (reasons.containsKey(key)) {
           text.append("# ").append(reasons.get(key)).append('\n');
         }

@@ -132,7 +132,9 @@ final class TomlSettings {
   private static String unknown(String name, String where, SettingTable table, String... others) {
     List<String> known = new ArrayList<>(table.keys("").stream().map(JobKey::name).toList());
     known.addAll(List.of(others));
-    return "there is no key \"" + name + "\"" + where + "." + Spelling.suggest(name, known);
+    return "there is no key \"%s\"%s.%s `stet help %s` lists all keys."
+        .formatted(
+            name, where, Spelling.suggest(name, known), table == Keys.TABLE ? "keys" : "records");
   }
 
   private List<String> texts(Setting<?> setting, TomlValue value) {

@@ -1,14 +1,16 @@
 package dev.stet.cli.flags;
 
+import dev.stet.JobFile;
 import dev.stet.cli.text.Resources;
 import dev.stet.job.JobKey;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.TreeMap;
 import java.util.stream.Collectors;
 import picocli.AutoComplete;
 import picocli.CommandLine;
-import picocli.CommandLine.Help;
 import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Model.OptionSpec;
 import picocli.CommandLine.Model.UsageMessageSpec;
@@ -31,14 +33,40 @@ public final class Manual {
       """
       0         Done
       1         Some items failed, or a check found a difference
-      2         Wrong flags or job file, or a program that does not exist
-      3         The guard stopped the run
-      4         Another run holds the lock
-      5         It could not run: no source, a full disk, damaged or newer state
+      2         A mistake in the flags or the job file, or a missing program
+      3         The guard stopped the run: most inputs need work, or are gone
+      4         Another run of the job is in progress
+      5         stet could not run: no source, a full disk, damaged or newer state
       130, 143  Interrupted; finished items stay recorded
       """;
+  private static final String KEYS =
+      """
+      The keys of a job file. Each is also a flag, which overrides the file:
+      timeout = "30m" is --timeout 30m, and stdout = false is --no-stdout. The flag
+      for params is --param, command follows --, and from and needs have no flag.
+      """;
+  private static final String PLACEHOLDERS =
+      """
+      {in}       The absolute path of the input
+      {out}      The absolute path at which the command must write the output
+      {outdir}   The folder that holds {out}
+      {path}     The input's path below src, such as a/b.tar.gz
+      {dir}      a
+      {name}     b.tar.gz
+      {stem}     b.tar
+      {ext}      gz
+      {NAME}     The value of NAME in params, each or match, or a column of rows
+      """;
+  private static final String RECORD_KEYS =
+      """
+      A record job keeps a database table up to date with files or another database.
+      Its keys go under [records] in the job file. Each, except columns, is also a
+      flag of init, plan, apply, verify and report. With --since CURSOR, one run reads
+      a database again from that value of the cursor.
+      """;
+  private static final String RECORDS = "records.";
   private static final int WIDTH = 80;
-  private static final int FLAG_COLUMN = 26;
+  private static final int TERM_WIDTH = 24;
 
   private Manual() {}
 
@@ -58,35 +86,74 @@ public final class Manual {
         + EXAMPLES.indent(2)
         + "\nExit status:\n"
         + EXIT_STATUS.indent(2)
-        + "\nstet COMMAND --help describes a command, and stet --version gives the version.\n";
+        + "\nMore help:\n"
+        + row("stet COMMAND --help", "The flags of a command, with examples")
+        + row("stet help keys", "Every key of a job file, and the placeholders")
+        + row("stet help records", "The keys of a job that loads a database table")
+        + row("stet --version", "The version");
   }
 
-  public static String help(CommandSpec command) {
+  /** A command's own flags, and the flags of those keys that {@code shown} names. */
+  public static String help(CommandSpec command, List<String> shown) {
     UsageMessageSpec usage = command.usageMessage();
-    Map<Boolean, List<OptionSpec>> isKey =
-        command.options().stream()
-            .collect(Collectors.partitioningBy(option -> option.userObject() instanceof JobKey));
-    String text =
-        "Usage: stet %s %s\n\n%s\n\n%s\nExamples:\n%s\nFlags:\n%s"
-            .formatted(
-                command.name(),
-                usage.customSynopsis()[0],
-                usage.header()[0],
-                usage.description()[0],
-                usage.footer()[0].indent(2),
-                list(isKey.getOrDefault(false, List.of())));
-    List<OptionSpec> keys = isKey.getOrDefault(true, List.of());
-    return keys.isEmpty()
-        ? text
-        : text + "\nSettings, which override the job file's keys:\n" + list(keys);
+    StringBuilder text =
+        new StringBuilder("Usage: stet " + command.name() + " " + usage.customSynopsis()[0]);
+    text.append("\n\n" + usage.header()[0] + "\n\n" + usage.description()[0]);
+    text.append("\nExamples:\n" + usage.footer()[0].indent(2) + "\nFlags:\n");
+    List<String> keys = new ArrayList<>();
+    for (OptionSpec option : command.options()) {
+      String key = keyOf(option);
+      if (key.isEmpty() || shown.contains(key)) {
+        text.append(row(term(option), description(option)));
+      }
+      keys.add(key);
+    }
+    if (keys.contains("src")) {
+      text.append("\nEvery key of the job file is also a flag. stet help keys lists them.\n");
+    }
+    if (keys.contains(RECORDS + "to")) {
+      text.append("For a job that loads a database table, see stet help records.\n");
+    }
+    return text.toString();
   }
 
-  /** Each list gets a spec of its own, so that its first column is only as wide as it needs. */
-  private static String list(List<OptionSpec> options) {
-    CommandSpec part = CommandSpec.create().interpolateVariables(false);
-    options.forEach(option -> part.addOption(option.toBuilder().build()));
-    part.usageMessage().sortOptions(false).width(WIDTH).longOptionsMaxWidth(FLAG_COLUMN);
-    return new Help(part, Help.defaultColorScheme(Help.Ansi.OFF)).optionList();
+  /** Lists the keys of a record job, or else those of a file job. */
+  public static String keysHelp(boolean ofRecords) {
+    StringBuilder text = new StringBuilder(ofRecords ? RECORD_KEYS : KEYS).append('\n');
+    for (JobKey key : JobFile.keys()) {
+      if (key.name().startsWith(RECORDS) == ofRecords) {
+        text.append(row(key.name().replace(RECORDS, "") + " " + key.label(), key.help()));
+      }
+    }
+    return text + (ofRecords ? "" : "\nPlaceholders:\n" + PLACEHOLDERS.indent(2));
+  }
+
+  /** A term, and beside it a text that is wrapped at spaces. A long term gets a line of its own. */
+  private static String row(String term, String text) {
+    StringBuilder lines = new StringBuilder();
+    String line = "  " + term + " ";
+    if (line.length() > TERM_WIDTH) {
+      lines.append(line.stripTrailing()).append('\n');
+      line = "";
+    }
+    line += " ".repeat(TERM_WIDTH - line.length());
+    for (String word : text.split(" ", -1)) {
+      if (line.length() + 1 + word.length() > WIDTH) {
+        lines.append(line).append('\n');
+        line = " ".repeat(TERM_WIDTH);
+      }
+      line = line.concat(" " + word);
+    }
+    return lines + line + "\n";
+  }
+
+  /** The key that a flag stands for, or "" for one of the command's own flags. */
+  private static String keyOf(OptionSpec option) {
+    return option.userObject() instanceof JobKey key ? key.name() : "";
+  }
+
+  private static String description(OptionSpec option) {
+    return option.description()[0].replace("%%", "%");
   }
 
   public static String completion(CommandSpec program) {
@@ -102,6 +169,7 @@ public final class Manual {
     for (CommandSpec command : commandsOf(program)) {
       page.append(entry(command.name(), command.usageMessage().header()[0]));
     }
+    page.append(verbatim("PLACEHOLDERS", PLACEHOLDERS));
     page.append(verbatim("EXAMPLES", EXAMPLES));
     page.append(verbatim("\"EXIT STATUS\"", EXIT_STATUS));
     return page
@@ -119,10 +187,16 @@ public final class Manual {
     StringBuilder page =
         start("stet-" + name, summary, "stet " + name + " " + usage.customSynopsis()[0]);
     page.append(".SH DESCRIPTION\n").append(roff(summary)).append('\n');
-    page.append(roff(usage.description()[0]).replace("\n\n", "\n.PP\n")).append(".SH OPTIONS\n");
+    page.append(roff(usage.description()[0]).replace("\n\n", "\n.PP\n"));
+    Map<String, StringBuilder> sections = new TreeMap<>();
     for (OptionSpec option : command.options()) {
-      page.append(entry(term(option), option.description()[0].replace("%%", "%")));
+      String key = keyOf(option);
+      String kind = key.startsWith(RECORDS) ? " FOR RECORD JOBS" : " FOR JOB FILE KEYS";
+      sections
+          .computeIfAbsent("OPTIONS" + (key.isEmpty() ? "" : kind), _ -> new StringBuilder())
+          .append(entry(term(option), description(option)));
     }
+    sections.forEach((heading, entries) -> page.append(".SH " + heading + "\n" + entries));
     return page + verbatim("EXAMPLES", usage.footer()[0]) + ".SH \"SEE ALSO\"\n.BR stet (1)\n";
   }
 
