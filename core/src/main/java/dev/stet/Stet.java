@@ -24,6 +24,7 @@ import dev.stet.report.RunDetails;
 import dev.stet.report.Summary;
 import dev.stet.report.Trial;
 import dev.stet.report.Tuning;
+import dev.stet.settings.Location;
 import dev.stet.settings.Settings;
 import dev.stet.store.bucket.BucketAccess;
 import dev.stet.store.bucket.ObjectStore;
@@ -198,7 +199,7 @@ public final class Stet {
             () ->
                 new StetException(
                     StetException.Kind.INVALID_JOB,
-                    inputOrOutput
+                    Location.of(inputOrOutput).text()
                         + " is neither an input nor an output of this job, and no item depends on it. `stet plan` and `stet lineage` list them."));
   }
 

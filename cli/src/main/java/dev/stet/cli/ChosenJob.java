@@ -62,6 +62,15 @@ record ChosenJob(Stet stet, List<Job> jobs, Path state) {
     return file.pipeline().upTo(arguments.all(JobFlags.STEP).toArray(new String[0]));
   }
 
+  /** A folder or a bucket as people write it. A {@code Path} drops one slash of s3://. */
+  static String shown(Path location) {
+    return isBucket(location) ? location.toString().replaceFirst("/", "//") : location.toString();
+  }
+
+  static boolean isBucket(Path location) {
+    return location.startsWith("s3:");
+  }
+
   /** A path starts at the current folder, unless it makes more sense under src or out. */
   Path locate(Path typed) {
     Path here = typed.toAbsolutePath().normalize();

@@ -43,7 +43,7 @@ final class LineageCommand extends JobCommand {
       throw new UsageException("give --csv or --json, not both");
     }
     ChosenJob job = ChosenJob.forState(file, arguments);
-    if (!Files.isDirectory(job.state())) {
+    if (!ChosenJob.isBucket(job.state()) && !Files.isDirectory(job.state())) {
       console.warn(
           "there are no records in "
               + job.state()

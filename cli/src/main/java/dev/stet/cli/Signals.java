@@ -58,10 +58,10 @@ final class Signals extends Thread {
         return;
       }
       System.err.printf(
-          "stet: stopping, but still waiting for %s. If a share has stalled, stet gives up in %d s. kill -9 is safe.%n",
+          "stet: stopping, but still waiting for %s. If a network drive does not answer, stet gives up in %d s. It is safe to use kill -9.%n",
           SafeText.shown(awaited()), PATIENCE_SECONDS);
       if (!done.await(PATIENCE_SECONDS, TimeUnit.SECONDS)) {
-        System.err.println("stet: the run did not stop in time. The next run will tidy up.");
+        System.err.println("stet: the run did not stop in time. The next run cleans up after it.");
       }
     } catch (InterruptedException _) {
       Thread.currentThread().interrupt();
@@ -78,10 +78,10 @@ final class Signals extends Thread {
             .map(
                 each ->
                     "src "
-                        + each.src()
+                        + ChosenJob.shown(each.src())
                         + ", "
-                        + each.out().map(out -> "out " + out + ", ").orElse(""))
-            .collect(Collectors.joining("", "", "state " + current.state()));
+                        + each.out().map(out -> "out " + ChosenJob.shown(out) + ", ").orElse(""))
+            .collect(Collectors.joining("", "", "state " + ChosenJob.shown(current.state())));
     String activity =
         Optional.ofNullable(view)
             .flatMap(RunView::moment)
