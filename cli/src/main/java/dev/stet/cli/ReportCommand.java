@@ -78,7 +78,7 @@ final class ReportCommand extends JobCommand {
     } else if (!saved && arguments.has(QUIET)) {
       ReportView.troubles(report, console);
     } else if (!saved) {
-      ReportView.text(report, job.state(), console);
+      ReportView.text(report, ChosenJob.shown(job.state()), console);
     }
     return Exit.DONE;
   }

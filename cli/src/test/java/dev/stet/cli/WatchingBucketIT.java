@@ -2,6 +2,7 @@ package dev.stet.cli;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import java.nio.charset.StandardCharsets;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 
@@ -20,6 +21,26 @@ class WatchingBucketIT extends InBucket {
     assertThat(root.resolve(".stet")).doesNotExist();
     ok("stet " + WatchingIT.APPLY);
     assertThat(ok(bucket.named("stet log s3://BUCKET/out/a")).out()).isEqualTo("half way, done\n");
+  }
+
+  @Test
+  void aKilledRunShowsAsCutOffOnceItsLeaseHasExpired() throws Exception {
+    assertThat(ok("stet report").out()).contains(bucket.named("in s3://BUCKET/state"));
+    bucket.put("in/long", "WAIT");
+    Process run = startWaiting("apply -j 3");
+    Outside.until(
+        "the counts are saved",
+        () ->
+            new String(bucket.get("state/index.stet"), StandardCharsets.ISO_8859_1)
+                .contains("started.d"));
+    run.destroyForcibly().waitFor();
+    Outside.until("the lease expires", () -> !ok("stet report").out().contains("In progress"));
+    assertThat(ok("stet report").out()).contains("cut off", "3 to process");
+    ok("touch go; stet apply");
+    assertThat(ok("stet report --json").lines("run"))
+        .extracting(each -> each.get("outcome"))
+        .containsExactly("interrupted", "done");
+    assertThat(ok("stet lineage").err()).isEmpty();
   }
 
   @Test

@@ -7,7 +7,6 @@ import dev.stet.files.Ids;
 import dev.stet.files.Names;
 import dev.stet.files.Readers;
 import dev.stet.job.StetException;
-import dev.stet.manifest.History;
 import dev.stet.manifest.LiveFolder;
 import dev.stet.manifest.Lock;
 import dev.stet.manifest.StateCopy;
@@ -17,14 +16,11 @@ import dev.stet.process.Cancellation;
 import dev.stet.report.Explanation;
 import dev.stet.report.Listener;
 import dev.stet.report.Plan;
-import dev.stet.report.Run;
-import dev.stet.report.RunDetails;
 import dev.stet.report.Summary;
 import dev.stet.settings.Keys;
 import dev.stet.settings.Location;
 import dev.stet.settings.Settings;
 import dev.stet.steps.PipelineSteps;
-import dev.stet.steps.RunReporter;
 import dev.stet.steps.Step;
 import dev.stet.store.JobFolders;
 import dev.stet.store.bucket.BucketAccess;
@@ -199,15 +195,19 @@ public final class Operation {
     OpenPipeline run = new OpenPipeline(this, request, listener);
     try (Lock _ = request.writes() ? Lock.acquire(steps.state(), started) : null;
         LiveRun live =
-            request.writes() ? LiveRun.start(liveFolder(), run.reporter().meters()) : null) {
+            request.writes() ? LiveRun.start(liveFolder(), run.reporter().meters()) : null;
+        HistoryWriter history =
+            request.purpose() == Request.Purpose.APPLY
+                ? HistoryWriter.start(steps.state(), stateCopy(), run.reporter(), started)
+                : null) {
       RuntimeException stop = null;
       try (run) {
         run.work();
       } catch (IOException | InterruptedException | RuntimeException e) {
         stop = explain(e, cancellation);
       }
-      if (request.purpose() == Request.Purpose.APPLY) {
-        recordRun(run.reporter(), started, stop);
+      if (history != null) {
+        history.finish(stop);
         requireNonNull(live).keepUnfinishedLogs();
       }
       Summary summary = run.reporter().summary();
@@ -216,44 +216,6 @@ public final class Operation {
         throw stop;
       }
       return summary;
-    }
-  }
-
-  private void recordRun(RunReporter reporter, Instant started, @Nullable RuntimeException stop) {
-    Summary summary = reporter.summary();
-    StetException.Kind kind =
-        stop instanceof StetException known ? known.kind() : StetException.Kind.CANNOT_RUN;
-    // State that is another job's, or that this version cannot read, must stay exactly as it is.
-    boolean foreign =
-        stop instanceof StetException known && known.setting().equals(Optional.of("state"));
-    if (foreign
-        || kind == StetException.Kind.NEWER_STATE
-        || kind == StetException.Kind.DAMAGED_STATE) {
-      return;
-    }
-    Run.Outcome outcome =
-        stop == null
-            ? (summary.ok() ? Run.Outcome.DONE : Run.Outcome.FAILED)
-            : switch (kind) {
-              case GUARD -> Run.Outcome.GUARD;
-              case INTERRUPTED -> Run.Outcome.INTERRUPTED;
-              default -> Run.Outcome.ERROR;
-            };
-    Run run =
-        new Run(
-            started,
-            outcome,
-            reporter.recipe(),
-            stop == null ? "" : String.valueOf(stop.getMessage()),
-            summary,
-            reporter.fullRun());
-    try {
-      History.append(
-          steps.state(),
-          new RunDetails(run, reporter.firstItems(), reporter.recipeChanges()),
-          reporter::warn);
-    } catch (IOException e) {
-      reporter.warn("this run could not be added to the history: " + Causes.describe(e));
     }
   }
 
@@ -272,7 +234,7 @@ public final class Operation {
           cause);
     }
     if (cause instanceof IOException e) {
-      String wayOn = Causes.isFullDisk(e) ? "Make room on that disk" : "Mend that";
+      String wayOn = Causes.isFullDisk(e) ? "Make room on that disk" : "Fix that";
       return new StetException(
           StetException.Kind.CANNOT_RUN,
           "cannot go on: "

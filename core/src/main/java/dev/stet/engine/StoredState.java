@@ -13,6 +13,7 @@ import dev.stet.manifest.History;
 import dev.stet.manifest.LiveFolder;
 import dev.stet.manifest.Lock;
 import dev.stet.manifest.Manifest;
+import dev.stet.manifest.StartedRuns;
 import dev.stet.manifest.bucket.BucketState;
 import dev.stet.plan.Reporter;
 import dev.stet.process.Cancellation;
@@ -38,6 +39,7 @@ import dev.stet.store.MadeFiles;
 import java.io.Closeable;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.LinkedHashMap;
@@ -114,8 +116,23 @@ public record StoredState(Operation operation, @Nullable BucketState remote, Lis
     return operation.cancellation.interruptibly(following.withResult());
   }
 
+  /**
+   * The history, and after it the runs that were cut off since. A run joins the history before it
+   * frees the lock, so in this order of reading a run that ends meanwhile never looks cut off.
+   */
   private History history() throws IOException {
-    return History.read(operation.steps().state(), listener::warning);
+    StartedRuns started = new StartedRuns(operation.steps().state());
+    List<Instant> starts = new ArrayList<>(started.starts());
+    Optional<RunInProgress> holder = holder();
+    if (!starts.isEmpty()
+        && holder.isPresent()
+        && !starts.getLast().isBefore(holder.get().since())) {
+      starts.removeLast();
+    }
+    History ended = History.read(operation.steps().state(), listener::warning);
+    List<RunDetails> all = new ArrayList<>(ended.details());
+    all.addAll(started.missingFrom(ended, starts));
+    return new History(all, ended.lastSuccess());
   }
 
   private Optional<RunInProgress> holder() {

@@ -28,7 +28,7 @@ public record Run(
     GUARD,
     /** It could not run or go on. */
     ERROR,
-    /** It was interrupted. */
+    /** It was interrupted, or it was cut off because stet was killed. Its message says which. */
     INTERRUPTED
   }
 

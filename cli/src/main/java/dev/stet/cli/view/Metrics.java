@@ -52,6 +52,14 @@ public final class Metrics {
 
   private void job(Report report) {
     lastSuccess(report.lastSuccess());
+    gauge(
+        "last_interrupted_timestamp_seconds",
+        "When the latest run that was interrupted or killed started. 0 if none is on record.",
+        report.runs().stream()
+            .filter(run -> run.outcome() == Run.Outcome.INTERRUPTED)
+            .mapToLong(run -> run.started().getEpochSecond())
+            .max()
+            .orElse(0));
     gauge("recorded_inputs", "Items with a good run on record.", report.recorded());
     gauge("recorded_bytes", "The size of their inputs.", report.recordedBytes());
     gauge("failing_inputs", "Items whose last try failed.", report.failingCount());

@@ -15,7 +15,6 @@ import dev.stet.report.RunDetails;
 import dev.stet.report.RunInProgress;
 import dev.stet.report.Summary;
 import dev.stet.report.Usage;
-import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -33,10 +32,11 @@ public final class ReportView {
 
   private ReportView() {}
 
-  public static void text(Report report, Path state, Console console) {
+  public static void text(Report report, String state, Console console) {
     report.running().ifPresent(run -> running(run, console));
     if (report.runs().isEmpty()) {
-      console.line("No run is recorded in " + state);
+      String ended = report.running().isPresent() ? "No earlier run" : "No run";
+      console.line(ended + " is recorded in " + state);
     } else {
       RunDetails last = Wording.lastRun(report);
       counts(last, LAST_RUN, console);

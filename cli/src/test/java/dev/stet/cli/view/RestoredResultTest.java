@@ -143,7 +143,7 @@ class RestoredResultTest {
 
   @Test
   void theReportHasTheLastRunsHitsAndThoseOfAllRuns() {
-    ReportView.text(twoRuns(), Path.of("state"), console);
+    ReportView.text(twoRuns(), "state", console);
     assertThat(printed())
         .contains(
             "  " + PHRASE + ". " + SAVED,

@@ -20,7 +20,6 @@ import dev.stet.report.Summary.Count;
 import dev.stet.report.Tracing;
 import dev.stet.report.Usage;
 import java.io.ByteArrayOutputStream;
-import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
@@ -105,7 +104,7 @@ class ResultWordsTest {
 
   @Test
   void theReportAndThePageCountReusedKeptAndDeletedApart() {
-    ReportView.text(report(AfterStatus.NOT_RUN), Path.of("state"), console);
+    ReportView.text(report(AfterStatus.NOT_RUN), "state", console);
     assertThat(printed())
         .containsPattern(
             "processed +reused +skipped +failed +kept +deleted +time\n.* 2 +3 +4 +0 +5 +6 ")
@@ -125,7 +124,7 @@ class ResultWordsTest {
     view.finished(summary(status));
     view.end(true);
     assertThat(printed()).contains(words);
-    ReportView.text(report(status), Path.of("state"), console);
+    ReportView.text(report(status), "state", console);
     assertThat(printed()).contains(words);
     assertThat(ReportPage.of(report(status), "job", Instant.EPOCH)).contains(words);
     ReportView.json(report(status), console);
@@ -171,7 +170,7 @@ class ResultWordsTest {
             List.of(),
             slowest,
             Optional.empty()),
-        Path.of("state"),
+        "state",
         console);
     assertThat(printed()).contains("PROCESSED.txt").doesNotContain("REUSED.txt");
   }
@@ -179,7 +178,7 @@ class ResultWordsTest {
   @Test
   void everyReportShowsARunInProgress() {
     Report report = report(AfterStatus.NOT_RUN);
-    ReportView.text(report, Path.of("state"), console);
+    ReportView.text(report, "state", console);
     assertThat(printed()).startsWith("In progress: a run by process 42 on <db>, since ");
     assertThat(ReportPage.of(report, "job", Instant.EPOCH)).contains("process 42 on &lt;db&gt;");
     ReportView.json(report, console);
