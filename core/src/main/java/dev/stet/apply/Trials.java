@@ -131,12 +131,7 @@ public record Trials(
             case Outcome.Deferred _ -> {}
             case Outcome.OfItem result -> outcomes.put(result.item().key(), result);
             case Outcome.WorkerFailed worker ->
-                worker
-                    .items()
-                    .forEach(
-                        item ->
-                            outcomes.put(
-                                item.key(), new Outcome.Failed(item, worker.failure(), 0, false)));
+                worker.failures().forEach(failed -> outcomes.put(failed.item().key(), failed));
             case Outcome.Stopped stopped -> stop = requireNonNullElse(stop, stopped.cause());
             case Outcome.End _ -> ended = true;
             case Outcome.Waiting _, Outcome.Intent _, Outcome.Unchanged _, Outcome.Voided _ -> {}

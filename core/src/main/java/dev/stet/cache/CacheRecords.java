@@ -20,7 +20,6 @@ import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Function;
 import java.util.function.Predicate;
-import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import java.util.zip.CRC32C;
 import org.jspecify.annotations.Nullable;
@@ -61,10 +60,7 @@ final class CacheRecords {
   }
 
   List<CachedResult> read(String list) throws IOException {
-    return read(
-        list,
-        from ->
-            IntStream.range(0, from.smallCount()).mapToObj(_ -> CachedResult.read(from)).toList());
+    return read(list, from -> from.list(() -> CachedResult.read(from)));
   }
 
   /** Adds a result to those that a list has. The ones that it replaces go, with their files. */
@@ -98,9 +94,8 @@ final class CacheRecords {
       store.delete(list);
       return;
     }
-    Packer to = new Packer().count(results.size());
-    results.forEach(result -> result.write(to));
-    write(list, to);
+    Packer to = new Packer();
+    write(list, to.list(results, result -> result.write(to)));
   }
 
   List<String> itemsWith(Digest key) throws IOException {

@@ -167,14 +167,7 @@ record CachedExecutor(StepCache cache, Executor commands) implements Executor {
         if (hits.isEmpty() && staging.isEmpty()) {
           cache.privateCache().makeRoom();
         }
-        running =
-            commands.start(
-                new Workload(
-                    List.copyOf(misses),
-                    work.staging(),
-                    work.durations(),
-                    work.maxTime(),
-                    work.needsIntents()));
+        running = commands.start(work.with(List.copyOf(misses)));
         misses.clear();
       } else if (running.offer(List.copyOf(misses))) {
         misses.clear();

@@ -9,9 +9,7 @@ import dev.stet.manifest.Entry;
 import dev.stet.manifest.Packer;
 import dev.stet.manifest.Unpacker;
 import dev.stet.report.Usage;
-import java.time.Duration;
 import java.util.List;
-import java.util.stream.IntStream;
 
 /**
  * What a cache records of one result.
@@ -117,8 +115,7 @@ public record CachedResult(
 
   void write(Packer to) {
     to.digest(key).word(outline).word(storedAt).text(item).text(main).word(madeAt).count(millis);
-    to.count(usage.peakBytes()).count(usage.cpu().toMillis()).text(facts).count(files.size());
-    files.forEach(file -> file.write(to));
+    to.usage(usage).text(facts).list(files, file -> file.write(to));
     DependencyCodec.write(to, own);
     to.text(set).texts(origin.places());
   }
@@ -132,9 +129,9 @@ public record CachedResult(
         from.text(),
         from.word(),
         from.count(),
-        new Usage(from.count(), Duration.ofMillis(from.count())),
+        from.usage(),
         from.text(),
-        IntStream.range(0, from.smallCount()).mapToObj(_ -> CachedFile.read(from)).toList(),
+        from.list(() -> CachedFile.read(from)),
         DependencyCodec.list(from),
         from.text(),
         new ResultOrigin(from.texts()));

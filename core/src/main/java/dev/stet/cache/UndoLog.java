@@ -19,7 +19,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
 import java.util.TreeMap;
-import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -61,12 +60,8 @@ public final class UndoLog implements Closeable {
       boolean isAsRecorded,
       List<Output> after) {
     private void write(Packer to) {
-      to.text(name).text(main).truth(before != null);
-      if (before != null) {
-        before.write(to);
-      }
-      to.text(held).truth(isAsRecorded).count(after.size());
-      after.forEach(to::output);
+      to.text(name).text(main).optional(before, file -> file.write(to));
+      to.text(held).truth(isAsRecorded).list(after, to::output);
     }
 
     private static FileChange read(Unpacker from) {
@@ -76,7 +71,7 @@ public final class UndoLog implements Closeable {
           from.truth() ? CachedFile.read(from) : null,
           from.text(),
           from.truth(),
-          IntStream.range(0, from.smallCount()).mapToObj(_ -> from.output()).toList());
+          from.list(from::output));
     }
 
     FileChange followedBy(FileChange next) {
@@ -171,10 +166,8 @@ public final class UndoLog implements Closeable {
   /** Adds what a step has noted, and empties that. */
   void add(String out, OfStep step) {
     Packer to = new Packer().count(STEP).text(out).text(step.name).bytes(step.entries.take());
-    to.count(step.files.size());
-    step.files.values().forEach(change -> change.write(to));
-    to.count(step.modes.size());
-    step.modes.values().forEach(file -> file.write(to));
+    to.list(step.files.values(), change -> change.write(to));
+    to.list(step.modes.values(), file -> file.write(to));
     step.files.clear();
     step.modes.clear();
     if (!isObstructed) {
@@ -262,12 +255,10 @@ public final class UndoLog implements Closeable {
     String name = from.text();
     OfStep step = steps.computeIfAbsent(out, _ -> new OfStep(name));
     step.entries.read(file, from.bytesOfText());
-    for (int left = from.smallCount(); left > 0; left--) {
-      FileChange change = FileChange.read(from);
+    for (FileChange change : from.list(() -> FileChange.read(from))) {
       step.files.merge(change.name, change, FileChange::followedBy);
     }
-    for (int left = from.smallCount(); left > 0; left--) {
-      CachedFile found = CachedFile.read(from);
+    for (CachedFile found : from.list(() -> CachedFile.read(from))) {
       step.modes.putIfAbsent(found.name(), found);
     }
   }

@@ -311,10 +311,7 @@ final class Gate implements Executor.Attempts {
             .toList();
     long now = System.nanoTime();
     if (inner == null) {
-      inner =
-          gated.inner.start(
-              new Executor.Workload(
-                  items, work.staging(), work.durations(), work.maxTime(), work.needsIntents()));
+      inner = gated.inner.start(work.with(items));
     } else if (!inner.offer(items)) {
       return false;
     }
@@ -364,17 +361,7 @@ final class Gate implements Executor.Attempts {
     try {
       Reading reading =
           loans.temporarySources() == 0 ? made.reading() : gated.source.read(item.input(), null);
-      outcomes.add(
-          new Outcome.Made(
-              item,
-              reading,
-              made.folder(),
-              made.files(),
-              made.millis(),
-              made.effort(),
-              made.facts(),
-              made.result(),
-              made.dependencies()));
+      outcomes.add(made.with(item, reading));
     } catch (IOException e) {
       outcomes.add(Outcome.Failed.by(item, "cannot read", e));
     }

@@ -210,8 +210,23 @@ final class RecordStep extends OpenStep {
 
   /** An item that stands for the step as a whole. */
   private Item whole(Reason reason, Result result, String note) {
+    return item(name, reason, result, Optional.of(note), Optional.empty());
+  }
+
+  private static Item itemOf(RecordItem item, Result result) {
+    Reason reason =
+        item.reason() == RecordItem.Reason.NEW
+            ? Reason.NEW
+            : item.reason() == RecordItem.Reason.REBUILD ? Reason.RECIPE : Reason.CONTENT;
+    boolean failed = item.error().isPresent() && result != Result.PLANNED;
+    return item(
+        item.path(), reason, failed ? Result.FAILED : result, Optional.empty(), item.error());
+  }
+
+  private static Item item(
+      String path, Reason reason, Result result, Optional<String> note, Optional<String> error) {
     return new Item(
-        name,
+        path,
         reason,
         result,
         0,
@@ -220,29 +235,8 @@ final class RecordStep extends OpenStep {
         Usage.NONE,
         0,
         false,
-        Optional.of(note),
-        Optional.empty(),
-        "",
-        Map.of());
-  }
-
-  private static Item itemOf(RecordItem item, Result result) {
-    Reason reason =
-        item.reason() == RecordItem.Reason.NEW
-            ? Reason.NEW
-            : item.reason() == RecordItem.Reason.REBUILD ? Reason.RECIPE : Reason.CONTENT;
-    return new Item(
-        item.path(),
-        reason,
-        item.error().isPresent() && result != Result.PLANNED ? Result.FAILED : result,
-        0,
-        List.of(),
-        Duration.ZERO,
-        Usage.NONE,
-        0,
-        false,
-        Optional.empty(),
-        item.error().map(error -> new Failure(error, "", "")),
+        note,
+        error.map(text -> new Failure(text, "", "")),
         "",
         Map.of());
   }

@@ -35,7 +35,11 @@ public interface Executor {
       Staging staging,
       Durations durations,
       Deadline maxTime,
-      boolean needsIntents) {}
+      boolean needsIntents) {
+    public Workload with(List<DueItem> others) {
+      return new Workload(others, staging, durations, maxTime, needsIntents);
+    }
+  }
 
   /** Attempts that are under way. One thread calls these methods. */
   interface Attempts {

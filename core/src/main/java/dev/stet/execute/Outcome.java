@@ -82,7 +82,12 @@ public sealed interface Outcome {
       return new Made(item, reading, folder, staged, millis, effort, facts, result, dependencies);
     }
 
-    Made with(FoundDependencies found) {
+    /** The same result, for an item whose input is known otherwise. */
+    public Made with(DueItem known, Reading read) {
+      return new Made(known, read, folder, files, millis, effort, facts, result, dependencies);
+    }
+
+    public Made with(FoundDependencies found) {
       return new Made(item, reading, folder, files, millis, effort, facts, result, found);
     }
 
@@ -195,7 +200,11 @@ public sealed interface Outcome {
    * A worker failed at the end of its input, so its work on these items is in doubt. This comes
    * after the outcomes of those items.
    */
-  record WorkerFailed(List<DueItem> items, Failure failure) implements Outcome {}
+  record WorkerFailed(List<DueItem> items, Failure failure) implements Outcome {
+    public List<Failed> failures() {
+      return items.stream().map(item -> new Failed(item, failure, 0, false)).toList();
+    }
+  }
 
   /** The run cannot go on. */
   record Stopped(Throwable cause) implements Outcome {}

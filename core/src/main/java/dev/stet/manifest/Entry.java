@@ -103,38 +103,18 @@ public record Entry(
     }
 
     Made with(Usage measured) {
-      return new Made(
-          recipe,
-          reading,
-          output,
-          at,
-          millis,
-          measured,
-          facts,
-          result,
-          dependencies,
-          knownAs,
-          ignored,
-          firstAt);
+      return with(measured, knownAs, ignored, firstAt);
     }
 
     public Made knownAs(List<Output> earlier) {
-      return new Made(
-          recipe,
-          reading,
-          output,
-          at,
-          millis,
-          usage,
-          facts,
-          result,
-          dependencies,
-          earlier,
-          ignored,
-          firstAt);
+      return with(usage, earlier, ignored, firstAt);
     }
 
     public Made forCache(long ignoring, long time) {
+      return with(usage, knownAs, ignoring, time);
+    }
+
+    private Made with(Usage usage, List<Output> knownAs, long ignored, long firstAt) {
       return new Made(
           recipe,
           reading,
@@ -146,8 +126,8 @@ public record Entry(
           result,
           dependencies,
           knownAs,
-          ignoring,
-          time);
+          ignored,
+          firstAt);
     }
   }
 

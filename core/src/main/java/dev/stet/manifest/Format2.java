@@ -13,7 +13,6 @@ import dev.stet.report.Usage;
 import dev.stet.store.Output;
 import dev.stet.store.Reading;
 import java.nio.file.Path;
-import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
@@ -140,7 +139,7 @@ final class Format2 {
     Usage usage = entry.usage();
     if (usage.peakBytes() != 0 || !usage.cpu().isZero()) {
       int field = to.begin(USAGE);
-      to.count(usage.peakBytes()).count(usage.cpu().toMillis()).end(field);
+      to.usage(usage).end(field);
     }
     if (made != null && !made.knownAs().isEmpty()) {
       int field = to.begin(KNOWN_AS);
@@ -187,9 +186,7 @@ final class Format2 {
         case SUCCESSORS -> outputs = withSuccessors(from, outputs);
         case FAILURES ->
             failures = new Entry.Failures(from.word(), from.smallCount(), from.text(), null);
-        case USAGE ->
-            made =
-                requireNonNull(made).with(new Usage(from.count(), Duration.ofMillis(from.count())));
+        case USAGE -> made = requireNonNull(made).with(from.usage());
         case KNOWN_AS -> made = requireNonNull(made).knownAs(outputsUpTo(from, end));
         case FOR_CACHE -> made = requireNonNull(made).forCache(from.word(), from.word());
         case REWRITE -> failures = withRewrite(from, requireNonNull(failures));
@@ -313,8 +310,7 @@ final class Format2 {
     if (any) {
       int field = to.begin(SUCCESSORS);
       for (Output output : outputs) {
-        to.count(output.successors().size());
-        output.successors().reversed().forEach(to::output);
+        to.list(output.successors().reversed(), to::output);
       }
       to.end(field);
     }

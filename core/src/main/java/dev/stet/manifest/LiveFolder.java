@@ -16,7 +16,6 @@ import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
 import java.time.Duration;
-import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -67,26 +66,23 @@ public record LiveFolder(Path folder) {
   }
 
   public void writeList(List<Listed> items) throws IOException {
-    Packer to = new Packer().count(items.size());
-    items.forEach(item -> to.text(item.step).text(item.key).word(item.since).truth(item.running));
+    Packer to = new Packer();
+    to.list(items, item -> to.text(item.step).text(item.key).word(item.since).truth(item.running));
     replace(folder.resolve(LIST), to.take());
   }
 
   /** The items of the run that is alive now. */
   public List<Listed> readList() throws IOException {
-    List<Listed> items = new ArrayList<>();
     if (Lock.holder(folder).isEmpty()) {
-      return items;
+      return List.of();
     }
     try {
       Unpacker from = new Unpacker(Files.readAllBytes(folder.resolve(LIST)));
-      for (int left = from.smallCount(); left > 0; left--) {
-        items.add(new Listed(from.text(), from.text(), from.word(), from.truth()));
-      }
+      return from.list(() -> new Listed(from.text(), from.text(), from.word(), from.truth()));
     } catch (NoSuchFileException _) {
       // The run is just starting or ending.
+      return List.of();
     }
-    return items;
   }
 
   /** Starts the log of a command's items, and returns the file to add its text to. */

@@ -4,12 +4,16 @@ import dev.stet.files.Names;
 import dev.stet.fingerprint.Digest;
 import dev.stet.fingerprint.Stamp;
 import dev.stet.recipe.Recipe;
+import dev.stet.report.Usage;
 import dev.stet.store.Output;
 import dev.stet.store.Reading;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
+import java.util.Collection;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 
 /** Writes fields: numbers as LEB128 or as eight big-endian bytes, and text after its length. */
 public final class Packer {
@@ -70,12 +74,28 @@ public final class Packer {
     return word(recipe.id()).texts(recipe.parts());
   }
 
-  public Packer names(List<String> names) {
-    count(names.size());
-    for (String name : names) {
-      text(name);
+  public Packer usage(Usage usage) {
+    return count(usage.peakBytes()).count(usage.cpu().toMillis());
+  }
+
+  /** Writes a count, and then has each element written. */
+  public <T> Packer list(Collection<T> elements, Consumer<T> write) {
+    count(elements.size());
+    elements.forEach(write);
+    return this;
+  }
+
+  /** Writes whether there is a value, and then has any value written. */
+  public <T> Packer optional(@Nullable T value, Consumer<T> write) {
+    truth(value != null);
+    if (value != null) {
+      write.accept(value);
     }
     return this;
+  }
+
+  public Packer names(Collection<String> names) {
+    return list(names, this::text);
   }
 
   public Packer texts(Map<String, String> texts) {

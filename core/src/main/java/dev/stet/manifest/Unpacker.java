@@ -4,13 +4,16 @@ import dev.stet.files.Names;
 import dev.stet.fingerprint.Digest;
 import dev.stet.fingerprint.Stamp;
 import dev.stet.recipe.Recipe;
+import dev.stet.report.Usage;
 import dev.stet.store.Output;
 import dev.stet.store.Reading;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.SortedMap;
 import java.util.TreeMap;
+import java.util.function.Supplier;
 
 /** Reads what a {@link Packer} wrote. Its bytes have passed a checksum. */
 public final class Unpacker {
@@ -82,12 +85,21 @@ public final class Unpacker {
     return new Recipe(word(), texts());
   }
 
-  public List<String> names() {
-    List<String> names = new ArrayList<>();
+  public Usage usage() {
+    return new Usage(count(), Duration.ofMillis(count()));
+  }
+
+  /** Reads a count, and then so many elements. */
+  public <T> List<T> list(Supplier<T> element) {
+    List<T> elements = new ArrayList<>();
     for (int left = smallCount(); left > 0; left--) {
-      names.add(text());
+      elements.add(element.get());
     }
-    return names;
+    return elements;
+  }
+
+  public List<String> names() {
+    return list(this::text);
   }
 
   public SortedMap<String, String> texts() {

@@ -214,29 +214,13 @@ public final class NodeWork {
   private void collect(Outcome outcome, Map<String, NodeResult> results) {
     switch (outcome) {
       case Outcome.Made made ->
-          results.put(
-              made.item().key(),
-              new NodeResult.Staged(
-                  task.remote(made.reading()),
-                  made.folder(),
-                  made.files(),
-                  made.millis(),
-                  made.effort(),
-                  made.facts(),
-                  made.dependencies()));
+          results.put(made.item().key(), new NodeResult.Staged(made, task.remote(made.reading())));
       case Outcome.Failed failed ->
           results.put(failed.item().key(), new NodeResult.NotMade(failed));
       case Outcome.Deferred deferred ->
           results.put(deferred.item().key(), new NodeResult.Postponed(deferred.why()));
       case Outcome.WorkerFailed worker ->
-          worker
-              .items()
-              .forEach(
-                  item ->
-                      results.put(
-                          item.key(),
-                          new NodeResult.NotMade(
-                              new Outcome.Failed(item, worker.failure(), 0, false))));
+          worker.failures().forEach(failed -> collect(failed, results));
       case Outcome.Intent _,
           Outcome.Voided _,
           Outcome.Waiting _,

@@ -13,7 +13,6 @@ import dev.stet.plan.DueItem;
 import dev.stet.process.Cancellation;
 import dev.stet.process.Deadline;
 import dev.stet.report.Failure;
-import dev.stet.report.Result;
 import dev.stet.settings.Keys;
 import dev.stet.settings.Settings;
 import dev.stet.store.Input;
@@ -51,7 +50,7 @@ final class SlurmAttempts implements Executor.Attempts, JobArray.TaskListener<Sl
   record Sent(DueItem item, Input input) {}
 
   /** A result whose staged files may take a while to show on this machine. */
-  private record Arrival(Sent sent, NodeResult.Staged made, Deadline patience) {}
+  private record Arrival(Sent sent, NodeResult.Staged result, Deadline patience) {}
 
   private final SlurmExecutor executor;
   private final Executor.Workload work;
@@ -239,12 +238,12 @@ final class SlurmAttempts implements Executor.Attempts, JobArray.TaskListener<Sl
 
   @Override
   public void result(Sent sent, Unpacker result) throws IOException {
-    switch (NodeResult.unpack(result, work.staging().root())) {
-      case NodeResult.Staged made -> {
-        executor.reporter().meter().read(made.reading().stamp().size());
-        arrivals.add(new Arrival(sent, made, Deadline.after(Spool.LAG)));
+    switch (NodeResult.unpack(result, work.staging().root(), sent.item, sent.input, submittedAt)) {
+      case NodeResult.Staged staged -> {
+        executor.reporter().meter().read(staged.reading().stamp().size());
+        arrivals.add(new Arrival(sent, staged, Deadline.after(Spool.LAG)));
       }
-      case NodeResult.NotMade failed -> settle(failed.of(sent.item));
+      case NodeResult.NotMade(Outcome.Failed failed) -> settle(failed);
       case NodeResult.Postponed(String why) -> settle(new Outcome.Deferred(sent.item, why));
       case NodeResult.InputDiffers _ -> inputDiffers(sent.item);
     }
@@ -299,13 +298,13 @@ final class SlurmAttempts implements Executor.Attempts, JobArray.TaskListener<Sl
 
   private void receive(Arrival arrival, BatchCheck batch) {
     DueItem item = arrival.sent.item;
-    NodeResult.Staged made = arrival.made;
+    Outcome.Made made = arrival.result.made();
     try {
       if (!areVisible(made.files())) {
         awaitOutput(arrival);
         return;
       }
-      Reading reading = confirm(item, arrival.sent.input, made.reading());
+      Reading reading = confirm(item, arrival.sent.input, arrival.result);
       FoundDependencies found = batch.fromNode(made.dependencies());
       BatchCheck.Objection objection =
           batch.judge(found, item.entry().dependencies(), SlurmAttempts::seenOtherwise);
@@ -314,17 +313,7 @@ final class SlurmAttempts implements Executor.Attempts, JobArray.TaskListener<Sl
       } else if (objection != null) {
         settle(Outcome.ofObjection(item, objection));
       } else {
-        settle(
-            new Outcome.Made(
-                item,
-                reading,
-                made.folder(),
-                made.files(),
-                made.millis(),
-                made.effort(),
-                made.facts(),
-                Result.PROCESSED,
-                found));
+        settle(made.with(item, reading).with(found));
       }
     } catch (IOException e) {
       settle(Outcome.Failed.by(item, "cannot use", e));
@@ -337,13 +326,13 @@ final class SlurmAttempts implements Executor.Attempts, JobArray.TaskListener<Sl
    *
    * @param sent the input as it was stamped here before the task was submitted
    */
-  private @Nullable Reading confirm(DueItem item, Input sent, RemoteReading remote)
+  private @Nullable Reading confirm(DueItem item, Input sent, NodeResult.Staged result)
       throws IOException {
     Input now = executor.source().lookAgain(sent);
-    if (now.problem() != null || !now.stamp().sameMtime(remote.stamp())) {
+    if (now.problem() != null || !now.stamp().sameMtime(result.reading().stamp())) {
       return null;
     }
-    Reading reading = remote.reading(sent, submittedAt, item.lastReading());
+    Reading reading = result.made().reading();
     boolean disputed = item.reading() != null && !item.reading().sameContent(reading);
     if (now.stamp().sameStat(sent.stamp()) && !disputed && !reading.mayHideWrite()) {
       return reading;

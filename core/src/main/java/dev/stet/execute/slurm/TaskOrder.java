@@ -17,8 +17,6 @@ import dev.stet.store.ListedFile;
 import dev.stet.store.Reading;
 import java.nio.file.Path;
 import java.time.Duration;
-import java.util.ArrayList;
-import java.util.Collection;
 import java.util.HashMap;
 import java.util.HexFormat;
 import java.util.List;
@@ -26,7 +24,6 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
 import java.util.concurrent.TimeUnit;
-import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -73,8 +70,7 @@ record TaskOrder(Settings job, List<Input> inputs, @Nullable Terms terms) {
   byte[] pack() {
     Packer to = new Packer();
     packJob(job, to);
-    to.count(inputs.size());
-    inputs.forEach(input -> packInput(input, to));
+    to.list(inputs, input -> packInput(input, to));
     to.truth(terms != null);
     if (terms != null) {
       to.recipe(terms.recipe).text(Names.whole(terms.staging));
@@ -87,7 +83,7 @@ record TaskOrder(Settings job, List<Input> inputs, @Nullable Terms terms) {
   static TaskOrder unpack(Unpacker from, long seenAt) {
     return new TaskOrder(
         unpackJob(from, System.getenv()),
-        list(from, () -> unpackInput(from, seenAt)),
+        from.list(() -> unpackInput(from, seenAt)),
         from.truth() ? unpackTerms(from) : null);
   }
 
@@ -116,17 +112,17 @@ record TaskOrder(Settings job, List<Input> inputs, @Nullable Terms terms) {
   static void packJob(Settings job, Packer to) {
     Settings absolute = job.with(Keys.STATE, Optional.of(new Location.Folder(job.state())));
     to.text(Names.whole(job.directory()));
-    CARRIED.forEach(table -> packTexts(job.get(table).keySet(), to));
+    CARRIED.forEach(table -> to.names(job.get(table).keySet()));
     Map<String, String> fromFolders = new TreeMap<>();
     job.get(Keys.FROM_FOLDERS).forEach((step, folder) -> fromFolders.put(step, folder.text()));
     to.texts(fromFolders);
-    packTexts(job.get(Keys.PIPELINE_FOLDERS).stream().map(Names::whole).toList(), to);
+    to.list(job.get(Keys.PIPELINE_FOLDERS), folder -> to.text(Names.whole(folder)));
     MadeBySteps made = job.get(Keys.MADE_BY_STEPS);
     List.of(made.before(), made.beside(), made.after(), job.get(Keys.TYPED_NAMES))
-        .forEach(texts -> packTexts(texts, to));
+        .forEach(to::names);
     for (Setting<?> row : Keys.TABLE.rows()) {
       if (row.isOnNodes()) {
-        packTexts(absolute.texts(row), to);
+        to.names(absolute.texts(row));
       }
     }
   }
@@ -137,7 +133,7 @@ record TaskOrder(Settings job, List<Input> inputs, @Nullable Terms terms) {
     Settings job = Settings.DEFAULTS;
     for (Setting<Map<String, String>> table : CARRIED) {
       Map<String, String> values = new TreeMap<>();
-      list(from, from::text).forEach(name -> values.put(name, carried(table, name, environment)));
+      from.names().forEach(name -> values.put(name, carried(table, name, environment)));
       job = job.with(table, values);
     }
     Map<String, Location> fromFolders = new TreeMap<>();
@@ -147,16 +143,13 @@ record TaskOrder(Settings job, List<Input> inputs, @Nullable Terms terms) {
                 fromFolders.put(
                     step, Settings.DEFAULTS.withTexts(Keys.SRC, List.of(folder)).get(Keys.SRC)));
     job = job.with(Keys.FROM_FOLDERS, fromFolders).with(Keys.DIRECTORY, Optional.of(directory));
-    job = job.with(Keys.PIPELINE_FOLDERS, list(from, () -> Names.path(from.text())));
+    job = job.with(Keys.PIPELINE_FOLDERS, from.list(() -> Names.path(from.text())));
     job =
-        job.with(
-                Keys.MADE_BY_STEPS,
-                new MadeBySteps(
-                    list(from, from::text), list(from, from::text), list(from, from::text)))
-            .with(Keys.TYPED_NAMES, list(from, from::text));
+        job.with(Keys.MADE_BY_STEPS, new MadeBySteps(from.names(), from.names(), from.names()))
+            .with(Keys.TYPED_NAMES, from.names());
     for (Setting<?> row : Keys.TABLE.rows()) {
       if (row.isOnNodes()) {
-        job = job.withTexts(row, list(from, from::text));
+        job = job.withTexts(row, from.names());
       }
     }
     return job.with(Keys.JOBS, job.get(Keys.CPUS).orElse(1)).with(Keys.RETRIES, 0).checked();
@@ -178,11 +171,6 @@ record TaskOrder(Settings job, List<Input> inputs, @Nullable Terms terms) {
     return Names.decode(bytes, 0, bytes.length);
   }
 
-  private static void packTexts(Collection<String> texts, Packer to) {
-    to.count(texts.size());
-    texts.forEach(to::text);
-  }
-
   static void packInput(Input input, Packer to) {
     to.text(input.path()).text(input.variant()).truth(input.isListed());
     RemoteReading.packStamp(input.stamp(), to);
@@ -191,10 +179,8 @@ record TaskOrder(Settings job, List<Input> inputs, @Nullable Terms terms) {
       case Input.FileWithCompanions file ->
           packMembers(file.members(), to.count(FILE_WITH_COMPANIONS));
       case Input.WholeFolder folder -> packMembers(folder.members(), to.count(WHOLE_FOLDER));
-      case Input.Group group -> {
-        to.count(GROUP).count(group.count());
-        group.group().forEach(member -> packInput(member, to));
-      }
+      case Input.Group group ->
+          to.count(GROUP).list(group.group(), member -> packInput(member, to));
       case Input.Row row -> to.count(ROW).word(row.modified());
       case Input.Broken broken -> to.count(BROKEN).text(broken.problem());
     }
@@ -219,7 +205,7 @@ record TaskOrder(Settings job, List<Input> inputs, @Nullable Terms terms) {
               stamp,
               seenAt,
               origin,
-              list(from, () -> unpackInput(from, seenAt)),
+              from.list(() -> unpackInput(from, seenAt)),
               null);
       case ROW -> new Input.Row(path, variant, stamp, from.word());
       default -> new Input.Broken(path, variant, from.text());
@@ -227,15 +213,14 @@ record TaskOrder(Settings job, List<Input> inputs, @Nullable Terms terms) {
   }
 
   private static void packMembers(List<Input.Member> members, Packer to) {
-    to.count(members.size());
-    members.forEach(
+    to.list(
+        members,
         member -> packListed(member.listed(), to.text(member.name()).truth(member.inDigest())));
   }
 
   /** The node stamps the members itself. */
   private static List<Input.Member> unpackMembers(Unpacker from) {
-    return list(
-        from,
+    return from.list(
         () ->
             new Input.Member(
                 from.text(), Stamp.NONE, Reading.Part.Kind.FILE, from.truth(), unpackListed(from)));
@@ -244,11 +229,8 @@ record TaskOrder(Settings job, List<Input> inputs, @Nullable Terms terms) {
   private static void packListed(@Nullable ListedFile file, Packer to) {
     to.truth(file != null);
     if (file != null) {
-      to.text(file.name()).count(file.size()).word(file.mtime()).truth(file.digest() != null);
-      if (file.digest() != null) {
-        to.digest(file.digest());
-      }
-      to.text(file.tag());
+      to.text(file.name()).count(file.size()).word(file.mtime());
+      to.optional(file.digest(), to::digest).text(file.tag());
     }
   }
 
@@ -261,14 +243,5 @@ record TaskOrder(Settings job, List<Input> inputs, @Nullable Terms terms) {
             from.truth() ? from.digest() : null,
             from.text())
         : null;
-  }
-
-  /** Reads a count, and then so many elements. */
-  private static <T> List<T> list(Unpacker from, Supplier<T> element) {
-    List<T> elements = new ArrayList<>();
-    for (int left = from.smallCount(); left > 0; left--) {
-      elements.add(element.get());
-    }
-    return elements;
   }
 }

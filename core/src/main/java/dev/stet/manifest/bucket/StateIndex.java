@@ -6,7 +6,6 @@ import dev.stet.manifest.Packer;
 import dev.stet.manifest.Unpacker;
 import dev.stet.report.RunInProgress;
 import java.time.Instant;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -57,11 +56,9 @@ record StateIndex(
               : null;
       Map<String, List<FilePiece>> files = new TreeMap<>();
       for (int left = from.smallCount(); left > 0; left--) {
-        List<FilePiece> pieces = new ArrayList<>();
         String name = from.text();
-        for (int more = from.smallCount(); more > 0; more--) {
-          pieces.add(new FilePiece(from.text(), from.text(), from.count()));
-        }
+        List<FilePiece> pieces =
+            from.list(() -> new FilePiece(from.text(), from.text(), from.count()));
         if (!Names.normalize(name).equals(name) || Names.isWithin(name, "..")) {
           throw damaged(address);
         }
@@ -74,16 +71,13 @@ record StateIndex(
   }
 
   byte[] encode() {
-    Packer to = new Packer().text(FORMAT).text(run).count(writes).truth(holder != null);
-    if (holder != null) {
-      to.text(holder.holder()).word(holder.since().toEpochMilli());
-    }
+    Packer to = new Packer().text(FORMAT).text(run).count(writes);
+    to.optional(holder, held -> to.text(held.holder()).word(held.since().toEpochMilli()));
     to.count(files.size());
     files.forEach(
-        (name, pieces) -> {
-          to.text(name).count(pieces.size());
-          pieces.forEach(piece -> to.text(piece.name).text(piece.tag).count(piece.length));
-        });
+        (name, pieces) ->
+            to.text(name)
+                .list(pieces, piece -> to.text(piece.name).text(piece.tag).count(piece.length)));
     return to.take();
   }
 
