@@ -34,6 +34,6 @@ public final class FileNames {
 
   /** The name that stands for these bytes. */
   public static String decode(byte[] bytes) {
-    return Names.decode(bytes, 0, bytes.length);
+    return Names.decode(bytes);
   }
 }

@@ -2,6 +2,7 @@ package dev.stet.apply;
 
 import dev.stet.cache.EarlierResults;
 import dev.stet.files.Causes;
+import dev.stet.files.IoConsumer;
 import dev.stet.manifest.Entry;
 import dev.stet.manifest.Manifest;
 import dev.stet.process.Cancellation;
@@ -38,13 +39,8 @@ public record Cleaner(
   /** Removing needs the lock. */
   public List<KeptOutput> clean(boolean remove, Cancellation cancellation)
       throws IOException, InterruptedException {
-    List<Entry> kept = new ArrayList<>();
-    manifest.forEach(
-        entry -> {
-          if (entry.status() == Entry.Status.KEPT && destination.hasOutputs()) {
-            kept.add(entry);
-          }
-        });
+    List<Entry> kept =
+        manifest.select(entry -> entry.status() == Entry.Status.KEPT && destination.hasOutputs());
     Set<String> inUse = kept.isEmpty() ? Set.of() : namesInUse(kept);
     Publisher publisher = destination.publisher();
     List<KeptOutput> listed = new ArrayList<>();
@@ -120,7 +116,7 @@ public record Cleaner(
             .map(Output::name)
             .collect(Collectors.toSet());
     Set<String> inUse = new HashSet<>();
-    Consumer<Entry> note =
+    IoConsumer<Entry> note =
         entry -> {
           if (entry.status() != Entry.Status.KEPT) {
             entry.outputs().stream().map(Output::name).filter(names::contains).forEach(inUse::add);

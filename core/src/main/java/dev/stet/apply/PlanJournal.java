@@ -1,5 +1,7 @@
 package dev.stet.apply;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.stet.dependency.DependencySet;
 import dev.stet.manifest.Entry;
 import dev.stet.manifest.JobRecord;
@@ -12,7 +14,6 @@ import dev.stet.recipe.Recipe;
 import dev.stet.report.Reason;
 import dev.stet.store.ItemKey;
 import java.io.IOException;
-import java.util.ArrayList;
 import java.util.List;
 
 /**
@@ -23,17 +24,14 @@ public final class PlanJournal {
 
   /** Journals {@code --force} for a step that cannot be surveyed until earlier ones have run. */
   public static void markForced(Manifest manifest, InputScope scope) throws IOException {
-    List<Entry> forced = new ArrayList<>();
-    manifest.forEach(
-        entry -> {
-          if (entry.made() != null
-              && scope.selects(entry)
-              && scope.selection().isWithinLimit(ItemKey.path(entry.key()))) {
-            forced.add(entry.marked(true, entry.made().recipe()));
-          }
-        });
+    List<Entry> forced =
+        manifest.select(
+            entry ->
+                entry.made() != null
+                    && scope.selects(entry)
+                    && scope.selection().isWithinLimit(ItemKey.path(entry.key())));
     for (Entry entry : forced) {
-      manifest.put(entry);
+      manifest.put(entry.marked(true, requireNonNull(entry.made()).recipe()));
     }
     manifest.sync();
   }

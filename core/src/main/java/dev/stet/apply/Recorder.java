@@ -200,18 +200,10 @@ public final class Recorder {
 
   /** Forgets the outputs that an earlier run deleted, so that their records do not pile up. */
   void forgetDeleted() throws IOException {
-    List<String> keys = new ArrayList<>();
-    manifest.forEach(
-        entry -> {
-          if (entry.status() == Entry.Status.KEPT
-              && entry.outputs().stream()
-                  .map(Output::name)
-                  .noneMatch(replacement.destination()::exists)) {
-            keys.add(entry.key());
-          }
-        });
-    for (String key : keys) {
-      manifest.remove(key);
+    for (Entry kept : manifest.select(entry -> entry.status() == Entry.Status.KEPT)) {
+      if (kept.outputs().stream().map(Output::name).noneMatch(replacement.destination()::exists)) {
+        manifest.remove(kept.key());
+      }
     }
   }
 

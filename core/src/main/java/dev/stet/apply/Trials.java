@@ -5,7 +5,7 @@ import static java.util.Objects.requireNonNullElse;
 import dev.stet.dependency.RecipeDependencies;
 import dev.stet.execute.Executor;
 import dev.stet.execute.Outcome;
-import dev.stet.files.Readers;
+import dev.stet.files.Faults;
 import dev.stet.plan.DueItem;
 import dev.stet.plan.Durations;
 import dev.stet.plan.Reporter;
@@ -145,7 +145,7 @@ public record Trials(
     if (stop instanceof RecipeDependencies.Changed) {
       reporter.problem(String.valueOf(stop.getMessage()));
     } else {
-      Readers.rethrow(stop);
+      Faults.rethrow(stop);
     }
     return stop == null ? outcomes : Map.of();
   }

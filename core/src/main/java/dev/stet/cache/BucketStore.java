@@ -1,5 +1,6 @@
 package dev.stet.cache;
 
+import dev.stet.files.IoConsumer;
 import dev.stet.files.Names;
 import dev.stet.settings.Location;
 import dev.stet.settings.Settings;
@@ -63,7 +64,7 @@ record BucketStore(Buckets buckets, Location.Bucket place, Settings job) impleme
 
   /** One listing takes far fewer requests than one for each shard. */
   @Override
-  public void forEachShard(ShardVisitor visitor) throws IOException {
+  public void forEachShard(IoConsumer<List<ListedFile>> visitor) throws IOException {
     Map<String, List<ListedFile>> shards = new ConcurrentHashMap<>();
     buckets
         .folder(place, job)
@@ -76,7 +77,7 @@ record BucketStore(Buckets buckets, Location.Bucket place, Settings job) impleme
                         _ -> Collections.synchronizedList(new ArrayList<>()))
                     .add(file.named(Names.name(file.name()))));
     for (List<ListedFile> files : shards.values()) {
-      visitor.visit(files);
+      visitor.accept(files);
     }
   }
 

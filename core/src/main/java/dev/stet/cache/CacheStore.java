@@ -1,5 +1,6 @@
 package dev.stet.cache;
 
+import dev.stet.files.IoConsumer;
 import dev.stet.store.ListedFile;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -16,12 +17,6 @@ interface CacheStore {
 
   /** The length of the id with which the name of each file starts. */
   int ID_CHARS = 32;
-
-  /** Takes all files whose names start with the same two characters. */
-  @FunctionalInterface
-  interface ShardVisitor {
-    void visit(List<ListedFile> files) throws IOException;
-  }
 
   /** Where a file lies below the cache's top. Shards keep each folder short. */
   static String pathOf(String name) {
@@ -58,5 +53,6 @@ interface CacheStore {
   /** A file that is not there is no fault. */
   void delete(String name) throws IOException;
 
-  void forEachShard(ShardVisitor visitor) throws IOException;
+  /** Passes on together all files whose names start with the same two characters. */
+  void forEachShard(IoConsumer<List<ListedFile>> visitor) throws IOException;
 }

@@ -243,6 +243,6 @@ public final class EarlierResults {
   }
 
   static String idOfStep(PrivateCache cache, Settings job) {
-    return Ids.hex(Ids.of(List.of(cache.nameOfOut(job)))).substring(0, STEP_CHARS);
+    return Ids.hexOf(cache.nameOfOut(job)).substring(0, STEP_CHARS);
   }
 }

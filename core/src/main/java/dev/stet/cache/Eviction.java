@@ -19,7 +19,6 @@ import java.util.Map;
 import java.util.NavigableMap;
 import java.util.Set;
 import java.util.TreeMap;
-import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.TimeUnit;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
@@ -87,7 +86,7 @@ final class Eviction {
 
   /** A name for a file that is still being written. */
   static String draftOf(String name) {
-    return name + "." + Ids.hex(ThreadLocalRandom.current().nextLong()) + DRAFT;
+    return name + "." + Ids.randomHex() + DRAFT;
   }
 
   synchronized void noteAdded(long size) {

@@ -8,10 +8,11 @@ import static java.nio.file.StandardOpenOption.WRITE;
 import static java.util.Objects.requireNonNull;
 
 import dev.stet.files.Folder;
+import dev.stet.files.IoConsumer;
 import dev.stet.files.Names;
+import dev.stet.files.RealPaths;
 import dev.stet.files.Trees;
 import dev.stet.fingerprint.Stat;
-import dev.stet.store.JobFolders;
 import dev.stet.store.ListedFile;
 import java.io.IOException;
 import java.nio.ByteBuffer;
@@ -42,12 +43,6 @@ import org.jspecify.annotations.Nullable;
 final class FolderStore implements CacheStore {
   private static final int SET_GID = 02000;
   private static final long MOST_SPARED_BYTES = 1L << 30;
-
-  /** Makes a file at a path. */
-  @FunctionalInterface
-  private interface Maker {
-    void make(Path file) throws IOException;
-  }
 
   private final Path top;
   private final Supplier<String> rights;
@@ -154,7 +149,7 @@ final class FolderStore implements CacheStore {
   void create() throws IOException {
     Set<PosixFilePermission> allowed = PosixFilePermissions.fromString(rights.get());
     for (Path out : outs) {
-      for (Path each = JobFolders.real(JobFolders.nearestExisting(out));
+      for (Path each = RealPaths.of(RealPaths.nearestExisting(out));
           each != null;
           each = each.getParent()) {
         int mode = Stat.of(each).mode();
@@ -192,7 +187,7 @@ final class FolderStore implements CacheStore {
   }
 
   @Override
-  public void forEachShard(ShardVisitor visitor) throws IOException {
+  public void forEachShard(IoConsumer<List<ListedFile>> visitor) throws IOException {
     Path all = top.resolve(FORMAT);
     for (Path shard : Stat.orNull(all) == null ? List.<Path>of() : Trees.list(all)) {
       if (Names.last(shard).length() == 2 && Files.isDirectory(shard, NOFOLLOW_LINKS)) {
@@ -204,7 +199,7 @@ final class FolderStore implements CacheStore {
             files.add(new ListedFile(name, stat.stamp().size(), stat.stamp().mtime(), null, ""));
           }
         }
-        visitor.visit(files);
+        visitor.accept(files);
       }
     }
   }
@@ -224,11 +219,11 @@ final class FolderStore implements CacheStore {
   }
 
   /** Those who may only read the cache cannot read a file whose own {@code mode} keeps them out. */
-  private void publish(String name, int mode, Maker maker) throws IOException {
+  private void publish(String name, int mode, IoConsumer<Path> maker) throws IOException {
     makeShard(name);
     Path draft = locate(Eviction.draftOf(name));
     try {
-      maker.make(draft);
+      maker.accept(draft);
       setMode(draft, 0600 | (topMode & 0444 & (mode | topMode << 1)));
       Files.move(draft, locate(name), ATOMIC_MOVE);
     } catch (IOException e) {

@@ -5,6 +5,7 @@ import static java.nio.file.StandardOpenOption.WRITE;
 
 import dev.stet.files.Ids;
 import dev.stet.files.Names;
+import dev.stet.files.RealPaths;
 import dev.stet.job.OnDelete;
 import dev.stet.manifest.Entry;
 import dev.stet.manifest.Manifest;
@@ -12,7 +13,6 @@ import dev.stet.manifest.Packer;
 import dev.stet.settings.Keys;
 import dev.stet.settings.Settings;
 import dev.stet.steps.Step;
-import dev.stet.store.JobFolders;
 import dev.stet.store.ListedFile;
 import java.io.IOException;
 import java.nio.ByteBuffer;
@@ -172,6 +172,6 @@ final class GoneInputs {
   }
 
   private static long idOf(Path file) {
-    return Ids.of(List.of(Names.whole(JobFolders.realOrAsGiven(file))));
+    return Ids.of(List.of(Names.whole(RealPaths.orAsGiven(file))));
   }
 }

@@ -85,7 +85,7 @@ public final class PrivateCache {
     directory = shared.directory();
     String address = shared.get(Keys.STATE_ADDRESS);
     String state = address.isEmpty() ? CacheKeys.nameInProject(job.state(), directory) : address;
-    folder = directory.resolve(JobFolders.PRIVATE_CACHES).resolve(Ids.hex(Ids.of(List.of(state))));
+    folder = directory.resolve(JobFolders.PRIVATE_CACHES).resolve(Ids.hexOf(state));
     store =
         new FolderStore(
             folder,

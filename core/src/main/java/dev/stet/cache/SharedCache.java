@@ -5,6 +5,8 @@ import static java.util.Objects.requireNonNull;
 import dev.stet.dependency.Dependency;
 import dev.stet.dependency.ResultOrigin;
 import dev.stet.files.Causes;
+import dev.stet.files.Faults;
+import dev.stet.files.IoRunnable;
 import dev.stet.files.Readers;
 import dev.stet.fingerprint.ChangedWhileReadException;
 import dev.stet.fingerprint.Digest;
@@ -52,12 +54,6 @@ final class SharedCache implements AutoCloseable {
 
   /** One damaged file should not end the storing, and a refused right should. */
   private static final int MOST_FAILED_WRITES = 10;
-
-  /** Something that is written to the cache. */
-  @FunctionalInterface
-  private interface Write {
-    void run() throws IOException;
-  }
 
   final CacheRecords records;
 
@@ -180,7 +176,7 @@ final class SharedCache implements AutoCloseable {
   /** Waits until all results so far are in the cache. */
   void awaitWrites() throws IOException, InterruptedException {
     for (Future<?> write = writes.poll(); write != null; write = writes.poll()) {
-      Readers.await(write);
+      Faults.await(write);
     }
   }
 
@@ -257,12 +253,12 @@ final class SharedCache implements AutoCloseable {
     }
   }
 
-  private void later(Write write) {
+  private void later(IoRunnable write) {
     isUsed = true;
     writes.add(threads.submit(Executors.callable(() -> attempt(write))));
   }
 
-  private void attempt(Write write) {
+  private void attempt(IoRunnable write) {
     try {
       if (!isUnreachable && failedWrites.get() < MOST_FAILED_WRITES) {
         write.run();

@@ -196,14 +196,12 @@ public final class CachedFacts {
   private boolean spellsOut(ResultOrigin origin, List<Dependency> facts, Input input) {
     CountedVariables variables = job.variables;
     List<String> small =
-        (input.isGroup() ? input.group() : List.of(input))
-            .stream()
-                .filter(
-                    each ->
-                        !each.folder() && each.stamp().size() <= CountedVariables.LARGEST_SCRIPT)
-                .map(each -> paths.inSrc(each.path()))
-                .filter(path -> files.stat(path) != null)
-                .toList();
+        input.inputs().stream()
+            .filter(
+                each -> !each.folder() && each.stamp().size() <= CountedVariables.LARGEST_SCRIPT)
+            .map(each -> paths.inSrc(each.path()))
+            .filter(path -> files.stat(path) != null)
+            .toList();
     for (String place : List.of(ResultOrigin.JOB, ResultOrigin.SRC)) {
       for (String word :
           origin.differs(here, place) ? origin.spellingsOf(place) : List.<String>of()) {

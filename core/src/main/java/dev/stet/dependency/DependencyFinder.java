@@ -1,11 +1,11 @@
 package dev.stet.dependency;
 
 import dev.stet.files.Names;
+import dev.stet.files.RealPaths;
 import dev.stet.fingerprint.Stat;
 import dev.stet.recipe.NamedFiles;
 import dev.stet.settings.Keys;
 import dev.stet.store.Input;
-import dev.stet.store.JobFolders;
 import dev.stet.store.Reading;
 import dev.stet.store.Upstream;
 import java.io.IOException;
@@ -383,7 +383,7 @@ public final class DependencyFinder {
         newFile = newFile == null ? probe.stampNewFile() : newFile;
         // A file that went meanwhile has left its trace in the times of the folder above it.
         if (mayBeNewer(
-            absent ? Names.whole(JobFolders.nearestExisting(paths.locate(path))) : path, newFile)) {
+            absent ? Names.whole(RealPaths.nearestExisting(paths.locate(path))) : path, newFile)) {
           analysis.voidFor(like.name());
         }
       }

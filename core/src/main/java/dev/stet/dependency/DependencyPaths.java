@@ -1,6 +1,7 @@
 package dev.stet.dependency;
 
 import dev.stet.files.Names;
+import dev.stet.files.RealPaths;
 import dev.stet.files.Trees;
 import dev.stet.recipe.Environment;
 import dev.stet.settings.Keys;
@@ -86,18 +87,18 @@ public final class DependencyPaths {
     this.made = made;
     this.temporary = temporary;
     this.excluded = excluded;
-    directory = JobFolders.real(settings.directory());
+    directory = RealPaths.of(settings.directory());
     job = Names.whole(directory);
-    src = Names.whole(JobFolders.real(folders.src()));
+    src = RealPaths.nameOf(folders.src());
     srcIsAbsolute = settings.get(Keys.SRC).path().isAbsolute();
-    out = folders.out() == null ? null : Names.whole(JobFolders.real(folders.out()));
+    out = folders.out() == null ? null : RealPaths.nameOf(folders.out());
     Map<String, Location> earlier = settings.get(Keys.FROM_FOLDERS);
     if (earlier.size() > 1) {
       earlier.forEach((step, folder) -> sources.put(step + "/", real(Names.whole(folder.path()))));
     } else {
       sources.put("", src);
     }
-    String state = Names.whole(JobFolders.real(folders.state()));
+    String state = RealPaths.nameOf(folders.state());
     if (!Names.isWithin(job, state) && !Names.isWithin(src, state)) {
       stets.add(state);
     }
@@ -124,7 +125,7 @@ public final class DependencyPaths {
   /** Where a path leads, or would lead if its last parts existed. */
   String real(String path) {
     try {
-      return Names.whole(JobFolders.real(Names.resolve(directory, path)));
+      return RealPaths.nameOf(Names.resolve(directory, path));
     } catch (IOException _) {
       return tidy(absolute(path));
     }

@@ -53,7 +53,7 @@ final class OwnPaths implements Predicate<String> {
     if (output != null && madeInPlace.isEmpty()) {
       trees.add(DependencyPaths.tidy(output));
     }
-    for (Input each : input.isGroup() ? input.group() : List.of(input)) {
+    for (Input each : input.inputs()) {
       if (each instanceof Input.Row) {
         continue;
       }

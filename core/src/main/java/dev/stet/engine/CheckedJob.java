@@ -1,6 +1,7 @@
 package dev.stet.engine;
 
 import dev.stet.files.Names;
+import dev.stet.files.RealPaths;
 import dev.stet.job.StetException;
 import dev.stet.process.Programs;
 import dev.stet.process.Shell;
@@ -38,7 +39,7 @@ public record CheckedJob(
     if (JobFolders.isOneFile(job)) {
       selection = selection.ofOneFile(Names.last(job.src()));
     } else if (job.readsFolder() && !made.isEmpty()) {
-      String src = Names.whole(JobFolders.real(folders.src()));
+      String src = RealPaths.nameOf(folders.src());
       selection = selection.without(path -> made.isNoInput(src + "/" + path, src));
     }
     Path jobFile = job.get(Keys.JOB_FILE).orElse(null);
@@ -71,7 +72,7 @@ public record CheckedJob(
     if (made.isEmpty()) {
       return templates.companions();
     }
-    String src = Names.whole(JobFolders.real(folders.src())) + "/";
+    String src = RealPaths.nameOf(folders.src()) + "/";
     return templates
         .companions()
         .without(

@@ -272,8 +272,7 @@ final class OpenJob implements AutoCloseable {
   /** Finds out which of these items the cache serves. */
   void lookUp(List<DueItem> items) throws IOException, InterruptedException {
     if (!items.isEmpty()) {
-      Cancellation.Task asking = () -> cache().lookUp(items);
-      cancellation.interruptibly(asking.withResult());
+      cancellation.run(() -> cache().lookUp(items));
     }
   }
 
@@ -387,8 +386,7 @@ final class OpenJob implements AutoCloseable {
       throws IOException, InterruptedException {
     if (cache != null) {
       // The line may move or change the outputs.
-      Cancellation.Task storing = cache::awaitStored;
-      cancellation.interruptibly(storing.withResult());
+      cancellation.run(cache::awaitStored);
     }
     new After(
             job,

@@ -5,8 +5,8 @@ import static java.util.Objects.requireNonNull;
 import dev.stet.cache.Caches;
 import dev.stet.dependency.SharedFiles;
 import dev.stet.execute.Slots;
+import dev.stet.files.Faults;
 import dev.stet.files.Names;
-import dev.stet.files.Readers;
 import dev.stet.files.Trees;
 import dev.stet.inspect.Explainer;
 import dev.stet.plan.RunOptions;
@@ -15,7 +15,6 @@ import dev.stet.report.Explanation;
 import dev.stet.report.Listener;
 import dev.stet.report.Plan;
 import dev.stet.settings.Keys;
-import dev.stet.settings.Location;
 import dev.stet.settings.Settings;
 import dev.stet.steps.PipelineState;
 import dev.stet.steps.PipelineSteps;
@@ -118,8 +117,7 @@ final class OpenPipeline implements Closeable {
     } finally {
       caches.finishPrivate(reporter.summary(), reachedEnd);
       if (!cancellation.isCancelled()) {
-        Cancellation.Task storing = caches::finishShared;
-        cancellation.interruptibly(storing.withResult());
+        cancellation.run(caches::finishShared);
       }
     }
   }
@@ -134,7 +132,7 @@ final class OpenPipeline implements Closeable {
       return null;
     }
     plan.run();
-    return Readers.await(plan);
+    return Faults.await(plan);
   }
 
   private Plan planOf(String step) throws IOException, InterruptedException {
@@ -147,10 +145,7 @@ final class OpenPipeline implements Closeable {
 
   /** Explains a path in the step that makes it, or else in the first that knows it. */
   Optional<Explanation> explain(Path given) throws IOException, InterruptedException {
-    Path path =
-        Location.of(given) instanceof Location.Bucket bucket
-            ? bucket.resolveIn(operation.steps().shared().directory())
-            : given;
+    Path path = operation.resolveBucket(given);
     openSteps();
     Optional<Explanation> unselected = Optional.empty();
     Comparator<Step> likeliestFirst =

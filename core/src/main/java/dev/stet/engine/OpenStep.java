@@ -91,8 +91,7 @@ abstract sealed class OpenStep implements Closeable permits FileStep, RecordStep
     try (OpenStep _ = this) {
       if (!planned) {
         // A step that it needs may change its recipe, so not even its survey could come earlier.
-        Cancellation.Task wait = this::awaitEarlierSteps;
-        cancellation.interruptibly(wait.withResult());
+        cancellation.run(this::awaitEarlierSteps);
         reports.time(this::planLate);
       }
       reports.time(this::work);

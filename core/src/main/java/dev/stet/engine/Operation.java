@@ -3,9 +3,9 @@ package dev.stet.engine;
 import static java.util.Objects.requireNonNull;
 
 import dev.stet.files.Causes;
+import dev.stet.files.Faults;
 import dev.stet.files.Ids;
 import dev.stet.files.Names;
-import dev.stet.files.Readers;
 import dev.stet.job.StetException;
 import dev.stet.manifest.LiveFolder;
 import dev.stet.manifest.Lock;
@@ -31,7 +31,6 @@ import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Instant;
-import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.FutureTask;
@@ -146,7 +145,7 @@ public final class Operation {
             : shared
                 .directory()
                 .resolve(JobFolders.OWN_FOLDER)
-                .resolve("live-" + Ids.hex(Ids.of(List.of(address))) + ".tmp"));
+                .resolve("live-" + Ids.hexOf(address) + ".tmp"));
   }
 
   /** Gives an address in a bucket the form that the job's own folders have. */
@@ -244,6 +243,6 @@ public final class Operation {
               + ", and run again.",
           e);
     }
-    return Readers.unchecked(cause);
+    return Faults.unchecked(cause);
   }
 }

@@ -8,7 +8,7 @@ import dev.stet.apply.Recorder;
 import dev.stet.dependency.RecipeDependencies;
 import dev.stet.execute.Executor;
 import dev.stet.execute.Outcome;
-import dev.stet.files.Readers;
+import dev.stet.files.Faults;
 import dev.stet.job.StetException;
 import dev.stet.manifest.Entry;
 import dev.stet.plan.DueItem;
@@ -469,7 +469,7 @@ final class Scheduler {
     if (stop instanceof RecipeDependencies.Changed) {
       giveUpRecipe(stop);
     } else {
-      Readers.rethrow(stop);
+      Faults.rethrow(stop);
     }
     if (step.job().recorder().sawFullDisk() && staging.isFull()) {
       throw step.job().fullDisk();

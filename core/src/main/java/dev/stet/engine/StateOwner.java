@@ -3,6 +3,7 @@ package dev.stet.engine;
 import static java.util.Objects.requireNonNull;
 
 import dev.stet.files.Names;
+import dev.stet.files.RealPaths;
 import dev.stet.job.StetException;
 import dev.stet.manifest.Entry;
 import dev.stet.manifest.JobRecord;
@@ -26,9 +27,9 @@ final class StateOwner {
 
   StateOwner(Settings job) throws IOException {
     this.job = job;
-    state = JobFolders.real(job.state());
+    state = RealPaths.of(job.state());
     Path directory =
-        JobFolders.real(job.get(Keys.JOB_FILE).map(Path::getParent).orElse(job.directory()));
+        RealPaths.of(job.get(Keys.JOB_FILE).map(Path::getParent).orElse(job.directory()));
     self =
         new JobRecord.Owner(
             job.get(Keys.STATE_ADDRESS).isEmpty()
@@ -99,8 +100,8 @@ final class StateOwner {
     if (!(given instanceof Location.Folder)) {
       return given == null ? List.of() : List.of(given.text());
     }
-    Path out = JobFolders.real(job.out().orElseThrow());
-    Path start = job.get(Keys.STATE_ADDRESS).isEmpty() ? state : JobFolders.real(job.directory());
+    Path out = RealPaths.of(job.out().orElseThrow());
+    Path start = job.get(Keys.STATE_ADDRESS).isEmpty() ? state : RealPaths.of(job.directory());
     return List.of(Names.whole(out), relativeName(start, out));
   }
 

@@ -1,6 +1,6 @@
 package dev.stet.engine;
 
-import dev.stet.files.Readers;
+import dev.stet.files.Faults;
 import dev.stet.process.Cancellation;
 import java.io.IOException;
 import java.util.List;
@@ -21,7 +21,7 @@ record StepThread(Thread thread, FutureTask<Boolean> result) {
     }
     cancellation.check();
     for (StepThread each : all) {
-      Readers.await(each.result);
+      Faults.await(each.result);
     }
   }
 }

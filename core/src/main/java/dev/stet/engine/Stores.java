@@ -2,7 +2,9 @@ package dev.stet.engine;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.stet.files.IoSupplier;
 import dev.stet.files.Readers;
+import dev.stet.files.RealPaths;
 import dev.stet.fingerprint.Volume;
 import dev.stet.manifest.Manifest;
 import dev.stet.plan.ChangedOut;
@@ -65,7 +67,7 @@ final class Stores implements AutoCloseable {
   private final @Nullable ListedSource listed;
 
   /** {@code earlier} lists the inputs of a step that has {@code from}. */
-  Stores(CheckedJob checked, ListedSource.Catalogue earlier, Buckets buckets, Reporter reporter)
+  Stores(CheckedJob checked, IoSupplier<Listing> earlier, Buckets buckets, Reporter reporter)
       throws IOException {
     Settings job = checked.settings();
     JobFolders folders = checked.folders();
@@ -73,7 +75,7 @@ final class Stores implements AutoCloseable {
     Volume volume =
         job.get(Keys.SRC) instanceof Location.Bucket
             ? Volume.SHARE
-            : Volume.of(JobFolders.nearestExisting(folders.src()));
+            : Volume.of(RealPaths.nearestExisting(folders.src()));
     LongConsumer bytesRead = reporter.meter()::read;
     destination =
         job.get(Keys.OUT).orElse(null) instanceof Location.Bucket out
@@ -185,14 +187,14 @@ final class Stores implements AutoCloseable {
             ? folders
             : new JobFolders(folders.src(), out, out.resolve(address), folders.fenced());
     List<Path> innerOuts = new ArrayList<>(job.get(Keys.PIPELINE_FOLDERS));
-    Path real = out == null || innerOuts.isEmpty() ? null : JobFolders.real(out);
+    Path real = out == null || innerOuts.isEmpty() ? null : RealPaths.of(out);
     innerOuts.removeIf(other -> real == null || job.runsInPlace() || !other.startsWith(real));
     return new FolderDestination(
         named,
         innerOuts,
         outName,
         made,
-        out == null ? ofInputs : Volume.of(JobFolders.nearestExisting(out)));
+        out == null ? ofInputs : Volume.of(RealPaths.nearestExisting(out)));
   }
 
   /** The folders in buckets that hold no inputs, even if they lie in {@code src}. */

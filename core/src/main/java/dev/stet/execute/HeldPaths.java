@@ -4,10 +4,10 @@ import dev.stet.dependency.Dependency;
 import dev.stet.dependency.JobDependencies;
 import dev.stet.files.Links;
 import dev.stet.files.Names;
+import dev.stet.files.RealPaths;
 import dev.stet.settings.Keys;
 import dev.stet.settings.Location;
 import dev.stet.settings.Settings;
-import dev.stet.store.JobFolders;
 import dev.stet.store.StagedFile;
 import dev.stet.store.Staging;
 import dev.stet.store.bucket.Scratch;
@@ -40,12 +40,12 @@ public final class HeldPaths {
     this.warn = warn;
     ofJob = spellings(job.directory());
     Path out = job.localOut().orElse(job.directory());
-    if (!JobFolders.real(out).startsWith(JobFolders.real(job.directory()))) {
+    if (!RealPaths.of(out).startsWith(RealPaths.of(job.directory()))) {
       ofJob.addAll(spellings(out));
     }
     boolean srcIsApart =
         job.get(Keys.SRC) instanceof Location.Folder
-            && !JobFolders.real(job.src()).startsWith(JobFolders.real(job.directory()));
+            && !RealPaths.of(job.src()).startsWith(RealPaths.of(job.directory()));
     ofSrc = srcIsApart ? spellings(job.src()) : Set.of();
   }
 
@@ -86,7 +86,7 @@ public final class HeldPaths {
 
   private static Set<String> spellings(Path folder) throws IOException {
     Set<String> spellings = new HashSet<>();
-    for (Path each : List.of(folder.normalize(), JobFolders.real(folder))) {
+    for (Path each : List.of(folder.normalize(), RealPaths.of(folder))) {
       spellings.add(Names.whole(each));
     }
     spellings.remove("/");

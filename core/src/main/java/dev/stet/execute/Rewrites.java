@@ -7,6 +7,7 @@ import dev.stet.dependency.Access;
 import dev.stet.dependency.Coverage;
 import dev.stet.dependency.Trace;
 import dev.stet.files.Names;
+import dev.stet.files.RealPaths;
 import dev.stet.fingerprint.Digest;
 import dev.stet.fingerprint.Fingerprinter;
 import dev.stet.fingerprint.Stamp;
@@ -14,7 +15,6 @@ import dev.stet.fingerprint.Stat;
 import dev.stet.fingerprint.Volume;
 import dev.stet.store.Formats;
 import dev.stet.store.Input;
-import dev.stet.store.JobFolders;
 import dev.stet.store.Output;
 import dev.stet.store.Reading;
 import dev.stet.store.Source;
@@ -120,7 +120,7 @@ final class Rewrites {
 
   private static Map<String, Stamp> stampsOf(Input input) {
     Map<String, Stamp> stamps = new HashMap<>();
-    for (Input each : membersOf(input)) {
+    for (Input each : input.inputs()) {
       for (Input.Member member : each.allMembers()) {
         if (member.kind() != Reading.Part.Kind.EMPTY_FOLDER) {
           stamps.put(Names.normalize(each.pathOf(member)), member.stamp().withRunBit(false));
@@ -130,19 +130,14 @@ final class Rewrites {
     return stamps;
   }
 
-  private static List<Input> membersOf(Input input) {
-    return input.isGroup() ? input.group() : List.of(input);
-  }
-
   private Set<Access.Use> usesOf(Input input, Trace trace) throws IOException {
     Set<String> files = new HashSet<>();
     for (String path : filesOf(input)) {
       // A call that replaces a link acts on the link itself.
       Path file = source.locate(path);
-      files.add(Names.whole(JobFolders.real(file)));
+      files.add(RealPaths.nameOf(file));
       files.add(
-          Names.whole(
-              JobFolders.real(requireNonNull(file.getParent())).resolve(file.getFileName())));
+          Names.whole(RealPaths.of(requireNonNull(file.getParent())).resolve(file.getFileName())));
     }
     Set<Access.Use> uses = EnumSet.noneOf(Access.Use.class);
     for (Access access : trace.accesses()) {
@@ -155,8 +150,8 @@ final class Rewrites {
 
   /** Of a group, only the members that changed are copied, if their stamps tell which those are. */
   private boolean rewritesCopy(Input was, Input now) throws IOException, InterruptedException {
-    List<Input> members = membersOf(now);
-    List<Input> earlier = membersOf(was);
+    List<Input> members = now.inputs();
+    List<Input> earlier = was.inputs();
     boolean stampsTell = !now.stamp().sameStat(was.stamp());
     Path folder = staging.reserve();
     try {

@@ -5,6 +5,7 @@ import dev.stet.fingerprint.Digest;
 import java.nio.ByteBuffer;
 import java.util.HexFormat;
 import java.util.List;
+import java.util.concurrent.ThreadLocalRandom;
 
 /** Short, stable ids of texts. Recipe ids are made this way, so the method must never change. */
 public final class Ids {
@@ -28,5 +29,14 @@ public final class Ids {
 
   public static String hex(long id) {
     return HexFormat.of().toHexDigits(id);
+  }
+
+  /** The id of these texts, in a form that any name of a file can hold. */
+  public static String hexOf(String... fields) {
+    return hex(of(List.of(fields)));
+  }
+
+  public static String randomHex() {
+    return hex(ThreadLocalRandom.current().nextLong());
   }
 }

@@ -139,6 +139,10 @@ public final class Names {
     return bytes.toByteArray();
   }
 
+  public static String decode(byte[] bytes) {
+    return decode(bytes, 0, bytes.length);
+  }
+
   public static String decode(byte[] bytes, int from, int length) {
     String plain = new String(bytes, from, length, UTF_8);
     if (plain.indexOf(REPLACEMENT) < 0) {
@@ -243,7 +247,7 @@ public final class Names {
     byte[] bytes =
         URLDecoder.decode(raw.substring(0, end).replace("+", "%2B"), ISO_8859_1)
             .getBytes(ISO_8859_1);
-    return decode(bytes, 0, bytes.length);
+    return decode(bytes);
   }
 
   private static boolean isExact(String name) {

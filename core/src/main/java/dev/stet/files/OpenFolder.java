@@ -33,7 +33,7 @@ public final class OpenFolder implements AutoCloseable {
   public Stat stat(byte[] path) throws IOException {
     return calls != null && holds(path) && calls.stat(descriptor, path, prefix.length, true)
         ? Stat.lastOf(calls)
-        : top.stat(text(path));
+        : top.stat(Names.decode(path));
   }
 
   /** Whether this is a plain file, and no link, with this size and mtime. */
@@ -45,7 +45,7 @@ public final class OpenFolder implements AutoCloseable {
           && calls.mtime() == mtime;
     }
     try {
-      Stat stat = top.stat(text(path), LinkOption.NOFOLLOW_LINKS);
+      Stat stat = top.stat(Names.decode(path), LinkOption.NOFOLLOW_LINKS);
       return stat.isFile() && stat.stamp().size() == size && stat.stamp().mtime() == mtime;
     } catch (IOException _) {
       return false;
@@ -57,7 +57,7 @@ public final class OpenFolder implements AutoCloseable {
     if (calls != null && holds(path)) {
       return calls.read(descriptor, path, prefix.length, size);
     }
-    try (InputStream in = Files.newInputStream(top.locate(text(path)))) {
+    try (InputStream in = Files.newInputStream(top.locate(Names.decode(path)))) {
       byte[] content = in.readNBytes(size + 1);
       return content.length == size ? content : null;
     } catch (IOException _) {
@@ -67,10 +67,6 @@ public final class OpenFolder implements AutoCloseable {
 
   private boolean holds(byte[] path) {
     return path.length > prefix.length && Names.hasAt(path, 0, prefix);
-  }
-
-  private static String text(byte[] path) {
-    return Names.decode(path, 0, path.length);
   }
 
   @Override

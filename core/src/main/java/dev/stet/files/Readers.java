@@ -6,7 +6,6 @@ import java.io.InterruptedIOException;
 import java.io.UncheckedIOException;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CountDownLatch;
-import java.util.concurrent.ExecutionException;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
@@ -85,7 +84,7 @@ public final class Readers implements AutoCloseable {
     done.await();
     Throwable thrown = fault.get();
     if (thrown != null) {
-      throw unchecked(thrown);
+      throw Faults.unchecked(thrown);
     }
   }
 
@@ -114,48 +113,6 @@ public final class Readers implements AutoCloseable {
       Thread.currentThread().interrupt();
       throw new InterruptedIOException();
     }
-  }
-
-  /** Waits for a task, and throws here what it threw there. */
-  public static <T> T await(Future<T> task) throws IOException, InterruptedException {
-    try {
-      return task.get();
-    } catch (ExecutionException e) {
-      rethrow(e.getCause());
-      throw new IllegalStateException(e);
-    }
-  }
-
-  /** As {@link #await}. An interrupt is a failure too, and stays set. */
-  public static <T> T awaitOrFail(Future<T> task) throws IOException {
-    try {
-      return await(task);
-    } catch (InterruptedException _) {
-      Thread.currentThread().interrupt();
-      throw new InterruptedIOException();
-    }
-  }
-
-  /** Throws a fault that another thread met, unless it is null. */
-  public static void rethrow(@Nullable Throwable fault) throws IOException, InterruptedException {
-    if (fault instanceof IOException e) {
-      throw e;
-    }
-    if (fault instanceof InterruptedException e) {
-      throw e;
-    }
-    if (fault != null) {
-      throw unchecked(fault);
-    }
-  }
-
-  public static RuntimeException unchecked(Throwable thrown) {
-    return switch (thrown) {
-      case Error error -> throw error;
-      case RuntimeException exception -> exception;
-      case IOException exception -> new UncheckedIOException(exception);
-      default -> new IllegalStateException(thrown);
-    };
   }
 
   @Override

@@ -3,6 +3,7 @@ package dev.stet.inspect;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.stet.files.Names;
+import dev.stet.files.RealPaths;
 import dev.stet.manifest.Entries;
 import dev.stet.manifest.Entry;
 import dev.stet.manifest.Manifest;
@@ -13,7 +14,6 @@ import dev.stet.store.Destination;
 import dev.stet.store.Found;
 import dev.stet.store.Input;
 import dev.stet.store.ItemKey;
-import dev.stet.store.JobFolders;
 import dev.stet.store.Selection;
 import dev.stet.store.Walk;
 import java.io.IOException;
@@ -194,6 +194,6 @@ public record ItemLookup(InputScope scope, Destination destination, Manifest man
   }
 
   private static @Nullable String nameUnder(Path folder, Path given) {
-    return JobFolders.nameUnder(folder, folder.resolve(given).normalize()).orElse(null);
+    return RealPaths.nameUnder(folder, folder.resolve(given).normalize()).orElse(null);
   }
 }

@@ -10,6 +10,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.stet.files.Causes;
 import dev.stet.files.Durable;
+import dev.stet.files.IoConsumer;
 import java.io.Closeable;
 import java.io.IOException;
 import java.nio.ByteBuffer;
@@ -52,12 +53,6 @@ public final class FramedFile implements Closeable {
   /** Whole frames, and the position after them. */
   public record Frames(List<byte[]> payloads, long end) {}
 
-  /** Writes the body of a new file. */
-  @FunctionalInterface
-  public interface BodyWriter {
-    void write(FramedFile file) throws IOException;
-  }
-
   private FramedFile(Path path, FileChannel channel, int version, long generation) {
     this.path = path;
     this.channel = channel;
@@ -91,7 +86,8 @@ public final class FramedFile implements Closeable {
   }
 
   /** Replaces a file as a whole: write, sync, rename, sync the folder. */
-  public static void replace(Path path, String kind, int version, long generation, BodyWriter body)
+  public static void replace(
+      Path path, String kind, int version, long generation, IoConsumer<FramedFile> body)
       throws IOException {
     Path draft = path.resolveSibling(path.getFileName() + ".tmp");
     try {
@@ -103,7 +99,7 @@ public final class FramedFile implements Closeable {
                 .putInt(version)
                 .putLong(generation);
         file.write(0, header.putInt(headerChecksum(header)).flip());
-        body.write(file);
+        body.accept(file);
         file.sync();
       }
       Files.move(draft, path, ATOMIC_MOVE);

@@ -307,14 +307,13 @@ public final class ItemLogs {
   }
 
   private static Path oldFile(Path state, String key) {
-    return state.resolve(OLD_FOLDER).resolve(Ids.hex(Ids.of(List.of(key))) + ".log");
+    return state.resolve(OLD_FOLDER).resolve(Ids.hexOf(key) + ".log");
   }
 
   /** Such a file holds the command, a line with a form feed at its end, and the log. */
   private static Log readOld(Path file) throws IOException {
     try {
-      byte[] bytes = Files.readAllBytes(file);
-      String[] parts = Names.decode(bytes, 0, bytes.length).split("\f\n", 2);
+      String[] parts = Names.decode(Files.readAllBytes(file)).split("\f\n", 2);
       return parts.length < 2 ? Log.NONE : new Log(parts[1], parts[0], parts[1]);
     } catch (NoSuchFileException _) {
       return Log.NONE;

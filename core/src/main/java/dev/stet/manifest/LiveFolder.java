@@ -87,7 +87,7 @@ public record LiveFolder(Path folder) {
 
   /** Starts the log of a command's items, and returns the file to add its text to. */
   public Path startLog(String step, List<String> keys, byte[] recap) throws IOException {
-    Path file = folder.resolve(idOf(step) + "-" + Ids.hex(Ids.of(keys)) + LOG);
+    Path file = folder.resolve(Ids.hexOf(step) + "-" + Ids.hex(Ids.of(keys)) + LOG);
     byte[] head =
         new Packer().names(keys).word(System.currentTimeMillis()).count(recap.length).take();
     replace(
@@ -103,7 +103,7 @@ public record LiveFolder(Path folder) {
   /** Opens the newest log of an item, or returns null. A batch that was split has several. */
   public @Nullable OpenLog openLog(String step, String key) throws IOException {
     OpenLog newest = null;
-    String start = idOf(step);
+    String start = Ids.hexOf(step);
     for (Path file : files()) {
       String name = Names.last(file);
       OpenLog log = name.startsWith(start) && name.endsWith(LOG) ? open(file, key) : null;
@@ -148,9 +148,5 @@ public record LiveFolder(Path folder) {
   private static void replace(Path file, byte[] content) throws IOException {
     Path draft = Files.write(file.resolveSibling(file.getFileName() + ".tmp"), content);
     Files.move(draft, file, StandardCopyOption.ATOMIC_MOVE);
-  }
-
-  private static String idOf(String name) {
-    return Ids.hex(Ids.of(List.of(name)));
   }
 }

@@ -5,6 +5,7 @@ import static java.nio.file.StandardCopyOption.REPLACE_EXISTING;
 
 import dev.stet.dependency.DependencySet;
 import dev.stet.files.Durable;
+import dev.stet.files.IoConsumer;
 import dev.stet.files.Names;
 import dev.stet.job.StetException;
 import dev.stet.recipe.Recipe;
@@ -13,11 +14,14 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Queue;
 import java.util.Set;
 import java.util.function.Consumer;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -193,11 +197,23 @@ public final class Manifest implements Closeable {
     return snapshot == null ? null : new SettledEntries(snapshot, changes);
   }
 
-  public void forEach(Consumer<Entry> action) throws IOException {
+  public void forEach(IoConsumer<Entry> action) throws IOException {
     Entries entries = entries();
     for (Entry entry = entries.next(); entry != null; entry = entries.next()) {
       action.accept(entry);
     }
+  }
+
+  /** The entries that pass a test, in a list that outlasts later changes. */
+  public List<Entry> select(Predicate<Entry> test) throws IOException {
+    List<Entry> selected = new ArrayList<>();
+    forEach(
+        entry -> {
+          if (test.test(entry)) {
+            selected.add(entry);
+          }
+        });
+    return selected;
   }
 
   /** Passes on the entries whose inputs have one of these sizes, and decodes few others. */

@@ -32,13 +32,7 @@ public record ChangedOut(
         || !Collections.disjoint(names, job.namesOfOut())) {
       return;
     }
-    List<Entry> recorded = new ArrayList<>();
-    manifest.forEach(
-        entry -> {
-          if (!entry.outputs().isEmpty()) {
-            recorded.add(entry);
-          }
-        });
+    List<Entry> recorded = manifest.select(entry -> !entry.outputs().isEmpty());
     Entry[] fitted = new Entry[recorded.size()];
     readers.forEach(fitted.length, 1, i -> fitted[i] = fit(recorded.get(i)));
     for (Entry entry : fitted) {

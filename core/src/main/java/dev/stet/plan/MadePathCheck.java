@@ -2,6 +2,7 @@ package dev.stet.plan;
 
 import dev.stet.files.Glob;
 import dev.stet.files.Names;
+import dev.stet.files.RealPaths;
 import dev.stet.job.StetException;
 import dev.stet.manifest.Entry;
 import dev.stet.settings.Keys;
@@ -9,7 +10,6 @@ import dev.stet.settings.Settings;
 import dev.stet.store.Destination;
 import dev.stet.store.Input;
 import dev.stet.store.ItemKey;
-import dev.stet.store.JobFolders;
 import dev.stet.store.MadeFiles;
 import dev.stet.store.MadePath;
 import java.io.IOException;
@@ -34,8 +34,8 @@ public final class MadePathCheck {
     this.scope = scope;
     this.destination = destination;
     this.claims = claims;
-    out = Names.whole(JobFolders.realOrAsGiven(destination.locate("")));
-    src = Names.whole(JobFolders.realOrAsGiven(scope.source().locate("")));
+    out = Names.whole(RealPaths.orAsGiven(destination.locate("")));
+    src = Names.whole(RealPaths.orAsGiven(scope.source().locate("")));
   }
 
   /** Begins the check of all items. It is null for a step whose paths are its own in any case. */
@@ -83,7 +83,7 @@ public final class MadePathCheck {
   }
 
   private void checkApartFromInputs(Input input, MadePath path) {
-    for (Input each : input.isGroup() ? input.group() : List.of(input)) {
+    for (Input each : input.inputs()) {
       String file = src + "/" + each.path();
       if (path.covers(file) || Names.isWithin(path.example(), file)) {
         throw StetException.invalid(

@@ -2,6 +2,7 @@ package dev.stet.plan;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.stet.files.Faults;
 import dev.stet.files.Readers;
 import dev.stet.manifest.Entry;
 import dev.stet.store.Input;
@@ -162,7 +163,7 @@ final class ParallelChecks {
   /** Takes in findings until at most so many batches are under way. */
   private void collect(int most) throws IOException, InterruptedException {
     while (underWay.size() > most) {
-      for (Finding finding : Readers.await(underWay.remove())) {
+      for (Finding finding : Faults.await(underWay.remove())) {
         note(
             finding instanceof Finding.Fresh fresh && !fresh.read() ? audit.offer(fresh) : finding);
       }

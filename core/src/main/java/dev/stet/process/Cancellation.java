@@ -61,6 +61,11 @@ public final class Cancellation {
     }
   }
 
+  /** As {@link #interruptibly}, for work without a result. */
+  public void run(Task step) throws IOException, InterruptedException {
+    interruptibly(step.withResult());
+  }
+
   public <T> T interruptibly(Interruptible<T> step) throws IOException, InterruptedException {
     synchronized (this) {
       check();

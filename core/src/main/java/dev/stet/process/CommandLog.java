@@ -92,7 +92,7 @@ final class CommandLog {
     if (new String(piece, ISO_8859_1).indexOf('\033') < 0) {
       return piece;
     }
-    String plain = COLOUR.matcher(Names.decode(piece, 0, piece.length)).replaceAll("");
+    String plain = COLOUR.matcher(Names.decode(piece)).replaceAll("");
     String masked = secrets.mask(plain);
     return masked.equals(plain) ? piece : Names.bytes(masked);
   }

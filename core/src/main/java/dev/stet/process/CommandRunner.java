@@ -65,7 +65,7 @@ record CommandRunner(
     }
     try (InputStream in = Files.newInputStream(file)) {
       byte[] bytes = in.readNBytes(MOST_BYTES_OF_READS + 1);
-      List<String> paths = parseReads(Names.decode(bytes, 0, bytes.length));
+      List<String> paths = parseReads(Names.decode(bytes));
       if (bytes.length > MOST_BYTES_OF_READS || paths.size() > AccessLog.MOST_PATHS) {
         throw new FileSystemException(
             "STET_READS",

@@ -203,7 +203,7 @@ final class ProcessFiles {
     try (InputStream in = new FileInputStream(file.toString())) {
       // The kernel gives a setting only to a first read that is long enough.
       byte[] text = in.readNBytes(Integer.MAX_VALUE);
-      return Names.decode(text, 0, text.length);
+      return Names.decode(text);
     } catch (IOException _) {
       return "";
     }

@@ -2,12 +2,12 @@ package dev.stet.process;
 
 import dev.stet.dependency.SearchPath;
 import dev.stet.files.Names;
+import dev.stet.files.RealPaths;
 import dev.stet.job.StetException;
 import dev.stet.recipe.Invocation;
 import dev.stet.recipe.Templates;
 import dev.stet.settings.Keys;
 import dev.stet.settings.Settings;
-import dev.stet.store.JobFolders;
 import java.nio.file.Files;
 import java.nio.file.Path;
 
@@ -48,7 +48,7 @@ public final class Programs {
 
   /** An earlier step may have yet to make such a file. */
   private static boolean isOfOtherStep(Settings job, Templates templates, String name) {
-    Path file = JobFolders.realOrAsGiven(Names.resolve(job.directory(), name));
+    Path file = RealPaths.orAsGiven(Names.resolve(job.directory(), name));
     return templates.made().comesFromOtherStep(file);
   }
 

@@ -5,7 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.stet.dependency.AccessLog;
 import dev.stet.dependency.Trace;
 import dev.stet.files.Causes;
-import dev.stet.files.Readers;
+import dev.stet.files.Faults;
 import dev.stet.system.Libc;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -114,7 +114,7 @@ final class Tracer {
     try {
       return CompletableFuture.supplyAsync(call, filtered).join();
     } catch (CompletionException e) {
-      throw Readers.unchecked(requireNonNull(e.getCause()));
+      throw Faults.unchecked(requireNonNull(e.getCause()));
     }
   }
 

@@ -2,12 +2,12 @@ package dev.stet.recipe;
 
 import dev.stet.files.Ids;
 import dev.stet.files.Names;
+import dev.stet.files.RealPaths;
 import dev.stet.fingerprint.Digest;
 import dev.stet.fingerprint.Stamp;
 import dev.stet.fingerprint.Stat;
 import dev.stet.settings.Keys;
 import dev.stet.settings.Settings;
-import dev.stet.store.JobFolders;
 import dev.stet.store.TemporaryOutputs;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -43,7 +43,7 @@ public record AfterLine(Settings job, String line, RecipeFiles files) {
     job.get(Keys.ENV).forEach((name, value) -> Collections.addAll(fields, name, value));
 
     for (Map.Entry<String, Path> file : new TreeMap<>(files.namedByAfter()).entrySet()) {
-      if (job.get(Keys.TEMPORARY) && isOutput(JobFolders.real(file.getValue()))) {
+      if (job.get(Keys.TEMPORARY) && isOutput(RealPaths.of(file.getValue()))) {
         // The file comes and goes, and the list of outputs covers it.
         continue;
       }
@@ -68,7 +68,7 @@ public record AfterLine(Settings job, String line, RecipeFiles files) {
   private boolean isOutput(Path file) throws IOException {
     return job.runsInPlace()
         ? files.made().isOfThisStep(Names.whole(file))
-        : file.startsWith(JobFolders.real(job.out().orElseThrow()));
+        : file.startsWith(RealPaths.of(job.out().orElseThrow()));
   }
 
   /** Whether the line reads the list in which each path ends in a NUL. */

@@ -54,7 +54,7 @@ public final class Environment {
     Map<String, String> variables = new LinkedHashMap<>();
     try {
       byte[] bytes = callersBytes();
-      for (String each : Names.decode(bytes, 0, bytes.length).split("\0", -1)) {
+      for (String each : Names.decode(bytes).split("\0", -1)) {
         int equals = each.indexOf('=');
         if (equals > 0) {
           variables.putIfAbsent(each.substring(0, equals), each.substring(equals + 1));

@@ -2,11 +2,11 @@ package dev.stet.recipe;
 
 import dev.stet.files.Glob;
 import dev.stet.files.Names;
+import dev.stet.files.RealPaths;
 import dev.stet.job.StetException;
 import dev.stet.settings.Keys;
 import dev.stet.settings.Settings;
 import dev.stet.store.ItemKey;
-import dev.stet.store.JobFolders;
 import dev.stet.store.MadePath;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -53,7 +53,7 @@ public final class Makes {
     if (templates.isEmpty()) {
       return List.of();
     }
-    String directory = Glob.escape(Names.whole(JobFolders.realOrAsGiven(job.directory())));
+    String directory = Glob.escape(Names.whole(RealPaths.orAsGiven(job.directory())));
     Map<String, String> params = new HashMap<>(job.get(Keys.PARAMS));
     params.replaceAll((_, value) -> Glob.escape(value));
     List<String> globs = new ArrayList<>();

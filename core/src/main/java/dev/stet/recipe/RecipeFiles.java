@@ -2,12 +2,12 @@ package dev.stet.recipe;
 
 import dev.stet.files.Glob;
 import dev.stet.files.Names;
+import dev.stet.files.RealPaths;
 import dev.stet.files.Trees;
 import dev.stet.settings.Keys;
 import dev.stet.settings.Settings;
 import dev.stet.store.Companions;
 import dev.stet.store.Formats;
-import dev.stet.store.JobFolders;
 import dev.stet.store.MadeFiles;
 import dev.stet.store.TemporaryOutputs;
 import java.io.IOException;
@@ -200,7 +200,7 @@ public final class RecipeFiles {
                 && rest.equals("**")
                 && !ToolFiles.covers(name)
                 && isReadable(Names.resolve(root, name));
-    Path real = JobFolders.real(root);
+    Path real = RealPaths.of(root);
     Predicate<String> enters =
         folder ->
             !Names.name(folder).equals("__pycache__")

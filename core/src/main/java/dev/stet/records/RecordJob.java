@@ -86,13 +86,11 @@ public final class RecordJob {
         tables.isEmpty()
             ? settings.get(RecordKeys.TARGET_TABLE)
             : "_stet_tables_"
-                + Ids.hex(
-                    Ids.of(
-                        List.of(
-                            source instanceof SourceQuery query
-                                ? query.address().formerName()
-                                : requireNonNull(recipe.parts().get("from")),
-                            String.join("\n", tables))));
+                + Ids.hexOf(
+                    source instanceof SourceQuery query
+                        ? query.address().formerName()
+                        : requireNonNull(recipe.parts().get("from")),
+                    String.join("\n", tables));
   }
 
   /**

@@ -3,10 +3,10 @@ package dev.stet.steps;
 import static java.util.Objects.requireNonNull;
 
 import dev.stet.files.Names;
+import dev.stet.files.RealPaths;
 import dev.stet.job.StetException;
 import dev.stet.recipe.Makes;
 import dev.stet.settings.Settings;
-import dev.stet.store.JobFolders;
 import dev.stet.store.MadePath;
 import dev.stet.store.Selection;
 import java.nio.file.Path;
@@ -104,6 +104,6 @@ final class InPlaceSteps {
   }
 
   private static String real(Path path) {
-    return Names.whole(JobFolders.realOrAsGiven(path));
+    return Names.whole(RealPaths.orAsGiven(path));
   }
 }

@@ -332,7 +332,7 @@ public final class Loans {
 
   private List<Temporaries.Item> itemsOf(Input input) {
     List<Temporaries.Item> items = new ArrayList<>();
-    for (Input each : input.isGroup() ? input.group() : List.of(input)) {
+    for (Input each : input.inputs()) {
       for (Input.Member member : sources.isEmpty() ? List.<Input.Member>of() : each.allMembers()) {
         items.addAll(itemsOf(requireNonNull(member.listed()).name()));
       }

@@ -1,9 +1,9 @@
 package dev.stet.steps;
 
 import dev.stet.files.Names;
+import dev.stet.files.RealPaths;
 import dev.stet.recipe.Makes;
 import dev.stet.settings.Settings;
-import dev.stet.store.JobFolders;
 import dev.stet.store.MadeFiles;
 import dev.stet.store.MadePath;
 import java.io.IOException;
@@ -25,7 +25,7 @@ final class MadePlaces {
   MadePlaces(StepOutputs step) {
     this.step = step;
     Settings job = step.step().settings();
-    directory = Names.whole(JobFolders.realOrAsGiven(job.directory()));
+    directory = Names.whole(RealPaths.orAsGiven(job.directory()));
     paths = MadeFiles.parse(new Makes(job).globs());
   }
 

@@ -1,12 +1,13 @@
 package dev.stet.steps;
 
 import dev.stet.dependency.OtherSteps;
+import dev.stet.files.Faults;
 import dev.stet.files.Names;
+import dev.stet.files.RealPaths;
 import dev.stet.job.OnFailure;
 import dev.stet.job.StetException;
 import dev.stet.recipe.RecipeFiles;
 import dev.stet.settings.Keys;
-import dev.stet.store.JobFolders;
 import dev.stet.store.Upstream;
 import java.io.IOException;
 import java.io.InterruptedIOException;
@@ -63,7 +64,7 @@ public final class NeededSteps implements OtherSteps {
     if (!pipeline.hasSeveralSteps() || !pipeline.followsWork()) {
       return;
     }
-    Path directory = JobFolders.real(step.settings().directory());
+    Path directory = RealPaths.of(step.settings().directory());
     for (String path : recipe.possiblePaths()) {
       pipeline
           .placesOf(step.name(), Names.whole(Names.resolve(directory, path).normalize()), true)
@@ -271,16 +272,8 @@ public final class NeededSteps implements OtherSteps {
 
   @Override
   public boolean isKept(String path) {
-    try {
-      for (PipelineState.Place place : pipeline.placesOf(step.name(), path, false)) {
-        if (place.step().ofGoneInputs().contains(place.name())) {
-          return true;
-        }
-      }
-      return false;
-    } catch (IOException e) {
-      throw new UncheckedIOException(e);
-    }
+    return pipeline.placesOf(step.name(), path, false).stream()
+        .anyMatch(place -> Faults.getUnchecked(place.step()::ofGoneInputs).contains(place.name()));
   }
 
   /** Returns null for failed work, if the step goes on with the last good outputs. */

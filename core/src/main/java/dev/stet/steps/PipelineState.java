@@ -3,11 +3,11 @@ package dev.stet.steps;
 import static java.util.Objects.requireNonNull;
 
 import dev.stet.files.Names;
+import dev.stet.files.RealPaths;
 import dev.stet.plan.PathClaims;
 import dev.stet.report.Summary;
 import dev.stet.settings.Keys;
 import dev.stet.settings.Settings;
-import dev.stet.store.JobFolders;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
@@ -85,13 +85,13 @@ public final class PipelineState {
         continue;
       }
       if (own != null) {
-        temporaryByFolder.put(Names.whole(JobFolders.real(job.out().orElseThrow())), outputs);
+        temporaryByFolder.put(RealPaths.nameOf(job.out().orElseThrow()), outputs);
       }
       if (steps.size() > 1 && job.localOut().isPresent()) {
         // A template may reach the folder through a link, as the job file does.
-        Path spelled = job.get(Keys.OUT).orElseThrow().resolveIn(JobFolders.real(job.directory()));
+        Path spelled = job.get(Keys.OUT).orElseThrow().resolveIn(RealPaths.of(job.directory()));
         byFolder.put(Names.whole(spelled.normalize()), outputs);
-        byFolder.put(Names.whole(JobFolders.real(spelled)), outputs);
+        byFolder.put(RealPaths.nameOf(spelled), outputs);
       }
     }
   }
@@ -152,10 +152,10 @@ public final class PipelineState {
 
   /** Finds the temporary steps that a path leads to, even through a link to a removed file. */
   List<Place> temporaryPlaces(String asker, Path path) {
-    Path real = JobFolders.realOrAsGiven(path);
+    Path real = RealPaths.orAsGiven(path);
     try {
       for (int i = 0; i < MOST_LINKS && Files.isSymbolicLink(real); i++) {
-        real = JobFolders.realOrAsGiven(real.resolveSibling(Files.readSymbolicLink(real)));
+        real = RealPaths.orAsGiven(real.resolveSibling(Files.readSymbolicLink(real)));
       }
     } catch (IOException e) {
       throw new UncheckedIOException(e);

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.stet.files.Ids;
 import dev.stet.files.Names;
+import dev.stet.files.RealPaths;
 import dev.stet.manifest.Entries;
 import dev.stet.manifest.Entry;
 import dev.stet.manifest.JobRecord;
@@ -116,12 +117,10 @@ public record PipelineSteps(List<Step> all, List<String> last, Settings shared) 
   /** An {@code out} in the job's folder keeps its id when the project moves. */
   private static String idOf(Location out, Settings job) {
     Path place = out.resolveIn(job.directory()).normalize();
-    return Ids.hex(
-        Ids.of(
-            List.of(
-                place.startsWith(job.directory())
-                    ? Names.under(job.directory(), place)
-                    : Names.whole(place))));
+    return Ids.hexOf(
+        place.startsWith(job.directory())
+            ? Names.under(job.directory(), place)
+            : Names.whole(place));
   }
 
   /** Whether the records in this folder are of this step's inputs and outputs. */
@@ -139,7 +138,7 @@ public record PipelineSteps(List<Step> all, List<String> last, Settings shared) 
         return false;
       }
       JobRecord.Owner owner = manifest.jobRecord().owner();
-      Path src = JobFolders.real(job.src());
+      Path src = RealPaths.of(job.src());
       // A project that has moved has the same way from its folder to its inputs.
       return owner == null
           ? Files.exists(Names.resolve(src, entry.key()))

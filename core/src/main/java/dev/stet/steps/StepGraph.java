@@ -2,6 +2,7 @@ package dev.stet.steps;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.stet.files.RealPaths;
 import dev.stet.job.Runner;
 import dev.stet.job.Spelling;
 import dev.stet.job.StetException;
@@ -9,7 +10,6 @@ import dev.stet.settings.Keys;
 import dev.stet.settings.Location;
 import dev.stet.settings.MadeBySteps;
 import dev.stet.settings.Settings;
-import dev.stet.store.JobFolders;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.BitSet;
@@ -170,7 +170,7 @@ public final class StepGraph {
     Step other =
         job.out()
             .filter(_ -> !job.runsInPlace())
-            .map(out -> byRealOut.put(JobFolders.realOrAsGiven(out), step))
+            .map(out -> byRealOut.put(RealPaths.orAsGiven(out), step))
             .orElse(null);
     if (other != null) {
       throw other.blame(
@@ -188,7 +188,7 @@ public final class StepGraph {
     if (step.isRecordJob() || !step.from().isEmpty() || !step.settings().readsFiles()) {
       return;
     }
-    for (Path each = JobFolders.realOrAsGiven(step.settings().src());
+    for (Path each = RealPaths.orAsGiven(step.settings().src());
         each != null;
         each = each.getParent()) {
       Step other = byRealOut.get(each);
@@ -247,7 +247,7 @@ public final class StepGraph {
             others.add(out);
           }
         });
-    others.add(JobFolders.realOrAsGiven(PipelineSteps.ofPipeline(shared)));
+    others.add(RealPaths.orAsGiven(PipelineSteps.ofPipeline(shared)));
     int jobs = jobsOf(step, shared);
     int beside =
         jobs >= shared.get(Keys.JOBS)

@@ -286,7 +286,7 @@ public final class StepInputs implements EarlierSteps {
     if (workFor(input) != null) {
       return true;
     }
-    for (Input each : input.isGroup() ? input.group() : List.of(input)) {
+    for (Input each : input.inputs()) {
       for (Map.Entry<StepOutputs, String> source : prefixes.entrySet()) {
         String prefix = source.getValue();
         if (each.allMembers().stream()
@@ -362,8 +362,7 @@ public final class StepInputs implements EarlierSteps {
         keys.addAll(items);
         paths.addAll(requireNonNullElse(changed.remove(key), Set.of()));
         if (known != null) {
-          (known.isGroup() ? known.group() : List.of(known))
-              .forEach(each -> seen.put(each.path(), each));
+          known.inputs().forEach(each -> seen.put(each.path(), each));
         }
       }
     }

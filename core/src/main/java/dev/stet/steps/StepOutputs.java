@@ -4,8 +4,8 @@ import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.stet.dependency.OtherSteps;
+import dev.stet.files.Faults;
 import dev.stet.files.Names;
-import dev.stet.files.Readers;
 import dev.stet.manifest.Entries;
 import dev.stet.manifest.Entry;
 import dev.stet.manifest.Manifest;
@@ -378,7 +378,7 @@ public final class StepOutputs {
 
   /** A step that cannot go on stops those after it, with the same fault. */
   void throwFault() throws IOException, InterruptedException {
-    Readers.rethrow(fault);
+    Faults.rethrow(fault);
   }
 
   /** Any work that keeps the step from being current, or null. */

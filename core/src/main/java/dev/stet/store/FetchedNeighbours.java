@@ -3,10 +3,10 @@ package dev.stet.store;
 import static java.nio.file.LinkOption.NOFOLLOW_LINKS;
 import static java.util.Objects.requireNonNull;
 
+import dev.stet.files.Faults;
 import dev.stet.files.Names;
 import dev.stet.files.Trees;
 import java.io.IOException;
-import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.FileTime;
@@ -125,11 +125,7 @@ public final class FetchedNeighbours {
 
   private synchronized Listing listing() {
     if (listing == null) {
-      try {
-        listing = source.listing();
-      } catch (IOException e) {
-        throw new UncheckedIOException(e);
-      }
+      listing = Faults.getUnchecked(source::listing);
     }
     return listing;
   }

@@ -2,9 +2,10 @@ package dev.stet.store;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.stet.files.Faults;
 import dev.stet.files.Ids;
+import dev.stet.files.IoSupplier;
 import dev.stet.files.Names;
-import dev.stet.files.Readers;
 import dev.stet.files.Trees;
 import dev.stet.fingerprint.Digest;
 import dev.stet.fingerprint.Fingerprinter;
@@ -33,11 +34,6 @@ import org.jspecify.annotations.Nullable;
  * them there.
  */
 public final class Fetcher implements AutoCloseable {
-  /** Makes the folder for the copies, when it is first needed. */
-  @FunctionalInterface
-  public interface FolderMaker {
-    Path create() throws IOException;
-  }
 
   @FunctionalInterface
   interface Transfer {
@@ -46,7 +42,7 @@ public final class Fetcher implements AutoCloseable {
 
   private record Started(Stamp stamp, Future<LocalInput> result) {}
 
-  private final FolderMaker scratch;
+  private final IoSupplier<Path> scratch;
   private volatile @Nullable Path copies;
   private final InstantSource clock;
   private final Fingerprinter fingerprinter;
@@ -54,7 +50,8 @@ public final class Fetcher implements AutoCloseable {
   private final ExecutorService threads =
       Executors.newCachedThreadPool(Thread.ofPlatform().daemon().name("stet-fetch").factory());
 
-  public Fetcher(FolderMaker scratch, InstantSource clock, LongConsumer bytesRead) {
+  /** {@code scratch} makes the folder for the copies, when it is first needed. */
+  public Fetcher(IoSupplier<Path> scratch, InstantSource clock, LongConsumer bytesRead) {
     this.scratch = scratch;
     this.clock = clock;
     fingerprinter = new Fingerprinter(Volume.SHARE, bytesRead);
@@ -68,7 +65,7 @@ public final class Fetcher implements AutoCloseable {
   LocalInput take(Input input, Transfer transfer) throws IOException {
     Started early = started.remove(input.key());
     return early != null && early.stamp.sameStat(input.stamp())
-        ? Readers.awaitOrFail(early.result)
+        ? Faults.awaitOrFail(early.result)
         : fetch(input, transfer);
   }
 
@@ -103,7 +100,7 @@ public final class Fetcher implements AutoCloseable {
    * Makes a private folder whose path is the same in each run, unless the input has one already.
    */
   Path newFolder(Input input) throws IOException {
-    String name = "row-" + Ids.hex(Ids.of(List.of(input.key())));
+    String name = "row-" + Ids.hexOf(input.key());
     try {
       return Files.createDirectory(copies().resolve(name));
     } catch (FileAlreadyExistsException _) {
@@ -128,7 +125,7 @@ public final class Fetcher implements AutoCloseable {
 
   private synchronized Path copies() throws IOException {
     if (copies == null) {
-      copies = scratch.create();
+      copies = scratch.get();
     }
     return copies;
   }

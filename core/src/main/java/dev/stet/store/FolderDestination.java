@@ -7,6 +7,7 @@ import dev.stet.files.Durable;
 import dev.stet.files.Folder;
 import dev.stet.files.Names;
 import dev.stet.files.OpenFolder;
+import dev.stet.files.RealPaths;
 import dev.stet.files.Trees;
 import dev.stet.fingerprint.Fingerprinter;
 import dev.stet.fingerprint.Stat;
@@ -93,7 +94,7 @@ public final class FolderDestination implements Destination {
     if (made.isEmpty()) {
       return false;
     }
-    String path = Names.whole(JobFolders.realOrAsGiven(locate(""))) + "/" + name;
+    String path = Names.whole(RealPaths.orAsGiven(locate(""))) + "/" + name;
     return made.isOfOtherStep(path) && !made.isOfThisStep(path);
   }
 
@@ -149,16 +150,15 @@ public final class FolderDestination implements Destination {
 
   @Override
   public @Nullable String objection(String folder) throws IOException {
-    Path real = JobFolders.real(locate(folder));
-    Path top = JobFolders.real(locate(""));
+    Path real = RealPaths.of(locate(folder));
+    Path top = RealPaths.of(locate(""));
     if (!real.startsWith(top)) {
       return "a link leads it out of "
           + (isInPlace() ? "the job's folder" : "out")
           + ", to "
           + Names.whole(real);
     }
-    if (isInPlace()
-        && Stat.of(JobFolders.nearestExisting(real)).device() != Stat.of(top).device()) {
+    if (isInPlace() && Stat.of(RealPaths.nearestExisting(real)).device() != Stat.of(top).device()) {
       return "it lies on another file system than the job's folder, so its old files could not be moved aside";
     }
     for (Path inner : innerOuts) {
@@ -166,7 +166,7 @@ public final class FolderDestination implements Destination {
         return Destination.ofAnotherStep(Names.whole(inner));
       }
     }
-    Path state = JobFolders.real(folders.state());
+    Path state = RealPaths.of(folders.state());
     return real.startsWith(top.resolve(JobFolders.OWN_FOLDER))
             || (real.startsWith(state) && state.startsWith(top))
         ? "that is where stet keeps its state"
@@ -182,7 +182,7 @@ public final class FolderDestination implements Destination {
 
   private boolean isInInnerOut(String name) {
     return innerOuts.stream()
-        .anyMatch(inner -> JobFolders.nameUnder(inner, locate(name)).isPresent());
+        .anyMatch(inner -> RealPaths.nameUnder(inner, locate(name)).isPresent());
   }
 
   @Override
@@ -281,7 +281,7 @@ public final class FolderDestination implements Destination {
       Path path = Names.resolve(folder, leaf.getKey());
       if (leaf.getValue().isLink() && !isInPlace()) {
         Path realFolder = folder.toRealPath();
-        Path finalFolder = JobFolders.real(locate(Names.folder(main)));
+        Path finalFolder = RealPaths.of(locate(Names.folder(main)));
         relocateLink(realFolder, leaf.getKey(), finalFolder);
         if (leaf.getKey().equals(Names.name(main))) {
           requireTarget(realFolder, leaf.getKey(), finalFolder);
@@ -316,7 +316,7 @@ public final class FolderDestination implements Destination {
    * @param published the real path of the folder in {@code out} that its content goes to
    */
   private void relocateLink(Path folder, String name, Path published) throws IOException {
-    Path ownFolder = JobFolders.real(locate(JobFolders.OWN_FOLDER));
+    Path ownFolder = RealPaths.of(locate(JobFolders.OWN_FOLDER));
     Path link = Names.resolve(folder, name);
     Path text = Files.readSymbolicLink(link);
     Path target = link.resolveSibling(text).normalize();

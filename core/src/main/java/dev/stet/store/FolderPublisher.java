@@ -9,6 +9,7 @@ import dev.stet.files.Durable;
 import dev.stet.files.Folder;
 import dev.stet.files.Ids;
 import dev.stet.files.Names;
+import dev.stet.files.RealPaths;
 import dev.stet.files.Trees;
 import dev.stet.fingerprint.Stat;
 import java.io.IOException;
@@ -200,7 +201,7 @@ public final class FolderPublisher implements Publisher {
     if (folder.isEmpty() || onStagingDevice.contains(folder)) {
       return;
     }
-    Path target = JobFolders.nearestExisting(destination.locate(folder));
+    Path target = RealPaths.nearestExisting(destination.locate(folder));
     if (Stat.of(target).device() == Stat.of(staging).device()) {
       onStagingDevice.add(folder);
       return;
@@ -449,7 +450,7 @@ public final class FolderPublisher implements Publisher {
    * dead one left.
    */
   static Path temporaryFor(Path target) {
-    return target.resolveSibling(".stet-" + Ids.hex(Ids.of(List.of(Names.last(target)))) + ".tmp");
+    return target.resolveSibling(".stet-" + Ids.hexOf(Names.last(target)) + ".tmp");
   }
 
   private static void removeTemporary(Path target) throws IOException {

@@ -6,6 +6,7 @@ import dev.stet.files.Causes;
 import dev.stet.files.Folder;
 import dev.stet.files.Names;
 import dev.stet.files.Readers;
+import dev.stet.files.RealPaths;
 import dev.stet.files.Trees;
 import dev.stet.fingerprint.Fingerprinter;
 import dev.stet.fingerprint.Stamp;
@@ -82,7 +83,7 @@ public final class FolderSource implements Source {
   @Override
   public boolean lacks(String path) {
     // Behind a link that leads nowhere there may be a volume that will come back.
-    Path above = JobFolders.nearestExisting(locate(path));
+    Path above = RealPaths.nearestExisting(locate(path));
     return Files.notExists(locate(path), NOFOLLOW_LINKS)
         && !Files.isSymbolicLink(above.resolve(above.relativize(locate(path)).getName(0)));
   }

@@ -3,6 +3,7 @@ package dev.stet.store;
 import static java.nio.file.LinkOption.NOFOLLOW_LINKS;
 
 import dev.stet.files.Causes;
+import dev.stet.files.Faults;
 import dev.stet.files.Names;
 import dev.stet.files.OpenFolder;
 import dev.stet.files.Readers;
@@ -256,7 +257,7 @@ final class FolderWalk implements Walk {
     List<Found> nextListing() throws IOException, InterruptedException {
       Future<List<Found>> listing = listings.remove();
       listAhead();
-      return Readers.await(listing);
+      return Faults.await(listing);
     }
 
     private void listAhead() {

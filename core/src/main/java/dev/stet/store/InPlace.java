@@ -7,6 +7,7 @@ import static java.util.Objects.requireNonNull;
 import dev.stet.files.Durable;
 import dev.stet.files.Folder;
 import dev.stet.files.Ids;
+import dev.stet.files.IoRunnable;
 import dev.stet.files.Names;
 import dev.stet.files.Trees;
 import java.io.Closeable;
@@ -51,11 +52,6 @@ public final class InPlace implements Closeable {
    */
   private static final String CREATED_FOLDERS = JobFolders.OWN_FOLDER + "/created.d";
 
-  @FunctionalInterface
-  private interface Moves {
-    void run() throws IOException;
-  }
-
   private final Path job;
   private final Path own;
   private final List<MadePath> paths;
@@ -72,7 +68,7 @@ public final class InPlace implements Closeable {
   static InPlace begin(Destination destination, Path aside, String key, Consumer<String> warn)
       throws IOException {
     Path job = destination.locate("");
-    Path own = aside.resolve(Ids.hex(Ids.of(List.of(key))));
+    Path own = aside.resolve(Ids.hexOf(key));
     // A Slurm task may have died while it ran this item.
     recoverItem(job, own, warn);
     InPlace item = new InPlace(job, own, destination.madeInPlace(key), warn);
@@ -104,7 +100,7 @@ public final class InPlace implements Closeable {
               ? Files.readAllBytes(own.resolve(RUNNING))
               : new byte[0];
       List<MadePath> paths =
-          Stream.of(Names.decode(list, 0, list.length).split("\0"))
+          Stream.of(Names.decode(list).split("\0"))
               .filter(text -> !text.isEmpty())
               .map(MadePath::of)
               .toList();
@@ -143,7 +139,7 @@ public final class InPlace implements Closeable {
   }
 
   private static Path markOf(Path job, String marks, String folder) {
-    return job.resolve(marks).resolve(Ids.hex(Ids.of(List.of(folder))));
+    return job.resolve(marks).resolve(Ids.hexOf(folder));
   }
 
   /** Also syncs a mark that exists, because a killed run may have made it without a sync. */
@@ -345,7 +341,7 @@ public final class InPlace implements Closeable {
   /**
    * An interrupt would fail the next sync, and a run that stops must still put the old files back.
    */
-  private static void uninterrupted(Moves work) throws IOException {
+  private static void uninterrupted(IoRunnable work) throws IOException {
     boolean interrupted = Thread.interrupted();
     try {
       work.run();

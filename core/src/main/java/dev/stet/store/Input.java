@@ -318,6 +318,11 @@ public sealed interface Input extends Found {
     return List.of();
   }
 
+  /** The inputs of a group, or else this one alone. */
+  default List<Input> inputs() {
+    return isGroup() ? group() : List.of(this);
+  }
+
   default boolean isGroup() {
     return this instanceof Group;
   }

@@ -4,13 +4,13 @@ import static java.nio.file.LinkOption.NOFOLLOW_LINKS;
 import static java.util.Objects.requireNonNull;
 
 import dev.stet.files.Names;
+import dev.stet.files.RealPaths;
 import dev.stet.files.Trees;
 import dev.stet.job.StetException;
 import dev.stet.settings.Keys;
 import dev.stet.settings.Location;
 import dev.stet.settings.Settings;
 import java.io.IOException;
-import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -41,8 +41,8 @@ public record JobFolders(Path src, @Nullable Path out, Path state, List<Path> fe
       throw new StetException(
           StetException.Kind.CANNOT_RUN, "src " + Names.whole(job.src()) + what);
     }
-    Path src = real(folder);
-    Path state = real(job.state());
+    Path src = RealPaths.of(folder);
+    Path state = RealPaths.of(job.state());
     List<Path> fenced = new ArrayList<>();
     Path out = job.out().orElse(null);
     // A bind mount is the same folder under another real path.
@@ -52,7 +52,7 @@ public record JobFolders(Path src, @Nullable Path out, Path state, List<Path> fe
             ? null
             : Files.exists(out) && Files.exists(src) && Files.isSameFile(src, out)
                 ? src
-                : real(out),
+                : RealPaths.of(out),
         state);
     if (!src.startsWith(state)) {
       fenced.add(state);
@@ -66,14 +66,14 @@ public record JobFolders(Path src, @Nullable Path out, Path state, List<Path> fe
                 + " is not a folder. Check the path, and that its volume is mounted.");
       }
 
-      fenced.add(real(out));
+      fenced.add(RealPaths.of(out));
     }
-    fenced.add(real(job.directory()).resolve(PRIVATE_CACHES));
+    fenced.add(RealPaths.of(job.directory()).resolve(PRIVATE_CACHES));
     Path cache = sharedCacheOf(job).orElse(null);
     if (cache != null) {
       if (src.startsWith(cache)
-          || real(job.directory()).startsWith(cache)
-          || (out != null && real(out).startsWith(cache))) {
+          || RealPaths.of(job.directory()).startsWith(cache)
+          || (out != null && RealPaths.of(out).startsWith(cache))) {
         throw StetException.invalid(
             "cache",
             Names.whole(cache)
@@ -101,7 +101,7 @@ public record JobFolders(Path src, @Nullable Path out, Path state, List<Path> fe
         .map(
             cache ->
                 cache.startsWith(directory)
-                    ? realOrAsGiven(directory).resolve(directory.relativize(cache))
+                    ? RealPaths.orAsGiven(directory).resolve(directory.relativize(cache))
                     : cache);
   }
 
@@ -109,7 +109,7 @@ public record JobFolders(Path src, @Nullable Path out, Path state, List<Path> fe
   public static String nameOfSrc(Settings job) throws IOException {
     return job.get(Keys.SRC) instanceof Location.Bucket bucket
         ? bucket.text()
-        : Names.whole(real(job.src()));
+        : RealPaths.nameOf(job.src());
   }
 
   /** Refuses the overlaps that show in the names alone. */
@@ -147,54 +147,18 @@ public record JobFolders(Path src, @Nullable Path out, Path state, List<Path> fe
     if (own == null || !Files.isDirectory(own)) {
       return List.of();
     }
-    List<Path> folders = new ArrayList<>(List.of(real(own)));
-    folders.addAll(Trees.list(real(own)));
+    List<Path> folders = new ArrayList<>(List.of(RealPaths.of(own)));
+    folders.addAll(Trees.list(RealPaths.of(own)));
     folders.removeIf(folder -> !Files.isDirectory(folder));
-    folders.remove(real(state));
+    folders.remove(RealPaths.of(state));
     return folders;
-  }
-
-  /** The name of an absolute path under a folder. Links inside the folder are part of the name. */
-  public static Optional<String> nameUnder(Path folder, Path path) {
-    try {
-      Path real = real(folder);
-      for (Path above = path; above != null; above = above.getParent()) {
-        if (real(above).equals(real)) {
-          return Optional.of(Names.under(above, path));
-        }
-      }
-      return Optional.empty();
-    } catch (IOException e) {
-      throw new UncheckedIOException(e);
-    }
-  }
-
-  /** Where a path leads, or will once it exists. */
-  public static Path real(Path path) throws IOException {
-    Path parent = path.getParent();
-    return parent == null || Files.exists(path)
-        ? path.toRealPath()
-        : real(parent).resolve(path.getFileName()).normalize();
-  }
-
-  /** As {@link #real}, for a caller that meets any fault of the path again later. */
-  public static Path realOrAsGiven(Path path) {
-    try {
-      return real(path);
-    } catch (IOException _) {
-      return path.normalize();
-    }
-  }
-
-  /** The path itself if it exists, or else the nearest folder above it that does. */
-  public static Path nearestExisting(Path path) {
-    Path parent = path.getParent();
-    return parent == null || Files.exists(path) ? path : nearestExisting(parent);
   }
 
   /** Without "." and "..", unless a link makes that another place. */
   private static Path tidy(Path path) throws IOException {
     Path normal = path.normalize();
-    return normal.equals(path) || real(normal).equals(real(path)) ? normal : real(path);
+    return normal.equals(path) || RealPaths.of(normal).equals(RealPaths.of(path))
+        ? normal
+        : RealPaths.of(path);
   }
 }

@@ -3,9 +3,10 @@ package dev.stet.store;
 import static java.util.Objects.requireNonNull;
 
 import dev.stet.files.Causes;
+import dev.stet.files.Faults;
+import dev.stet.files.IoSupplier;
 import dev.stet.files.Readers;
 import java.io.IOException;
-import java.io.UncheckedIOException;
 import java.lang.ref.WeakReference;
 import java.nio.file.Path;
 import java.time.InstantSource;
@@ -19,13 +20,8 @@ import org.jspecify.annotations.Nullable;
  * steps.
  */
 public final class ListedSource implements Source {
-  /** Makes the sorted listing. */
-  @FunctionalInterface
-  public interface Catalogue {
-    Listing list() throws IOException;
-  }
 
-  private final Catalogue catalogue;
+  private final IoSupplier<Listing> catalogue;
   private final Map<String, StoredFiles> stores;
   private final Companions companions;
   private final InstantSource clock;
@@ -33,11 +29,11 @@ public final class ListedSource implements Source {
   private WeakReference<@Nullable Listing> listing = new WeakReference<>(null);
 
   /**
-   * {@code stores} has one store under "", or several under the folders that their names start
-   * with.
+   * {@code catalogue} makes the sorted listing. {@code stores} has one store under "", or several
+   * under the folders that their names start with.
    */
   public ListedSource(
-      Catalogue catalogue,
+      IoSupplier<Listing> catalogue,
       Map<String, StoredFiles> stores,
       Companions companions,
       InstantSource clock,
@@ -66,11 +62,7 @@ public final class ListedSource implements Source {
 
   @Override
   public boolean exists(String path) {
-    try {
-      return listing().holds(path);
-    } catch (IOException e) {
-      throw new UncheckedIOException(e);
-    }
+    return Faults.getUnchecked(this::listing).holds(path);
   }
 
   @Override
@@ -155,7 +147,7 @@ public final class ListedSource implements Source {
   synchronized Listing listing() throws IOException {
     Listing known = listing.get();
     if (known == null) {
-      known = catalogue.list();
+      known = catalogue.get();
       listing = new WeakReference<>(known);
     }
     return known;

@@ -1,6 +1,7 @@
 package dev.stet.store;
 
 import dev.stet.files.Names;
+import dev.stet.files.RealPaths;
 import dev.stet.settings.Keys;
 import dev.stet.settings.MadeBySteps;
 import dev.stet.settings.Settings;
@@ -41,7 +42,7 @@ public final class MadeFiles {
     others = parse(steps.before());
     others.addAll(beside);
     others.addAll(after);
-    directory = isEmpty() ? "" : Names.whole(JobFolders.realOrAsGiven(job.directory()));
+    directory = isEmpty() ? "" : Names.whole(RealPaths.orAsGiven(job.directory()));
   }
 
   /** For an operation that reads no template of the job itself. */

@@ -230,8 +230,8 @@ public final class Mounts {
       return;
     }
     try {
-      byte[] text = Files.readAllBytes(Path.of("/proc/self/mountinfo"));
-      for (String line : Names.decode(text, 0, text.length).split("\n", -1)) {
+      String table = Names.decode(Files.readAllBytes(Path.of("/proc/self/mountinfo")));
+      for (String line : table.split("\n", -1)) {
         if (!line.isEmpty()) {
           addTableLine(line);
         }

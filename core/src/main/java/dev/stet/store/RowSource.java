@@ -55,9 +55,7 @@ public final class RowSource implements Source {
   /** Nothing lies at the path of a row. A user still gives that path from the job's folder. */
   @Override
   public Path locate(String path) {
-    return path.isEmpty()
-        ? job.directory()
-        : Names.resolve(job.src(), Ids.hex(Ids.of(List.of(path))));
+    return path.isEmpty() ? job.directory() : Names.resolve(job.src(), Ids.hexOf(path));
   }
 
   @Override

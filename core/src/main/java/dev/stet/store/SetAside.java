@@ -11,7 +11,6 @@ import dev.stet.fingerprint.Stat;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.concurrent.ThreadLocalRandom;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -34,7 +33,7 @@ final class SetAside {
   /** Moves a file or folder there under this name, and returns its new place. */
   Path move(Path file, String name) throws IOException {
     if (folder == null || Files.exists(Names.resolve(folder, name), NOFOLLOW_LINKS)) {
-      folder = own.get().resolve("set-aside-" + Ids.hex(ThreadLocalRandom.current().nextLong()));
+      folder = own.get().resolve("set-aside-" + Ids.randomHex());
     }
     Path place = Names.resolve(folder, name);
     Path parent = requireNonNull(place.getParent());

@@ -9,6 +9,7 @@ import dev.stet.files.Folder;
 import dev.stet.files.Ids;
 import dev.stet.files.Names;
 import dev.stet.files.OpenFolder;
+import dev.stet.files.RealPaths;
 import dev.stet.files.Trees;
 import dev.stet.fingerprint.Stat;
 import java.io.Closeable;
@@ -23,7 +24,6 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.UUID;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
@@ -68,17 +68,14 @@ public final class Staging implements Closeable {
 
   static Staging ofJob(Destination destination, Path stateFolder, Consumer<String> warn)
       throws IOException {
-    Path state = JobFolders.real(stateFolder);
+    Path state = RealPaths.of(stateFolder);
     Path own =
-        destination.hasOutputs()
-            ? JobFolders.real(destination.locate(JobFolders.OWN_FOLDER))
-            : state;
+        destination.hasOutputs() ? RealPaths.of(destination.locate(JobFolders.OWN_FOLDER)) : state;
     boolean borrowsFolder = !state.startsWith(own);
     // Jobs may share an out, so each needs a staging folder that only it sweeps.
     Path root =
         borrowsFolder
-            ? own.resolve(
-                "staging-" + Ids.hex(Ids.of(List.of(own.relativize(state).toString()))) + ".tmp")
+            ? own.resolve("staging-" + Ids.hexOf(own.relativize(state).toString()) + ".tmp")
             : state.resolve("staging.tmp");
     Staging staging = new Staging(destination, root, root, borrowsFolder, warn);
     staging.sweep();
@@ -88,7 +85,7 @@ public final class Staging implements Closeable {
 
   static Staging ofTask(Destination destination, Path runRoot, Consumer<String> warn)
       throws IOException {
-    Path root = runRoot.resolve(TASK + Ids.hex(ThreadLocalRandom.current().nextLong()));
+    Path root = runRoot.resolve(TASK + Ids.randomHex());
     return new Staging(destination, Files.createDirectory(root), runRoot, false, warn);
   }
 
@@ -217,7 +214,7 @@ public final class Staging implements Closeable {
    * staging's.
    */
   private Optional<Path> differingFolder(String folder) throws IOException {
-    Path existing = JobFolders.nearestExisting(destination.locate(folder));
+    Path existing = RealPaths.nearestExisting(destination.locate(folder));
     Stat stat = Stat.orNull(existing);
     if (stat == null || !stat.isFolder()) {
       return Optional.empty();

@@ -1,5 +1,6 @@
 package dev.stet.store;
 
+import dev.stet.files.RealPaths;
 import dev.stet.fingerprint.Digest;
 import dev.stet.fingerprint.Fingerprinter;
 import dev.stet.fingerprint.Volume;
@@ -14,7 +15,7 @@ import java.util.List;
  */
 public interface StoredFiles {
   static StoredFiles inFolder(Path folder) {
-    Volume volume = Volume.of(JobFolders.nearestExisting(folder));
+    Volume volume = Volume.of(RealPaths.nearestExisting(folder));
     return new FolderFiles(folder, new Fingerprinter(volume, _ -> {}));
   }
 

@@ -60,15 +60,12 @@ public record Upgrade(
     if (stored.upgraded()) {
       return;
     }
-    List<Entry> old = new ArrayList<>();
-    manifest.forEach(
-        entry -> {
-          if (entry.made() != null
-              && (OldReading.mayLackMembers(entry.made().reading())
-                  || entry.dependencies().own().stream().anyMatch(this::lacksNames))) {
-            old.add(entry);
-          }
-        });
+    List<Entry> old =
+        manifest.select(
+            entry ->
+                entry.made() != null
+                    && (OldReading.mayLackMembers(entry.made().reading())
+                        || entry.dependencies().own().stream().anyMatch(this::lacksNames)));
     completeRecipes(old);
     completeListings(old);
     boolean whole = !job.readsFolder() || completeInputs(old);

@@ -88,11 +88,8 @@ public final class Adopter {
     for (int start = 0; start < due.size(); start += step) {
       List<DueItem> batch = due.subList(start, Math.min(due.size(), start + step));
       Decision[] decisions = new Decision[batch.size()];
-      cancellation.interruptibly(
-          () -> {
-            readers.forEach(decisions.length, 1, i -> decisions[i] = judge(batch.get(i)));
-            return true;
-          });
+      cancellation.run(
+          () -> readers.forEach(decisions.length, 1, i -> decisions[i] = judge(batch.get(i))));
       cancellation.check();
       for (int i = 0; i < decisions.length; i++) {
         record(

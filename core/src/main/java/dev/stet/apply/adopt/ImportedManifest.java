@@ -7,11 +7,11 @@ import com.fasterxml.jackson.core.JsonToken;
 import dev.stet.files.Causes;
 import dev.stet.files.Json;
 import dev.stet.files.Names;
+import dev.stet.files.RealPaths;
 import dev.stet.files.TextFile;
 import dev.stet.fingerprint.Fingerprinter;
 import dev.stet.job.StetException;
 import dev.stet.process.Facts;
-import dev.stet.store.JobFolders;
 import java.io.IOException;
 import java.io.InputStream;
 import java.math.BigDecimal;
@@ -69,7 +69,7 @@ public final class ImportedManifest {
         folders
             .computeIfAbsent(
                 Objects.requireNonNullElse(path.getParent(), path),
-                folder -> JobFolders.nameUnder(src, folder))
+                folder -> RealPaths.nameUnder(src, folder))
             .ifPresent(folder -> manifest.rows.put(Names.join(folder, Names.last(path)), row));
       }
     } catch (JsonProcessingException e) {

@@ -7,6 +7,7 @@ import dev.stet.execute.Executor;
 import dev.stet.execute.LocalExecutor;
 import dev.stet.execute.Outcome;
 import dev.stet.files.Causes;
+import dev.stet.files.Faults;
 import dev.stet.files.Readers;
 import dev.stet.job.StetException;
 import dev.stet.manifest.Entry;
@@ -191,7 +192,7 @@ public final class NodeWork {
     if (stop instanceof RecipeDependencies.Changed) {
       return String.valueOf(stop.getMessage());
     }
-    Readers.rethrow(stop);
+    Faults.rethrow(stop);
     return "";
   }
 

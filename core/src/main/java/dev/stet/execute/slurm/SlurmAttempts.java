@@ -133,8 +133,7 @@ final class SlurmAttempts implements Executor.Attempts, JobArray.TaskListener<Sl
     }
     for (Map.Entry<Retries.Terms, List<Retries.Again>> array : arrays.entrySet()) {
       Deadline pause = array.getValue().getLast().pause();
-      Cancellation.Task wait = () -> TimeUnit.NANOSECONDS.sleep(pause.nanosLeft());
-      cancellation.interruptibly(wait.withResult());
+      cancellation.run(() -> TimeUnit.NANOSECONDS.sleep(pause.nanosLeft()));
       round = array.getKey();
       runArray(array.getValue().stream().map(Retries.Again::item).toList());
     }
@@ -156,11 +155,7 @@ final class SlurmAttempts implements Executor.Attempts, JobArray.TaskListener<Sl
   private void awaitIntents() throws IOException, InterruptedException {
     CountDownLatch recorded = new CountDownLatch(work.items().size());
     work.items().forEach(item -> outcomes.add(new Outcome.Intent(item, recorded)));
-    cancellation.interruptibly(
-        () -> {
-          recorded.await();
-          return true;
-        });
+    cancellation.run(recorded::await);
   }
 
   private void runArray(List<DueItem> due)

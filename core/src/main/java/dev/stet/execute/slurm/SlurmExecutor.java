@@ -34,11 +34,7 @@ public record SlurmExecutor(
   public static void cancelLeftovers(Settings job, Cancellation cancellation, Consumer<String> warn)
       throws IOException, InterruptedException {
     if (Files.exists(Submission.fileOf(job))) {
-      cancellation.interruptibly(
-          () -> {
-            Submission.cancelLeftover(job, warn);
-            return true;
-          });
+      cancellation.run(() -> Submission.cancelLeftover(job, warn));
     }
   }
 

@@ -18,9 +18,7 @@ import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.time.Duration;
-import java.util.HexFormat;
 import java.util.List;
-import java.util.concurrent.ThreadLocalRandom;
 import java.util.function.Consumer;
 import java.util.regex.Pattern;
 
@@ -66,9 +64,7 @@ record Submission(Settings job, String name) {
     String address = job.get(Keys.STATE_ADDRESS);
     return address.isEmpty()
         ? job.state().resolve("slurm.submitted")
-        : home(job)
-            .resolve(
-                "slurm-" + Ids.hex(Ids.of(List.of(address, job.get(Keys.STEP)))) + ".submitted");
+        : home(job).resolve("slurm-" + Ids.hexOf(address, job.get(Keys.STEP)) + ".submitted");
   }
 
   private static void cancel(Path file, String name, Consumer<String> warn)
@@ -92,7 +88,7 @@ record Submission(Settings job, String name) {
 
   /** Steps that run side by side may share a folder, which one of them may be about to delete. */
   static synchronized Submission record(Settings job) throws IOException {
-    String name = "stet-" + HexFormat.of().toHexDigits(ThreadLocalRandom.current().nextLong());
+    String name = "stet-" + Ids.randomHex();
     Path file = fileOf(job);
     Path folder = requireNonNull(file.getParent());
     Files.createDirectories(folder);

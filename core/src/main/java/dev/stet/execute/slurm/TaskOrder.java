@@ -167,8 +167,7 @@ record TaskOrder(Settings job, List<Input> inputs, @Nullable Terms terms) {
           table.name(),
           name + " did not reach the node. The cluster must allow sbatch --export=ALL.");
     }
-    byte[] bytes = HexFormat.of().parseHex(hex);
-    return Names.decode(bytes, 0, bytes.length);
+    return Names.decode(HexFormat.of().parseHex(hex));
   }
 
   static void packInput(Input input, Packer to) {

@@ -72,8 +72,7 @@ final class TaskScript {
   private static List<String> flags() throws IOException {
     Path own = Path.of("/proc/self/cmdline");
     if (System.getProperty(Environment.CALLER_PARTS) != null && Files.isReadable(own)) {
-      byte[] line = Files.readAllBytes(own);
-      List<String> words = List.of(Names.decode(line, 0, line.length).split("\0", -1));
+      List<String> words = List.of(Names.decode(Files.readAllBytes(own)).split("\0", -1));
       if (words.contains("-cp")) {
         return words.subList(1, words.indexOf("-cp"));
       }

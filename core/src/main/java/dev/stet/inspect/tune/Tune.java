@@ -1,7 +1,8 @@
 package dev.stet.inspect.tune;
 
+import dev.stet.files.Faults;
 import dev.stet.files.Names;
-import dev.stet.files.Readers;
+import dev.stet.files.RealPaths;
 import dev.stet.fingerprint.Stat;
 import dev.stet.fingerprint.Volume;
 import dev.stet.inspect.tune.MeasuredFolder.TimedWalk;
@@ -164,7 +165,7 @@ public final class Tune {
     if (out == null || !job.get(Keys.CHECK_OUTPUTS)) {
       return 0;
     }
-    Path existing = JobFolders.nearestExisting(out);
+    Path existing = RealPaths.nearestExisting(out);
     if (Stat.of(existing).device() == Stat.of(measured.root).device()) {
       // Outputs are not listed, which is about half of a walk.
       return forAnInput / 2;
@@ -225,7 +226,7 @@ public final class Tune {
       if (e.getCause() instanceof IOException cause) {
         throw cause;
       }
-      throw Readers.unchecked(Objects.requireNonNull(e.getCause()));
+      throw Faults.unchecked(Objects.requireNonNull(e.getCause()));
     } finally {
       task.cancel(true);
     }

@@ -1,5 +1,6 @@
 package dev.stet.records.read;
 
+import dev.stet.files.IoSupplier;
 import dev.stet.files.Names;
 import dev.stet.records.read.HeaderSearch.CsvStart;
 import dev.stet.records.value.BadRecord;
@@ -35,7 +36,7 @@ public abstract sealed class RecordReader implements Closeable
   private @Nullable ResumePoint footer;
 
   /** Opens the file once more, if it may have a footer that the job does not declare. */
-  private @Nullable Opener again;
+  private @Nullable IoSupplier<RecordReader> again;
 
   private @Nullable ResumePoint lastRow;
 
@@ -45,11 +46,6 @@ public abstract sealed class RecordReader implements Closeable
   @FunctionalInterface
   private interface Kind {
     RecordReader read(LineCursor lines) throws IOException;
-  }
-
-  @FunctionalInterface
-  private interface Opener {
-    RecordReader open() throws IOException;
   }
 
   RecordReader(LineCursor lines) {
@@ -65,7 +61,7 @@ public abstract sealed class RecordReader implements Closeable
       Path file, long length, ResumePoint from, List<String> needed, FileFormat format)
       throws IOException {
     Kind kind = kindOf(file, length, from, needed, format);
-    Opener opener =
+    IoSupplier<RecordReader> opener =
         () -> {
           LineCursor lines = LineCursor.open(file, length, format.encoding());
           try {
@@ -78,16 +74,17 @@ public abstract sealed class RecordReader implements Closeable
 
     Integer rows = format.footer();
     ResumePoint footer = rows == null || rows == 0 ? null : lastRows(opener, rows);
-    RecordReader reader = opener.open();
+    RecordReader reader = opener.get();
     reader.footer = footer;
     reader.again = rows == null && reader instanceof DelimitedReader ? opener : null;
     return reader;
   }
 
   /** Where the last few rows start. It takes a reading of its own, so that no row is held back. */
-  private static @Nullable ResumePoint lastRows(Opener opener, int count) throws IOException {
+  private static @Nullable ResumePoint lastRows(IoSupplier<RecordReader> opener, int count)
+      throws IOException {
     Deque<ResumePoint> last = new ArrayDeque<>();
-    try (RecordReader reader = opener.open()) {
+    try (RecordReader reader = opener.get()) {
       while (reader.nextRow()) {
         last.addLast(reader.before());
         if (last.size() > count) {

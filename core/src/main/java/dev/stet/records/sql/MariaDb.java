@@ -421,7 +421,7 @@ public final class MariaDb extends Dialect {
 
   @Override
   public Closeable lock(Database db, String table) throws SQLException {
-    String name = "stet-" + Ids.hex(Ids.of(List.of(db.schema(), table)));
+    String name = "stet-" + Ids.hexOf(db.schema(), table);
     if (db.number("SELECT get_lock(?, 2)", name) != 1) {
       long holder = db.number("SELECT is_used_lock(?)", name);
       List<String> host =

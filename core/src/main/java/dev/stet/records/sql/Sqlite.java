@@ -112,7 +112,7 @@ public final class Sqlite extends Dialect {
   @Override
   public Closeable lock(Database db, String table) throws IOException {
     Path real = file.toRealPath();
-    String id = Ids.hex(Ids.of(List.of(Names.last(real), Names.folded(table))));
+    String id = Ids.hexOf(Names.last(real), Names.folded(table));
     return Lock.acquire(real.resolveSibling(".stet").resolve("table-" + id), Instant.now());
   }
 

@@ -241,9 +241,7 @@ public final class StateTables {
     insert(
         StateTable.REJECTS,
         db.dialect().unlessPresent(List.of("target", "id")),
-        reject.line() > 0
-            ? reject.load() + ":" + reject.line()
-            : Ids.hex(Ids.of(List.of(reject.record()))),
+        reject.line() > 0 ? reject.load() + ":" + reject.line() : Ids.hexOf(reject.record()),
         reject.load(),
         escaped(reject.source()),
         reject.line(),
@@ -348,7 +346,7 @@ public final class StateTables {
   private static String unescaped(String stored) {
     String latin1 = new String(stored.replace("+", "%2B").getBytes(UTF_8), ISO_8859_1);
     byte[] bytes = URLDecoder.decode(latin1, ISO_8859_1).getBytes(ISO_8859_1);
-    return Names.decode(bytes, 0, bytes.length);
+    return Names.decode(bytes);
   }
 
   /** PostgreSQL's text cannot hold a NUL character. */

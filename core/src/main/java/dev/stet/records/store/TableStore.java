@@ -55,7 +55,7 @@ public final class TableStore {
     String name = "_stet_" + kind + "_" + table;
     return name.getBytes(UTF_8).length <= Dialect.MAX_NAME_BYTES
         ? name
-        : "_stet_" + kind + "_" + Ids.hex(Ids.of(List.of(table)));
+        : "_stet_" + kind + "_" + Ids.hexOf(table);
   }
 
   public StateTables state() {

@@ -1,5 +1,6 @@
 package dev.stet.store.bucket;
 
+import dev.stet.files.Faults;
 import dev.stet.files.Ids;
 import dev.stet.files.Readers;
 import dev.stet.fingerprint.Volume;
@@ -12,7 +13,6 @@ import java.io.IOException;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.FutureTask;
-import java.util.concurrent.ThreadLocalRandom;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
@@ -39,7 +39,7 @@ record BucketPublisher(
     setAllViewerFilesAside(change, warn);
     FutureTask<List<Output>> sending = new FutureTask<>(() -> send(change));
     Thread.ofPlatform().daemon().name("stet-publish").start(sending);
-    return () -> Readers.awaitOrFail(sending);
+    return () -> Faults.awaitOrFail(sending);
   }
 
   @Override
@@ -51,12 +51,7 @@ record BucketPublisher(
 
   @Override
   public String setAside(String name, String main) throws IOException {
-    String place =
-        JobFolders.OWN_FOLDER
-            + "/set-aside-"
-            + Ids.hex(ThreadLocalRandom.current().nextLong())
-            + "/"
-            + name;
+    String place = JobFolders.OWN_FOLDER + "/set-aside-" + Ids.randomHex() + "/" + name;
     permit.check();
     folder.store().copy(folder.key(name), folder.key(place));
     folder.delete(name);

@@ -1,12 +1,10 @@
 package dev.stet.store.bucket;
 
+import dev.stet.files.Faults;
 import dev.stet.files.Names;
-import dev.stet.files.Readers;
 import dev.stet.store.ListedFile;
 import dev.stet.store.Listing;
 import dev.stet.store.Output;
-import java.io.IOException;
-import java.io.UncheckedIOException;
 import java.util.List;
 import java.util.NavigableMap;
 import java.util.Objects;
@@ -62,10 +60,6 @@ final class PublishedObjects {
 
   private Listing listed() {
     listing.run();
-    try {
-      return Readers.awaitOrFail(listing);
-    } catch (IOException e) {
-      throw new UncheckedIOException(e);
-    }
+    return Faults.getUnchecked(() -> Faults.awaitOrFail(listing));
   }
 }

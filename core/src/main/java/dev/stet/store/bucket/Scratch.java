@@ -66,7 +66,7 @@ public final class Scratch {
           removeIfAbandoned(other, root);
         }
       }
-      root = renamed(root, base.resolve(PREFIX + Ids.hex(Ids.of(List.of(job)))));
+      root = renamed(root, base.resolve(PREFIX + Ids.hexOf(job)));
     }
     return new Scratch(root, lock);
   }
@@ -98,11 +98,7 @@ public final class Scratch {
   /** The first folder for each purpose has the same path in each run. */
   Path newFolder(String purpose) throws IOException {
     return Files.createDirectory(
-        root.resolve(
-            "job-"
-                + Ids.hex(Ids.of(List.of(purpose)))
-                + "-"
-                + folders.merge(purpose, 1, Integer::sum)));
+        root.resolve("job-" + Ids.hexOf(purpose) + "-" + folders.merge(purpose, 1, Integer::sum)));
   }
 
   void close() {

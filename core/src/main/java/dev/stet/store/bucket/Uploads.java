@@ -44,12 +44,10 @@ final class Uploads {
     markers =
         JobFolders.OWN_FOLDER
             + "/uploads-"
-            + Ids.hex(
-                Ids.of(
-                    List.of(
-                        Names.whole(job.get(Keys.SRC).path()),
-                        job.get(Keys.OUT_NAME).toString(),
-                        job.get(Keys.GROUP).orElse(""))));
+            + Ids.hexOf(
+                Names.whole(job.get(Keys.SRC).path()),
+                job.get(Keys.OUT_NAME).toString(),
+                job.get(Keys.GROUP).orElse(""));
   }
 
   /**
@@ -127,6 +125,6 @@ final class Uploads {
 
   /** An upload's id may be too long for a key. */
   private String markerOf(String upload) {
-    return markers + "/" + Ids.hex(Ids.of(List.of(upload)));
+    return markers + "/" + Ids.hexOf(upload);
   }
 }

@@ -6,6 +6,7 @@ import static java.net.HttpURLConnection.HTTP_FORBIDDEN;
 import static java.net.HttpURLConnection.HTTP_NOT_IMPLEMENTED;
 import static java.net.HttpURLConnection.HTTP_PRECON_FAILED;
 
+import dev.stet.files.IoSupplier;
 import dev.stet.files.Names;
 import dev.stet.fingerprint.ChangedWhileReadException;
 import dev.stet.job.StetException;
@@ -56,11 +57,6 @@ public final class S3Store implements ObjectStore {
           "mpd", "application/dash+xml",
           "m4s", "video/iso.segment",
           "vtt", "text/vtt");
-
-  @FunctionalInterface
-  private interface Exchange<T> {
-    T run() throws IOException;
-  }
 
   private final S3Client client;
   private final String bucket;
@@ -388,15 +384,15 @@ public final class S3Store implements ObjectStore {
     client.close();
   }
 
-  private <T> T send(String key, Exchange<T> exchange) throws IOException {
+  private <T> T send(String key, IoSupplier<T> exchange) throws IOException {
     try {
-      return exchange.run();
+      return exchange.get();
     } catch (SdkException e) {
       throw S3Errors.of(address(key), e);
     }
   }
 
-  private <T> @Nullable T ifPresent(String key, Exchange<T> exchange) throws IOException {
+  private <T> @Nullable T ifPresent(String key, IoSupplier<T> exchange) throws IOException {
     try {
       return send(key, exchange);
     } catch (IOException e) {
@@ -409,7 +405,7 @@ public final class S3Store implements ObjectStore {
     }
   }
 
-  private void remove(String key, Exchange<?> exchange) throws IOException {
+  private void remove(String key, IoSupplier<?> exchange) throws IOException {
     try {
       send(key, exchange);
     } catch (IOException e) {
