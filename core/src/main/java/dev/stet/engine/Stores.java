@@ -188,8 +188,8 @@ final class Stores implements AutoCloseable {
             : new JobFolders(folders.src(), out, out.resolve(address), folders.fenced());
     List<Path> innerOuts = new ArrayList<>(job.get(Keys.PIPELINE_FOLDERS));
     Path real = out == null || innerOuts.isEmpty() ? null : RealPaths.of(out);
-    innerOuts.removeIf(other -> real == null || job.runsInPlace() || !other.startsWith(real));
-    return new FolderDestination(
+    innerOuts.removeIf(other -> real == null || !other.startsWith(real));
+    return FolderDestination.of(
         named,
         innerOuts,
         outName,

@@ -22,8 +22,8 @@ import dev.stet.report.Result;
 import dev.stet.report.Usage;
 import dev.stet.settings.Keys;
 import dev.stet.settings.Settings;
-import dev.stet.store.Destination;
 import dev.stet.store.InPlace;
+import dev.stet.store.InPlaceDestination;
 import dev.stet.store.Input;
 import dev.stet.store.ItemKey;
 import dev.stet.store.LocalInput;
@@ -265,13 +265,7 @@ final class CommandAttempt {
 
   private Call callFor(Opened one, List<Path> inputs, @Nullable Path folder, Path own)
       throws IOException {
-    Destination destination = attempt.destination();
-    Path out =
-        folder == null
-            ? null
-            : destination.isInPlace()
-                ? destination.locate(one.main)
-                : destination.staged(folder, one.main);
+    Path out = folder == null ? null : attempt.destination().writtenAt(folder, one.main);
     return Call.prepare(templates, one.item.key(), inputs, out, own, seat);
   }
 
@@ -382,10 +376,8 @@ final class CommandAttempt {
       Files.delete(out);
     }
 
-    Destination destination = attempt.destination();
-    if (destination.isInPlace()) {
-      MadePath missing =
-          InPlace.missing(destination.locate(""), destination.madeInPlace(one.item.key()));
+    if (attempt.destination() instanceof InPlaceDestination inPlace) {
+      MadePath missing = inPlace.missing(one.item.key());
       if (missing != null && !job.get(Keys.OPTIONAL_OUTPUT)) {
         return result.failure(MissingOutputs.inPlace(missing));
       }

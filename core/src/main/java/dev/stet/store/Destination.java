@@ -42,7 +42,7 @@ public interface Destination {
   /** The name of an item's main output, or "" for a job without {@code out}. */
   String mainOutput(String key);
 
-  /** Whether commands write their outputs in place. {@code out} is then the job's folder. */
+  /** Whether this is an {@link InPlaceDestination}. */
   default boolean isInPlace() {
     return false;
   }
@@ -69,12 +69,17 @@ public interface Destination {
 
   /** The folder of outputs that an item's private folder stands for. */
   default String stagedAs(String main) {
-    return isInPlace() ? "" : Names.folder(main);
+    return Names.folder(main);
   }
 
   /** Where a main output lies in its item's private folder. */
   default Path staged(Path folder, String main) {
-    return Names.resolve(folder, isInPlace() ? main : Names.name(main));
+    return Names.resolve(folder, Names.name(main));
+  }
+
+  /** Where the command of an item with this private folder writes its main output. */
+  default Path writtenAt(Path folder, String main) {
+    return staged(folder, main);
   }
 
   /** The outputs as a later step reads them. */

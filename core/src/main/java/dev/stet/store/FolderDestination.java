@@ -26,22 +26,22 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
 import java.util.SortedMap;
-import java.util.TreeMap;
-import java.util.TreeSet;
 import java.util.function.Consumer;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /** Outputs in a local folder, or none at all. */
-public final class FolderDestination implements Destination {
+public sealed class FolderDestination implements Destination permits InPlaceDestination {
   /** Two longer files are compared by their starts first, since most that differ do so there. */
   private static final int LONG_FILE_BYTES = 1 << 18;
+
+  final MadeFiles made;
 
   private final JobFolders folders;
   private final @Nullable Folder out;
   private final List<Path> innerOuts;
   private final UnaryOperator<String> outName;
-  private final MadeFiles made;
+
   private final Volume volume;
   private final Fingerprinter fingerprinter;
 
@@ -49,7 +49,18 @@ public final class FolderDestination implements Destination {
    * {@code outName} gives the name of an input's main output. {@code innerOuts} are the real paths
    * of the other steps' folders that lie in this {@code out}.
    */
-  public FolderDestination(
+  public static FolderDestination of(
+      JobFolders folders,
+      List<Path> innerOuts,
+      UnaryOperator<String> outName,
+      MadeFiles made,
+      Volume volume) {
+    return made.isInPlace()
+        ? new InPlaceDestination(folders, outName, made, volume)
+        : new FolderDestination(folders, innerOuts, outName, made, volume);
+  }
+
+  FolderDestination(
       JobFolders folders,
       List<Path> innerOuts,
       UnaryOperator<String> outName,
@@ -80,46 +91,12 @@ public final class FolderDestination implements Destination {
   }
 
   @Override
-  public boolean isInPlace() {
-    return made.isInPlace();
-  }
-
-  @Override
-  public List<MadePath> madeInPlace(String key) {
-    return made.ofItem(key);
-  }
-
-  @Override
   public boolean isMadeElsewhere(String name) {
     if (made.isEmpty()) {
       return false;
     }
     String path = Names.whole(RealPaths.orAsGiven(locate(""))) + "/" + name;
     return made.isOfOtherStep(path) && !made.isOfThisStep(path);
-  }
-
-  @Override
-  public boolean keepsFolder(String name) {
-    return isInPlace()
-        && (made.isShared(made.absolute(name)) || InPlace.isStanding(locate(""), name));
-  }
-
-  @Override
-  public Set<String> straysAmong(String key, List<Output> recorded) throws IOException {
-    Set<String> strays = new TreeSet<>();
-    for (MadePath path : madeInPlace(key)) {
-      if (path.isFolder() && !InPlace.isStanding(locate(""), path.name())) {
-        leavesInPlace(List.of(path))
-            .forEach(
-                (name, stat) -> {
-                  if (!stat.isFolder()) {
-                    strays.add(name);
-                  }
-                });
-      }
-    }
-    recorded.forEach(output -> strays.remove(output.name()));
-    return strays;
   }
 
   @Override
@@ -152,14 +129,9 @@ public final class FolderDestination implements Destination {
   public @Nullable String objection(String folder) throws IOException {
     Path real = RealPaths.of(locate(folder));
     Path top = RealPaths.of(locate(""));
-    if (!real.startsWith(top)) {
-      return "a link leads it out of "
-          + (isInPlace() ? "the job's folder" : "out")
-          + ", to "
-          + Names.whole(real);
-    }
-    if (isInPlace() && Stat.of(RealPaths.nearestExisting(real)).device() != Stat.of(top).device()) {
-      return "it lies on another file system than the job's folder, so its old files could not be moved aside";
+    String elsewhere = objectionToPlace(real, top);
+    if (elsewhere != null) {
+      return elsewhere;
     }
     for (Path inner : innerOuts) {
       if (real.startsWith(inner)) {
@@ -171,6 +143,11 @@ public final class FolderDestination implements Destination {
             || (real.startsWith(state) && state.startsWith(top))
         ? "that is where stet keeps its state"
         : null;
+  }
+
+  /** Why a folder is too far from {@code out}, or null. Both paths are real. */
+  @Nullable String objectionToPlace(Path folder, Path top) throws IOException {
+    return folder.startsWith(top) ? null : "a link leads it out of out, to " + Names.whole(folder);
   }
 
   @Override
@@ -222,25 +199,7 @@ public final class FolderDestination implements Destination {
     return read(leaves);
   }
 
-  /** Reads all that has these paths. */
-  public List<Output> readInPlace(List<MadePath> paths) throws IOException {
-    return read(leavesInPlace(paths));
-  }
-
-  /** Dot files in a folder are left out, since tools put them there. */
-  private Map<String, Stat> leavesInPlace(List<MadePath> paths) throws IOException {
-    Map<String, Stat> leaves = new TreeMap<>();
-    for (MadePath path : paths) {
-      for (String name : path.find(locate(""))) {
-        Map<String, Stat> found = Trees.leaves(locate(name), name);
-        found.keySet().removeIf(each -> each.indexOf("/.", name.length()) >= 0);
-        leaves.putAll(found);
-      }
-    }
-    return leaves;
-  }
-
-  private List<Output> read(Map<String, Stat> leaves) throws IOException {
+  List<Output> read(Map<String, Stat> leaves) throws IOException {
     List<Output> outputs = new ArrayList<>();
     for (Map.Entry<String, Stat> leaf : leaves.entrySet()) {
       outputs.add(

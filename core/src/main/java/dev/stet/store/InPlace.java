@@ -21,7 +21,6 @@ import java.util.Set;
 import java.util.TreeSet;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
-import org.jspecify.annotations.Nullable;
 
 /**
  * Lets one command write its outputs in place, and then makes it look as if it had written them in
@@ -149,16 +148,6 @@ public final class InPlace implements Closeable {
     Files.write(mark, new byte[0]);
     Durable.syncFolder(marks);
     Durable.syncFolder(requireNonNull(marks.getParent()));
-  }
-
-  /** The first of these entries that matches nothing in the job's folder, or null. */
-  public static @Nullable MadePath missing(Path job, List<MadePath> paths) throws IOException {
-    for (MadePath path : paths) {
-      if (!path.isSidecar() && path.find(job).isEmpty()) {
-        return path;
-      }
-    }
-    return null;
   }
 
   private void moveAside(Destination destination) throws IOException {

@@ -33,7 +33,7 @@ class OutputOwnersTest {
       OutputOwners owners =
           new OutputOwners(
               manifest,
-              new FolderDestination(
+              FolderDestination.of(
                   folders,
                   List.of(),
                   key -> key,

@@ -42,7 +42,7 @@ class RestorerTest {
   private Outcome.Made stage(CachedFile... files) throws IOException {
     Path out = Files.createDirectories(root.resolve("out"));
     Destination destination =
-        new FolderDestination(
+        FolderDestination.of(
             new JobFolders(root, out, out.resolve(".stet"), List.of()),
             List.of(),
             name -> name,

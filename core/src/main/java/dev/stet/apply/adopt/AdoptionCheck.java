@@ -14,8 +14,7 @@ import dev.stet.plan.ItemCheck;
 import dev.stet.report.Result;
 import dev.stet.report.Usage;
 import dev.stet.store.Destination;
-import dev.stet.store.FolderDestination;
-import dev.stet.store.InPlace;
+import dev.stet.store.InPlaceDestination;
 import dev.stet.store.MadePath;
 import dev.stet.store.Output;
 import dev.stet.store.OutputCheck;
@@ -90,10 +89,10 @@ public record AdoptionCheck(
   }
 
   private @Nullable String missing(String key, String main) throws IOException {
-    if (!destination.isInPlace()) {
+    if (!(destination instanceof InPlaceDestination inPlace)) {
       return destination.exists(main) ? null : main;
     }
-    MadePath missing = InPlace.missing(destination.locate(""), destination.madeInPlace(key));
+    MadePath missing = inPlace.missing(key);
     return missing == null ? null : missing.name();
   }
 
@@ -110,9 +109,9 @@ public record AdoptionCheck(
   private Decision judgeUnrecorded(DueItem item, Reading reading, String main) throws IOException {
     List<Output> outputs;
     String flaw;
-    if (destination instanceof FolderDestination folder && folder.isInPlace()) {
-      List<MadePath> paths = folder.madeInPlace(item.key());
-      outputs = folder.readInPlace(paths);
+    if (destination instanceof InPlaceDestination inPlace) {
+      List<MadePath> paths = inPlace.madeInPlace(item.key());
+      outputs = inPlace.readInPlace(paths);
       flaw = flawInPlace(paths, outputs);
     } else {
       outputs = main.isEmpty() ? List.of() : destination.readWithSidecars(main);

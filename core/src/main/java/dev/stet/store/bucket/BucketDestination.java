@@ -222,7 +222,7 @@ public final class BucketDestination implements Destination {
 
   private Staging scratchStaging(Consumer<String> warn) throws IOException {
     Path scratch = buckets.newScratchFolder(job.scratch(), describe(""));
-    return new FolderDestination(
+    return FolderDestination.of(
             new JobFolders(scratch, scratch, scratch.resolve(JobFolders.OWN_FOLDER), List.of()),
             List.of(),
             outName,
