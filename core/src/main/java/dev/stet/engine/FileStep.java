@@ -14,6 +14,7 @@ import dev.stet.inspect.Repair;
 import dev.stet.manifest.Entry;
 import dev.stet.manifest.Lock;
 import dev.stet.manifest.Manifest;
+import dev.stet.plan.BulkReader;
 import dev.stet.plan.DueItem;
 import dev.stet.plan.RunOptions;
 import dev.stet.plan.Survey;
@@ -28,22 +29,17 @@ import dev.stet.steps.Step;
 import dev.stet.steps.StepInputs;
 import dev.stet.steps.StepOutputs;
 import dev.stet.steps.Temporaries;
-import dev.stet.store.Destination;
-import dev.stet.store.Found;
 import dev.stet.store.Input;
 import dev.stet.store.ItemKey;
 import dev.stet.store.Sheet;
-import dev.stet.store.Source;
 import dev.stet.store.Staging;
 import dev.stet.store.TemporaryOutputs;
 import dev.stet.store.Upstream;
-import dev.stet.store.Walk;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Path;
 import java.time.Instant;
 import java.util.HashSet;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -73,6 +69,7 @@ final class FileStep extends OpenStep {
   private @Nullable Manifest manifest;
   private @Nullable Stores stores;
   private @Nullable OpenJob job;
+  private @Nullable JobWork jobWork;
 
   private @Nullable Predicate<String> isAlwaysDue;
 
@@ -209,7 +206,7 @@ final class FileStep extends OpenStep {
       return;
     }
     if (plan != null) {
-      job().journal(plan);
+      jobWork().journal(plan);
     } else if (options.force()) {
       PlanJournal.markForced(manifest(), stores().scope);
     }
@@ -232,7 +229,7 @@ final class FileStep extends OpenStep {
         }
       }
       case ADOPT -> {
-        job().adopt(surveyed(), imported).forEach(outputs::withdraw);
+        jobWork().adopt(surveyed(), imported).forEach(outputs::withdraw);
         noteUnfinished(Map.of());
       }
       case PLAN, VERIFY, REPAIR, TRY -> {
@@ -292,26 +289,8 @@ final class FileStep extends OpenStep {
     return requireNonNull(job);
   }
 
-  /** Today's inputs of the items that were woken, by their keys. */
-  Map<String, Input> inputsOf(StepInputs.Woken woken) throws IOException, InterruptedException {
-    Map<String, Input> found = new LinkedHashMap<>();
-    stores().forgetListing();
-    if (!woken.keys().isEmpty()) {
-      Walk walk = stores().walk(woken.files());
-      for (Found each = walk.next(); each != null; each = walk.next()) {
-        if (each instanceof Input input
-            && woken.keys().contains(input.key())
-            && checked.selection().isWithinLimit(input.path())) {
-          found.put(input.key(), input);
-        }
-      }
-    }
-    for (DueItem item : woken.others()) {
-      Source source = stores().source;
-      found.put(
-          item.key(), source.hasExactStamps() ? item.input() : source.lookAgain(item.input()));
-    }
-    return found;
+  JobWork jobWork() {
+    return requireNonNull(jobWork);
   }
 
   /** Examines a few inputs again, and journals the new stamps of those that are fresh. */
@@ -355,13 +334,9 @@ final class FileStep extends OpenStep {
     }
   }
 
-  Destination destination() {
-    return stores().destination;
-  }
-
   /** Checks the names of the outputs of items that start before the guard can be asked again. */
   void checkAndJournal(List<DueItem> due) throws IOException {
-    job()
+    jobWork()
         .journal(
             job().planPart(surveyed().survey().withWork(due, List.of(), Survey.Rejection.NONE)));
   }
@@ -379,10 +354,10 @@ final class FileStep extends OpenStep {
     WorkPlan rest = job().plan(surveyed().survey().withWork(due, gone, trials.rejection()), false);
     if (rest.objection().isPresent()) {
       reporter.stoppedByGuard();
-      job().storeOwnWrites(false);
+      jobWork().storeOwnWrites(false);
     }
     stopIf(rest.objection());
-    job().journal(rest);
+    jobWork().journal(rest);
   }
 
   void noteCompleteInputs() throws IOException {
@@ -395,8 +370,8 @@ final class FileStep extends OpenStep {
 
   /** Works out the recipe anew, and surveys all inputs but those that have failed in this run. */
   Survey surveyAgain() throws IOException, InterruptedException {
-    undone.addAll(job().recorder().undone());
-    job().storeOwnWrites(false);
+    undone.addAll(jobWork().recorder().undone());
+    jobWork().storeOwnWrites(false);
     closeJob();
     hasWaited = true;
     options = options.forcing(RunOptions.Force.NOTHING);
@@ -438,7 +413,7 @@ final class FileStep extends OpenStep {
       await(() -> needs.await(unfinished));
       cause = job().dependencies().afterWaitsFor(System.nanoTime());
     }
-    job().runAfter(surveyed().survey(), idleAndDone, inputs.unknownItems(), staging, gathering);
+    jobWork().runAfter(surveyed().survey(), idleAndDone, inputs.unknownItems(), staging, gathering);
   }
 
   Explainer explainer(Explainer.EarlierItems earlierItems)
@@ -461,6 +436,7 @@ final class FileStep extends OpenStep {
       lock = null;
       stores = null;
       job = null;
+      jobWork = null;
       manifest = null;
       plan = null;
       if (open != null && request.writes()) {
@@ -503,19 +479,22 @@ final class FileStep extends OpenStep {
     job =
         cancellation.interruptibly(
             () -> new OpenJob(checked, probed, context, reporter, warnOfRecipe));
+    jobWork = new JobWork(job, checked, context, reporter);
   }
 
   private void closeJob() {
     job().close();
     job = null;
+    jobWork = null;
   }
 
   /** Compares all inputs with the manifest, and tells the other steps what may change. */
   private Plan survey() throws IOException, InterruptedException {
     Instant waitedSince = hasWaited || !inputs.areComplete() ? shared.began() : null;
+    BulkReader reader = jobWork().bulkReader();
     Survey survey =
         cancellation
-            .interruptibly(() -> job().survey(request, options, inputs, waitedSince))
+            .interruptibly(() -> job().survey(request, options, inputs, waitedSince, reader))
             .without(undone);
     cancellation.check();
 

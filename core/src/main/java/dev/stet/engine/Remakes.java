@@ -105,7 +105,7 @@ final class Remakes {
       giveUp(_ -> !canRun);
       return List.of();
     }
-    step.job().expectRemakes(items, inDoubt::contains);
+    step.jobWork().expectRemakes(items, inDoubt::contains);
     step.reporter.countWork(Reason.OUTPUT, items.size());
     return items;
   }
@@ -140,7 +140,7 @@ final class Remakes {
   /** Nothing is synced, since the next run removes again what a loss of power brings back. */
   private void removeUnused() throws IOException {
     for (String key : outputs.takeUnused(this::mayBeRemoved)) {
-      step.job().removeOutputs(requireNonNull(step.recordOf(key)));
+      step.jobWork().removeOutputs(requireNonNull(step.recordOf(key)));
     }
   }
 

@@ -30,7 +30,7 @@ record RequestedTrials(
         if (open instanceof FileStep step && step.isSurveyed()) {
           List<DueItem> items = chosen.getOrDefault(step, List.of());
           int count = request.paths().isEmpty() ? request.count() : items.size();
-          step.reports.time(() -> step.job().tryItems(items, count));
+          step.reports.time(() -> step.jobWork().tryItems(items, count));
           if (step.remakes != null) {
             serving.add(StepThread.start(() -> step.reports.time(step::serveTrials)));
           }

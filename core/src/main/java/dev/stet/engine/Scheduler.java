@@ -150,7 +150,7 @@ final class Scheduler {
     hasWorked = false;
     drive(() -> !isOver.getAsBoolean());
     if (hasWorked) {
-      step.job().storeOwnWrites(false);
+      step.jobWork().storeOwnWrites(false);
     }
   }
 
@@ -175,7 +175,7 @@ final class Scheduler {
         publish(stopAndTake());
       }
       if (!failedEarly.isEmpty()) {
-        step.job().record(failedEarly);
+        step.jobWork().record(failedEarly);
       }
       throw e;
     } finally {
@@ -277,7 +277,7 @@ final class Scheduler {
    */
   private void examineWokenItems() throws IOException, InterruptedException {
     StepInputs.Woken woken = inputs.wake(waiting, this::needsWholeSurvey);
-    Map<String, Input> found = step.inputsOf(woken);
+    Map<String, Input> found = step.stores().inputsOf(woken);
     Set<String> keys = new LinkedHashSet<>(woken.keys());
     keys.addAll(found.keySet());
     if (keys.isEmpty()) {
@@ -341,7 +341,7 @@ final class Scheduler {
   private void approveEarly() throws IOException, InterruptedException {
     List<DueItem> items = new ArrayList<>();
     Predicate<DueItem> mayConcernLoss =
-        new Losses(settings, step.destination(), gone.values(), loans.temporarySources() > 0)
+        new Losses(settings, step.stores().destination, gone.values(), loans.temporarySources() > 0)
             ::mayConcern;
     ready.forEach(item -> (mayConcernLoss.test(item) ? readyAfterPruning : items).add(item));
     ready.clear();
@@ -398,7 +398,7 @@ final class Scheduler {
       return Doubts.Settled.NOTHING;
     }
     hasWorked = true;
-    Doubts.Settled trials = step.job().settle(doubted, staging, maxTime);
+    Doubts.Settled trials = step.jobWork().settle(doubted, staging, maxTime);
     reporter.meter().begin(Progress.Phase.WORKING, 0, 0);
     for (Finding.Fresh item : doubted) {
       outputs.withdraw(item.entry().key());
@@ -428,11 +428,11 @@ final class Scheduler {
     attemptsBegan = attempts == null ? System.nanoTime() : attemptsBegan;
     // Copies are staged before pruning, which may delete the outputs that they are copied from.
     for (Outcome.Made copy :
-        step.job().stageCopies(List.copyOf(toRun.values()), staging, maxTime)) {
+        step.jobWork().stageCopies(List.copyOf(toRun.values()), staging, maxTime)) {
       toRun.remove(copy.item().key());
       withoutCommand.add(copy);
     }
-    step.job().prune(toPrune, maxTime);
+    step.jobWork().prune(toPrune, maxTime);
     for (Entry entry : toPrune) {
       if (step.entryOf(entry.key()) == null) {
         outputs.withdraw(entry.key());
@@ -449,7 +449,7 @@ final class Scheduler {
     }
     if (attempts == null) {
       attemptsBegan = System.nanoTime();
-      attempts = step.job().start(List.copyOf(approved), staging, maxTime);
+      attempts = step.jobWork().start(List.copyOf(approved), staging, maxTime);
       approved.clear();
     } else if (attempts.offer(approved)) {
       approved.clear();
@@ -471,8 +471,8 @@ final class Scheduler {
     } else {
       Faults.rethrow(stop);
     }
-    if (step.job().recorder().sawFullDisk() && staging.isFull()) {
-      throw step.job().fullDisk();
+    if (step.jobWork().recorder().sawFullDisk() && staging.isFull()) {
+      throw step.jobWork().fullDisk();
     }
   }
 
@@ -504,7 +504,7 @@ final class Scheduler {
         results.add(judged);
       }
     }
-    Recorder recorder = step.job().record(results);
+    Recorder recorder = step.jobWork().record(results);
     // A worker may fail at its end, and its items are then due again.
     if (attempts == null || !settings.get(Keys.WORKER)) {
       for (Recorder.Finished item : recorder.takeFinished()) {
@@ -570,12 +570,12 @@ final class Scheduler {
   private void finish() throws IOException, InterruptedException {
     boolean hadWork = hasWorked || !waiting.isEmpty();
     if (hadWork) {
-      Recorder recorder = step.job().recorder();
+      Recorder recorder = step.jobWork().recorder();
       recorder.blocked(waiting.values().stream().sorted(DueItem::inOrderOfWork).toList());
       if (recorder.sawFullDisk()) {
-        throw step.job().fullDisk();
+        throw step.jobWork().fullDisk();
       }
-      step.job().storeOwnWrites(!recipeChanged);
+      step.jobWork().storeOwnWrites(!recipeChanged);
     }
     step.noteUnfinished(waiting);
     if (!recipeChanged) {

@@ -49,7 +49,7 @@ final class SlurmTask {
               return new NodeWork.Node(
                   job.recipe(),
                   stores.readers,
-                  job.localExecutor(),
+                  new JobWork(job, checked, context, reporter).localExecutor(),
                   () -> {
                     live.close();
                     stores.close();

@@ -8,6 +8,7 @@ import dev.stet.files.RealPaths;
 import dev.stet.fingerprint.Volume;
 import dev.stet.manifest.Manifest;
 import dev.stet.plan.ChangedOut;
+import dev.stet.plan.DueItem;
 import dev.stet.plan.InputScope;
 import dev.stet.plan.Reporter;
 import dev.stet.recipe.ItemShape;
@@ -15,6 +16,7 @@ import dev.stet.recipe.Templates;
 import dev.stet.settings.Keys;
 import dev.stet.settings.Location;
 import dev.stet.settings.Settings;
+import dev.stet.steps.StepInputs;
 import dev.stet.store.Destination;
 import dev.stet.store.FetchedNeighbours;
 import dev.stet.store.Fetcher;
@@ -123,8 +125,29 @@ final class Stores implements AutoCloseable {
     scope = new InputScope(source, checked.selection(), fenced, readers, reporter::warn);
   }
 
+  /** Today's inputs of the items that were woken, by their keys. */
+  Map<String, Input> inputsOf(StepInputs.Woken woken) throws IOException, InterruptedException {
+    Map<String, Input> found = new LinkedHashMap<>();
+    forgetListing();
+    if (!woken.keys().isEmpty()) {
+      Walk walk = walk(woken.files());
+      for (Found each = walk.next(); each != null; each = walk.next()) {
+        if (each instanceof Input input
+            && woken.keys().contains(input.key())
+            && scope.selection().isWithinLimit(input.path())) {
+          found.put(input.key(), input);
+        }
+      }
+    }
+    for (DueItem item : woken.others()) {
+      found.put(
+          item.key(), source.hasExactStamps() ? item.input() : source.lookAgain(item.input()));
+    }
+    return found;
+  }
+
   /** Walks the inputs that are in a part of the earlier steps' outputs. */
-  Walk walk(Listing part) throws InterruptedException {
+  private Walk walk(Listing part) throws InterruptedException {
     Source some = itemsOf(requireNonNull(listed).over(part));
     // What a walk warns of is true only of all inputs.
     return new InputScope(some, scope.selection(), scope.fenced(), readers, _ -> {})
