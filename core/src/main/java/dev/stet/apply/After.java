@@ -223,16 +223,13 @@ public record After(
   }
 
   private boolean alteredAnOutput(Manifest manifest) throws IOException {
-    Entries entries = manifest.entries();
-    for (Entry entry = entries.next();
-        entry != null && destination.hasOutputs();
-        entry = entries.next()) {
-      if (entry.status() == Entry.Status.DONE
-          && check.isCurrent(entry)
-          && destination.check(entry.outputs(), false).fault() != null) {
-        return true;
-      }
-    }
-    return false;
+    return destination.hasOutputs()
+        && manifest
+            .entries()
+            .anyMatch(
+                entry ->
+                    entry.status() == Entry.Status.DONE
+                        && check.isCurrent(entry)
+                        && destination.check(entry.outputs(), false).fault() != null);
   }
 }

@@ -18,6 +18,7 @@ import dev.stet.apply.adopt.ImportedManifest;
 import dev.stet.apply.adopt.PublishedValidator;
 import dev.stet.dependency.DependencyInference;
 import dev.stet.dependency.JobDependencies;
+import dev.stet.execute.Batches;
 import dev.stet.execute.Executor;
 import dev.stet.execute.HeldPaths;
 import dev.stet.execute.ItemAttempt;
@@ -304,7 +305,8 @@ final class JobWork {
             open.rules,
             new HeldPaths(job, dependencies, reporter::warn),
             reporter::warn,
-            ConcurrentHashMap.newKeySet()),
+            ConcurrentHashMap.newKeySet(),
+            new Batches(job, templates, destination)),
         () -> new ItemCommands(job, templates, open.tracing, reporter.meter(), reporter::warn),
         dependencies,
         reporter.meter());

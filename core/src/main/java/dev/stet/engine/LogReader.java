@@ -32,7 +32,7 @@ import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** Reads the logs of items: from the run while it works on them, and else from the state. */
-final class LogReader {
+record LogReader(LiveFolder live, List<Wanted> items) {
   private static final Duration POLL = LiveRun.INTERVAL.dividedBy(2);
 
   /** A run lists an item within this time of its start, even on a busy machine. */
@@ -55,14 +55,6 @@ final class LogReader {
           step.name(),
           ItemKey.each(entry.key()));
     }
-  }
-
-  private final LiveFolder live;
-  private final List<Wanted> items;
-
-  LogReader(LiveFolder live, List<Wanted> items) {
-    this.live = live;
-    this.items = items;
   }
 
   /** Each item has one log. A try that was cut off comes as a second, after that on record. */

@@ -40,7 +40,6 @@ import dev.stet.store.bucket.Buckets;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -155,14 +154,7 @@ final class Stores implements AutoCloseable {
   }
 
   Map<String, Input> inputsByKey() throws InterruptedException {
-    Map<String, Input> inputs = new HashMap<>();
-    Walk walk = scope.walk(scope.selection(), Set.of());
-    for (Found found = walk.next(); found != null; found = walk.next()) {
-      if (found instanceof Input input) {
-        inputs.put(input.key(), input);
-      }
-    }
-    return inputs;
+    return scope.walk(scope.selection(), Set.of()).inputsByKey();
   }
 
   /** Says that other steps may have changed the inputs. */

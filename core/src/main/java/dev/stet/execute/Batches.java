@@ -18,7 +18,7 @@ import java.util.Set;
  * Chooses the items that share a command. It deals a queue out in rounds of one batch for each
  * lane, so that every lane has work and the long items are spread.
  */
-final class Batches {
+public final class Batches {
   /**
    * This is about what xargs allows itself. A batch that is still too long fails, and is halved.
    */
@@ -45,7 +45,7 @@ final class Batches {
   private int leftInQueue;
   private boolean warned;
 
-  Batches(Settings job, Templates templates, Destination destination) {
+  public Batches(Settings job, Templates templates, Destination destination) {
     this.destination = destination;
     most = Math.min(templates.batchSize(), ItemAttempt.LARGEST_BATCH);
     Invocation command = templates.command();
@@ -60,7 +60,11 @@ final class Batches {
     }
   }
 
-  /** Moves the next batch to the start of a queue, and returns its size. */
+  /**
+   * Moves the next batch to the start of a queue, and returns its size, which is at least one.
+   *
+   * @param lanes how many commands can run at once
+   */
   synchronized int next(List<DueItem> queue, int lanes) {
     if (most == 1) {
       return 1;

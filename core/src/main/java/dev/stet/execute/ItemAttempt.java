@@ -68,37 +68,6 @@ public record ItemAttempt(
       boolean lastTry,
       Deadline maxTime) {}
 
-  public ItemAttempt(
-      Settings job,
-      Templates templates,
-      Source source,
-      Destination destination,
-      InputRules rules,
-      HeldPaths heldPaths,
-      Consumer<String> warn,
-      Set<String> rewritten) {
-    this(
-        job,
-        templates,
-        source,
-        destination,
-        rules,
-        heldPaths,
-        warn,
-        rewritten,
-        new Batches(job, templates, destination));
-  }
-
-  /**
-   * Returns how many items from the start of a queue the next command takes, at least one. It may
-   * reorder the queue.
-   *
-   * @param lanes how many commands can run at once
-   */
-  int nextCommand(List<DueItem> queue, int lanes) {
-    return batches.next(queue, lanes);
-  }
-
   /**
    * Tries the items of one command once, and returns their outcomes in the same order. The items
    * for which a batch's command gives no outcome are halved, so n items take fewer than 2n

@@ -156,7 +156,7 @@ final class LanePool {
     }
     int later = next + activeLanes;
     List<DueItem> rest = queue.subList(next, queue.size());
-    int count = first.number() > 1 ? 1 : executor.attempt().nextCommand(rest, executor.lanes());
+    int count = first.number() > 1 ? 1 : executor.attempt().batches().next(rest, executor.lanes());
     next += count;
     return new Turn(
         List.copyOf(rest.subList(0, count)), first, later < queue.size() ? queue.get(later) : null);

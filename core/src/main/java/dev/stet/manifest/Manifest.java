@@ -144,11 +144,11 @@ public final class Manifest implements Closeable {
     copy = other;
   }
 
-  /** Whether the manifest was opened under the lock. */
   public StateCopy stateCopy() {
     return copy;
   }
 
+  /** Whether the manifest was opened under the lock. */
   public boolean isWritable() {
     return writable;
   }

@@ -23,8 +23,15 @@ import org.jspecify.annotations.Nullable;
 /**
  * Decides whether the {@code after} line is due. It is due whenever the line, its files or the
  * current outputs differ from when it last succeeded.
+ *
+ * @param line null for a job without {@code after}
  */
-public final class AfterCheck {
+public record AfterCheck(
+    @Nullable AfterLine line,
+    InputScope scope,
+    Destination destination,
+    CurrentRecipe recipe,
+    JobDependencies dependencies) {
   /**
    * What the manifest says of the current outputs.
    *
@@ -32,30 +39,6 @@ public final class AfterCheck {
    * @param behind how many of them a rebuild has yet to reach
    */
   public record Outputs(long id, long behind) {}
-
-  private final @Nullable AfterLine line;
-  private final InputScope scope;
-  private final Destination destination;
-  private final CurrentRecipe recipe;
-  private final JobDependencies dependencies;
-
-  /** {@code line} is null for a job without {@code after}. */
-  public AfterCheck(
-      @Nullable AfterLine line,
-      InputScope scope,
-      Destination destination,
-      CurrentRecipe recipe,
-      JobDependencies dependencies) {
-    this.dependencies = dependencies;
-    this.line = line;
-    this.scope = scope;
-    this.destination = destination;
-    this.recipe = recipe;
-  }
-
-  public @Nullable AfterLine line() {
-    return line;
-  }
 
   /** Whether an entry's outputs are among the current ones. */
   public boolean isCurrent(Entry entry) {

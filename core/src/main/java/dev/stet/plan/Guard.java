@@ -22,28 +22,14 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** Stops a run that looks like an accident, and says what probably happened. */
-public final class Guard {
+public record Guard(
+    Settings job,
+    Recipe recipe,
+    Source source,
+    UnexpectedWork unexpectedWork,
+    EarlierSteps earlier) {
   private static final int CHANGES_SHOWN = 8;
   private static final int VALUE_SHOWN = 120;
-
-  private final Settings job;
-  private final Recipe recipe;
-  private final UnexpectedWork unexpectedWork;
-  private final Source source;
-  private final EarlierSteps earlier;
-
-  public Guard(
-      Settings job,
-      Recipe recipe,
-      Source source,
-      UnexpectedWork unexpectedWork,
-      EarlierSteps earlier) {
-    this.earlier = earlier;
-    this.source = source;
-    this.unexpectedWork = unexpectedWork;
-    this.job = job;
-    this.recipe = recipe;
-  }
 
   /** Returns what to tell the user, if the run must stop. */
   Optional<String> judge(

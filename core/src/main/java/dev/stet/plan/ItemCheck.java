@@ -23,57 +23,21 @@ import java.util.List;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
-/** Gathers the facts that the verdicts on one item need, and reads no more than that. */
-public final class ItemCheck {
-  private final Source source;
-  private final Destination destination;
-  private final CurrentRecipe recipe;
-  private final DependencyCheck dependencies;
-  private final CheckPolicy policy;
-  private final InputRules rules;
-  private final EarlierSteps earlier;
-
-  /** Which items have yet to run for {@code always}, by their keys. It is null without that. */
-  private final @Nullable Predicate<String> isAlwaysDue;
-
-  public ItemCheck(
-      Source source,
-      Destination destination,
-      CurrentRecipe recipe,
-      DependencyCheck dependencies,
-      CheckPolicy policy,
-      InputRules rules,
-      EarlierSteps earlier,
-      @Nullable Predicate<String> isAlwaysDue) {
-    this.isAlwaysDue = isAlwaysDue;
-    this.earlier = earlier;
-    this.dependencies = dependencies;
-    this.source = source;
-    this.destination = destination;
-    this.recipe = recipe;
-    this.policy = policy;
-    this.rules = rules;
-  }
-
-  public CheckPolicy policy() {
-    return policy;
-  }
-
-  public DependencyCheck dependencies() {
-    return dependencies;
-  }
-
-  public CurrentRecipe recipe() {
-    return recipe;
-  }
-
-  public EarlierSteps earlier() {
-    return earlier;
-  }
-
-  Destination destination() {
-    return destination;
-  }
+/**
+ * Gathers the facts that the verdicts on one item need, and reads no more than that.
+ *
+ * @param isAlwaysDue which items have yet to run for {@code always}, by their keys. It is null
+ *     without that.
+ */
+public record ItemCheck(
+    Source source,
+    Destination destination,
+    CurrentRecipe recipe,
+    DependencyCheck dependencies,
+    CheckPolicy policy,
+    InputRules rules,
+    EarlierSteps earlier,
+    @Nullable Predicate<String> isAlwaysDue) {
 
   /** Whether the {@link FreshShortcut} can show that an item is fresh. */
   boolean allowsShortcut() {

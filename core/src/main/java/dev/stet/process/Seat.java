@@ -6,7 +6,4 @@ package dev.stet.process;
  * @param slot the value of STET_SLOT
  * @param attempt the value of STET_ATTEMPT, which counts from 1
  */
-public record Seat(int slot, int attempt) {
-  /** For a command that runs once and by itself. */
-  public static final Seat ALONE = new Seat(0, 1);
-}
+public record Seat(int slot, int attempt) {}

@@ -353,7 +353,7 @@ public sealed interface Input extends Found {
    * goes or is renamed. It is stored, so the way in which it is made never changes.
    */
   @SuppressWarnings("EnumOrdinal") // The order of the kinds is stored, so it never changes.
-  public static Stamp combine(List<Member> members) {
+  static Stamp combine(List<Member> members) {
     long size = 0;
     long mtime = Long.MIN_VALUE;
     long ctime = Long.MIN_VALUE;

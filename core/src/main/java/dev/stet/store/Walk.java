@@ -1,7 +1,9 @@
 package dev.stet.store;
 
 import java.nio.file.Path;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
@@ -22,6 +24,17 @@ public interface Walk {
 
   /** The next {@link Input} or {@link UnreadableFolder}, or null at the end. */
   @Nullable Found next() throws InterruptedException;
+
+  /** Takes the rest of the inputs, by their keys. */
+  default Map<String, Input> inputsByKey() throws InterruptedException {
+    Map<String, Input> inputs = new HashMap<>();
+    for (Found found = next(); found != null; found = next()) {
+      if (found instanceof Input input) {
+        inputs.put(input.key(), input);
+      }
+    }
+    return inputs;
+  }
 
   /** The mounts that were found so far, in the form that the manifest stores. */
   default Set<String> mounts() {

@@ -10,7 +10,6 @@ import dev.stet.dependency.DependencySet;
 import dev.stet.dependency.JobDependencies;
 import dev.stet.dependency.SetSharing;
 import dev.stet.files.Ids;
-import dev.stet.manifest.Entries;
 import dev.stet.manifest.Entry;
 import dev.stet.manifest.History;
 import dev.stet.manifest.JobRecord;
@@ -25,10 +24,8 @@ import dev.stet.report.Summary;
 import dev.stet.settings.Settings;
 import dev.stet.store.FolderSource;
 import dev.stet.store.Formats;
-import dev.stet.store.Found;
 import dev.stet.store.Input;
 import dev.stet.store.Reading;
-import dev.stet.store.Walk;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -182,16 +179,11 @@ public record Upgrade(
   }
 
   private Map<String, Input> inputsOf(List<Entry> entries) throws InterruptedException {
-    Map<String, Input> inputs = new HashMap<>();
     // The survey walks again, and gives the warnings.
-    Walk walk =
+    Map<String, Input> inputs =
         new InputScope(scope.source(), scope.selection(), scope.fenced(), scope.readers(), _ -> {})
-            .walk(scope.selection(), manifest.jobRecord().mounts());
-    for (Found found = walk.next(); found != null; found = walk.next()) {
-      if (found instanceof Input input) {
-        inputs.put(input.key(), input);
-      }
-    }
+            .walk(scope.selection(), manifest.jobRecord().mounts())
+            .inputsByKey();
     if (scope.source() instanceof FolderSource folder) {
       // The globs of a later run may select what those of this run leave out.
       for (Entry entry : entries) {
@@ -248,13 +240,9 @@ public record Upgrade(
         return false;
       }
     }
-    Entries entries = manifest.entries();
-    for (Entry entry = entries.next(); entry != null; entry = entries.next()) {
-      if (!entry.outputs().isEmpty() && !scope.selects(entry)) {
-        return false;
-      }
-    }
-    return true;
+    return !manifest
+        .entries()
+        .anyMatch(entry -> !entry.outputs().isEmpty() && !scope.selects(entry));
   }
 
   /** The line last ran no earlier than in the last run that changed an output. */
