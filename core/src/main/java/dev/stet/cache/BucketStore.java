@@ -5,10 +5,10 @@ import dev.stet.files.Names;
 import dev.stet.settings.Location;
 import dev.stet.settings.Settings;
 import dev.stet.store.ListedFile;
-import dev.stet.store.bucket.Buckets;
+import dev.stet.store.bucket.BucketConnections;
 import dev.stet.store.bucket.ObjectStore;
-import dev.stet.store.bucket.Parts;
-import dev.stet.store.bucket.Scratch;
+import dev.stet.store.bucket.ScratchFolder;
+import dev.stet.store.bucket.UploadParts;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
@@ -21,7 +21,8 @@ import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
 
 /** A cache in a folder of a bucket. */
-record BucketStore(Buckets buckets, Location.Bucket place, Settings job) implements CacheStore {
+record BucketStore(BucketConnections buckets, Location.Bucket place, Settings job)
+    implements CacheStore {
   @Override
   public String describe() {
     return place.text();
@@ -41,10 +42,10 @@ record BucketStore(Buckets buckets, Location.Bucket place, Settings job) impleme
   @Override
   public void put(String name, Path file) throws IOException {
     long size = Files.size(file);
-    if (size <= Parts.LARGE_BYTES) {
+    if (size <= UploadParts.LARGE_BYTES) {
       store().write(key(name), new ObjectStore.Slice(file, 0, size));
     } else {
-      Parts.write(store(), key(name), size, Parts.ofFile(store(), key(name), file));
+      UploadParts.write(store(), key(name), size, UploadParts.ofFile(store(), key(name), file));
     }
   }
 
@@ -54,7 +55,7 @@ record BucketStore(Buckets buckets, Location.Bucket place, Settings job) impleme
     if (found == null) {
       throw new NoSuchFileException(key(name));
     }
-    store().read(found, content -> Scratch.copy(content, found.size(), to));
+    store().read(found, content -> ScratchFolder.copy(content, found.size(), to));
   }
 
   @Override

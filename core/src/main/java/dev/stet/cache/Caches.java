@@ -11,7 +11,7 @@ import dev.stet.settings.Location;
 import dev.stet.settings.Settings;
 import dev.stet.steps.PipelineSteps;
 import dev.stet.steps.Step;
-import dev.stet.store.bucket.Buckets;
+import dev.stet.store.bucket.BucketConnections;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -35,13 +35,13 @@ public final class Caches implements AutoCloseable {
   final Readers stagers = new Readers(Volume.SHARE, STAGING_THREADS);
 
   private final List<Step> steps;
-  private final Buckets buckets;
+  private final BucketConnections buckets;
   private final Consumer<String> warn;
   private final Map<String, SharedCache> shared = new ConcurrentHashMap<>();
   private final AtomicLong bytesOfHits = new AtomicLong();
   private volatile boolean hasHits;
 
-  public Caches(PipelineSteps job, Buckets buckets, Consumer<String> warn) {
+  public Caches(PipelineSteps job, BucketConnections buckets, Consumer<String> warn) {
     this.buckets = buckets;
     this.warn = warn;
     steps = job.all();

@@ -37,7 +37,7 @@ public final class ReplacedOutputs {
   final EarlierResults results;
 
   private final PrivateCache cache;
-  private final StepCache.Parts step;
+  private final StepCache.Context step;
   private final Settings job;
   private final Destination destination;
   private final Manifest manifest;
@@ -49,7 +49,7 @@ public final class ReplacedOutputs {
   private boolean changesOutputs;
   private @Nullable String obstacle;
 
-  ReplacedOutputs(PrivateCache cache, StepCache.Parts step, CacheRecords.Conversion facts) {
+  ReplacedOutputs(PrivateCache cache, StepCache.Context step, CacheRecords.Conversion facts) {
     this.cache = cache;
     this.step = step;
     job = step.job();

@@ -21,7 +21,7 @@ import dev.stet.settings.Settings;
 import dev.stet.store.Destination;
 import dev.stet.store.ListedFile;
 import dev.stet.store.Output;
-import dev.stet.store.bucket.Buckets;
+import dev.stet.store.bucket.BucketConnections;
 import java.io.IOException;
 import java.nio.file.DirectoryStream;
 import java.nio.file.Files;
@@ -61,7 +61,7 @@ final class SharedCache implements AutoCloseable {
   private final Location place;
   private final CacheStore store;
   private final Settings job;
-  private final Buckets buckets;
+  private final BucketConnections buckets;
   private final Consumer<String> warn;
   private final Queue<Future<?>> writes = new ConcurrentLinkedQueue<>();
   private final AtomicInteger failedWrites = new AtomicInteger();
@@ -73,7 +73,7 @@ final class SharedCache implements AutoCloseable {
   private volatile boolean isUsed;
 
   /** It looks at no file. {@code job} is the first step that has this cache. */
-  SharedCache(Location place, Settings job, Buckets buckets, Consumer<String> warn) {
+  SharedCache(Location place, Settings job, BucketConnections buckets, Consumer<String> warn) {
     this.place = place;
     this.job = job;
     this.buckets = buckets;

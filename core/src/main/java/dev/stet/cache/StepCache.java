@@ -48,7 +48,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class StepCache {
   /** What the cache needs of the step around it. */
-  public record Parts(
+  public record Context(
       Settings job,
       Source source,
       Destination destination,
@@ -77,7 +77,7 @@ public final class StepCache {
   public final ReplacedOutputs replaced;
 
   private final Caches caches;
-  private final Parts step;
+  private final Context step;
   private final Settings job;
   private final CacheKeys keys;
   private final CachedFacts facts;
@@ -92,7 +92,7 @@ public final class StepCache {
   private final Map<SetOfOrigin, Optional<CachedFacts.Today>> judgedSets =
       new ConcurrentHashMap<>();
 
-  public StepCache(Caches caches, Parts step) {
+  public StepCache(Caches caches, Context step) {
     this.caches = caches;
     this.step = step;
     job = step.job;

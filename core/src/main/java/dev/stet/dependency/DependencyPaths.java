@@ -10,7 +10,7 @@ import dev.stet.settings.Settings;
 import dev.stet.store.JobFolders;
 import dev.stet.store.MadeFiles;
 import dev.stet.store.TemporaryOutputs;
-import dev.stet.store.bucket.Scratch;
+import dev.stet.store.bucket.ScratchFolder;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -256,7 +256,7 @@ public final class DependencyPaths {
 
   /** Whether an absolute path is in the state or the private folders of this job or its steps. */
   boolean isStets(String path) {
-    return Names.isWithinAny(path, stets) || path.contains("/" + Scratch.PREFIX);
+    return Names.isWithinAny(path, stets) || path.contains("/" + ScratchFolder.PREFIX);
   }
 
   /** Whether an absolute path is the kernel's, so that it would mean another file to stet. */

@@ -257,7 +257,7 @@ final class OpenJob implements AutoCloseable {
       cache =
           new StepCache(
               requireNonNull(context.caches()),
-              new StepCache.Parts(
+              new StepCache.Context(
                   job,
                   source,
                   destination,

@@ -24,7 +24,7 @@ import dev.stet.steps.PipelineSteps;
 import dev.stet.steps.Step;
 import dev.stet.store.JobFolders;
 import dev.stet.store.bucket.BucketAccess;
-import dev.stet.store.bucket.Buckets;
+import dev.stet.store.bucket.BucketConnections;
 import dev.stet.store.bucket.ObjectStore;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -52,7 +52,7 @@ public final class Operation {
   public final Cancellation cancellation;
   private final PipelineSteps steps;
   private final Listener listener;
-  private final Buckets buckets;
+  private final BucketConnections buckets;
 
   /** The state in a bucket of which the steps have a local copy, or null. */
   private final @Nullable BucketState remote;
@@ -60,7 +60,7 @@ public final class Operation {
   /** With {@code writes}, this takes the lock of a state in a bucket. */
   private Operation(
       PipelineSteps given,
-      Buckets buckets,
+      BucketConnections buckets,
       boolean writes,
       Listener listener,
       Cancellation cancellation)
@@ -97,8 +97,8 @@ public final class Operation {
     FutureTask<T> task =
         new FutureTask<>(
             () -> {
-              try (Buckets buckets =
-                  new Buckets(connector, Names.whole(steps.shared().directory()))) {
+              try (BucketConnections buckets =
+                  new BucketConnections(connector, Names.whole(steps.shared().directory()))) {
                 Operation operation = new Operation(steps, buckets, writes, listener, cancellation);
                 try (BucketState _ = operation.remote) {
                   return body.run(operation);
@@ -127,7 +127,7 @@ public final class Operation {
     return steps;
   }
 
-  Buckets buckets() {
+  BucketConnections buckets() {
     return buckets;
   }
 

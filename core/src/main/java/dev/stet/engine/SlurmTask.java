@@ -10,7 +10,7 @@ import dev.stet.plan.Reporter;
 import dev.stet.plan.RunOptions;
 import dev.stet.process.Cancellation;
 import dev.stet.store.Listing;
-import dev.stet.store.bucket.Buckets;
+import dev.stet.store.bucket.BucketConnections;
 import dev.stet.store.s3.Connections;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -21,7 +21,7 @@ final class SlurmTask {
 
   /** Takes the array's folder and the task's index. */
   static void main(String[] arguments) throws IOException, InterruptedException {
-    try (Buckets buckets = new Buckets(Connections::toS3, "task")) {
+    try (BucketConnections buckets = new BucketConnections(Connections::toS3, "task")) {
       NodeWork.serve(
           Path.of(arguments[0]),
           Integer.parseInt(arguments[1]),

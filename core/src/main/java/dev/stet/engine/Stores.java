@@ -34,9 +34,9 @@ import dev.stet.store.Sheet;
 import dev.stet.store.Source;
 import dev.stet.store.StoredFiles;
 import dev.stet.store.Walk;
+import dev.stet.store.bucket.BucketConnections;
 import dev.stet.store.bucket.BucketDestination;
 import dev.stet.store.bucket.BucketFiles;
-import dev.stet.store.bucket.Buckets;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -68,7 +68,8 @@ final class Stores implements AutoCloseable {
   private final @Nullable ListedSource listed;
 
   /** {@code earlier} lists the inputs of a step that has {@code from}. */
-  Stores(CheckedJob checked, IoSupplier<Listing> earlier, Buckets buckets, Reporter reporter)
+  Stores(
+      CheckedJob checked, IoSupplier<Listing> earlier, BucketConnections buckets, Reporter reporter)
       throws IOException {
     Settings job = checked.settings();
     JobFolders folders = checked.folders();
@@ -223,7 +224,7 @@ final class Stores implements AutoCloseable {
     return addresses;
   }
 
-  private static Map<String, StoredFiles> earlierFiles(Settings job, Buckets buckets) {
+  private static Map<String, StoredFiles> earlierFiles(Settings job, BucketConnections buckets) {
     Map<String, StoredFiles> stores = new LinkedHashMap<>();
     job.get(Keys.FROM_FOLDERS)
         .forEach(

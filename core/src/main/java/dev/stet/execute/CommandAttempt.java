@@ -14,7 +14,7 @@ import dev.stet.process.Call;
 import dev.stet.process.CallResult;
 import dev.stet.process.Effort;
 import dev.stet.process.Facts;
-import dev.stet.process.Seat;
+import dev.stet.process.PlaceInRun;
 import dev.stet.recipe.Invocation;
 import dev.stet.recipe.Templates;
 import dev.stet.report.Failure;
@@ -91,7 +91,7 @@ final class CommandAttempt {
   private final Source source;
   private final ItemAttempt.Lane lane;
   private final Staging staging;
-  private final Seat seat;
+  private final PlaceInRun place;
   private final Map<String, Outcome> outcomes;
   private final List<Opened> opened = new ArrayList<>();
 
@@ -100,10 +100,10 @@ final class CommandAttempt {
 
   /** It adds to {@code outcomes}, by the items' keys. */
   CommandAttempt(
-      ItemAttempt attempt, ItemAttempt.Lane lane, Seat seat, Map<String, Outcome> outcomes) {
+      ItemAttempt attempt, ItemAttempt.Lane lane, PlaceInRun place, Map<String, Outcome> outcomes) {
     this.attempt = attempt;
     this.lane = lane;
-    this.seat = seat;
+    this.place = place;
     this.outcomes = outcomes;
     job = attempt.job();
     templates = attempt.templates();
@@ -266,7 +266,7 @@ final class CommandAttempt {
   private Call callFor(Opened one, List<Path> inputs, @Nullable Path folder, Path own)
       throws IOException {
     Path out = folder == null ? null : attempt.destination().writtenAt(folder, one.main);
-    return Call.prepare(templates, one.item.key(), inputs, out, own, seat);
+    return Call.prepare(templates, one.item.key(), inputs, out, own, place);
   }
 
   /** However a command in place ends, what it made goes to its private folder. */
@@ -465,7 +465,7 @@ final class CommandAttempt {
   }
 
   private void rehearse(Opened one, List<Path> copies) throws IOException, InterruptedException {
-    CommandAttempt rehearsal = new CommandAttempt(attempt, lane, seat, outcomes);
+    CommandAttempt rehearsal = new CommandAttempt(attempt, lane, place, outcomes);
     rehearsal.opened.add(one);
     List<Input> inputs = List.of(one.item.input());
     try (Call call = commandFor(one, copies)) {

@@ -10,7 +10,7 @@ import dev.stet.settings.Location;
 import dev.stet.settings.Settings;
 import dev.stet.store.StagedFile;
 import dev.stet.store.Staging;
-import dev.stet.store.bucket.Scratch;
+import dev.stet.store.bucket.ScratchFolder;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Files;
@@ -55,7 +55,7 @@ public final class HeldPaths {
    */
   List<Dependency> find(Path folder, List<StagedFile> files) throws IOException {
     Set<String> passing =
-        Set.of("/" + Names.last(folder), Staging.OF_BATCH + "/", "/" + Scratch.PREFIX);
+        Set.of("/" + Names.last(folder), Staging.OF_BATCH + "/", "/" + ScratchFolder.PREFIX);
     List<String> texts = new ArrayList<>(passing);
     texts.addAll(ofJob);
     texts.addAll(ofSrc);

@@ -9,7 +9,7 @@ import dev.stet.files.Trees;
 import dev.stet.plan.DueItem;
 import dev.stet.plan.InputRules;
 import dev.stet.process.Deadline;
-import dev.stet.process.Seat;
+import dev.stet.process.PlaceInRun;
 import dev.stet.recipe.Templates;
 import dev.stet.settings.Keys;
 import dev.stet.settings.Settings;
@@ -73,7 +73,7 @@ public record ItemAttempt(
    * for which a batch's command gives no outcome are halved, so n items take fewer than 2n
    * commands.
    */
-  List<Outcome> run(List<DueItem> items, Lane lane, Seat seat) throws InterruptedException {
+  List<Outcome> run(List<DueItem> items, Lane lane, PlaceInRun place) throws InterruptedException {
     Map<String, Outcome> outcomes = new HashMap<>();
     Deque<List<DueItem>> parts = new ArrayDeque<>();
     try {
@@ -85,7 +85,7 @@ public record ItemAttempt(
 
     while (!parts.isEmpty()) {
       List<DueItem> part = parts.pop();
-      new CommandAttempt(this, lane, seat, outcomes).run(part);
+      new CommandAttempt(this, lane, place, outcomes).run(part);
       List<DueItem> left = new ArrayList<>(part);
       left.removeIf(item -> outcomes.containsKey(item.key()));
       int half = left.size() / 2;

@@ -85,7 +85,7 @@ public final class ItemCommands implements AutoCloseable {
 
   Effort takeEffort(Call call) {
     return shell
-        .takeEffort(call.seat().attempt())
+        .takeEffort(call.place().attempt())
         .withOutput(transcript.text(), transcript.hasErrors());
   }
 

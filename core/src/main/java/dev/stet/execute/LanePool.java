@@ -3,7 +3,7 @@ package dev.stet.execute;
 import static java.util.Objects.requireNonNull;
 
 import dev.stet.plan.DueItem;
-import dev.stet.process.Seat;
+import dev.stet.process.PlaceInRun;
 import dev.stet.report.Failure;
 import dev.stet.settings.Keys;
 import java.nio.file.Path;
@@ -314,7 +314,7 @@ final class LanePool {
     besideOthers.lockInterruptibly();
     try {
       turn.items.forEach(item -> executor.meter().start(item.key()));
-      return executor.attempt().run(turn.items, lane, new Seat(slot, turn.terms.number()));
+      return executor.attempt().run(turn.items, lane, new PlaceInRun(slot, turn.terms.number()));
     } finally {
       besideOthers.unlock();
       turn.items.forEach(item -> executor.meter().stop(item.key()));

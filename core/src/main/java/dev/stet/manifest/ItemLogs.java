@@ -72,11 +72,11 @@ public final class ItemLogs {
     }
   }
 
-  private record Change(int worth, Log log) {}
+  private record NewLog(int worth, Log log) {}
 
   @SuppressWarnings("ArrayRecordComponent") // It is never compared.
   private record Frame(List<String> keys, int worth, byte[] body) {
-    static Frame of(List<String> keys, Change change) {
+    static Frame of(List<String> keys, NewLog change) {
       Log log = change.log;
       Packer body = new Packer().text(log.text).text(log.command);
       body.truth(log.failureLog.equals(log.text));
@@ -115,7 +115,7 @@ public final class ItemLogs {
   private final Path file;
   private final StateCopy copy;
   private final Consumer<String> warn;
-  private final Map<String, Change> unwritten = new LinkedHashMap<>();
+  private final Map<String, NewLog> unwritten = new LinkedHashMap<>();
 
   /** The items that have a log in the file. It is null until the file has been read. */
   private @Nullable Set<String> kept;
@@ -157,17 +157,17 @@ public final class ItemLogs {
   }
 
   public void succeeded(String key, String text, boolean wroteErrors) {
-    unwritten.put(key, new Change(wroteErrors ? WROTE_ERRORS : PLAIN, new Log(text, "", "")));
+    unwritten.put(key, new NewLog(wroteErrors ? WROTE_ERRORS : PLAIN, new Log(text, "", "")));
   }
 
   /** {@code text} is empty if only the failure knows what was printed. */
   public void failed(String key, String text, Failure failure) {
     Log log = new Log(text.isEmpty() ? failure.log() : text, failure.command(), failure.log());
-    unwritten.put(key, new Change(FAILED, log));
+    unwritten.put(key, new NewLog(FAILED, log));
   }
 
   public void gone(String key) {
-    unwritten.put(key, new Change(PLAIN, Log.NONE));
+    unwritten.put(key, new NewLog(PLAIN, Log.NONE));
     anyGone = true;
   }
 
@@ -188,8 +188,8 @@ public final class ItemLogs {
 
   private void write() throws IOException {
     Set<String> keys = kept != null ? kept : load();
-    Map<Change, List<String>> alike = new LinkedHashMap<>();
-    for (Map.Entry<String, Change> each : unwritten.entrySet()) {
+    Map<NewLog, List<String>> alike = new LinkedHashMap<>();
+    for (Map.Entry<String, NewLog> each : unwritten.entrySet()) {
       String key = each.getKey();
       if (hasOldFolder) {
         Files.deleteIfExists(oldFile(state, key));
@@ -213,7 +213,7 @@ public final class ItemLogs {
         throw new NoSuchFileException(file.toString());
       }
       open.truncate(end);
-      for (Map.Entry<Change, List<String>> each : alike.entrySet()) {
+      for (Map.Entry<NewLog, List<String>> each : alike.entrySet()) {
         end = open.writeFrame(end, Frame.of(each.getValue(), each.getKey()).encode());
       }
     }

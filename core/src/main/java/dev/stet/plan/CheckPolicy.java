@@ -32,8 +32,8 @@ public record CheckPolicy(
    * Whether an item with this doubt is listed with those that need work. Only a trial can learn.
    */
   boolean takesAsDue(Change doubt) {
-    return options.doubts() == RunOptions.Doubts.TRIED_ON_REQUEST
-        || (options.doubts() == RunOptions.Doubts.ADOPTED && !(canTry && doubt.isUnlearned()));
+    return options.doubts() == RunOptions.OnDoubt.TRIED_ON_REQUEST
+        || (options.doubts() == RunOptions.OnDoubt.ADOPTED && !(canTry && doubt.isUnlearned()));
   }
 
   /** What a due item's input holds, if that is known without another read. Otherwise it is null. */

@@ -10,7 +10,7 @@ import java.util.List;
  */
 public record RunOptions(
     boolean readAll,
-    Doubts doubts,
+    OnDoubt doubts,
     boolean yes,
     Force forced,
     boolean allowDeletes,
@@ -24,7 +24,7 @@ public record RunOptions(
   }
 
   /** What becomes of the items in doubt. */
-  public enum Doubts {
+  public enum OnDoubt {
     LEFT_TO_TRIALS,
     ADOPTED,
     TRIED_ON_REQUEST
@@ -32,17 +32,17 @@ public record RunOptions(
 
   public static final RunOptions NONE = of();
   public static final RunOptions ADOPT =
-      new RunOptions(false, Doubts.ADOPTED, false, Force.NOTHING, false, false);
+      new RunOptions(false, OnDoubt.ADOPTED, false, Force.NOTHING, false, false);
   public static final RunOptions TRY =
-      new RunOptions(false, Doubts.TRIED_ON_REQUEST, false, Force.NOTHING, false, false);
+      new RunOptions(false, OnDoubt.TRIED_ON_REQUEST, false, Force.NOTHING, false, false);
   public static final RunOptions VERIFY =
-      new RunOptions(true, Doubts.LEFT_TO_TRIALS, false, Force.NOTHING, false, false);
+      new RunOptions(true, OnDoubt.LEFT_TO_TRIALS, false, Force.NOTHING, false, false);
 
   public static RunOptions of(Option... options) {
     List<Option> given = List.of(options);
     return new RunOptions(
         false,
-        Doubts.LEFT_TO_TRIALS,
+        OnDoubt.LEFT_TO_TRIALS,
         given.contains(Option.YES),
         given.contains(Option.FORCE) ? Force.EVERYTHING : Force.NOTHING,
         given.contains(Option.ALLOW_DELETES),

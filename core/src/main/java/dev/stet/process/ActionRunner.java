@@ -140,7 +140,7 @@ record ActionRunner(Settings job, Action action) implements ItemRunner {
 
     @Override
     public int attempt() {
-      return call.seat().attempt();
+      return call.place().attempt();
     }
 
     @Override

@@ -29,13 +29,18 @@ public record Call(
     List<Path> inputs,
     @Nullable Path out,
     Path own,
-    Seat seat,
+    PlaceInRun place,
     boolean inPlace,
     List<Call> batch)
     implements Closeable {
   /** Makes the call for the item with this key, and lists the members if it is a group. */
   public static Call prepare(
-      Templates templates, String key, List<Path> inputs, @Nullable Path out, Path own, Seat seat)
+      Templates templates,
+      String key,
+      List<Path> inputs,
+      @Nullable Path out,
+      Path own,
+      PlaceInRun place)
       throws IOException {
     return new Call(
             List.of(key),
@@ -43,7 +48,7 @@ public record Call(
             inputs,
             out,
             own,
-            seat,
+            place,
             templates.made().isInPlace(),
             List.of())
         .listed();
@@ -55,7 +60,7 @@ public record Call(
     List<String> keys = items.stream().map(item -> item.keys.getFirst()).toList();
     List<Path> inputs = items.stream().map(item -> item.inputs.getFirst()).toList();
     Values values = templates.valuesOfBatch(keys.getFirst(), inputs, first.folder());
-    return new Call(keys, values, inputs, null, first.own, first.seat, false, items).listed();
+    return new Call(keys, values, inputs, null, first.own, first.place, false, items).listed();
   }
 
   /** The calls of a batch's items, or else this one. */
@@ -88,9 +93,9 @@ public record Call(
                 "STET_OUT",
                 values.out(),
                 "STET_SLOT",
-                Integer.toString(seat.slot()),
+                Integer.toString(place.slot()),
                 "STET_ATTEMPT",
-                Integer.toString(seat.attempt()),
+                Integer.toString(place.attempt()),
                 "STET_FACTS",
                 Names.whole(factsFile()),
                 "STET_READS",

@@ -69,8 +69,8 @@ final class Worker implements AutoCloseable {
     request.put("out", item.out().isEmpty() ? null : item.out());
     request.put("path", item.path());
     request.put("id", ++lastId);
-    if (call.seat().attempt() > 1) {
-      request.put("attempt", call.seat().attempt());
+    if (call.place().attempt() > 1) {
+      request.put("attempt", call.place().attempt());
     }
     if (!item.members().isEmpty()) {
       request.put("members", item.members());

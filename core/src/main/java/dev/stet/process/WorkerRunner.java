@@ -54,7 +54,7 @@ final class WorkerRunner implements ItemRunner {
     if (current != null && !current.isReady()) {
       end(current);
     }
-    Worker worker = current != null ? current : start(call.seat().slot());
+    Worker worker = current != null ? current : start(call.place().slot());
     current = null;
     Deadline deadline = Deadline.after(job.get(Keys.TIMEOUT));
     Answer answer;

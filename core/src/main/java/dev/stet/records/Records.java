@@ -24,7 +24,7 @@ public final class Records {
   private final RecordListener listener;
 
   @FunctionalInterface
-  private interface Action<A, T> {
+  private interface SqlAction<A, T> {
     T run(A on) throws SQLException, IOException;
   }
 
@@ -116,7 +116,8 @@ public final class Records {
     }
   }
 
-  private <T> T onTable(Target.Access access, Action<TableOperation, T> action, Option... options) {
+  private <T> T onTable(
+      Target.Access access, SqlAction<TableOperation, T> action, Option... options) {
     List<Option> given = List.of(options);
     Target target = new Target(keyed(), job.table);
     try (RecordSource source =
@@ -131,7 +132,7 @@ public final class Records {
     }
   }
 
-  private <T> T withTarget(Target target, Target.Access access, Action<Target, T> action) {
+  private <T> T withTarget(Target target, Target.Access access, SqlAction<Target, T> action) {
     try (target) {
       target.open(access);
       return action.run(target);

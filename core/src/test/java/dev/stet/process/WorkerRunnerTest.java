@@ -123,7 +123,7 @@ class WorkerRunnerTest {
                     List.of(folder.resolve(name)),
                     null,
                     folder.resolve("own"),
-                    new Seat(0, 1))));
+                    new PlaceInRun(0, 1))));
       }
       return runner.finish();
     }

@@ -6,7 +6,7 @@ import dev.stet.execute.ItemCommands;
 import dev.stet.execute.Slots;
 import dev.stet.files.Names;
 import dev.stet.process.Call;
-import dev.stet.process.Seat;
+import dev.stet.process.PlaceInRun;
 import dev.stet.recipe.Templates;
 import dev.stet.report.Failure;
 import dev.stet.settings.Settings;
@@ -66,7 +66,7 @@ public final class PublishedValidator {
                 local.paths(),
                 main.isEmpty() ? null : local(main, folder.resolve("out")),
                 folder.resolve("item"),
-                new Seat(slot, 1))) {
+                new PlaceInRun(slot, 1))) {
       return commands.validate(call);
     } finally {
       slots.release(slot);

@@ -37,7 +37,7 @@ final class ArrayTask {
   enum MessageKind {
     /** The task has begun. The node's name follows. */
     STARTED,
-    /** An item is over. Its position in the batch and its result follow. */
+    /** An item is over. Its position in the order and its result follow. */
     RESULT,
     WARNING,
     /**

@@ -58,7 +58,7 @@ final class JobArray<T> implements AutoCloseable {
   private final Settings job;
   private final TaskListener<T> listener;
   private final Submission submission;
-  private final List<Batch<T>> batches = new ArrayList<>();
+  private final List<QueuedTask<T>> tasks = new ArrayList<>();
   private final Set<String> warned = new HashSet<>();
   private final long began = System.nanoTime();
   private Deadline nextPoll = Deadline.after(FIRST_POLLS);
@@ -103,16 +103,16 @@ final class JobArray<T> implements AutoCloseable {
     resources = terms == null ? List.of() : resourcesOf(job);
     Spool spool = submission.spool();
     Files.createDirectories(spool.folder());
-    Duration aim = Batching.aim(flagsOf(job));
-    List<Batch<T>> prepared = new ArrayList<>();
-    for (List<T> share : Batching.of(items, millis, job.get(Keys.JOBS), aim, mostTasks)) {
+    Duration aim = TaskShares.aim(flagsOf(job));
+    List<QueuedTask<T>> prepared = new ArrayList<>();
+    for (List<T> share : TaskShares.of(items, millis, job.get(Keys.JOBS), aim, mostTasks)) {
       TaskOrder order = new TaskOrder(job, share.stream().map(input).toList(), terms);
       spool.prepare(prepared.size(), order.pack());
-      prepared.add(new Batch<>(spool, prepared.size(), share, listener));
+      prepared.add(new QueuedTask<>(spool, prepared.size(), share, listener));
     }
     Files.write(spool.script(), Names.bytes(TaskScript.of(spool.folder())));
     // From here on tasks may exist, even if sbatch fails: its answer may be all that was lost.
-    batches.addAll(prepared);
+    tasks.addAll(prepared);
     submittedAt = job.clock().millis();
     try {
       submitWhatFits();
@@ -147,7 +147,7 @@ final class JobArray<T> implements AutoCloseable {
   }
 
   boolean isOver() {
-    return batches.stream().allMatch(Batch::isOver);
+    return tasks.stream().allMatch(QueuedTask::isOver);
   }
 
   /** Tells the listener what has come, and asks the controller if it is time to. */
@@ -159,8 +159,8 @@ final class JobArray<T> implements AutoCloseable {
     long start = System.nanoTime();
     // Slurm starts tasks in order as a rule, so most of those that wait need no look each time.
     long window = ask ? Long.MAX_VALUE : job.get(Keys.JOBS);
-    for (Batch<T> batch : batches) {
-      if (!batch.isOver() && (window-- > 0 || batch.isStarted()) && batch.read()) {
+    for (QueuedTask<T> task : tasks) {
+      if (!task.isOver() && (window-- > 0 || task.isStarted()) && task.read()) {
         silence = Deadline.after(LONGEST_SILENCE);
       }
     }
@@ -175,9 +175,9 @@ final class JobArray<T> implements AutoCloseable {
 
   /** Takes in what has come, without asking the controller. */
   void drain() throws IOException, InterruptedException {
-    for (Batch<T> batch : batches) {
-      if (!batch.isOver()) {
-        batch.read();
+    for (QueuedTask<T> task : tasks) {
+      if (!task.isOver()) {
+        task.read();
       }
     }
   }
@@ -206,7 +206,7 @@ final class JobArray<T> implements AutoCloseable {
     } catch (IOException e) {
       warnOnce("the state of Slurm's tasks is not known, and is asked for again: " + Causes.of(e));
       if (silence.isOver()) {
-        batches.forEach(batch -> batch.giveUp("cannot be traced: " + Causes.of(e), Duration.ZERO));
+        tasks.forEach(task -> task.giveUp("cannot be traced: " + Causes.of(e), Duration.ZERO));
       }
     }
     long tenth = (System.nanoTime() - began) / 10;
@@ -219,15 +219,15 @@ final class JobArray<T> implements AutoCloseable {
     Map<Integer, TaskStatus> statuses = new HashMap<>();
     listed.forEach(status -> statuses.put(status.task(), status));
     boolean oneHasRun =
-        batches.stream().anyMatch(Batch::isStarted)
+        tasks.stream().anyMatch(QueuedTask::isStarted)
             || listed.stream().anyMatch(status -> !status.node().isEmpty());
-    for (Batch<T> batch : batches.stream().filter(Batch::isInQueue).toList()) {
-      TaskStatus status = statuses.getOrDefault(batch.index(), statuses.get(TaskStatus.REST));
-      batch.update(status);
-      if (status != null && batch.isStuck()) {
+    for (QueuedTask<T> task : tasks.stream().filter(QueuedTask::isInQueue).toList()) {
+      TaskStatus status = statuses.getOrDefault(task.index(), statuses.get(TaskStatus.REST));
+      task.update(status);
+      if (status != null && task.isStuck()) {
         giveUpUnsubmitted("was not submitted, since an earlier one " + status.describe());
       } else if (status != null && status.isHeldUp(oneHasRun)) {
-        warnOnce("Slurm job " + batch.arrayId() + " is waiting: " + status.holdUp());
+        warnOnce("Slurm job " + task.arrayId() + " is waiting: " + status.holdUp());
       }
     }
   }
@@ -254,8 +254,8 @@ final class JobArray<T> implements AutoCloseable {
    */
   private void submitWhatFits() throws IOException, InterruptedException {
     int jobs = job.get(Keys.JOBS);
-    List<Batch<T>> waiting = batches.stream().filter(Batch::isToBeSubmitted).toList();
-    int queued = (int) batches.stream().filter(Batch::isInQueue).count();
+    List<QueuedTask<T>> waiting = tasks.stream().filter(QueuedTask::isToBeSubmitted).toList();
+    int queued = (int) tasks.stream().filter(QueuedTask::isInQueue).count();
     boolean lastTry = false;
     while (!waiting.isEmpty() && (size == 0 || queued < jobs)) {
       int count =
@@ -283,17 +283,17 @@ final class JobArray<T> implements AutoCloseable {
     return refusal.contains(POLICY) && !OTHER_LIMIT.matcher(refusal).find();
   }
 
-  private void sbatch(List<Batch<T>> tasks) throws IOException, InterruptedException {
+  private void sbatch(List<QueuedTask<T>> some) throws IOException, InterruptedException {
     List<String> words = new ArrayList<>(List.of("--export=ALL", "--no-requeue"));
     words.addAll(flagsOf(job));
     // Of two such flags, sbatch heeds the later one.
     words.addAll(resources);
     words.add("--job-name=" + submission.name());
-    String range = tasks.getFirst().index() + "-" + tasks.getLast().index();
+    String range = some.getFirst().index() + "-" + some.getLast().index();
     words.add("--array=" + range + "%" + job.get(Keys.JOBS));
     words.add(Names.whole(submission.spool().script()));
     String id = Controller.submit(words, TaskOrder.variables(job), job.directory());
-    tasks.forEach(task -> task.submitted(id));
+    some.forEach(task -> task.submitted(id));
   }
 
   private boolean waitsForOtherJobs(IOException refusal) throws IOException, InterruptedException {
@@ -309,9 +309,9 @@ final class JobArray<T> implements AutoCloseable {
   }
 
   private void giveUpUnsubmitted(String reason) {
-    batches.stream()
-        .filter(Batch::isToBeSubmitted)
-        .forEach(batch -> batch.giveUp(reason, Duration.ZERO));
+    tasks.stream()
+        .filter(QueuedTask::isToBeSubmitted)
+        .forEach(task -> task.giveUp(reason, Duration.ZERO));
   }
 
   private void warnOnce(String message) {
@@ -324,9 +324,9 @@ final class JobArray<T> implements AutoCloseable {
   @Override
   public void close() throws IOException {
     boolean interrupted = Thread.interrupted();
-    batches.forEach(batch -> batch.showRunning(null));
+    tasks.forEach(task -> task.showRunning(null));
     try {
-      if (batches.stream().allMatch(Batch::isFinished) || cancel()) {
+      if (tasks.stream().allMatch(QueuedTask::isFinished) || cancel()) {
         submission.forget();
       }
     } catch (InterruptedException _) {

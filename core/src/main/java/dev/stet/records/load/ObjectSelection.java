@@ -11,9 +11,9 @@ import dev.stet.settings.RecordKeys;
 import dev.stet.settings.Settings;
 import dev.stet.store.ListedFile;
 import dev.stet.store.bucket.BucketAccess;
-import dev.stet.store.bucket.Buckets;
+import dev.stet.store.bucket.BucketConnections;
 import dev.stet.store.bucket.ObjectStore;
-import dev.stet.store.bucket.Scratch;
+import dev.stet.store.bucket.ScratchFolder;
 import dev.stet.store.s3.Connections;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -34,7 +34,7 @@ final class ObjectSelection extends FileSelection {
   /** Copies that were made for hashing are kept for loading, up to so many bytes in all. */
   private static final long MAX_KEPT_BYTES = 1L << 30;
 
-  private final Buckets buckets = new Buckets(Connections::toS3, "records");
+  private final BucketConnections buckets = new BucketConnections(Connections::toS3, "records");
   private final Path scratch;
   private final BucketAccess access;
   private final String root;
@@ -130,7 +130,7 @@ final class ObjectSelection extends FileSelection {
     // The reader tells the format by the end of the name.
     String ending = Names.name(path).replaceAll("[^\\w.]", "_").replaceFirst(".*(.{40})", "$1");
     Path copy = folder.resolve(++fetched + "-" + ending);
-    store().read(object, in -> Scratch.copy(in, object.size(), copy));
+    store().read(object, in -> ScratchFolder.copy(in, object.size(), copy));
     copies.put(path, copy);
     if (keptBytes + object.size() <= MAX_KEPT_BYTES) {
       keptBytes += object.size();

@@ -38,7 +38,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class BucketDestination implements Destination {
   private final Settings job;
-  private final Buckets buckets;
+  private final BucketConnections buckets;
   private final UnaryOperator<String> outName;
   private final BucketFiles files;
   private final List<String> fenced;
@@ -51,7 +51,7 @@ public final class BucketDestination implements Destination {
 
   /** {@code outName} gives the name of an input's main output. */
   public BucketDestination(
-      Settings job, Location.Bucket out, Buckets buckets, UnaryOperator<String> outName) {
+      Settings job, Location.Bucket out, BucketConnections buckets, UnaryOperator<String> outName) {
     this.job = job;
     this.buckets = buckets;
     this.outName = outName;

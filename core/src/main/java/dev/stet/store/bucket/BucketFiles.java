@@ -37,7 +37,8 @@ public final class BucketFiles implements StoredFiles {
   private @Nullable Listing listing;
 
   /** {@code given} is the job's {@code src} or {@code out}, or that of an earlier step. */
-  public BucketFiles(Buckets buckets, Settings job, Location.Bucket given, LongConsumer bytesRead) {
+  public BucketFiles(
+      BucketConnections buckets, Settings job, Location.Bucket given, LongConsumer bytesRead) {
     folder = buckets.folder(given, job);
     place = given.resolveIn(job.directory());
     // A read checks the tag, and so finds a change by itself. But on Slurm another machine reads.
@@ -124,7 +125,7 @@ public final class BucketFiles implements StoredFiles {
 
   @Override
   public void fetch(ListedFile file, Path to) throws IOException {
-    read(file, content -> Scratch.copy(content, file.size(), to));
+    read(file, content -> ScratchFolder.copy(content, file.size(), to));
   }
 
   private <T> T read(ListedFile file, ObjectStore.Receiver<T> receiver) throws IOException {

@@ -25,7 +25,7 @@ record BucketPublisher(
     BucketFolder folder,
     PublishedObjects published,
     Uploads uploads,
-    Buckets.Permit permit)
+    BucketConnections.Permit permit)
     implements Publisher {
   private static final int FILES_AT_ONCE = 8;
 

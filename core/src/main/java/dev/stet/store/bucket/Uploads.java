@@ -29,7 +29,7 @@ final class Uploads {
   static final long LEAST_BYTES = 32 << 20;
 
   private static final long PART_BYTES = 16 << 20;
-  private static final long MOST_BYTES = Parts.MOST * (5L << 30);
+  private static final long MOST_BYTES = UploadParts.MOST * (5L << 30);
   private static final int PARTS_AT_ONCE = 4;
   private final BucketFolder folder;
 
@@ -68,12 +68,12 @@ final class Uploads {
             folder.key(markerOf(upload)),
             (upload + "\n" + output.name()).getBytes(StandardCharsets.UTF_8));
     List<String> tags =
-        Parts.send(
+        UploadParts.send(
             upload,
             output.size(),
             PART_BYTES,
             PARTS_AT_ONCE,
-            Parts.ofFile(folder.store(), key, file));
+            UploadParts.ofFile(folder.store(), key, file));
     return upload + "\n" + String.join("\n", tags);
   }
 
@@ -89,7 +89,7 @@ final class Uploads {
   }
 
   /** Aborts what is open, and removes the markers. What stays costs money, but harms no result. */
-  void sweep(Buckets.Permit permit, Consumer<String> warn) {
+  void sweep(BucketConnections.Permit permit, Consumer<String> warn) {
     List<String> names = new ArrayList<>();
     try (Readers sweepers = new Readers(Volume.SHARE, 0)) {
       folder.forEach(markers + "/", marker -> names.add(marker.name()));

@@ -13,7 +13,7 @@ import dev.stet.job.StetException;
 import dev.stet.store.ListedFile;
 import dev.stet.store.bucket.BucketAccess;
 import dev.stet.store.bucket.ObjectStore;
-import dev.stet.store.bucket.Parts;
+import dev.stet.store.bucket.UploadParts;
 import dev.stet.store.s3.WholeBody.NotAsStoredException;
 import java.io.IOException;
 import java.net.URLConnection;
@@ -60,14 +60,14 @@ public final class S3Store implements ObjectStore {
 
   private final S3Client client;
   private final String bucket;
-  private final Versions versions;
+  private final ReplacedVersions versions;
   private volatile boolean listsOnlyFolders;
   private volatile boolean wantsBareTags;
 
   private S3Store(S3Client client, String bucket) {
     this.client = client;
     this.bucket = bucket;
-    versions = new Versions(client, bucket);
+    versions = new ReplacedVersions(client, bucket);
   }
 
   public static ObjectStore open(BucketAccess access) {
@@ -287,7 +287,7 @@ public final class S3Store implements ObjectStore {
   public void copy(String key, String newKey) throws IOException {
     ListedFile object = look(key);
     if (object != null && object.size() > MOST_COPIED_BYTES) {
-      Parts.write(
+      UploadParts.write(
           this,
           newKey,
           object.size(),

@@ -11,7 +11,7 @@ import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 
 /** Divides items among the tasks of an array. */
-final class Batching {
+final class TaskShares {
   /** A task of this length is worth its wait in the queue, and is still cheap to lose. */
   private static final Duration AIM = Duration.ofMinutes(5);
 
@@ -20,7 +20,7 @@ final class Batching {
       Pattern.compile(
           "(?:^| )(?:--time[= ]|-t ?)(?:(\\d{1,6})-)?(\\d{1,9})(?::(\\d{1,9}))?(?::(\\d{1,9}))?(?= |$)");
 
-  private Batching() {}
+  private TaskShares() {}
 
   /** Returns how long a task should take. Estimates are rough, so it is a part of any --time. */
   static Duration aim(List<String> slurmArgs) {
@@ -52,10 +52,10 @@ final class Batching {
     PriorityQueue<Integer> lightest =
         new PriorityQueue<>(
             Comparator.comparingLong((Integer task) -> loads[task]).thenComparingInt(task -> task));
-    List<List<T>> batches = new ArrayList<>();
+    List<List<T>> shares = new ArrayList<>();
     for (int task = 0; task < count; task++) {
       lightest.add(task);
-      batches.add(new ArrayList<>());
+      shares.add(new ArrayList<>());
     }
     int[] taskOf = new int[weights.length];
     IntStream.range(0, weights.length)
@@ -69,9 +69,9 @@ final class Batching {
               lightest.add(task);
             });
     for (int item = 0; item < taskOf.length; item++) {
-      batches.get(taskOf[item]).add(items.get(item));
+      shares.get(taskOf[item]).add(items.get(item));
     }
-    return batches;
+    return shares;
   }
 
   private static long number(Matcher time, int group) {

@@ -25,7 +25,7 @@ import java.util.concurrent.ConcurrentHashMap;
  * A private folder for one run's copies of objects. It is locked while the run lives, so a later
  * run can tell what a killed one left.
  */
-public final class Scratch {
+public final class ScratchFolder {
   /** How the name of every such folder starts. */
   public static final String PREFIX = ".stet-scratch-";
 
@@ -41,12 +41,12 @@ public final class Scratch {
   private final FileChannel lock;
   private final Map<String, Integer> folders = new HashMap<>();
 
-  private Scratch(Path root, FileChannel lock) {
+  private ScratchFolder(Path root, FileChannel lock) {
     this.root = root;
     this.lock = lock;
   }
 
-  static Scratch create(Path given, String job) throws IOException {
+  static ScratchFolder create(Path given, String job) throws IOException {
     Path base = Files.createDirectories(given).toRealPath();
     Path root;
     FileChannel lock;
@@ -68,7 +68,7 @@ public final class Scratch {
       }
       root = renamed(root, base.resolve(PREFIX + Ids.hexOf(job)));
     }
-    return new Scratch(root, lock);
+    return new ScratchFolder(root, lock);
   }
 
   /** Gives the folder the name that it had in earlier runs, unless something else has that now. */

@@ -7,7 +7,7 @@ import java.nio.file.Path;
 import java.util.List;
 
 /** Cuts an object into the parts of an upload. */
-public final class Parts {
+public final class UploadParts {
   static final int MOST = 10_000;
 
   /** Parts of this size need few requests, and one request takes at most 5 GB. */
@@ -19,7 +19,7 @@ public final class Parts {
     String send(String upload, int number, long from, long length) throws IOException;
   }
 
-  private Parts() {}
+  private UploadParts() {}
 
   /** Makes an object of large parts, one after another. A failure leaves no upload open. */
   public static void write(ObjectStore store, String key, long size, Sender sender)

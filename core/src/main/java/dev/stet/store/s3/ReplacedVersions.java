@@ -11,13 +11,13 @@ import software.amazon.awssdk.services.s3.model.BucketVersioningStatus;
  * Removes the versions that this process has both written and replaced. A lock is renewed every few
  * seconds, and a versioned bucket would keep each renewal.
  */
-final class Versions {
+final class ReplacedVersions {
   private final S3Client client;
   private final String bucket;
   private final Map<String, String> lastWritten = new ConcurrentHashMap<>();
   private volatile @Nullable Boolean mayRemove;
 
-  Versions(S3Client client, String bucket) {
+  ReplacedVersions(S3Client client, String bucket) {
     this.client = client;
     this.bucket = bucket;
   }

@@ -13,7 +13,7 @@ import java.util.function.Function;
  * The connections and scratch folders of one operation. Each is made when it is first needed. It is
  * thread-safe.
  */
-public final class Buckets implements AutoCloseable {
+public final class BucketConnections implements AutoCloseable {
   /** Fails if this run may no longer change anything. */
   @FunctionalInterface
   public interface Permit {
@@ -22,12 +22,12 @@ public final class Buckets implements AutoCloseable {
 
   private final Function<BucketAccess, ObjectStore> connector;
   private final Map<BucketAccess, ObjectStore> stores = new HashMap<>();
-  private final Map<Path, Scratch> scratches = new HashMap<>();
+  private final Map<Path, ScratchFolder> scratches = new HashMap<>();
   private final String job;
   private volatile Permit permit = () -> {};
 
   /** {@code connector} opens a bucket. {@code job} names the scratch folders. */
-  public Buckets(Function<BucketAccess, ObjectStore> connector, String job) {
+  public BucketConnections(Function<BucketAccess, ObjectStore> connector, String job) {
     this.job = job;
     this.connector = connector;
   }
@@ -43,9 +43,9 @@ public final class Buckets implements AutoCloseable {
 
   /** A new folder for copies of objects. It is removed with this object, or by a later run. */
   public synchronized Path newScratchFolder(Path base, String purpose) throws IOException {
-    Scratch scratch = scratches.get(base);
+    ScratchFolder scratch = scratches.get(base);
     if (scratch == null) {
-      scratch = Scratch.create(base, job);
+      scratch = ScratchFolder.create(base, job);
       scratches.put(base, scratch);
     }
     return scratch.newFolder(purpose);
@@ -63,6 +63,6 @@ public final class Buckets implements AutoCloseable {
   @Override
   public synchronized void close() {
     stores.values().forEach(ObjectStore::close);
-    scratches.values().forEach(Scratch::close);
+    scratches.values().forEach(ScratchFolder::close);
   }
 }

@@ -6,4 +6,4 @@ package dev.stet.process;
  * @param slot the value of STET_SLOT
  * @param attempt the value of STET_ATTEMPT, which counts from 1
  */
-public record Seat(int slot, int attempt) {}
+public record PlaceInRun(int slot, int attempt) {}

@@ -14,7 +14,7 @@ import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /** One task of an array, as the coordinator sees it. Each of its items is answered exactly once. */
-final class Batch<T> {
+final class QueuedTask<T> {
   /** How long to wait for the last results of a task that Slurm has ended. */
   private static final Duration LAST_RESULTS = Duration.ofSeconds(1);
 
@@ -35,7 +35,7 @@ final class Batch<T> {
   private boolean finished;
   private boolean over;
 
-  Batch(Spool spool, int index, List<T> items, JobArray.TaskListener<T> listener) {
+  QueuedTask(Spool spool, int index, List<T> items, JobArray.TaskListener<T> listener) {
     this.spool = spool;
     this.index = index;
     this.items = items;
