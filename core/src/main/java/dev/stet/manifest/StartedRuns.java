@@ -26,9 +26,11 @@ import java.util.Map;
 public final class StartedRuns {
   /** The message of a run that never ended. */
   public static final String CUT_OFF =
-      "This run was cut off: stet was killed or crashed, or the machine stopped.\n"
-          + "The time and counts are the last that it saved, so it may have finished more.\n"
-          + "Finished items are recorded, and are not done again.";
+      """
+      This run was cut off: stet was killed or crashed, or the machine stopped.
+      The time and counts are the last that it saved, so it may have finished more.
+      The items that it finished are recorded, and the next run does the rest.\
+      """;
 
   private final Path folder;
 
