@@ -19,7 +19,7 @@ public final class Faults {
             + file
             + ": "
             + reason(fault)
-            + ". Check that its folder takes a new file, or name another.",
+            + ". Check that its folder exists and is writable, or name another file.",
         fault);
   }
 

@@ -75,7 +75,7 @@ public final class LineageView {
           details.addAll(detailFields(record).keySet());
           if (facts.size() > MOST_FACT_COLUMNS) {
             throw new UsageException(
-                "the facts have more than 1000 names, too many for a sheet. Leave out --csv.");
+                "the facts have more than 1000 names, too many for CSV. Leave out --csv.");
           }
         });
     List<String> columns = new ArrayList<>(FIXED);

@@ -114,10 +114,10 @@ public final class RecordText extends RecordView {
         result.ok()
             ? ""
             : repaired
-                ? ": mended"
+                ? ": repaired"
                 : result.failed() > 0
                     ? ", " + result.failed() + " failed"
-                    : ". --repair mends them.";
+                    : ". --repair corrects them.";
     console.line(
         "%d missing, %d extra, %d differing%s"
             .formatted(result.missing(), result.extra(), result.differing(), way));

@@ -35,10 +35,10 @@ public final class RollbackView {
     }
     list(rollback, mostChanges, console);
     if (rollback.effects().equals(List.of(""))) {
-      console.line("That run also had effects, which are not undone.");
+      console.line("That run also had effects outside out, which are not undone.");
     } else if (!rollback.effects().isEmpty()) {
       console.line(
-          "These steps also had effects, which are not undone: "
+          "These steps also had effects outside out, which are not undone: "
               + String.join(", ", rollback.effects()));
     }
     String returning = Amounts.count(count(rollback, true), "output");
@@ -46,7 +46,7 @@ public final class RollbackView {
     if (rollback.done()) {
       console.line(returning + " restored, " + going + " removed.");
       console.line(
-          "Put back the job file too, or whatever had changed. Otherwise the next apply brings that run's results back.");
+          "Also undo the edit that caused that run, such as one of the job file. Otherwise the next apply makes the same changes again.");
     } else {
       String next = rollback.obstacle().isEmpty() ? " To take the run back, add --yes." : "";
       console.line(returning + " to restore, " + going + " to remove." + next);
@@ -81,7 +81,7 @@ public final class RollbackView {
                   Label.of(change.step(), change.path(), Map.of())));
     }
     if (changes.size() > most) {
-      String how = rollback.done() ? "" : ", which stet rollback | less shows";
+      String how = rollback.done() ? "" : ". To see all, run: stet rollback | less";
       console.line("  and " + (changes.size() - most) + " more" + how);
     }
   }

@@ -21,7 +21,7 @@ public final class TuneView {
   public static void text(Tuning tuning, Console console) {
     Stamps stamps = tuning.stamps();
     console.line(
-        (tuning.counted() ? "" : "going by a sample, about ")
+        (tuning.counted() ? "" : "estimated from a sample: about ")
             + Amounts.count(tuning.inputs(), "input")
             + ", "
             + Amounts.bytes(tuning.bytes())
@@ -36,7 +36,7 @@ public final class TuneView {
     policies(tuning).print(console);
     console.line("");
     console.line(
-        "These are daily runs with nothing to do. Folders were timed as found, cached or not.");
+        "These times are for a daily run with nothing to do. Folders may have been cached, and then take longer to list at night.");
     if (!tuning.cacheDropped()) {
       console.line("The page cache could not be emptied, so a night's reads may take longer.");
     }
@@ -45,7 +45,7 @@ public final class TuneView {
     }
     console.line("");
     console.line("Use " + Amounts.word(tuning.check()) + ": " + tuning.reason() + ".");
-    console.line("For the job file, above any [table]:");
+    console.line("Put these lines in the job file, above any [table]:");
     console.line("");
     console.print(lines(tuning));
   }

@@ -81,7 +81,7 @@ final class Wording {
       case NOT_RUN -> Optional.empty();
       case RAN -> Optional.of("the after line ran");
       case FAILED -> Optional.of("the after line failed, so the next run tries it again");
-      case WAITING -> Optional.of("the after line waits until the rebuild is finished");
+      case WAITING -> Optional.of("the after line waits until all items are done");
     };
   }
 

@@ -49,7 +49,7 @@ class RollbackViewTest {
             "  restore  tiles: a\\n.tif",
             "  remove   tiles: b.tif",
             "  restore  map: all.vrt",
-            "These steps also had effects, which are not undone: load, mail",
+            "These steps also had effects outside out, which are not undone: load, mail",
             "2 outputs to restore, 1 to remove. To take the run back, add --yes.");
   }
 
@@ -59,7 +59,7 @@ class RollbackViewTest {
         .containsExactly(
             HEADING,
             "  restore  tiles: a\\n.tif",
-            "  and 2 more, which stet rollback | less shows",
+            "  and 2 more. To see all, run: stet rollback | less",
             "2 outputs to restore, 1 to remove. To take the run back, add --yes.");
   }
 
@@ -72,9 +72,9 @@ class RollbackViewTest {
             HEADING,
             "  restored a",
             "  removed  b",
-            "That run also had effects, which are not undone.",
+            "That run also had effects outside out, which are not undone.",
             "1 output restored, 1 removed.");
-    assertThat(lines.getLast()).contains("Put back the job file too", "the next apply");
+    assertThat(lines.getLast()).contains("Also undo the edit", "the next apply");
   }
 
   @Test
