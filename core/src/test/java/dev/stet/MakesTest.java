@@ -402,7 +402,7 @@ class MakesTest extends WithJobFile {
         "makes = 'x'; out = 'output' | also has an out",
         "makes = 'x'; batch = 2 | batch",
         "makes = 'x'; reuse = true | reuse",
-        "makes = 'data/{name}'; src = 'data' | has the input raw"
+        "makes = 'data/{name}'; src = 'data' | matches the input raw"
       })
   void whatCannotWorkIsRefusedBeforeAnyWork(String keys, String complaint) throws IOException {
     job("shell = 'touch ran'\n" + keys.replace("; ", "\n"));

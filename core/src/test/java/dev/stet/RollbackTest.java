@@ -163,7 +163,7 @@ class RollbackTest {
           };
 
       assertThatThrownBy(() -> job.stet().listening(writer).rollback(Option.YES))
-          .hasMessageContaining("output/f00.txt was written to");
+          .hasMessageContaining("output/f00.txt was modified");
     }
     assertThat(job.read("output/f00.txt") + job.read("output/f01.txt")).isEqualTo("badbad");
   }
@@ -266,7 +266,7 @@ class RollbackTest {
     job.with(once -> once.outName("{stem}.x")).apply();
     job.write("output/sub", "in the way");
 
-    assertRefused("output/sub is no folder");
+    assertRefused("output/sub is not a folder");
   }
 
   @Test
@@ -343,7 +343,7 @@ class RollbackTest {
     Stet.of(JobFile.read(file).with("out", job.at("other").toString()).job()).apply();
 
     assertThat(Stet.of(JobFile.read(file).job()).rollback().obstacle().orElseThrow())
-        .contains("another out");
+        .contains("a different out");
     assertThat(
             Stet.of(JobFile.read(file).with("out", job.at("output").toString()).job())
                 .rollback()

@@ -132,7 +132,7 @@ class BucketAccessIT extends InBucket {
   @Test
   void aPlainProxyGetsItsPasswordWithEachUpload() throws Exception {
     assertThat(sh("http_proxy=ftp://me:hidden@127.0.0.1 stet apply --debug").exits(5).err())
-        .contains("HTTP_PROXY is no address")
+        .contains("HTTP_PROXY is not the address")
         .doesNotContain("hidden");
     try (FaultyProxy proxy = new FaultyProxy(bucket.proxy.port())) {
       proxy.atHead = head -> hasPassword(head) ? null : refusalOfAProxy();

@@ -124,7 +124,7 @@ class BucketFaultsIT extends InBucket {
                 ? ""
                 : firstPage(
                     server.ask(request), "<NextContinuationToken>next</NextContinuationToken>"));
-    assertThat(sh(apply).exits(5).err()).contains("cannot list", "no whole answer");
+    assertThat(sh(apply).exits(5).err()).contains("cannot list", "no complete answer");
     failAlways("prefix=in", (request, server) -> firstPage(server.ask(request), ""));
     assertThat(sh(apply).exits(5).err()).contains("ends early");
     assertThat(bucket.tree("out")).isEqualTo(FRESH);

@@ -108,7 +108,7 @@ class BucketsIT extends InBucket {
                 .replace("twoXs", "two//");
     job(MIRROR + "include = ['*', '.*/**']\n");
     assertThat(sh("stet apply --json").exits(1).counts("processed", 2).out())
-        .contains("is no file's name");
+        .contains("cannot be a file's name");
     assertThat(bucket.names("out")).containsExactly("a", "b");
   }
 

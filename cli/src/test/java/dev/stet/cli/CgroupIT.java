@@ -126,7 +126,7 @@ class CgroupIT extends InProject {
 
     Ran ran = apply("").exits(1).counts("processed", 3).counts("failed", 1);
 
-    assertThat(ran.out()).contains("for want of memory");
+    assertThat(ran.out()).contains("for lack of memory");
     assertThat(kills()).isEqualTo(2);
   }
 }

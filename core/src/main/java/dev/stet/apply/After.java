@@ -100,7 +100,8 @@ public record After(
     manifest.sync();
     Ran ran = run(manifest, staging, cancellation);
     if (ran.lacked != null) {
-      reporter.warn("after runs again, since " + ran.lacked.note() + ". Name that step in needs.");
+      reporter.warn(
+          "the after line runs again, since " + ran.lacked.note() + ". Name that step in needs.");
       if (waits(gather())) {
         return;
       }
@@ -151,7 +152,8 @@ public record After(
   private boolean waits(@Nullable String unfinished) {
     if (unfinished != null) {
       reporter.after(AfterStatus.WAITING);
-      reporter.warn("after is due, but waits until the rebuild is finished: " + unfinished);
+      reporter.warn(
+          "the after line did not run, because it waits until all items are done: " + unfinished);
     }
     return unfinished != null;
   }
@@ -161,9 +163,9 @@ public record After(
     List<Change> doubts = check.changes();
     if (!doubts.isEmpty()) {
       reporter.warn(
-          "since after last ran, "
+          "since the after line last ran, "
               + Change.describe(doubts.stream())
-              + ". If its result rests on that, run it by hand.");
+              + ". If that changes the line's result, run the line by hand.");
     }
   }
 
@@ -187,7 +189,7 @@ public record After(
     return outputs.behind() > 0
         ? "the outputs of "
             + outputs.behind()
-            + " of the inputs are from an earlier recipe or a run that was cut off. `stet plan` lists them."
+            + " of the items are from an earlier recipe or a run that was cut off. `stet plan` lists them."
         : null;
   }
 

@@ -71,19 +71,19 @@ public record Doubts(
         return reject(
             doubted,
             tried,
-            "They were in doubt, since "
+            "They may be out of date, since "
                 + what
-                + ". In a trial of "
+                + ". When stet tried "
                 + ItemKey.show(one.item().key())
                 + ", "
                 + one.difference()
-                + ".\nIf outputs differ from run to run anyway, set compare to a shell line that exits 0 when {old} and {new} are the same.");
+                + ".\nIf the outputs differ in every run, even with no change, set compare to a shell line that exits 0 when {old} and {new} are the same.");
       }
     }
     if (tried.size() < chosen.size()) {
       reporter.warn(
           doubted.size()
-              + " of the inputs stay in doubt until a later run can try them, since "
+              + " of the items may be out of date, and stay in doubt until a later run can try them. The reason: "
               + what
               + ".");
       return Settled.NOTHING;
@@ -204,7 +204,7 @@ public record Doubts(
               + (tried.size() == 1 ? "the item" : "the " + tried.size() + " items")
               + " that stet tried, so "
               + (doubted.size() - due.size())
-              + " of the inputs stay as they are.");
+              + " of the items stay as they are.");
     }
     return new Settled(due, Survey.Rejection.NONE, List.of());
   }

@@ -79,7 +79,7 @@ public record OutputComparison(
         outputs -> outputs.stream().collect(Collectors.toMap(Output::name, Output::digest));
     return digests.apply(made.outputs()).equals(digests.apply(made.item().entry().outputs()))
         ? null
-        : "its outputs differ from the temporary ones on record";
+        : "its outputs differ from the record of its temporary outputs";
   }
 
   private @Nullable String differenceOf(
@@ -99,7 +99,7 @@ public record OutputComparison(
     Path before = Names.resolve(fetch(List.of(old), staging), old.name());
     if (Stat.of(before).isExecutable() != Stat.of(file.path()).isExecutable()
         && !destination.isRemote()) {
-      return output.name() + " differs in its run bit";
+      return output.name() + " differs in whether it is executable";
     }
     Instant now = job.clock().instant();
     long at = new TimesOfWriting(since, now).firstOther(before, file.path());

@@ -151,7 +151,7 @@ public final class StepRollback implements Publisher.Owners {
         if (before.isFile() && !isAsBefore(change, cache.locate(change.held()))) {
           return "the earlier "
               + out.describe(change.name())
-              + " is no longer in the cache. It was evicted for its age or for room, or `stet clean` removed it.";
+              + " is no longer in the cache. It was too old, or the cache was full, or `stet clean` removed it.";
         }
       }
     }
@@ -203,7 +203,7 @@ public final class StepRollback implements Publisher.Owners {
           others[0]
               + " of the other items in "
               + out.describe("")
-              + " got the same recipe in another run, which is not taken back. Put the job file back, and `stet apply` restores or redoes them.");
+              + " got the same recipe in another run, which is not taken back. Undo your edit of the job file, and `stet apply` restores or redoes them.");
     }
   }
 
@@ -222,8 +222,8 @@ public final class StepRollback implements Publisher.Owners {
               StetException.Kind.CANNOT_RUN,
               "the earlier "
                   + out.describe(file.name())
-                  + " was written to in the cache, so the run cannot be taken back. Nothing was changed."
-                  + " Put the job file back and run `stet apply`.");
+                  + " was modified in the cache, so the run cannot be taken back. Nothing was changed."
+                  + " Undo your edit of the job file, and run `stet apply`.");
         }
       } else if (file.isLink()) {
         Links.create(path, file.target());
@@ -444,7 +444,7 @@ public final class StepRollback implements Publisher.Owners {
     return !Files.exists(place) || (Files.isDirectory(place) && (isOwn || Files.isWritable(place)))
         ? null
         : out.describe(folder)
-            + " is no folder that this user can write in. Mend that, and try again.";
+            + " is not a folder that this user can write to. Fix that, and try again.";
   }
 
   /** The earlier outputs, and their folders below that of their main output. */

@@ -134,7 +134,7 @@ public final class ReplacedOutputs {
           "it changed "
               + destination.describe("")
               + (destination.isRemote()
-                  ? ", and outputs in a bucket have no private cache."
+                  ? ", and stet keeps no private cache of earlier outputs in a bucket."
                   : " with cache = \"off\"."));
     }
     cache.log(job, changesOutputs, obstacle);

@@ -273,7 +273,7 @@ final class SharedCache implements AutoCloseable {
       warnOnce(
           "cannot be written",
           e,
-          "The run goes on, and other copies of the job will make its results again. To only read from it, set cache-read-only.");
+          "The run goes on, but does not share its results. If you only want to read from this cache, set cache-read-only.");
     }
   }
 

@@ -36,7 +36,7 @@ public final class BatchCheck {
   static String keptChanging(String name) {
     return "its dependency "
         + name
-        + " changed during each of two tries. If no result rests on it, take it out with a !GLOB in depends.";
+        + " changed during each of two tries. If the outputs do not depend on it, leave it out with a !GLOB in depends.";
   }
 
   /** How many dependencies it has looked at. */
@@ -58,7 +58,7 @@ public final class BatchCheck {
       if (job.rules.isKept(today)) {
         return new Objection(
             job.rules.describeKept(fact)
-                + ". Bring that input back, or have the command do without it.",
+                + ". Bring that input back, or change the command so that it does not read the file.",
             false);
       }
       if (!stayed(fact, today)) {

@@ -35,7 +35,7 @@ public final class RecipeDependencies {
           name
               + " "
               + how
-              + " during the run. It is part of the recipe, so what was in flight is discarded. Run again. If the command writes it as a result, list it in makes. If it does not shape the outputs, take it out with a !GLOB: depends = [\"!"
+              + " during the run. It is part of the recipe, so the results of the running items are discarded. Run again. If the command writes it as a result, list it in makes. If the outputs do not depend on it, leave it out with a !GLOB: depends = [\"!"
               + Names.normalize(name)
               + "\"]");
     }
@@ -179,7 +179,7 @@ public final class RecipeDependencies {
             + given
             + ", which is part of the recipe: "
             + cause
-            + ". If it does not shape the outputs, take it out: depends = [\"!"
+            + ". If the outputs do not depend on it, leave it out: depends = [\"!"
             + Names.normalize(given)
             + "\"]");
   }

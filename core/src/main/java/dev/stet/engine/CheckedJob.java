@@ -48,7 +48,7 @@ public record CheckedJob(
         && templates.makes().fixed().stream().anyMatch(path -> path.covers(Names.whole(jobFile)))) {
       throw StetException.invalid(
           "makes",
-          "it has the job file, which would be moved aside for the command. Narrow the glob.");
+          "it matches the job file, which stet would move away while the command runs. Use a narrower glob.");
     }
     Programs.check(job, templates);
     return new CheckedJob(job, templates, selection, folders);

@@ -178,7 +178,7 @@ final class FileStep extends OpenStep {
   Plan examine() throws IOException, InterruptedException {
     Upstream cause = lacksSheet() ? needs.owedToAll() : null;
     if (cause != null) {
-      return giveUp("its rows are not there, since " + cause.note());
+      return giveUp("its rows file is not there, since " + cause.note());
     }
     String failure = probe.failure();
     if (failure != null) {
@@ -539,7 +539,7 @@ final class FileStep extends OpenStep {
     try {
       manifest().compactIfDue();
     } catch (IOException e) {
-      reporter.warn("the manifest is whole, but could not be compacted: " + Causes.describe(e));
+      reporter.warn("the manifest is intact, but could not be compacted: " + Causes.describe(e));
     }
     try (Manifest _ = manifest()) {
       manifest = null;

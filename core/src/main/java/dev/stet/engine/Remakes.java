@@ -120,7 +120,7 @@ final class Remakes {
     if (!contentOf(item.now()).equals(contentOf(item.before()))) {
       step.reporter.warn(
           ItemKey.show(key)
-              + " was made again for a later step, and has not given the files that are on record. Run again, so that all later items see that.");
+              + " was made again for a later step, and its output differs from the last time. Run again, so that all later items use the new output.");
     }
     return true;
   }

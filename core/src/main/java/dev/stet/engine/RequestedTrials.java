@@ -52,7 +52,7 @@ record RequestedTrials(
     if (some.isEmpty()) {
       throw new StetException(
           StetException.Kind.INVALID_JOB,
-          "only a job with out and without undo can be tried, since any other command has effects that stet cannot hold back.");
+          "only a job with out and without undo can be tried. Any other job has effects outside out, and a trial must change nothing.");
     }
     Set<Path> unknown = new LinkedHashSet<>(request.paths());
     boolean anyDue =

@@ -527,7 +527,7 @@ final class Scheduler {
     mayStartEarly &= cause.isFinal();
     if (!settings.canBeTried() && !cause.isFinal()) {
       reporter.warn(
-          "a command with effects ran before the step "
+          "a command with effects outside out ran before the step "
               + cause.step()
               + " had made a file that it reads, so it runs again. Name that step in needs.");
     }

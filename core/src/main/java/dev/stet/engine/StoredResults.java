@@ -120,7 +120,7 @@ public record StoredResults(Operation operation, Listener listener) {
           StetException.Kind.CANNOT_RUN,
           "the run is only partly taken back: "
               + Causes.describe(e).replaceFirst("[.]$", "")
-              + ". Mend that, and run `stet rollback --yes` again.",
+              + ". Fix that, and run `stet rollback --yes` again.",
           e);
     }
   }
@@ -139,7 +139,7 @@ public record StoredResults(Operation operation, Listener listener) {
     }
     if (!operation.steps().shared().get(Keys.NAMES_ITS_STATE) && cache.hasLaterRunElsewhere(run)) {
       return cannot
-          + "it had another out or state than the job file has now. Roll back with those, as in `stet rollback --out FOLDER`.";
+          + "that run used a different out or state than the job file has now. Give the old values as flags, as in `stet rollback --out FOLDER`.";
     }
     Map<String, UndoLog.OfStep> logged = new LinkedHashMap<>(run.steps());
     for (Step step : operation.steps().placed()) {
@@ -156,7 +156,7 @@ public record StoredResults(Operation operation, Listener listener) {
       return cannot
           + "it wrote to "
           + logged.keySet().iterator().next()
-          + ", which is the out of no step now. Roll back with the job file that the run had, and put that back afterwards.";
+          + ", and no step has that out now. Roll back with the job file as it was in that run.";
     }
     for (StepRollback step : steps.keySet()) {
       Optional<String> obstacle =
@@ -241,9 +241,9 @@ public record StoredResults(Operation operation, Listener listener) {
     Path directory = operation.steps().shared().directory();
     String why;
     if (withOut.isEmpty()) {
-      why = "the job has no out, and effects are not undone.";
+      why = "the job has no out, and stet can undo only changes to output files.";
     } else if (withOut.stream().allMatch(job -> job.localOut().isEmpty())) {
-      why = "outputs in a bucket have no private cache." + WAY_ON;
+      why = "stet keeps no private cache of earlier outputs in a bucket." + WAY_ON;
     } else if (withOut.stream().allMatch(Settings::isCacheOff)) {
       why = "with cache = \"off\", a run keeps nothing of what it replaces.";
     } else if (cache.isShut()) {

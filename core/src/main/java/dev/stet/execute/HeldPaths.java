@@ -71,7 +71,7 @@ public final class HeldPaths {
       if (search.foundAny(passing) && !warned.getAndSet(true)) {
         warn.accept(
             file.output().name()
-                + " holds the path of a private folder, which is gone after the run. Other outputs may too. If a reader follows that path, have the command write a relative one.");
+                + " holds the path of a private folder in which stet ran the command. That folder is deleted after the run. Other outputs may hold such paths too. If a program needs to open that path, have the command write a relative path.");
       }
     }
     List<Dependency> places = new ArrayList<>();

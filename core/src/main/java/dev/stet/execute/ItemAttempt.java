@@ -51,7 +51,7 @@ public record ItemAttempt(
   static final int LARGEST_BATCH = 10_000;
 
   static final String KEPT_CHANGING =
-      "it, or a file of the recipe, was written to during each of two tries. If it is still arriving, set settle.";
+      "the input, or a file of the recipe, changed during each of two tries. If the input is still being copied, set settle.";
 
   /** Is called just before a command starts. */
   @FunctionalInterface
@@ -160,7 +160,7 @@ public record ItemAttempt(
       warn.accept(
           "a batch left "
               + name
-              + " in {outdir}, and that name does not show whose output it is. Such a batch runs again in halves, which is slow. Have the command name each file after its item's output, or write it elsewhere.");
+              + " in {outdir}, and that name does not show which item it belongs to. Such a batch runs again in halves, which is slow. Have the command name each file after its item's output, or write it elsewhere.");
     }
   }
 }

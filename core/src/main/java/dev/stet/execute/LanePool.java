@@ -40,11 +40,11 @@ final class LanePool {
   private static final long SYNC_INTERVAL_NANOS = TimeUnit.MILLISECONDS.toNanos(32);
 
   private static final String CUT_SHORT =
-      "one of its processes may have been killed for want of memory, so its result may be cut short.";
+      "one of its processes may have been killed for lack of memory, so its output may be incomplete.";
 
   /** The text names no item, so that a run gives it once. */
   private static final String KILLED =
-      "a command seems to have been killed for want of memory while others ran, so it is tried again alone. To avoid that, set memory, or lower jobs or max-memory.";
+      "a command seems to have been killed for lack of memory while others ran, so it is tried again alone. To avoid that, set memory, or lower jobs or max-memory.";
 
   /**
    * An outcome as a lane delivers it.

@@ -58,8 +58,8 @@ final class MissingOutputs {
   /** The text names no item, so that a run gives it once. */
   static String wroteIntoOut(Settings job) {
     return job.get(Keys.FUNCTION).isPresent()
-        ? "the function or its module wrote into out by itself, and stet does not keep such a file current. If the module has a loop of its own, put that below `if __name__ == \"__main__\":`. If the function has fixed paths, list those in makes in place of out."
-        : "a command wrote into out by itself, and stet does not keep such a file current. Have the command write to {out}, or list its paths in makes in place of out.";
+        ? "the function or its module wrote directly into the out folder, and stet does not keep such a file current. If the module has a loop of its own, put that below `if __name__ == \"__main__\":`. If the function has fixed paths, list those in makes in place of out."
+        : "a command wrote directly into the out folder, and stet does not keep such a file current. Have the command write to {out}, or list its paths in makes in place of out.";
   }
 
   static String inPlaceOfOut(String written) {
@@ -72,6 +72,6 @@ final class MissingOutputs {
     return "the command did not make "
         + missing.name()
         + (missing.isFolder() ? "/" : "")
-        + ", which makes lists. Mend that path, or set optional-output.";
+        + ", which is listed in makes. Correct that path, or set optional-output.";
   }
 }

@@ -105,7 +105,7 @@ public final class Json {
 
   private static void requireEnd(JsonParser parser) throws IOException {
     if (parser.nextToken() != null) {
-      throw new JsonParseException(parser, "more follows the first value");
+      throw new JsonParseException(parser, "there is more text after the first value");
     }
   }
 
@@ -139,7 +139,7 @@ public final class Json {
     Map<String, @Nullable Object> object = new LinkedHashMap<>();
     for (String name = parser.nextFieldName(); name != null; name = parser.nextFieldName()) {
       if (exact && object.containsKey(name)) {
-        throw new JsonParseException(parser, "the field " + name + " stands twice");
+        throw new JsonParseException(parser, "the field " + name + " appears twice");
       }
       Object value = value(parser, parser.nextToken(), exact);
       if (exact || value != null) {

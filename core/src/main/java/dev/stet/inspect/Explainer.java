@@ -128,7 +128,7 @@ public record Explainer(
       noteChange(current.changeSince(entry.made().reading(), input), reason.isPresent(), notes);
     }
     if (!selected) {
-      notes.add("the job's globs do not select it, so it is left alone");
+      notes.add("check include, exclude and match in the job file");
     }
     if (input == null
         && entry.status() == Entry.Status.KEPT
@@ -146,12 +146,13 @@ public record Explainer(
     }
     if (entry.dependencies().coverage().tracing() == Tracing.UNTRACED) {
       notes.add(
-          "it is untraced, so only the files that were named, reported or learned from another item count");
+          "it is untraced: stet could not see which files its command read. It checks only the files that the job names, that the command reported, or that other items read.");
     }
     if (finding instanceof Finding.Fresh fresh) {
       fresh.doubts().stream()
           .limit(DOUBTS_SHOWN)
-          .forEach(doubt -> notes.add("it is in doubt, since " + doubt.text()));
+          .forEach(
+              doubt -> notes.add("it is in doubt and may be out of date, since " + doubt.text()));
     }
     Recipe recipe = check.recipe().recipe();
     List<RecipeChange> changes =
@@ -193,7 +194,8 @@ public record Explainer(
       notes.add(due.note());
     }
     if (due.deferred()) {
-      notes.add("it was modified more recently than settle allows, so it is deferred");
+      notes.add(
+          "it was modified within the time that settle gives, so it is deferred to a later run");
     }
     return Optional.of(due.reason());
   }
@@ -204,7 +206,7 @@ public record Explainer(
     }
     if (change != null && !due) {
       notes.add(
-          "its content differs, but its stamp does not, so check = "
+          "its content changed, but its size and times did not, so check = "
               + check.policy().check().name().toLowerCase(Locale.ROOT)
               + " would skip it. `stet verify --repair` makes the next run redo it.");
     }

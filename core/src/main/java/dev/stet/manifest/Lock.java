@@ -135,7 +135,9 @@ public final class Lock implements Closeable {
       }
       if (tries == MOST_TRIES) {
         throw new FileSystemException(
-            file.toString(), null, "a program that is no run keeps a shared lock on it. End that.");
+            file.toString(),
+            null,
+            "a program other than stet keeps a shared lock on it. End that program.");
       }
       LockSupport.parkNanos(PAUSE_NANOS);
     }

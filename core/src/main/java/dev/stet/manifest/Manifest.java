@@ -170,7 +170,7 @@ public final class Manifest implements Closeable {
     } else {
       throw StateErrors.damaged(
           state.resolve(Snapshot.NAME),
-          snapshot == null ? "it is missing" : "it does not belong with the journal");
+          snapshot == null ? "it is missing" : "it does not match the journal beside it");
     }
   }
 

@@ -43,7 +43,7 @@ public record DueItem(
     boolean unconfirmed)
     implements Finding {
   public static final String REWROTE_INPUT =
-      "the command rewrote its own input. It is not run on it again until the input or the recipe changes, or with --force. Have the command write to {out}, or work on a copy.";
+      "the command rewrote its own input. This item does not run again until the input or the recipe changes, or with --force. Have the command write to {out}, or work on a copy.";
 
   public DueItem(
       Input input,

@@ -71,12 +71,12 @@ public record Guard(
     List<String> from = job.get(Keys.FROM);
     String question =
         job.get(Keys.ROWS).isPresent()
-            ? "Was " + source.describe("") + " cut short, or is its first column another one?"
+            ? "Was " + source.describe("") + " cut short, or did its first column change?"
             : from.isEmpty()
                 ? "Is " + source.describe("") + " mounted, and is it the right folder?"
                 : "They were outputs of "
                     + String.join(" or ", from)
-                    + ", where no deleted input explains their loss. Was an archive or a sheet cut short, or did that step change?";
+                    + ", which no longer makes them, though their inputs are still there. Was an archive or a sheet cut short, or did that step change?";
     return lost.size()
         + " of "
         + recorded
@@ -115,9 +115,9 @@ public record Guard(
               + " are new"
               + example
               + ". Did src or the globs change, or a folder's name?\nIf their outputs exist and are current, `stet adopt` records them.";
-      case SIZE, CONTENT -> "Their content changed" + example + ". Were they all exported anew?";
+      case SIZE, CONTENT -> "Their content changed" + example + ". Were they all exported again?";
       case DEPENDENCY ->
-          "A dependency of theirs differs: "
+          "Something that they depend on changed: "
               + commonest(alike.stream().map(item -> String.valueOf(item.note())))
               + ".\n"
               + advice();
@@ -128,7 +128,7 @@ public record Guard(
       case MEMBERS ->
           "Their groups have other members" + example + ": " + alike.getFirst().note() + ".";
       case FORCED, RETRY, GONE, UPSTREAM, ALWAYS ->
-          "They are left from a forced run with another recipe.";
+          "They are left over from an unfinished run with --force and a different recipe.";
     };
   }
 

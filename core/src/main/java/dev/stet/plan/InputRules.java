@@ -43,7 +43,7 @@ public record InputRules(Duration settle, boolean allowEmpty, InstantSource cloc
       }
     }
     return input.isEmpty() && !allowEmpty
-        ? "the input is empty, as a failed download or export would be. If that is right, set allow-empty."
+        ? "the input is empty. Did a download or an export fail? To process empty inputs, set allow-empty."
         : null;
   }
 }

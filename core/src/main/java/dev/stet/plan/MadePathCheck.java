@@ -88,9 +88,9 @@ public final class MadePathCheck {
       if (path.covers(file) || Names.isWithin(path.example(), file)) {
         throw StetException.invalid(
             "makes",
-            "it has the input "
+            "it matches the input "
                 + each.path()
-                + " or a part of it, which would be moved aside for the command. Have the command write elsewhere.");
+                + " or a part of it, which stet would move away while the command runs. Have the command write elsewhere.");
       }
     }
     String name =

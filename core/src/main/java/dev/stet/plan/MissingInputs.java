@@ -80,7 +80,7 @@ final class MissingInputs {
               + source.describe(folder.folder())
               + ": "
               + folder.cause()
-              + ". Nothing under it was processed or pruned. Mend that, or exclude it.");
+              + ". Nothing under it was processed or pruned. Fix that, or exclude it.");
     }
   }
 
@@ -135,7 +135,7 @@ final class MissingInputs {
           source.describe(link.folder())
               + " held inputs and now leads nowhere: "
               + link.cause()
-              + ". Nothing under it was pruned. Mend it, or pass --allow-deletes if it is gone for good.");
+              + ". Nothing under it was pruned. Fix the link, or pass --allow-deletes if it is gone for good.");
     }
   }
 

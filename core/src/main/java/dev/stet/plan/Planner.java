@@ -123,12 +123,12 @@ public final class Planner {
     }
     reporter.warn(
         doubted.size()
-            + " of the inputs are in doubt, since "
+            + " of the items are in doubt and may be out of date, since "
             + Change.describe(doubted.stream().flatMap(item -> item.doubts().stream()))
             + ". "
             + (job.canBeTried()
-                ? "The next apply tries a few."
-                : "Their command has effects, so it cannot be tried. Redo them with `stet apply --force`, or accept them with `stet adopt`."));
+                ? "The next apply runs a few of them, to see if their outputs change."
+                : "stet cannot test that, because the job has no out, or has an undo line. Redo them with `stet apply --force`, or accept them with `stet adopt`."));
   }
 
   /**
@@ -145,7 +145,7 @@ public final class Planner {
               + String.join(" ", job.get(Keys.ONLY))
               + " matches none of the "
               + selected
-              + " inputs. Give paths from src, or globs.");
+              + " inputs. Give paths relative to src, or globs.");
     }
     List<String> patterns = new ArrayList<>();
     if (!job.get(Keys.INCLUDE).isEmpty()) {

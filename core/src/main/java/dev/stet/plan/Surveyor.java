@@ -112,7 +112,7 @@ public final class Surveyor {
     if (checks.untraced > 0) {
       reporter.warn(
           checks.untraced
-              + " of the inputs were processed without a whole trace, so a change in what their command read may go unseen. `stet lineage` shows them. List such files in depends and set trace = false, or redo them where a trace works.");
+              + " of the items were processed without a whole trace. stet does not know all files that their command read, so it may miss a change to one. `stet lineage` shows these items. List those files in depends and set trace = false, or redo the items on a machine where tracing works.");
     }
     return new Survey(
         checks.due,

@@ -149,7 +149,7 @@ final class ChildProcess implements AutoCloseable {
         switch (status) {
           case Launcher.NOT_EXECUTABLE -> " (a program cannot be executed)";
           case Launcher.NOT_FOUND -> " (a program or a script's interpreter was not found)";
-          case 137 -> " (killed, perhaps for want of memory)";
+          case 137 -> " (killed, perhaps for lack of memory)";
           case 139 -> " (a segmentation fault)";
           case 141 -> " (it wrote to a pipe that nothing reads)";
           default -> "";

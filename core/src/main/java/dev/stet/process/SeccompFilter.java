@@ -92,7 +92,7 @@ final class SeccompFilter {
     int error = Libc.SYSCALL.errorOf(SYS_SECCOMP, SET_MODE_FILTER, FLAGS, program);
     throw new IOException(
         error == EBUSY
-            ? "something else watches this process already, such as another stet or WSL"
+            ? "another program already traces this process, such as another stet or WSL"
             : "this machine refuses a seccomp filter (" + Libc.describe(error) + ")");
   }
 

@@ -165,7 +165,7 @@ public final class Shell implements AutoCloseable {
       if (leftover != null) {
         return "exited, but left "
             + leftover
-            + " running, so its result may be cut short. End the script with `wait`, or have it kill that process.";
+            + " running, so its output may be incomplete. End the script with `wait`, or have it kill that process.";
       }
     } catch (Spawner.TooLongException e) {
       if (values.members().isEmpty()) {

@@ -14,7 +14,7 @@ import org.jspecify.annotations.Nullable;
 /** What the tracers of one run share. It is thread-safe. Close it once all commands have ended. */
 public final class TraceSupport implements AutoCloseable {
   private static final String NAME_THEM =
-      " Only named and reported files count there, so list any others in depends.";
+      " Without a trace, stet notices changes only in the files that the job names or the command reports. List any other files in depends.";
 
   private final Supplier<AccessLog> logs;
   private final Consumer<String> warn;
@@ -88,7 +88,7 @@ public final class TraceSupport implements AutoCloseable {
         warn.accept(
             "a command left "
                 + String.join(", ", ended)
-                + " running. That was ended, since a traced program can open no file once stet has exited. To keep it, start it before stet, or set trace = false.");
+                + " running. stet ended that process, because a traced program cannot open files after stet has exited. To keep it running, start it before stet, or set trace = false.");
       }
     }
   }

@@ -91,7 +91,7 @@ final class WorkerRunner implements ItemRunner {
             : Answer.failed(
                 "the worker answered while "
                     + writer
-                    + " still had the output open, so it may be cut short. Close it before answering."));
+                    + " still had the output open, so the output may be incomplete. Close it before answering."));
   }
 
   @Override

@@ -204,7 +204,7 @@ public final class ItemShape {
           setting,
           "{"
               + name
-              + "} cannot be a new placeholder, since it is no word, is built in, or is a param or a capture already. Rename it.");
+              + "} cannot be a new placeholder. Its name must be a plain word that is not built in, and that params and match do not use already. Rename it.");
     }
   }
 }

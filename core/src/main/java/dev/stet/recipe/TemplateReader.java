@@ -132,7 +132,7 @@ final class TemplateReader {
             setting,
             "{"
                 + name
-                + "} goes by the first path in makes, which is a glob. Write the path itself.");
+                + "} comes from the first path in makes, but that is a glob. Write the path itself in the command.");
       }
       if (!allowed.contains(name) && isOfBatch(setting)) {
         throw StetException.invalid(

@@ -64,7 +64,7 @@ public record Templates(
                 () ->
                     StetException.invalid(
                         "command",
-                        "the job has none. Set command or shell, or give one after --."));
+                        "the job has nothing to run. Set command or shell, or give a command after --."));
     Mentions mentions = new Mentions();
     Mentions afterMentions = new Mentions();
     Mentions probeMentions = new Mentions();

@@ -42,7 +42,7 @@ final class RecordJobChecks {
     refuseIf(
         mapping.mode() == Mode.APPEND && mapping.deleted() != null,
         "deleted",
-        "mode = \"append\" keeps every record. Remove one of the two");
+        "mode = \"append\" keeps every record, so this key has no use. Remove one of the two");
     List<String> header = mapping.format().header();
     List<String> lacking = RawRecord.lacking(header, mapping.needed());
     refuseIf(

@@ -274,7 +274,7 @@ final class TableOperation {
     TableComparison comparison = compare(live.layout().isEmpty() ? null : live, scratch, whole);
     if (!whole) {
       source.warn(
-          "nothing was mended in " + job.table + ", since part of the source could not be read");
+          "nothing was repaired in " + job.table + ", since part of the source could not be read");
       return comparison;
     }
     long extra = comparison.count(Kind.EXTRA);

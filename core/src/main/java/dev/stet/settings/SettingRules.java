@@ -84,7 +84,7 @@ final class SettingRules {
     require(
         job.get(Keys.TIMEOUT).filter(Duration::isZero).isEmpty(),
         "timeout",
-        "no command can finish in no time. Leave it out for no limit.");
+        "it must be more than 0. For no limit, leave it out.");
   }
 
   /** These rules hold for every time and every bucket, so a new key needs no line here. */
@@ -112,7 +112,10 @@ final class SettingRules {
         !(work instanceof Work.ShellLine shell && shell.line().isBlank()),
         "shell",
         "it is empty. Give a line for sh.");
-    require(!job.get(Keys.STDOUT) || hasOut, "stdout", "there is nowhere to save it. Set out.");
+    require(
+        !job.get(Keys.STDOUT) || hasOut,
+        "stdout",
+        "the job has no folder to save the standard output in. Set out.");
     require(
         !job.get(Keys.STDOUT) || !job.get(Keys.WORKER),
         "stdout",
@@ -129,7 +132,7 @@ final class SettingRules {
     require(
         !job.get(Keys.REUSE) || job.get(Keys.UNDO).isEmpty(),
         "reuse",
-        "a copied output would not redo what undo takes back. Remove one of the two.");
+        "reuse and undo cannot be combined, because a copied output does not repeat the effect that undo removed. Remove one of the two.");
     if (work instanceof Work.Lambda) {
       require(!job.get(Keys.STDOUT), "stdout", "it needs a command, not an action");
       require(
@@ -152,7 +155,7 @@ final class SettingRules {
     require(
         job.work().orElseThrow() instanceof Work.CommandWords,
         "function",
-        "it is called by the Python that command names, such as venv/bin/python. Remove the shell line or the action.");
+        "a job with a function cannot also have a shell line or an action. Remove that. To choose the Python, set command, such as venv/bin/python.");
     require(
         !job.get(Keys.STDOUT),
         "stdout",
@@ -181,9 +184,7 @@ final class SettingRules {
         "batch",
         "the items of a batch write into {outdir}, which a job with makes lacks. Use out, or remove batch.");
     require(
-        !job.get(Keys.REUSE),
-        "reuse",
-        "a copy could not be given the paths of makes. Use out, or remove reuse.");
+        !job.get(Keys.REUSE), "reuse", "reuse does not work with makes. Use out, or remove reuse.");
   }
 
   private static void checkItems(Settings job) {
@@ -237,7 +238,8 @@ final class SettingRules {
               : word.replaceFirst("(?s)^(-.).*", "$1");
       String objection =
           switch (flag) {
-            case "--array", "-a" -> "stet makes the array. Set jobs to cap the tasks at once.";
+            case "--array", "-a" ->
+                "stet makes the job array itself. Set jobs to limit how many tasks run at once.";
             case "--job-name", "-J" -> "stet finds its tasks by their name. Use --comment.";
             case "--clusters", "--cluster", "-M" ->
                 "stet could not follow its tasks there. Set the variable SLURM_CLUSTERS.";

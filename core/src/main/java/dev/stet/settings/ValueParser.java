@@ -192,7 +192,7 @@ final class ValueParser {
     if (List.of("true", "yes", "on").contains(plain(text))) {
       throw new BadValueException(
           quoted(text)
-              + " is no folder. A job has a private cache by default. Name a folder or a bucket to share results, or give \"off\".");
+              + " is not a folder. A job has a private cache by default. Name a folder or a bucket to share results, or give \"off\".");
     }
     return Location.of(folder(text));
   }
@@ -258,7 +258,7 @@ final class ValueParser {
         throw new BadValueException(
             "no shell reads a command, so "
                 + c
-                + " would not work. Name the key shell instead,"
+                + " would not work. Use the key shell in place of command,"
                 + " or list the words: [\"program\", \"{in}\", \"{out}\"]");
       } else if (quote == 0 && Character.isWhitespace(c)) {
         if (inWord) {

@@ -185,7 +185,7 @@ public final class NeededSteps implements OtherSteps {
         warn.accept(
             "it reads outputs of the step "
                 + place.step().step().name()
-                + ", which comes after it, so its results may be a run behind. Have it read the outputs of earlier steps only.");
+                + ", which comes after it, so its results may be a run behind: they use the outputs of the previous run. Have it read the outputs of earlier steps only.");
       }
       return null;
     }

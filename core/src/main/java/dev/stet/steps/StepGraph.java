@@ -146,8 +146,8 @@ public final class StepGraph {
                 "from",
                 earlier.settings().out().isEmpty()
                     ? name
-                        + " has no out, and so no outputs. Give it one or makes, or name it in needs."
-                    : name + " is there twice"));
+                        + " has no out, and so no outputs. Give it out or makes, or name it in needs in place of from."
+                    : name + " is listed twice"));
       }
       visit(earlier, way);
     }

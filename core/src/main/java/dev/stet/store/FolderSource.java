@@ -194,7 +194,7 @@ public final class FolderSource implements Source {
     return Input.broken(
         path,
         dangling
-            ? "it is a link to nothing. Mend or remove the link."
+            ? "it is a link to nothing. Fix or remove the link."
             : "cannot read " + Causes.describe(error));
   }
 

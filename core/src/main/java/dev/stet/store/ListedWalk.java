@@ -157,6 +157,6 @@ final class ListedWalk implements Walk {
     return new UnreadableFolder(
         child.key,
         UnreadableFolder.Kind.UNLISTABLE,
-        "a key with \".\", \"..\" or nothing between its slashes is no file's name");
+        "a key with \".\", \"..\" or nothing between its slashes cannot be a file's name");
   }
 }

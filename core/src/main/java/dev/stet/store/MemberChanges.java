@@ -25,7 +25,7 @@ record MemberChanges(Reading recorded, Reading now, Input input) {
     boolean knowsParts = !recorded.parts().isEmpty() || recorded.stamp().isOfOneFile();
     List<String> changes = knowsParts ? byParts() : beyondDigest();
     if (changes.isEmpty()) {
-      return sameDigest ? null : "one of its files changed, came or went";
+      return sameDigest ? null : "one of its files was changed, added or removed";
     }
     return brief(changes);
   }

@@ -127,7 +127,7 @@ public final class Sheet {
       Stamp stamp = Stat.of(file).stamp();
       if (stamp.size() == 0) {
         throw new BadFile(
-            "it is empty, as a failed download or export would be. It needs a header, even without rows");
+            "it is empty. Did a download or an export fail? It needs a header, even without rows");
       }
       Map<String, Row> byPath = read(stamp.size());
       if (!Stat.of(file).stamp().sameMtime(stamp)) {
@@ -177,7 +177,7 @@ public final class Sheet {
         if (first == null || path.isEmpty()) {
           throw new BadFile(
               sheet.line(),
-              "its first column is empty, and that is what names the row's item. Fill it in, or delete the row");
+              "its first column is empty, but that column gives each item its name. Fill it in, or delete the row");
         }
         cells.put(first, path);
         Row same = byPath.put(path, rowOf(cells, layout, sheet));
@@ -188,7 +188,7 @@ public final class Sheet {
                   + path
                   + ", is that of line "
                   + same.line
-                  + " too, and that is what names the row's item. Put a column first that differs in every row");
+                  + " too, but that column gives each item its name. Start the file with a column that differs in every row");
         }
       }
       checkNeeded(columns, columnOf);
@@ -272,7 +272,7 @@ public final class Sheet {
                 + Spelling.suggest(name, columns.stream().map(each -> "{" + each + "}").toList())
                 + " Its columns are: "
                 + String.join(", ", columns.stream().limit(COLUMNS_SHOWN).toList())
-                + ". Mend the placeholder, or write {{"
+                + ". Correct the placeholder, or write {{"
                 + name
                 + "}} for the text itself. If the header is not the first line, or there is none, set skip or header");
       }

@@ -119,7 +119,7 @@ final class SheetFile implements Closeable {
       if (reader.looksLikeTotals() && reader.mayBeFooter()) {
         throw BadRecord.of(
             reader.text(),
-            "looks like a row of totals. If it is an item, set footer = 0, and else footer = 1");
+            "looks like a row of totals. If it is an item, set footer = 0. To skip it, set footer = 1");
       }
       Map<String, String> cells = new LinkedHashMap<>();
       for (int i = 0; i < row.values().length; i++) {

@@ -33,7 +33,7 @@ final class UnusedCompanions {
         warn.accept(
             "companions: "
                 + text
-                + " matches no file for any input. Check its spelling: it starts in the input's folder, or in src if it has {dir} or {path}.");
+                + " matches no file for any input. Check its spelling. It is relative to the input's folder, or to src if it has {dir} or {path}.");
       }
       unused.clear();
     }

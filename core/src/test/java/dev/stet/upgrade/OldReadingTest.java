@@ -95,7 +95,7 @@ class OldReadingTest {
     "one.app, chmod +x one.app/x, x became executable",
     "two.app, chmod +x two.app/x, x became executable",
     "one.app, mkdir one.app/new, the empty folder new changed",
-    "c.png, rm c.pgw, 'one of its files changed, came or went'",
+    "c.png, rm c.pgw, 'one of its files was changed, added or removed'",
     "run.sh, touch run.sh,",
     "a.dat, chmod -R g+w .,",
     "two.app, cp -al . ../linked,",

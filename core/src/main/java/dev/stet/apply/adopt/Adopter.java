@@ -102,22 +102,22 @@ public final class Adopter {
     }
     if (!accepted.isEmpty()) {
       reporter.notice(
-          "accepted as making no difference: "
+          "these changes are accepted as making no difference to the outputs: "
               + accepted.stream().limit(MOST_NAMED).collect(Collectors.joining(", "))
               + (accepted.size() > MOST_NAMED ? ", and more." : "."));
     }
     if (unlearned > 0) {
       reporter.notice(
           check.check().policy().canTry()
-              ? "the next apply tries one item, to learn what else the outputs come from."
-              : "stet has not seen what the command reads for these inputs, and learns that only as they are redone.");
+              ? "the next apply tries one item, to learn which other files the command reads."
+              : "stet has not seen which other files the command reads, and learns that only when an item is redone. Until then, list such files in depends.");
     }
     if (olderThanRecipe > 0) {
       reporter.warn(
           requireNonNull(newestRecipeFile).getKey()
               + " is part of the recipe, and is newer than "
               + olderThanRecipe
-              + " of the adopted outputs. If its last edit alters them, redo them with `stet apply --force`.");
+              + " of the adopted outputs. If that edit changes the outputs, redo them with `stet apply --force`.");
     }
     return finished;
   }

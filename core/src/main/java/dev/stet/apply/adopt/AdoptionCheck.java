@@ -128,7 +128,8 @@ public record AdoptionCheck(
       long arrived =
           TimeUnit.NANOSECONDS.toMillis(Math.max(item.input().modified(), reading.stamp().ctime()));
       return lastRan > 0 && arrived > lastRan
-          ? new Stays("it has no record, and arrived after the command last ran")
+          ? new Stays(
+              "it has no record, and is newer than the last run, so no command has processed it")
           : adopted(item, reading, outputs, rules.clock().millis(), 0, "");
     }
     List<Output> byAge =
@@ -182,7 +183,7 @@ public record AdoptionCheck(
       throws IOException {
     ImportedManifest.ImportedRow row = manifest.find(item.input().path());
     if (row == null) {
-      return new Stays("the hand-written manifest does not have it");
+      return new Stays("the imported manifest does not list it");
     }
     String objection = manifest.objection(row, source.locate(item.input().path()));
     if (objection != null || !source.lookAgain(item.input()).stamp().sameMtime(reading.stamp())) {

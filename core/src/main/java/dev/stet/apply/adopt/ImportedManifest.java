@@ -156,6 +156,6 @@ public final class ImportedManifest {
             + file
             + ": "
             + why
-            + ". Nothing was recorded. Mend it, or adopt without it, by file ages.");
+            + ". Nothing was recorded. Correct the file, or run adopt without --from, which compares the times of inputs and outputs.");
   }
 }

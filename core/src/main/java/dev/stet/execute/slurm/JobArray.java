@@ -98,7 +98,7 @@ final class JobArray<T> implements AutoCloseable {
     try {
       mostTasks = Controller.mostTasks();
     } catch (IOException e) {
-      throw refused("Slurm cannot be reached", e, "Mend that, or run with runner = \"local\".");
+      throw refused("Slurm cannot be reached", e, "Fix that, or run with runner = \"local\".");
     }
     resources = terms == null ? List.of() : resourcesOf(job);
     Spool spool = submission.spool();

@@ -81,9 +81,9 @@ record CostModel(
     double extra = night(Check.HASH, forHash) - night(quick, forQuick);
     if (extra <= SECONDS_WORTH_MISSING_NOTHING) {
       return new Advice(
-          Check.HASH, "it misses nothing, and costs under five minutes more a night", forHash);
+          Check.HASH, "it misses nothing, and adds less than five minutes to a run", forHash);
     }
-    String slow = "hash costs over five minutes more a night, and ";
+    String slow = "hash adds more than five minutes to a run, and ";
     return new Advice(
         quick,
         quick == Check.STAT

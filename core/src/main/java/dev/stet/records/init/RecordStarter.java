@@ -78,7 +78,10 @@ public final class RecordStarter {
       suggestKey(profile(new SourceQuery(address, table, query, null, null)));
     }
     if (keys.containsKey("cursor")) {
-      suggest("reconcile", "7d", "No cursor shows a row that was deleted outright.");
+      suggest(
+          "reconcile",
+          "7d",
+          "A cursor cannot show deleted rows, so compare the whole table this often.");
     }
     return written(true);
   }
@@ -174,9 +177,9 @@ public final class RecordStarter {
       suggest(
           "key",
           key.get().name,
-          "A guess from the first records. Of several with one key, only one is kept.");
+          "A guess from the first records. Check it: if records share a key, only one is kept.");
     } else if (DatabaseUrl.isUrl(settings.get(RecordKeys.FROM)) || keys.containsKey("mode")) {
-      throw StetException.invalid("key", "no field looks like one. Name it with --key");
+      throw StetException.invalid("key", "no field looks like a key. Name the key with --key");
     } else {
       suggest("mode", "append", "No field looks like a key, so every record is kept.");
     }

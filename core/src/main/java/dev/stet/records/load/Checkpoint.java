@@ -120,7 +120,7 @@ public record Checkpoint(
     if (kind == ColumnType.INTEGER) {
       throw StetException.invalid(
           "overlap",
-          "an integer cursor must state how far back to read, as a number, since sequences commit out of order. For example: overlap = 1000");
+          "an integer cursor must state how far back to read, as a number, because a row with a lower number can be committed later. For example: overlap = 1000");
     }
     if (stated instanceof Long) {
       throw StetException.invalid(

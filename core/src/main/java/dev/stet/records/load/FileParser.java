@@ -239,7 +239,7 @@ final class FileParser implements Closeable {
   private String explained(BadRecord error) throws IOException {
     return error.reason()
         + (error.mayBeLeftOut() && reader.mayBeFooter()
-            ? ". If this last row is no record, leave it out with footer = 1"
+            ? ". If this last row is not a record, leave it out with footer = 1"
             : "");
   }
 

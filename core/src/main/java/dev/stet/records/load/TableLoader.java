@@ -153,7 +153,7 @@ public final class TableLoader {
       settings.warn(
           "the source has fallen behind the checkpoint "
               + checkpoint.shown().orElse("")
-              + ": none of its rows is that new. Was a backup restored? Unless audit is off, apply follows it back. stet verify --repair also deletes the rows that it lacks.");
+              + ": none of its rows is that new. Was a backup restored? Unless audit is off, apply moves the checkpoint back. stet verify --repair also deletes the rows that it lacks.");
     }
   }
 

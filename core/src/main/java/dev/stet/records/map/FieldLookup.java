@@ -164,7 +164,7 @@ final class FieldLookup {
     if (from == null) {
       return null;
     }
-    throw BadRecord.of(ValueConverter.text(from), "is no object, so it has no field " + name);
+    throw BadRecord.of(ValueConverter.text(from), "is not an object, so it has no field " + name);
   }
 
   private static BadRecord twice() {

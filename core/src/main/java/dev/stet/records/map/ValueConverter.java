@@ -97,7 +97,8 @@ public final class ValueConverter {
     for (int i = 0; i < text.length(); i++) {
       if (Character.isSurrogate(text.charAt(i))
           && !Character.isSupplementaryCodePoint(text.codePointAt(i++))) {
-        throw new BadRecord("the text holds half of a \\u surrogate pair, which is no character");
+        throw new BadRecord(
+            "the text holds half of a \\u surrogate pair, which is not a valid character");
       }
     }
     return text;
@@ -131,7 +132,7 @@ public final class ValueConverter {
       throw BadRecord.of(
           written,
           (scale == 0 ? "is not a whole number" : "has more than " + scale + " decimal places")
-              + ", and is never rounded. Mend it, or raise the column's scale");
+              + ", and is never rounded. Correct it, or raise the column's scale");
     }
   }
 

@@ -139,8 +139,8 @@ record CsvHeader(
         + String.join(", ", lacking)
         + ". It has: "
         + (shown.length() > MAX_SHOWN ? shown.substring(0, MAX_SHOWN) + "..." : shown)
-        + ". Mend the file, or the column's from."
-        + (width() == 1 ? " If another character stands between cells, set separator." : "")
+        + ". Correct the file, or the column's from."
+        + (width() == 1 ? " If another character separates the cells, set separator." : "")
         + " If the file has no header row, name its fields with the key header";
   }
 }

@@ -150,7 +150,7 @@ final class DelimitedReader extends RecordReader {
     }
     if (!inOrder && cells.stream().distinct().count() == headerWords.size()) {
       throw new BadFile(
-          line(), "the header stands here again, in another order. Split the file here");
+          line(), "the header appears here again, in another order. Split the file here");
     }
     return inOrder;
   }
@@ -197,7 +197,7 @@ final class DelimitedReader extends RecordReader {
           names, STRAY + ". If rows may end in a separator, set " + Accepted.EXTRA_CELLS.setting());
     }
     if (cells.size() == 1 && isShort() && !ONE_WORD.matcher(cells.getFirst()).matches()) {
-      throw wrongWidth(1, "If it is a record, give it its separators");
+      throw wrongWidth(1, "If it is a record, add the missing separators");
     }
   }
 

@@ -173,7 +173,7 @@ final class HeaderSearch {
       long line = get(index).number();
       throw new BadFile(
           line,
-          "it holds a number, so it may be a record and no header. If it is a record, name the fields with the key header. If it is the header, set skip = "
+          "it holds a number, so it may be a record and not a header. If it is a record, name the fields with the key header. If it is the header, set skip = "
               + (line - 1));
     }
     return index;

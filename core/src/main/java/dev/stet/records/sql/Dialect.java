@@ -258,7 +258,7 @@ public abstract sealed class Dialect implements TargetLimits permits Sqlite, Pos
   @Override
   public void checkName(String name) {
     if (name.toLowerCase(Locale.ROOT).startsWith("_stet_")) {
-      throw badName(name, "_stet_ starts stet's own");
+      throw badName(name, "names that start with _stet_ are reserved for stet");
     }
     if (name.isBlank() || name.indexOf(0) >= 0 || name.getBytes(UTF_8).length > maxNameBytes()) {
       throw badName(name, "it takes 1 to " + maxNameBytes() + " bytes of text");

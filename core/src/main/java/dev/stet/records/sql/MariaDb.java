@@ -471,7 +471,8 @@ public final class MariaDb extends Dialect {
   @Override
   public OpenTransactions openTransactions(Database db) throws SQLException {
     long now = db.number("SELECT timestampdiff(MICROSECOND, '1970-01-01', utc_timestamp(6))");
-    String unseen = "the checkpoint stays a day behind, since open transactions cannot be seen. ";
+    String unseen =
+        "the checkpoint stays a day behind, since stet cannot see which transactions are open. ";
     long dayAgo = now - TimeUnit.MICROSECONDS.convert(LONGEST_UNSEEN);
     try {
       for (int tries = 0; tries < CACHE_TRIES; tries++) {

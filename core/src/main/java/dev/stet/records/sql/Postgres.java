@@ -479,7 +479,7 @@ public final class Postgres extends Dialect {
   public void checkName(String name) {
     super.checkName(name);
     if (SYSTEM_COLUMNS.contains(name)) {
-      throw badName(name, "PostgreSQL keeps it for a column of its own");
+      throw badName(name, "PostgreSQL reserves it for a system column");
     }
   }
 

@@ -172,7 +172,7 @@ public final class RowMerger {
       Row back = held.get(layout.keyOf(row));
       if (back == null) {
         throw new SQLException(
-            "the types of your columns %s would change the key %s. Choose types that hold it as it is"
+            "the types of your columns %s would change the key %s. Choose types that keep it unchanged"
                 .formatted(
                     String.join(", ", layout.keyNames()), String.join(", ", layout.keyText(row))),
             DATA_EXCEPTION);
@@ -192,7 +192,7 @@ public final class RowMerger {
         given instanceof Double a && held instanceof Double b && a.floatValue() == b.floatValue();
     if (!near && !column.type().same(given, held)) {
       String why =
-          "would not come back as it is from your column %s, of type %s. Choose a type that holds it"
+          "would be changed by your column %s, of type %s. Choose a type that holds it"
               .formatted(column.name(), layout.users().types().get(column.name()));
       throw new SQLException(BadRecord.of(String.valueOf(given), why).reason(), DATA_EXCEPTION);
     }

@@ -53,7 +53,7 @@ public final class Ties {
             key ->
                 "it has different records for one key, such as "
                     + key
-                    + ", and only one can be kept. If they are different things, mend the key. If they are versions, name a cursor, or keep the last with "
+                    + ", and only one can be kept. If they are different things, correct the key. If they are versions, name a cursor, or keep the last with "
                     + Accepted.REPEATED_KEYS.setting());
   }
 }

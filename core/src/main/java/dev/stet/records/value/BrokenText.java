@@ -4,7 +4,7 @@ package dev.stet.records.value;
 public record BrokenText(Binary bytes) {
   public BadRecord refusal() {
     return BadRecord.of(
-        this, "is text that is not UTF-8. Mend it, or select it with hex() in a query");
+        this, "is text that is not UTF-8. Correct it, or select it with hex() in a query");
   }
 
   @Override

@@ -154,7 +154,7 @@ public final class Numbers {
   }
 
   private static BadRecord tooLong(Object written) {
-    return BadRecord.of(written, "is no number of at most " + MAX_DIGITS + " digits");
+    return BadRecord.of(written, "is not a number of at most " + MAX_DIGITS + " digits");
   }
 
   /** Whether it is digits with at most a sign and a point, which need no slow parse. */

@@ -120,7 +120,7 @@ final class SpelledTime {
     if (text.matches("(?i)[-+]?infinity|0000-00-00")) {
       return BadRecord.of(
           written,
-          "is no day of the calendar. Load it as NULL with null = [\"%s\"], or use type text"
+          "is not a day of the calendar. Load it as NULL with null = [\"%s\"], or use type text"
               .formatted(written));
     }
     if (format != null) {

@@ -93,7 +93,9 @@ final class ZoneNames {
             "is ambiguous: %s %s. Set timezone to a zone that uses it, such as timezone = \"%s\""
                 .formatted(
                     name,
-                    uses.isEmpty() ? "is no zone's known name" : "has more than one meaning",
+                    uses.isEmpty()
+                        ? "is not the name of a known time zone"
+                        : "has more than one meaning",
                     uses.stream()
                         .map(use -> use.zone().getId())
                         .sorted()

@@ -43,7 +43,7 @@ record AwsProfile(String name, Map<String, String> keys) {
               + ProfileFileLocation.credentialsFilePath()
               + ": "
               + e.getMessage()
-              + ". Mend that file.",
+              + ". Correct that file.",
           e);
     }
   }

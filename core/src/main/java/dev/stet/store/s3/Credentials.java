@@ -36,7 +36,7 @@ record Credentials(AwsCredentialsProvider source, String failure)
 
   private static Credentials choose(AwsProfile profile) {
     if (System.getProperty(SdkSystemSetting.AWS_ACCESS_KEY_ID.property()) != null) {
-      return from(SystemPropertyCredentialsProvider.create(), "Java's properties", "Mend them.");
+      return from(SystemPropertyCredentialsProvider.create(), "Java's properties", "Correct them.");
     }
     if (AwsProfile.variable("AWS_ACCESS_KEY_ID").isPresent()) {
       return from(
@@ -77,7 +77,7 @@ record Credentials(AwsCredentialsProvider source, String failure)
     if (profile.hasAny("login_session")) {
       return "Run `aws login`.";
     }
-    return profile.hasAny("credential_process", "aws_access_key_id") ? "Mend the profile." : "";
+    return profile.hasAny("credential_process", "aws_access_key_id") ? "Correct the profile." : "";
   }
 
   private static Credentials from(AwsCredentialsProvider source, String name, String wayOn) {

@@ -58,7 +58,7 @@ record Proxies(Map<String, String> variables) {
     throw new StetException(
         StetException.Kind.CANNOT_RUN,
         name.toUpperCase(Locale.ROOT)
-            + " is no address of a proxy. Write it as http://USER:PASSWORD@HOST:PORT, with %40 for an @ in the password.");
+            + " is not the address of a proxy. Write it as http://USER:PASSWORD@HOST:PORT, with %40 for an @ in the password.");
   }
 
   /** A program that uses the library may name its proxy in Java's properties. */

@@ -89,7 +89,7 @@ final class S3Errors {
               (answer.isThrottlingException()
                       || (answer.statusCode() >= HttpURLConnection.HTTP_INTERNAL_ERROR
                           && statusOf(answer) != HttpURLConnection.HTTP_NOT_IMPLEMENTED))
-                  ? "the store stays busy or out of order (%s). Run again later."
+                  ? "the store is still busy or failing after several tries (%s). Run again later."
                   : null;
         };
     return meaning != null
@@ -114,7 +114,7 @@ final class S3Errors {
           + cause.getMessage()
           + "). Check AWS_ENDPOINT_URL, or name its authority in AWS_CA_BUNDLE.";
     }
-    return "no whole answer came from the store ("
+    return "the store gave no complete answer ("
         + (cause instanceof UnknownHostException ? "unknown host " : "")
         + cause.getMessage()
         + "). Check the network, any proxy, and AWS_ENDPOINT_URL.";

@@ -70,7 +70,7 @@ class TransportTest {
   void aProxyThatCannotBeReadIsRefusedWithoutItsPassword() {
     Proxies proxies = new Proxies(Map.of("https_proxy", "http://me:hidden word@proxy.test"));
     assertThatThrownBy(() -> proxies.of(URI.create("https://site.test")))
-        .hasMessageStartingWith("HTTPS_PROXY is no address")
+        .hasMessageStartingWith("HTTPS_PROXY is not the address")
         .hasMessageNotContaining("hidden")
         .hasNoCause();
   }
