@@ -39,6 +39,25 @@ class VariablesIT extends InProject {
   }
 
   @Test
+  void aRunThatLacksEarlierVariablesAndProgramsNamesThemAllEvenWhenQuiet() throws Exception {
+    script("tool; echo $RATE");
+    write("bin/tool", "#!/bin/sh\n").toFile().setExecutable(true);
+    String login = "PATH=$PWD/bin:$PATH TZ=UTC0 RATE=";
+    apply(login + 1, 1);
+    assertThat(ok(login + "2 stet apply -q").err()).isEmpty();
+    String[] named = {
+      "tool is no longer on PATH", "RATE is no longer set", "TZ is no longer set", "cron"
+    };
+    assertThat(ok("unset TZ; stet apply -q").err()).contains(named);
+
+    fill(12, "input");
+    ok(login + "3 stet apply --yes");
+    assertThat(sh("unset TZ; stet apply -q").exits(3).err())
+        .contains(named)
+        .doesNotContain("adopt");
+  }
+
+  @Test
   void anExportedFunctionCountsIfAScriptCallsItUnlessLoginShellsBringIt() throws Exception {
     script("level # which is a function");
     write("stet.toml", read("stet.toml").replace("'sh'", "'bash'"));

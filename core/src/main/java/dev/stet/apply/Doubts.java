@@ -71,7 +71,7 @@ public record Doubts(
         return reject(
             doubted,
             tried,
-            "They may be out of date, since "
+            "The items in doubt must run again, since "
                 + what
                 + ". When stet tried "
                 + ItemKey.show(one.item().key())
@@ -203,8 +203,10 @@ public record Doubts(
               + ". That made no difference to "
               + (tried.size() == 1 ? "the item" : "the " + tried.size() + " items")
               + " that stet tried, so "
-              + (doubted.size() - due.size())
-              + " of the items stay as they are.");
+              + (due.isEmpty()
+                  ? "no item in doubt runs"
+                  : "only " + due.size() + " of the items in doubt must run")
+              + " again.");
     }
     return new Settled(due, Survey.Rejection.NONE, List.of());
   }

@@ -32,6 +32,7 @@ public final class Change {
 
   final String ending;
   private final boolean certain;
+  private final boolean ofOtherCaller;
   private final String text;
   private final String subject;
   private final Set<String> words = new HashSet<>();
@@ -45,6 +46,11 @@ public final class Change {
     this(was, now, certain, text, "", List.of());
   }
 
+  /** A certain change of the variables, or of the programs that {@code PATH} gives. */
+  Change(Dependency was, Dependency now, String text, boolean ofOtherCaller) {
+    this(was, now, true, text, "", List.of(), ofOtherCaller);
+  }
+
   Change(
       Dependency was,
       Dependency now,
@@ -52,6 +58,18 @@ public final class Change {
       String text,
       String ending,
       List<String> names) {
+    this(was, now, certain, text, ending, names, certain && was.kind() == Dependency.Kind.PROGRAM);
+  }
+
+  private Change(
+      Dependency was,
+      Dependency now,
+      boolean certain,
+      String text,
+      String ending,
+      List<String> names,
+      boolean ofOtherCaller) {
+    this.ofOtherCaller = ofOtherCaller;
     this.was = was;
     this.now = now;
     this.certain = certain;
@@ -91,6 +109,14 @@ public final class Change {
   /** Whether the items are due. Otherwise a trial decides. */
   public boolean isCertain() {
     return certain;
+  }
+
+  /**
+   * Whether a variable is no longer set, or {@code PATH} gives another program. That is seldom
+   * meant, and mostly shows that a job from a login shell now runs under cron.
+   */
+  public boolean isOfOtherCaller() {
+    return ofOtherCaller;
   }
 
   /** Whether the doubt is that the item's command was never traced. */

@@ -1,6 +1,7 @@
 package dev.stet.dependency;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import static java.util.Objects.requireNonNull;
 
 import dev.stet.files.Names;
 import dev.stet.recipe.Environment;
@@ -18,6 +19,8 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
+import java.util.StringJoiner;
+import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Predicate;
@@ -266,22 +269,25 @@ final class CountedVariables {
         });
   }
 
-  /** Names a variable that differs between the texts of two such facts, or returns null. */
-  @Nullable String change(List<String> recorded, List<String> now) {
+  /** Names the variables that differ between two such facts, or returns null. */
+  @Nullable Change change(Dependency was, List<String> recorded, Dependency now) {
+    Map<String, String> differences = new TreeMap<>();
+    boolean lost = false;
     for (String text : recorded) {
       String name = nameIn(text);
       if (mayCount(name) && !inRecipe.contains(name) && !text.equals(textOf(name))) {
-        return "the variable "
-            + name
-            + (values.containsKey(name) ? " changed" : " is no longer set");
+        differences.put(name, values.containsKey(name) ? " changed" : " is no longer set");
+        lost |= !values.containsKey(name);
       }
     }
-    for (String text : now) {
+    for (String text : requireNonNull(now.texts())) {
       if (!recorded.contains(text) && !inRecipe.contains(nameIn(text))) {
-        return "the variable " + nameIn(text) + " is now set";
+        differences.putIfAbsent(nameIn(text), " is now set");
       }
     }
-    return null;
+    StringJoiner all = new StringJoiner(", ");
+    differences.forEach((name, how) -> all.add("the variable " + name + how));
+    return differences.isEmpty() ? null : new Change(was, now, all.toString(), lost);
   }
 
   /** Whether the texts of a recorded fact show that a variable had the value that it has today. */

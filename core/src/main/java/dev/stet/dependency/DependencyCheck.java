@@ -38,6 +38,11 @@ public final class DependencyCheck {
     /** A change that makes the item due, or null. */
     public @Nullable Change change() {
       for (Change each : changes) {
+        if (each.isOfOtherCaller()) {
+          // Someone who sets up cron should learn all that differs in one night.
+          String all = Change.describe(changes.stream().filter(Change::isOfOtherCaller));
+          return new Change(each.was, each.now, all, true);
+        }
         if (each.isCertain()) {
           return each;
         }
@@ -311,14 +316,15 @@ public final class DependencyCheck {
       changes.addAll(list.changes);
       if (list.variables != null && job.runsCommands()) {
         Dependency now = variables.fact(namedIn(lists));
-        String text =
+        Change change =
             now.agreesWith(list.variables)
                 ? null
                 : variables.change(
+                    list.variables,
                     requireNonNullElse(DependencySet.textsOf(list.variables, job.sets), List.of()),
-                    requireNonNull(now.texts()));
-        if (text != null) {
-          changes.add(new Change(list.variables, now, true, text));
+                    now);
+        if (change != null) {
+          changes.add(change);
         }
       }
     }

@@ -2,6 +2,7 @@ package dev.stet.plan;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.stet.dependency.Change;
 import dev.stet.manifest.Manifest;
 import dev.stet.recipe.Recipe;
 import dev.stet.report.Reason;
@@ -28,6 +29,9 @@ public record Guard(
     Source source,
     UnexpectedWork unexpectedWork,
     EarlierSteps earlier) {
+  static final String SET_ENVIRONMENT =
+      "If this run comes from cron or another shell, give it the PATH and the variables of the earlier runs. You can also set a variable for all runs, in env in the job file.";
+
   private static final int CHANGES_SHOWN = 8;
   private static final int VALUE_SHOWN = 120;
 
@@ -120,7 +124,7 @@ public record Guard(
           "Something that they depend on changed: "
               + commonest(alike.stream().map(item -> String.valueOf(item.note())))
               + ".\n"
-              + advice();
+              + (changeOfCaller(alike).isPresent() ? SET_ENVIRONMENT : advice());
       case OUTPUT ->
           "Their outputs are missing or altered: "
               + alike.getFirst().note()
@@ -147,6 +151,15 @@ public record Guard(
           .append(" more; `stet why` shows all\n");
     }
     return text.append(advice()).toString();
+  }
+
+  static Optional<Change> changeOfCaller(List<DueItem> items) {
+    for (DueItem item : items) {
+      if (item.change() != null && item.change().isOfOtherCaller()) {
+        return Optional.of(item.change());
+      }
+    }
+    return Optional.empty();
   }
 
   private String advice() {

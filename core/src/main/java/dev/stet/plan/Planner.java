@@ -68,7 +68,22 @@ public final class Planner {
                 accepted ? _ -> true : isFree,
                 options.allowDeletes())
             : Optional.empty();
+    if (guard != null && isWhole && objection.isEmpty()) {
+      explainSurprises(survey);
+    }
     return new WorkPlan(survey, names, check.dependencies(), options, accepted, objection);
+  }
+
+  /** The guard lets a small job pass, so it never gives these causes there. */
+  private void explainSurprises(Survey survey) {
+    Optional<Change> change = Guard.changeOfCaller(survey.due());
+    if (change.isPresent()) {
+      reporter.warn(
+          "results may change, since " + change.get().text() + ". " + Guard.SET_ENVIRONMENT);
+    }
+    if (!survey.rejection().keys().isEmpty()) {
+      reporter.notice(survey.rejection().why());
+    }
   }
 
   /**

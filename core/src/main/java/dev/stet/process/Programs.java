@@ -68,7 +68,7 @@ public final class Programs {
               ? "Give each argument as a word of its own, or use shell."
               : Files.isRegularFile(file)
                   ? "Write ./" + name + " for the file in the job's folder."
-                  : "Install it, or give its full path.";
+                  : "Install it, or add its folder to PATH. Under cron, set PATH in the crontab.";
       throw StetException.invalid(
           "command",
           "there is no program "
