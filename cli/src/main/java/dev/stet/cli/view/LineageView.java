@@ -84,7 +84,7 @@ public final class LineageView {
     OPTIONAL.stream().filter(last::contains).forEach(columns::add);
     details.removeAll(facts);
     DETAILS.stream().filter(details::contains).forEach(columns::add);
-    Sheet sheet = new Sheet();
+    CsvRows sheet = new CsvRows();
     console.print(sheet.row(columns));
     source.forEach(
         record -> {

@@ -12,7 +12,7 @@ import java.util.Map;
 import java.util.Optional;
 
 /** Rows of CSV that are safe to open in a spreadsheet. */
-final class Sheet {
+final class CsvRows {
   private final StringWriter written = new StringWriter();
   private final CsvWriter csv =
       CsvWriter.builder()
@@ -36,7 +36,7 @@ final class Sheet {
 
   /** One row, with its line end. */
   String row(List<?> values) {
-    cells = values.stream().map(Sheet::cell).toList();
+    cells = values.stream().map(CsvRows::cell).toList();
     written.getBuffer().setLength(0);
     try {
       csv.writeRecord(cells.stream().map(Object::toString).toList()).flush();
