@@ -84,6 +84,7 @@ public final class JobFile {
           StetException.Kind.INVALID_JOB,
           path() + " has no [steps.NAME], and steps are needed here");
     }
+    written.refuseJobAtTop();
     Pipeline.Builder pipeline =
         new Pipeline.Builder(
             written.only(Keys.STATE, Keys.JOBS, Keys.SCRATCH, Keys.REQUESTER_PAYS));

@@ -54,7 +54,7 @@ final class Commands {
   /** The help for a command, or for the keys of one kind of job. */
   static String help(String topic) {
     return switch (topic) {
-      case "keys" -> Manual.keysHelp(false);
+      case "keys", "steps" -> Manual.keysHelp(false);
       case "records" -> Manual.keysHelp(true);
       default -> Manual.help(spec(topic), named(topic).keysInHelp());
     };

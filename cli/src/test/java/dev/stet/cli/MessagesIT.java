@@ -7,9 +7,57 @@ import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** What an operator is told when many things fail, or when nothing moves. */
 class MessagesIT extends InProject {
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "src = 'output'\nout = 'b'\nshell = 'cp {in} {out}'",
+        "src = 'output'\nout = 'b'",
+        "out = 'b'",
+        "[steps.two.records]\nfrom = 'output/*.csv'\nto = 'b.db'\ntable = 't'"
+      })
+  void aStepBelowAPlainJobIsRefusedSinceThatJobWouldStopRunning(String step) throws Exception {
+    fill(1, "input");
+    ok("stet apply");
+    write("stet.toml", JOB + "[steps.two]\n" + step + "\n");
+    assertThat(sh("stet apply").exits(2).err())
+        .contains("stet.toml:", "no step uses", "[steps.first]");
+  }
+
+  @Test
+  void aJobAtTheTopIsKeptIfAStepUsesEachOfItsKeys() throws Exception {
+    fill(1, "input");
+    write("stet.toml", JOB + "[steps.one]\n[steps.two]\nfrom = 'one'\nout = 'b'\n");
+    ok("stet apply --json").counts("processed", 2);
+  }
+
+  @Test
+  void theHelpShowsAPipelineThatRuns() throws Exception {
+    fill(2, "input");
+    String help = ok("stet help steps").out();
+    write("stet.toml", help.substring(help.indexOf("[steps.sort]")));
+    ok("stet apply --json").counts("processed", 3);
+  }
+
+  @Test
+  void aSmallJobWhoseOutputsAlwaysDifferIsToldOfCompare() throws Exception {
+    fill(2, "input");
+    write(
+        "stet.toml", "src = 'data'\nout = 'output'\nshell = 'ls > /dev/null; mktemp -u > {out}'\n");
+    assertThat(ok("stet apply -q; touch notes; stet apply").out())
+        .contains("gained notes", "set compare");
+  }
+
+  @Test
+  void adoptNamesOutNameIfItFindsNoOutput() throws Exception {
+    fill(1, "input");
+    write("output/f00.mp3", "made");
+    assertThat(ok("stet adopt").out()).contains("f00.txt is missing", "set out-name");
+  }
+
   /**
    * While a lease is held, the kernel makes any other open of the file wait, as on a dead share.
    */

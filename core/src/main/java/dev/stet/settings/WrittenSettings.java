@@ -28,6 +28,10 @@ public final class WrittenSettings {
   /** These are for the file as a whole, so a step does not take them from the top. */
   private static final Set<String> OF_FILE = Set.of("state", "jobs");
 
+  /** These keys together describe a whole job. */
+  private static final List<String> JOB_AT_TOP =
+      List.of("command", "shell", "function", "src", "rows", "out", "makes");
+
   /** A step does not take a key from the top if it has one of the keys that stand in its place. */
   private static final Map<String, List<String>> REPLACED_BY =
       Map.of(
@@ -143,18 +147,44 @@ public final class WrittenSettings {
     return new WrittenSettings(file, directory, own, valuesOf(own, toml));
   }
 
+  /**
+   * Someone who appends a step to a plain job expects both to run. The keys at the top would only
+   * be defaults, and that job's outputs would go stale unseen.
+   */
+  public void refuseJobAtTop() {
+    TomlSettings top = requireNonNull(toml);
+    List<String> ofJob = JOB_AT_TOP.stream().filter(top.values::containsKey).toList();
+    if (Collections.disjoint(ofJob, List.of("command", "shell", "function"))
+        || Collections.disjoint(ofJob, List.of("src", "rows", "makes"))) {
+      return;
+    }
+    for (String key : ofJob) {
+      if (top.steps.values().stream()
+          .allMatch(
+              step -> step.hasRecords || step.values.containsKey(key) || isReplaced(key, step))) {
+        throw JobFileText.mistake(
+            top.text.at(
+                requireNonNull(top.values.get(key)).line(),
+                key
+                    + ": no step uses this key. In a file with steps, the keys at the top are only defaults, and run nothing. To run them as a step, write a line such as [steps.first] above them."));
+      }
+    }
+  }
+
+  private static boolean isReplaced(String key, TomlSettings step) {
+    return !Collections.disjoint(step.values.keySet(), REPLACED_BY.getOrDefault(key, List.of()));
+  }
+
   /** The keys of a step, with those that it takes from the top of its file and from overrides. */
   private Map<String, WrittenValue> valuesOf(TomlSettings step, TomlSettings top) {
     Map<String, WrittenValue> merged = new LinkedHashMap<>();
     values.forEach(
         (key, value) -> {
-          boolean replaced =
-              !Collections.disjoint(step.values.keySet(), REPLACED_BY.getOrDefault(key, List.of()));
           boolean fits =
               step.hasRecords
                   ? key.equals("on-failure") || key.equals("max-time")
                   : !key.equals("only") || !step.values.containsKey("from");
-          if (fits && !OF_FILE.contains(key) && !replaced) {
+          if (fits && !OF_FILE.contains(key) && !isReplaced(key, step)) {
             merged.put(key, value);
           }
         });

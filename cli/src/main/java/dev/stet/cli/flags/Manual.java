@@ -57,6 +57,21 @@ public final class Manual {
       {ext}      gz
       {NAME}     The value of NAME in params, each or match, or a column of rows
       """;
+  private static final String STEPS =
+      """
+      A pipeline has one table for each step. Keys above the first are defaults.
+
+      [steps.sort]
+      src     = "data"
+      out     = "sorted"
+      command = "sort -o {out} {in}"
+
+      [steps.merge]
+      from  = "sort"
+      group = "all.csv"
+      out   = "merged"
+      shell = "cat {in} > {out}"
+      """;
   private static final String RECORD_KEYS =
       """
       A record job keeps a database table up to date with files or another database.
@@ -88,7 +103,7 @@ public final class Manual {
         + EXIT_STATUS.indent(2)
         + "\nMore help:\n"
         + row("stet COMMAND --help", "The flags of a command, with examples")
-        + row("stet help keys", "Every key of a job file, and the placeholders")
+        + row("stet help keys", "The keys, placeholders and steps of a job file")
         + row("stet help records", "The keys of a job that loads a database table")
         + row("stet --version", "The version");
   }
@@ -125,7 +140,10 @@ public final class Manual {
         text.append(row(key.name().replace(RECORDS, "") + " " + key.label(), key.help()));
       }
     }
-    return text + (ofRecords ? "" : "\nPlaceholders:\n" + PLACEHOLDERS.indent(2));
+    return text
+        + (ofRecords
+            ? ""
+            : "\nPlaceholders:\n" + PLACEHOLDERS.indent(2) + "\nSteps:\n" + STEPS.indent(2));
   }
 
   /** A term, and beside it a text that is wrapped at spaces. A long term gets a line of its own. */

@@ -71,7 +71,9 @@ public record AdoptionCheck(
     boolean wasRemoved = check.policy().temporary() && made != null && made.output().equals(main);
     String missing = main.isEmpty() || wasRemoved ? null : missing(item.key(), main);
     if (missing != null) {
-      return new Stays("its output " + missing + " is missing");
+      String hint =
+          made == null && !destination.isInPlace() ? ". If it has another name, set out-name" : "";
+      return new Stays("its output " + missing + " is missing" + hint);
     }
     Reading reading =
         item.reading() != null ? item.reading() : source.read(item.input(), item.lastReading());
