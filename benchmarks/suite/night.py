@@ -33,7 +33,7 @@ def run(workspace):
     cat = cold(CAT).seconds
     rows.append(("`cat` of the same files", cat, "-", size(total), "-"))
     return Section(
-        f"### A night\n\n{count} GeoPackages, {size(total)} in all, with one cold run each. The runs follow each other, so `stat` owes the audit next to nothing.\n"
+        f"### A night\n\n{count} GeoPackages, {size(total)} in all, with one cold run each. The runs follow each other, so the audit adds almost no time.\n"
         f"{workspace.meaning_of_cold()}\n\n" + table(
             ["Run", "Time", "`cat`'s time over it", "Processed", "Read", "Peak memory"],
             [(what, seconds(took), figure(cat / took), *rest) for what, took, *rest in rows]))
