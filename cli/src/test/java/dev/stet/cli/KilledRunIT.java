@@ -69,6 +69,22 @@ class KilledRunIT extends InProject {
   }
 
   @Test
+  void eachStepOfAKilledPipelineShowsItsCountsAndItsTimeSoFar() throws Exception {
+    write(
+        "stet.toml",
+        "[steps.one]\n" + JOB + "[steps.two]\nfrom = 'one'\nout = 'two'\nshell = 'cp {in} {out}'");
+    fill(2, "input");
+    write("data/z.txt", "WAIT");
+    Process run = startWaiting("apply -j 3");
+    String look = "rm -rf copy; cp -r .stet copy; stet report --state copy";
+    Outside.until("the counts are saved", () -> sh(look).out().contains("4 processed"));
+    run.destroyForcibly().waitFor();
+    assertThat(ok("stet report").out())
+        .contains("cut off", "one: 2 processed", "two: 2 processed")
+        .doesNotContain("(-");
+  }
+
+  @Test
   void aRunWhoseCountsWereLostStillShowsWhenItStarted() throws Exception {
     write("output/.stet/started.d/1800000000000", "\0".repeat(100));
     assertThat(ok("stet report --json").summary())

@@ -232,8 +232,13 @@ public final class RunReporter implements Progress {
     private final String step;
     private final Reporter reporter = new Reporter(this);
     private volatile Map<String, Long> records = Map.of();
-    private volatile Duration time = Duration.ZERO;
     private volatile boolean active;
+
+    /** The timed parts that are under way, less the waits within them. */
+    private int openParts;
+
+    private long clockedNanos;
+    private long clockedAt = System.nanoTime();
 
     private OfStep(Step of) {
       this.of = of;
@@ -277,18 +282,28 @@ public final class RunReporter implements Progress {
 
     private <T> T measured(boolean counts, Cancellation.Interruptible<T> part)
         throws IOException, InterruptedException {
-      long start = System.nanoTime();
+      clock(counts ? 1 : -1);
       active = counts;
       try {
         return part.run();
       } finally {
         active = !counts;
-        time = time.plusNanos(counts ? System.nanoTime() - start : start - System.nanoTime());
+        clock(counts ? -1 : 1);
       }
     }
 
+    /** Returns the working time up to now, so that it is right in the middle of a run too. */
+    private synchronized Duration clock(int moreOpenParts) {
+      long now = System.nanoTime();
+      clockedNanos += openParts * (now - clockedAt);
+      clockedAt = now;
+      openParts += moreOpenParts;
+      return Duration.ofNanos(clockedNanos);
+    }
+
     private StepSummary summary(Summary counts) {
-      Summary own = Summary.builder().add(counts).time(time).problems(counts.problems()).build();
+      Summary own =
+          Summary.builder().add(counts).time(clock(0)).problems(counts.problems()).build();
       return new StepSummary(step, of.from(), of.needs(), own, records);
     }
 
