@@ -20,9 +20,30 @@ import java.util.function.Function;
 
 /** Stores each run as one JSON object in the target's database, and reports on them. */
 final class RecordHistory {
+  private static final String UNFINISHED =
+      "This run has not ended: it is still running, or stet was killed. The rows that it loaded are kept, and are not counted here.";
+
   private RecordHistory() {}
 
+  /** Puts a run on record before it loads anything, so that a report can show it after a kill. */
+  static void start(TableStore store, Instant started) throws SQLException {
+    add(store, unfinished(started));
+  }
+
+  /** Records a run, in the place of what {@link #start} stored for it. */
   static void add(TableStore store, RecordRun run) throws SQLException {
+    store.state().begin();
+    store.state().removeRun(text(unfinished(run.started())));
+    store.state().addRun(text(run));
+    store.commit();
+  }
+
+  private static RecordRun unfinished(Instant started) {
+    return new RecordRun(
+        started, Duration.ZERO, new Counts(0, 0, 0, 0, 0, 0, 0), false, List.of(UNFINISHED));
+  }
+
+  private static String text(RecordRun run) {
     Counts counts = run.counts();
     Map<String, Object> stored = new LinkedHashMap<>();
     stored.put("started", run.started());
@@ -36,9 +57,7 @@ final class RecordHistory {
     stored.put("failed", counts.failed());
     stored.put("rebuild", run.rebuild());
     stored.put("errors", run.errors());
-    store.state().begin();
-    store.state().addRun(Json.write(stored));
-    store.commit();
+    return Json.write(stored);
   }
 
   static RecordReport report(Target target, RecordListener listener) throws SQLException {

@@ -82,6 +82,7 @@ final class TableOperation {
   /** Loads, and adds the run to the history. */
   RecordRun apply() throws SQLException {
     try {
+      RecordHistory.start(target.store(), started);
       load();
     } catch (StetException e) {
       recordStop(String.valueOf(e.getMessage()), e);

@@ -60,9 +60,8 @@ final class TableSet {
   /** The run as a whole is recorded in {@code history}, which holds the job's lock. */
   RecordRun apply(Target history, Option... options) throws SQLException {
     List<String> before = StateTables.listIn(history.store().state().properties(), TABLES);
-    history
-        .store()
-        .commit(); // Or it would count as an open transaction of a source on that server.
+    // This commits, or the read would count as an open transaction of a source on that server.
+    RecordHistory.start(history.store(), started);
     Collection<RecordRun> runs;
     try {
       runs = each(records -> records.apply(options)).values();

@@ -262,6 +262,10 @@ public final class StateTables {
     delete(StateTable.RUNS, " AND number <= ?", last + 1 - RUNS_KEPT);
   }
 
+  public void removeRun(String run) throws SQLException {
+    delete(StateTable.RUNS, " AND run = ?", run);
+  }
+
   public List<String> runs() throws SQLException {
     return select(StateTable.RUNS, row -> row.getString(2));
   }
