@@ -3,7 +3,7 @@
   <modelVersion>4.0.0</modelVersion>
   <groupId>dev.stet</groupId>
   <artifactId>stet-parent</artifactId>
-  <version>0.2.0</version>
+  <version>0.3.0</version>
   <packaging>pom</packaging>
   <name>stet</name>
   <description>Runs a job only on what changed since its last run.</description>

@@ -4,7 +4,7 @@
   <parent>
     <groupId>dev.stet</groupId>
     <artifactId>stet-parent</artifactId>
-    <version>0.2.0</version>
+    <version>0.3.0</version>
   </parent>
   <artifactId>stet-cli</artifactId>
 
