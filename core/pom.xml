@@ -84,6 +84,8 @@
                   <exclude>dev.stet.job.Spelling</exclude>
                   <exclude>dev.stet.job.StetException#invalid(java.lang.String,java.lang.String)</exclude>
                   <exclude>dev.stet.job.StetException#setting()</exclude>
+                  <exclude>dev.stet.FileNames#withHome(java.lang.String)</exclude>
+                  <exclude>dev.stet.JsonText</exclude>
                   <exclude>dev.stet.JobBuilder#clock(java.time.InstantSource)</exclude>
                   <exclude>dev.stet.JobFile#empty(java.nio.file.Path)</exclude>
                   <exclude>dev.stet.JobFile#has(java.lang.String)</exclude>
@@ -150,6 +152,19 @@
                   <oldVersion>
                     <file>
                       <path>${maven.multiModuleProjectDirectory}/fixtures/released/0.2.0/api.jar</path>
+                    </file>
+                  </oldVersion>
+                </configuration>
+              </execution>
+              <execution>
+                <id>api-0.3.0</id>
+                <goals>
+                  <goal>cmp</goal>
+                </goals>
+                <configuration>
+                  <oldVersion>
+                    <file>
+                      <path>${maven.multiModuleProjectDirectory}/fixtures/released/0.3.0/api.jar</path>
                     </file>
                   </oldVersion>
                 </configuration>

@@ -2,10 +2,16 @@ package dev.stet.cli;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.stet.Job;
+import dev.stet.Stet;
+import dev.stet.report.Summary;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Clock;
+import java.time.Duration;
+import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
@@ -23,11 +29,45 @@ class ReleasedStateIT extends InProject {
 
   /** Steps, dependencies and the other modes of record jobs came after 0.1.0. */
   static List<Path> laterReleases() throws IOException {
-    return releases().stream().filter(release -> !release.endsWith("0.1.0")).toList();
+    return releasesWithout("0.1.0");
+  }
+
+  /** Caches, the further kinds of steps and the notes of record jobs came after 0.2.0. */
+  static List<Path> releasesWithCaches() throws IOException {
+    return releasesWithout("0.1.0", "0.2.0");
+  }
+
+  private static List<Path> releasesWithout(String... versions) throws IOException {
+    return releases().stream()
+        .filter(release -> Stream.of(versions).noneMatch(release::endsWith))
+        .toList();
+  }
+
+  /** Variables and programs are dependencies, so stet gets those with which the jobs were frozen. */
+  @Override
+  String variables() {
+    return """
+        units=metres
+        bare() { env -i PATH=/usr/bin:/bin HOME="$HOME" UNITS=$units "$@"; }
+        stet() { bare '%s' "$@"; }
+        """
+        .formatted(LAUNCHER);
   }
 
   private void unpack(Path archive) throws Exception {
     ok("tar -x --no-same-owner -f '%s'".formatted(archive));
+  }
+
+  /** Checks that the lineage still has all that the release printed, and returns that. */
+  private Map<String, Object> lineageAsReleased() throws Exception {
+    // Jackson refuses a key with the lone surrogate that stands for a byte that is not UTF-8.
+    String readable = " | sed 's/\\\\udce9/%E9/gI'";
+    Ran lineage = ok("stet lineage" + readable);
+    Map<String, Object> released = Ran.object(ok("cat lineage.json" + readable).out());
+    assertThat(Ran.object(lineage.out())).containsOnlyKeys(released.keySet());
+    released.forEach(
+        (path, entry) -> assertThat(lineage.entry(path)).containsAllEntriesOf(Ran.fields(entry)));
+    return released;
   }
 
   @ParameterizedTest
@@ -36,14 +76,7 @@ class ReleasedStateIT extends InProject {
     unpack(release.resolve("files.tar.gz"));
     assertThat(root.resolve("output/.stet/manifest.snapshot")).isNotEmptyFile();
 
-    // Jackson refuses a key with the lone surrogate that stands for a byte that is not UTF-8.
-    String readable = " | sed 's/\\\\udce9/%E9/gI'";
-    Ran lineage = ok("stet lineage" + readable);
-    Map<String, Object> released = Ran.object(ok("cat lineage.json" + readable).out());
-    assertThat(released).containsKey("caf%E9.txt");
-    assertThat(Ran.object(lineage.out())).containsOnlyKeys(released.keySet());
-    released.forEach(
-        (path, entry) -> assertThat(lineage.entry(path)).containsAllEntriesOf(Ran.fields(entry)));
+    assertThat(lineageAsReleased()).containsKey("caf%E9.txt");
 
     Ran report = ok("stet report --json");
     assertThat(report.lines("run"))
@@ -135,6 +168,112 @@ class ReleasedStateIT extends InProject {
           .as(mode)
           .isEqualTo("Oslo\nBergen\nBodo\n");
       ok(there + "stet verify");
+    }
+  }
+
+  @ParameterizedTest
+  @MethodSource("releasesWithCaches")
+  void aRecordJobRemembersWhatItsFilesHeld(Path release) throws Exception {
+    Outside.need("sqlite3");
+    unpack(release.resolve("notes.tar.gz"));
+    // The mended file keeps its place before the third. A new file may lack the field `note`.
+    ok("sed -i s/unknown/€2/ prices-2.csv; stet apply --json").counts("read", 1);
+    write("prices-5.json", "[{\"id\": \"d\", \"price\": 5}]");
+    ok("stet apply --json").counts("read", 1).counts("inserted", 1);
+    assertThat(ok("sqlite3 warehouse.db 'SELECT id, price, note FROM prices ORDER BY id'").out())
+        .isEqualTo("a|1|first\nb|3|late\nc|4|\nd|5|\n");
+
+    write("prices-6.csv", "id,price,note\ne,$6,other\n");
+    assertThat(sh("stet apply").exits(1).err()).contains("mixed-currencies");
+  }
+
+  @ParameterizedTest
+  @MethodSource("releasesWithCaches")
+  void eachKindOfStepOpensWholeAndHasNothingToDo(Path release) throws Exception {
+    Outside.need("/usr/bin/python3");
+    unpack(release.resolve("kinds.tar.gz"));
+    assertThat(Ran.fields(lineageAsReleased().get("count: oslo.txt")))
+        .containsEntry("letters", 4)
+        .containsKeys("peak_bytes", "cpu_seconds", "reads");
+    assertThat(ok("stet log data/oslo.txt --step unpack").out())
+        .contains("unpacking oslo.txt", "a warning");
+    assertThat(ok("stet report --run 1 --json").lines("item"))
+        .filteredOn(item -> item.get("tries").equals(2))
+        .extracting(item -> item.get("path"))
+        .containsExactly("B");
+
+    ok("stet plan --json").counts("inputs", 9).counts("todo", 0);
+    ok("stet apply --json").counts("processed", 0).counts("skipped", 9);
+    ok("stet verify");
+    assertThat(root.resolve("unpacked/oslo.txt")).doesNotExist();
+  }
+
+  @ParameterizedTest
+  @MethodSource("releasesWithCaches")
+  void eachKindOfStepRedoesOnlyWhatAChangeTouches(Path release) throws Exception {
+    Outside.need("/usr/bin/python3");
+    unpack(release.resolve("kinds.tar.gz"));
+    assertThat(ok("units=feet; stet plan --json").reasons())
+        .containsExactly(Map.entry("summary", "dependency"));
+
+    ok("echo second > rules/2.txt; rm copies/oslo.txt; sed -i 's/A,10,/A,10,seen/; s/20/30/' *.csv");
+    assertThat(ok("stet apply --json").lines("item"))
+        .extracting(item -> item.get("step") + ": " + item.get("path"))
+        .containsExactlyInAnyOrder(
+            "summary: summary", "unpack: oslo.txt", "copy: oslo.txt", "samples: B");
+    assertThat(ok("cat pages/1.txt copies/oslo.txt samples/B.txt").out())
+        .isEqualTo("metres\nfirst\nsecond\nOSLO\n30\n");
+    assertThat(root.resolve("unpacked/oslo.txt")).doesNotExist();
+    ok("echo '# edited' >> code/count.py; stet plan --json").counts("todo", 2);
+  }
+
+  @ParameterizedTest
+  @MethodSource("releasesWithCaches")
+  void theLastRunIsRolledBack(Path release) throws Exception {
+    unpack(release.resolve("caches.tar.gz"));
+    ok("cd private; stet rollback --yes --json").counts("restore", 2).counts("remove", 1);
+    assertThat(ok("cat private/output/*").out()).isEqualTo("first bergenfirst oslo");
+    ok("cd private; rm data/bodo.txt; stet apply --json").counts("todo", 0).counts("skipped", 2);
+  }
+
+  @ParameterizedTest
+  @MethodSource("releasesWithCaches")
+  void theSharedCacheServesAProjectThatHasNotRun(Path release) throws Exception {
+    unpack(release.resolve("caches.tar.gz"));
+    ok("cd clone; stet apply --cache ../shared --json").counts("restored", 2).counts("processed", 0);
+    assertThat(ok("cat clone/output/*").out()).isEqualTo("first bergenfirst oslo");
+  }
+
+  @ParameterizedTest
+  @MethodSource("releasesWithCaches")
+  void thePrivateCacheServesAnEarlierParam(Path release) throws Exception {
+    unpack(release.resolve("caches.tar.gz"));
+    String java =
+        "bare '%s/bin/java' -cp '%s' '%s'"
+            .formatted(
+                System.getProperty("java.home"),
+                System.getProperty("java.class.path"),
+                DayAfterFreezing.class.getName());
+    assertThat(ok("cd private; rm data/bodo.txt; " + java).out())
+        .isEqualTo("2 restored, 0 processed");
+    assertThat(read("private/output/oslo.txt")).isEqualTo("first oslo");
+  }
+
+  /** A private cache serves a result for only 14 days, and only the Java API can set the clock. */
+  static final class DayAfterFreezing {
+    static void main() throws IOException {
+      Instant then =
+          Files.getLastModifiedTime(Path.of("stet.toml")).toInstant().plus(Duration.ofDays(1));
+      Job job =
+          Job.from(Path.of("data"))
+              .out(Path.of("output"))
+              .command("./say", "{label} {stem}", "{in}")
+              .stdout(true)
+              .param("label", "first")
+              .clock(Clock.offset(Clock.systemUTC(), Duration.between(Instant.now(), then)))
+              .build();
+      Summary run = Stet.of(job).apply();
+      System.out.print(run.restored() + " restored, " + run.processed() + " processed");
     }
   }
 }
