@@ -190,11 +190,7 @@ public final class Shell implements AutoCloseable {
       @Nullable String outputFile) {
     String directory = Names.whole(job.directory());
     if (jobVariables == null || itemVariables == null) {
-      Map<String, String> forAll = Environment.of(job);
-      forAll.remove("OLDPWD");
-      forAll.put("PWD", Names.whole(job.directory().normalize()));
-      forAll.putAll(job.get(Keys.ENV));
-      jobVariables = Variables.of(forAll);
+      jobVariables = Variables.of(Environment.of(job));
       itemVariables = jobVariables.sharing(Environment.ofCpus(job));
     }
     // Only an item's commands hold its cpus. What a probe prints must not change with them.

@@ -80,8 +80,8 @@ public final class Environment {
   }
 
   /**
-   * The variables that a job's commands get. They have one locale whoever runs stet, so that cron
-   * and a login shell make the same outputs.
+   * The variables that a job's commands get. They have one locale and one folder whoever runs stet,
+   * so that cron and a login shell make the same outputs.
    */
   public static Map<String, String> of(Settings job) {
     Map<String, String> variables = inherited();
@@ -90,6 +90,8 @@ public final class Environment {
     if (!passed.contains("LANG")) {
       variables.put("LANG", "C.UTF-8");
     }
+    variables.remove("OLDPWD");
+    variables.put("PWD", Names.whole(job.directory().normalize()));
     variables.putAll(job.get(Keys.ENV));
     return variables;
   }

@@ -54,6 +54,13 @@ class RecipeFilesTest {
   }
 
   @Test
+  void pwdInALineIsTheJobsFolderWhereverStetWasStarted() throws IOException {
+    write("header");
+    job = job.with(Keys.WORK, Optional.of(new Work.ShellLine("cat \"$PWD/header\"")));
+    assertThat(recipe().parts()).containsKey("file $PWD/header");
+  }
+
+  @Test
   void theIdIsTheOneThatTheFirstReleaseGave() throws IOException {
     write("ref/dem.img", "ref/dem.prj");
     job = job.with(Keys.WORK, Optional.of(new Work.ShellLine("true ref/dem.img")));
