@@ -78,6 +78,19 @@ class UpgradeIT extends InProject {
     inJob("stet apply --json").counts("processed", 0).counts("skipped", 4);
   }
 
+  @ParameterizedTest
+  @CsvSource({
+    "cat {in} $NEVER_SET > {out}, set strict = false, set compare",
+    "sort {in} > {out}, set LANG in env, set strict"
+  })
+  void aTrialOfUntracedOutputsNamesTheKeyThatMayExplainIt(String line, String named, String other)
+      throws Exception {
+    fill(12, "input");
+    write("stet.toml", "src = 'data'\nout = 'output'\nshell = '%s'\n".formatted(line));
+    ok("mkdir output; for name in $(ls data); do echo earlier > output/$name; done; stet adopt");
+    assertThat(sh("stet apply").exits(3).err()).contains(named).doesNotContain(other);
+  }
+
   @Test
   void aCleanBeforeTheFirstRunLosesNothing() throws Exception {
     unpack("0.1.0", "copies");

@@ -17,6 +17,9 @@ import dev.stet.plan.Reporter;
 import dev.stet.plan.Survey;
 import dev.stet.process.Deadline;
 import dev.stet.report.Reason;
+import dev.stet.settings.Keys;
+import dev.stet.settings.Settings;
+import dev.stet.settings.Work;
 import dev.stet.store.ItemKey;
 import dev.stet.store.Staging;
 import java.io.IOException;
@@ -35,7 +38,11 @@ import java.util.stream.Collectors;
  * accepted, and otherwise every item in doubt is due.
  */
 public record Doubts(
-    Trials trials, DependencyInference inference, Manifest manifest, Reporter reporter) {
+    Settings job,
+    Trials trials,
+    DependencyInference inference,
+    Manifest manifest,
+    Reporter reporter) {
   private static final int MOST_TRIED = 5;
 
   /**
@@ -77,7 +84,8 @@ public record Doubts(
                 + ItemKey.show(one.item().key())
                 + ", "
                 + one.difference()
-                + ".\nIf the outputs differ in every run, even with no change, set compare to a shell line that exits 0 when {old} and {new} are the same.");
+                + "."
+                + advice(one, requireNonNull(doubtsOf.get(one.item().key()))));
       }
     }
     if (tried.size() < chosen.size()) {
@@ -89,6 +97,24 @@ public record Doubts(
       return Settled.NOTHING;
     }
     return accept(doubted, chosen, tried, what);
+  }
+
+  /** An output that stet never traced may have been made by a lax shell, or in another locale. */
+  private String advice(Trials.Tried tried, List<Change> doubts) {
+    boolean neverTraced = doubts.contains(Change.UNLEARNED);
+    if (tried.outcome() instanceof Outcome.Failed) {
+      boolean isStrictLine =
+          job.get(Keys.STRICT) && job.get(Keys.WORK).orElse(null) instanceof Work.ShellLine;
+      return neverTraced && isStrictLine
+          ? "\nIf the shell line is meant to use unset variables or to go on after a failure, set strict = false."
+          : "";
+    }
+    String compare =
+        "\nIf the outputs differ in every run, even with no change, set compare to a shell line that exits 0 when {old} and {new} are the same.";
+    return neverTraced
+        ? "\nIf the outputs were made in another locale than C.UTF-8, set LANG in env, and run `stet adopt`."
+            + compare
+        : compare;
   }
 
   /**

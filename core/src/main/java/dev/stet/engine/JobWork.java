@@ -146,7 +146,7 @@ final class JobWork {
       throws IOException, InterruptedException {
     manifest.put(open.recipe());
 
-    return new Doubts(trials(), inference(), manifest, reporter)
+    return new Doubts(job, trials(), inference(), manifest, reporter)
         .settle(doubted, open.durations(), staging, maxTime);
   }
 
