@@ -43,7 +43,9 @@ class ReleasedStateIT extends InProject {
         .toList();
   }
 
-  /** Variables and programs are dependencies, so stet gets those with which the jobs were frozen. */
+  /**
+   * Variables and programs are dependencies, so stet gets those with which the jobs were frozen.
+   */
   @Override
   String variables() {
     return """
@@ -89,9 +91,11 @@ class ReleasedStateIT extends InProject {
         .contains("- first", "+ second");
 
     assertThat(ok("stet plan --json").summary()).containsEntry("after_due", false);
-    assertThat(
-            ok("stet apply --json").counts("inputs", 102).counts("todo", 0).counts("gone", 0).err())
-        .isEmpty();
+    Ran first = ok("stet apply --json").counts("inputs", 102).counts("todo", 0).counts("gone", 0);
+    // A traced job says which of the system's files differ from those of the machine that froze it.
+    assertThat(first.err().lines())
+        .allMatch(
+            line -> line.matches("stet: (warning: since .*after.* ran, )?/(etc|usr|lib|bin).*"));
     ok("stet verify");
     ok("echo new > data/new.txt; stet apply --json").counts("processed", 1).counts("skipped", 102);
     assertThat(ok("stet report --json").lines("run")).as("old runs and new").hasSize(5);
@@ -203,7 +207,11 @@ class ReleasedStateIT extends InProject {
         .containsExactly("B");
 
     ok("stet plan --json").counts("inputs", 9).counts("todo", 0);
-    ok("stet apply --json").counts("processed", 0).counts("skipped", 9);
+    // On another machine the items are tried, and a trial of `copy` needs its temporary inputs
+    // back.
+    assertThat(ok("stet apply --json").lines("item"))
+        .allMatch(item -> item.get("step").equals("unpack") && item.get("reason").equals("output"));
+    ok("stet apply --json").counts("skipped", 9).counts("in_doubt", 0);
     ok("stet verify");
     assertThat(root.resolve("unpacked/oslo.txt")).doesNotExist();
   }
@@ -213,10 +221,12 @@ class ReleasedStateIT extends InProject {
   void eachKindOfStepRedoesOnlyWhatAChangeTouches(Path release) throws Exception {
     Outside.need("/usr/bin/python3");
     unpack(release.resolve("kinds.tar.gz"));
+    ok("stet apply");
     assertThat(ok("units=feet; stet plan --json").reasons())
         .containsExactly(Map.entry("summary", "dependency"));
 
-    ok("echo second > rules/2.txt; rm copies/oslo.txt; sed -i 's/A,10,/A,10,seen/; s/20/30/' *.csv");
+    ok(
+        "echo second > rules/2.txt; rm copies/oslo.txt; sed -i 's/A,10,/A,10,seen/; s/20/30/' *.csv");
     assertThat(ok("stet apply --json").lines("item"))
         .extracting(item -> item.get("step") + ": " + item.get("path"))
         .containsExactlyInAnyOrder(
@@ -225,6 +235,18 @@ class ReleasedStateIT extends InProject {
         .isEqualTo("metres\nfirst\nsecond\nOSLO\n30\n");
     assertThat(root.resolve("unpacked/oslo.txt")).doesNotExist();
     ok("echo '# edited' >> code/count.py; stet plan --json").counts("todo", 2);
+  }
+
+  @ParameterizedTest
+  @MethodSource("releasesWithCaches")
+  void aKilledRunIsReportedAndTheOutputThatItSetAsideComesBack(Path release) throws Exception {
+    unpack(release.resolve("killed.tar.gz"));
+    assertThat(ok("stet report --json").lines("run"))
+        .extracting(run -> run.get("outcome"))
+        .containsExactly("done", "interrupted");
+    assertThat(read("result.txt")).isEqualTo("half\n");
+    sh("echo false > work.sh; stet apply").exits(1);
+    assertThat(read("result.txt")).isEqualTo("whole\n");
   }
 
   @ParameterizedTest
@@ -240,7 +262,9 @@ class ReleasedStateIT extends InProject {
   @MethodSource("releasesWithCaches")
   void theSharedCacheServesAProjectThatHasNotRun(Path release) throws Exception {
     unpack(release.resolve("caches.tar.gz"));
-    ok("cd clone; stet apply --cache ../shared --json").counts("restored", 2).counts("processed", 0);
+    ok("cd clone; stet apply --cache ../shared --json")
+        .counts("restored", 2)
+        .counts("processed", 0);
     assertThat(ok("cat clone/output/*").out()).isEqualTo("first bergenfirst oslo");
   }
 
@@ -254,7 +278,7 @@ class ReleasedStateIT extends InProject {
                 System.getProperty("java.home"),
                 System.getProperty("java.class.path"),
                 DayAfterFreezing.class.getName());
-    assertThat(ok("cd private; rm data/bodo.txt; " + java).out())
+    assertThat(ok("cd private; rm stet.toml data/bodo.txt; " + java).out())
         .isEqualTo("2 restored, 0 processed");
     assertThat(read("private/output/oslo.txt")).isEqualTo("first oslo");
   }
@@ -262,8 +286,7 @@ class ReleasedStateIT extends InProject {
   /** A private cache serves a result for only 14 days, and only the Java API can set the clock. */
   static final class DayAfterFreezing {
     static void main() throws IOException {
-      Instant then =
-          Files.getLastModifiedTime(Path.of("stet.toml")).toInstant().plus(Duration.ofDays(1));
+      Instant then = Files.getLastModifiedTime(Path.of("say")).toInstant().plus(Duration.ofDays(1));
       Job job =
           Job.from(Path.of("data"))
               .out(Path.of("output"))
