@@ -150,6 +150,16 @@ class PostgresUrlTest extends ThroughUrl {
   }
 
   @Test
+  void sslTrueVerifiesTheHostsNameUnlessSslmodeIsGiven() throws Exception {
+    String url = "postgresql://stet@localhost:" + server.port() + "/postgres?ssl=true";
+    assertRefused(url, "to verify the server");
+    assertThat(ask(url + "&sslmode=require", SESSION)).endsWith("tls");
+    copy("ca.crt", ".postgresql/root.crt");
+    assertThat(ask(url, SESSION)).endsWith("tls");
+    assertRefused(url.replace("localhost", "127.0.0.1"), "could not be verified");
+  }
+
+  @Test
   void aCheckOfTheServerIsNeverLeftOut() throws Exception {
     String url = "postgresql://stet" + at + "/postgres?sslmode=require";
     assertRefused(url + "&sslrootcert=" + home.resolve("typo.crt"), "typo.crt");

@@ -151,7 +151,10 @@ final class PostgresUrl {
   }
 
   private void readOldSpellingsOfSslmode() {
-    if (url.get("ssl").equals("true") || url.get("requiressl").equals("1")) {
+    // JDBC's ssl=true verifies the server and libpq's does not, so the safer meaning holds.
+    if (url.get("ssl").equals("true")) {
+      url.parameters.putIfAbsent("sslmode", "verify-full");
+    } else if (url.get("requiressl").equals("1")) {
       url.parameters.putIfAbsent("sslmode", "require");
     }
   }
