@@ -89,7 +89,7 @@ class WatchingIT extends InProject {
             List.of(Map.of("part", "param size", "recorded", "1", "current", "2")));
     assertThat(ok("stet report --run 2 --html -").out()).contains("param size", "status 7");
     assertThat(sh("stet report --run 4").exits(2).err()).contains("run 4 is not on record");
-    assertThat(sh("stet report --run 0").exits(2).err()).contains("1 is the last");
+    assertThat(sh("stet report --run 0").exits(2).err()).contains("Give 1 for the last run");
   }
 
   @Test
