@@ -42,13 +42,13 @@ public final class Change {
     return new Change(UNLEARNED.was, UNLEARNED.now, true, text);
   }
 
-  Change(Dependency was, Dependency now, boolean certain, String text) {
-    this(was, now, certain, text, "", List.of());
+  /** A certain change of the variables, or of the programs that {@code PATH} gives. */
+  static Change ofEnvironment(Dependency was, Dependency now, String text, boolean ofOtherCaller) {
+    return new Change(was, now, true, text, "", List.of(), ofOtherCaller);
   }
 
-  /** A certain change of the variables, or of the programs that {@code PATH} gives. */
-  Change(Dependency was, Dependency now, String text, boolean ofOtherCaller) {
-    this(was, now, true, text, "", List.of(), ofOtherCaller);
+  Change(Dependency was, Dependency now, boolean certain, String text) {
+    this(was, now, certain, text, "", List.of());
   }
 
   Change(

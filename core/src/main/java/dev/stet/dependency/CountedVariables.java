@@ -287,7 +287,7 @@ final class CountedVariables {
     }
     StringJoiner all = new StringJoiner(", ");
     differences.forEach((name, how) -> all.add("the variable " + name + how));
-    return differences.isEmpty() ? null : new Change(was, now, all.toString(), lost);
+    return differences.isEmpty() ? null : Change.ofEnvironment(was, now, all.toString(), lost);
   }
 
   /** Whether the texts of a recorded fact show that a variable had the value that it has today. */

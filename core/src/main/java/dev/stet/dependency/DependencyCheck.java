@@ -41,7 +41,7 @@ public final class DependencyCheck {
         if (each.isOfOtherCaller()) {
           // Someone who sets up cron should learn all that differs in one night.
           String all = Change.describe(changes.stream().filter(Change::isOfOtherCaller));
-          return new Change(each.was, each.now, all, true);
+          return Change.ofEnvironment(each.was, each.now, all, true);
         }
         if (each.isCertain()) {
           return each;
